@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+project(fabric-inspect VERSION 0.1.0 DESCRIPTION "Read-only InfiniBand inspection toolkit" LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(FABRIC_INSPECT_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Designated initialisers leave members out on purpose.
+add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+                    -fno-semantic-interposition $<$<BOOL:${FABRIC_INSPECT_WERROR}>:-Werror>)
+# GCC 12 reports these two wrongly inside std::string and std::optional.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+# Each tool loads only the libraries that it calls.
+add_link_options(LINKER:--as-needed)
+
+include(cmake/dependencies.cmake)
+include(cmake/folders.cmake)
+
+add_custom_target(programs COMMENT "The tools and their manual, without the tests")
+add_subdirectory(libfabric-inspect)
+add_subdirectory(tools)
+add_subdirectory(man)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,6 @@
+add_library(fabric-inspect STATIC)
+folders_with(*.cpp layers)
+target_folders(fabric-inspect ${layers})
+target_include_directories(fabric-inspect PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(fabric-inspect SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig::LIBRARIES PRIVATE ${CSV_LIBRARY})

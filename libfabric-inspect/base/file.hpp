@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace fabric_inspect {
+
+inline constexpr std::size_t kMebibyte = std::size_t{1} << 20;
+
+/// All bytes of a file, or of standard input for "-". Throws InputError, also for more than `limit` bytes.
+std::string read_file(const std::string& path, std::size_t limit);
+
+/// The same, without a UTF-8 byte-order mark.
+std::string read_text_file(const std::string& path, std::size_t limit);
+
+/// How messages name a path: "standard input" for "-".
+std::string input_name(std::string_view path);
+
+/// The C library's words for an errno value.
+std::string system_message(int error_number);
+
+}  // namespace fabric_inspect

@@ -1,0 +1,120 @@
+#include "host/adapters.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+/// The number in "0x1a" or in "4: ACTIVE".
+template <class Number>
+std::optional<Number> read_number(const std::string& path) {
+  const std::string text = read_attribute(path).value_or("");
+  return parse_decimal_or_hex<Number>(std::string_view(text).substr(0, text.find(':')));
+}
+
+std::optional<Guid> unless_zero(std::optional<Guid> guid) { return guid == Guid{0} ? std::nullopt : guid; }
+
+std::optional<Guid> read_guid(const std::string& path) {
+  return unless_zero(parse_guid(read_attribute(path).value_or("")));
+}
+
+/// GID 0 is the subnet prefix, then the port GUID.
+std::optional<Guid> read_port_guid(const std::string& path) {
+  const std::string gid = read_attribute(path + "/gids/0").value_or("");
+  return gid.size() == 39 ? unless_zero(parse_guid(gid.substr(20))) : std::nullopt;
+}
+
+/// From "200 Gb/sec (4X HDR)". SDR can lack its name: "2.5 Gb/sec (1X)".
+std::optional<LinkRate> read_rate(const std::string& path) {
+  const std::string text = read_attribute(path).value_or("");
+  const auto pieces = split(text, "()");
+  if (pieces.size() != 2) return std::nullopt;
+  return parse_link_rate(std::string(pieces[1]) + (pieces[1].ends_with('X') ? "SDR" : ""));
+}
+
+/// mlx4 and mlx5 give the PCI id in decimal: "MT4123".
+std::optional<std::uint16_t> read_device_id(const std::string& path) {
+  const std::string type = read_attribute(path + "/hca_type").value_or("");
+  if (type.starts_with("MT")) return parse_number<std::uint16_t>(std::string_view(type).substr(2));
+  return std::nullopt;
+}
+
+LocalPort read_port(const std::string& path, PortNumber number) {
+  LocalPort port{.number = number, .path = path};
+  if (const auto layer = read_attribute(path + "/link_layer")) {
+    port.link_layer = from_word<LinkLayer>(*layer).value_or(LinkLayer::unknown);
+  }
+  port.address = {.port_guid = read_port_guid(path),
+                  .lid = assigned_lid(read_number<std::uint32_t>(path + "/lid").value_or(0)),
+                  .lmc = read_number<std::uint8_t>(path + "/lid_mask_count"),
+                  .sm_lid = assigned_lid(read_number<std::uint32_t>(path + "/sm_lid").value_or(0))};
+  if (const auto mask = read_number<std::uint32_t>(path + "/cap_mask")) port.address.capabilities = {.mask = *mask};
+  port.link.state = port_state_from(read_number<unsigned>(path + "/state").value_or(0));
+  port.link.physical_state = physical_state_from(read_number<unsigned>(path + "/phys_state").value_or(0));
+  if (const auto rate = read_rate(path + "/rate"); rate && port.link.state != PortState::down) {
+    port.link.width = rate->width;
+    port.link.speed = rate->speed;
+  }
+  return port;
+}
+
+LocalAdapter read_adapter(const std::string& path, const std::string& name) {
+  LocalAdapter adapter{.name = printable(name),
+                       .path = path,
+                       .guid = read_guid(path + "/node_guid"),
+                       .system_guid = read_guid(path + "/sys_image_guid"),
+                       .description = read_attribute(path + "/node_desc"),
+                       .firmware_version = read_attribute(path + "/fw_ver"),
+                       .board_id = read_attribute(path + "/board_id"),
+                       .device_id = read_device_id(path),
+                       .is_virtual_function = folder_exists(path + "/device/physfn")};
+  for (const std::string& entry : list_folder(path + "/ports")) {
+    if (const auto number = parse_number<PortNumber>(entry)) {
+      adapter.ports.push_back(read_port(fmt::format("{}/ports/{}", path, entry), *number));
+    }
+  }
+  return adapter;
+}
+
+void find_mad_devices(const std::string& folder, std::vector<LocalAdapter>& adapters) {
+  for (const std::string& device : list_folder(folder)) {
+    if (!device.starts_with("umad")) continue;
+    const std::string path = fmt::format("{}/{}", folder, device);
+    const auto adapter = std::ranges::find(adapters, read_attribute(path + "/ibdev").value_or(""), &LocalAdapter::name);
+    if (adapter == adapters.end()) continue;
+    const auto number = read_number<PortNumber>(path + "/port");
+    for (LocalPort& port : adapter->ports) {
+      if (port.number == number) port.mad_device = device;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<LocalAdapter> read_local_adapters(const std::string& sysfs) {
+  const std::string folder = sysfs + "/class/infiniband";
+  std::vector<LocalAdapter> adapters;
+  for (const std::string& name : list_folder(folder)) {
+    adapters.push_back(read_adapter(fmt::format("{}/{}", folder, name), name));
+  }
+  find_mad_devices(sysfs + "/class/infiniband_mad", adapters);
+  return adapters;
+}
+
+bool has_mad_interface(const std::string& sysfs) {
+  return read_attribute(sysfs + "/class/infiniband_mad/abi_version").has_value();
+}
+
+std::vector<std::uint16_t> read_pkeys(const LocalPort& port) {
+  std::vector<std::uint16_t> pkeys;
+  while (const auto pkey = read_number<std::uint16_t>(fmt::format("{}/pkeys/{}", port.path, pkeys.size()))) {
+    pkeys.push_back(*pkey);
+  }
+  return pkeys;
+}
+
+}  // namespace fabric_inspect

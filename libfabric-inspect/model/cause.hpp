@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/words.hpp"
+
+namespace fabric_inspect {
+
+/// Why something is unknown. The words are part of the JSON contract: add, never rename.
+enum class Cause : std::uint8_t {
+  no_answer,        // silence: a dead device, a key, a partition and a lost MAD all look like this
+  bad_answer,       // busy throughout, cut short, or nonsense
+  unsupported,      // the device said so, or is of a vendor that must not be asked
+  no_lid,           // the question needs a LID, and no subnet manager has assigned one
+  class_ignored,    // not asked, because the devices before it all ignored such questions
+  hop_limit,        // a directed route holds 63 hops
+  node_incomplete,  // the node said who it is, but not everything else
+  manager_silent,   // a port claims to run a subnet manager that does not answer
+  duplicate_guid,   // nodes that share a GUID could not be told apart
+  not_in_file,      // a saved fabric refers to something that it does not hold
+  unreadable_line,  // a saved fabric has a record that makes no sense
+};
+constexpr auto words_of(Cause) {
+  return words("no_answer", "bad_answer", "unsupported", "no_lid", "class_ignored", "hop_limit", "node_incomplete",
+               "manager_silent", "duplicate_guid", "not_in_file", "unreadable_line");
+}
+
+/// Stands where a fact was asked for and not had.
+struct Unknown {
+  Cause cause = Cause::no_answer;
+  std::string detail;
+  friend bool operator==(const Unknown&, const Unknown&) = default;
+};
+
+}  // namespace fabric_inspect

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "model/cause.hpp"
+#include "model/node.hpp"
+
+namespace fabric_inspect {
+
+/// Where the facts were first read. Saving a fabric does not change it.
+enum class Provenance : std::uint8_t { live, demo, ibnetdiscover, sysfs };
+constexpr auto words_of(Provenance) { return words("live", "demo", "ibnetdiscover", "sysfs"); }
+
+/// Something that was not seen.
+struct Gap {
+  std::optional<PortRef> at;  // the last port that answered on the way; a fault in a file may have none
+  Cause cause = Cause::no_answer;
+  std::string detail;
+  friend bool operator==(const Gap&, const Gap&) = default;
+};
+
+enum class ManagerState : std::uint8_t { not_active, discovering, standby, master };
+constexpr auto words_of(ManagerState) { return words("not_active", "discovering", "standby", "master"); }
+
+struct SubnetManager {
+  PortRef at;                         // port 0 on a switch
+  std::optional<ManagerState> state;  // empty where it did not answer
+  std::optional<std::uint8_t> priority;
+  std::optional<std::uint32_t> activity_count;
+  friend bool operator==(const SubnetManager&, const SubnetManager&) = default;
+};
+
+/// A cable, or the inner link to an aggregation node. `a` is the lesser end.
+struct Link {
+  PortRef a;
+  PortRef b;
+  friend auto operator<=>(const Link&, const Link&) = default;
+};
+
+/// One subnet, from whatever source. Peers are mutual, and nodes are in order of id once it is built.
+struct Fabric {
+  Provenance source = Provenance::live;
+  std::optional<WallTime> taken_at;
+  std::optional<PortRef> origin;  // the port that it was seen from; port 0 on a switch
+  std::vector<Node> nodes;
+  std::vector<Gap> gaps;
+  std::optional<std::vector<SubnetManager>> managers;  // empty where the source cannot say
+
+  const Node& node(PortRef ref) const { return nodes[ref.node]; }
+  const Port& port(PortRef ref) const { return *nodes[ref.node].find_port(ref.port); }
+  Port& port(PortRef ref) { return *nodes[ref.node].find_port(ref.port); }
+
+  std::optional<NodeIndex> find(NodeId id) const;
+
+  /// Each link once, in order.
+  std::vector<Link> links() const;
+
+  /// The slower of what the two ends report, since they are read at different times.
+  std::optional<LinkRate> rate(Link link) const;
+
+  /// Whether it ends at an aggregation node, and so is no cable.
+  bool is_internal(Link link) const;
+
+  /// "leaf01 port 3".
+  std::string label(PortRef ref) const;
+
+  /// Whether everything that was asked for was seen. What a device lacks by design is not missing.
+  bool is_complete() const;
+
+  /// Joins two ports, adding them where they are new.
+  void connect(PortRef a, PortRef b);
+};
+
+/// Keeps the given nodes, in the given order, and renumbers every reference. Links, gaps and managers of the others
+/// go with them. Returns each old index's new one.
+std::vector<std::optional<NodeIndex>> keep_nodes(Fabric& fabric, std::span<const NodeIndex> kept);
+
+/// The last step of building a Fabric: puts nodes, gaps and managers in their stable order.
+void sort_fabric(Fabric& fabric);
+
+}  // namespace fabric_inspect

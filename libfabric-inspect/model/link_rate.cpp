@@ -1,0 +1,32 @@
+#include "model/link_rate.hpp"
+
+#include "base/text.hpp"
+
+namespace fabric_inspect {
+
+unsigned lanes(Width width) {
+  constexpr std::array<unsigned, kWords<Width>.size()> counts{1, 2, 4, 8, 12};
+  return counts[static_cast<std::size_t>(width)];
+}
+
+double data_bytes_per_second(LinkRate rate) {
+  // 8b/10b through QDR, 64b/66b through EDR, nominal from HDR on.
+  constexpr std::array<double, kWords<Speed>.size()> lane_gigabits{2, 4, 8, 10, 14.0625 * 64 / 66, 25, 50, 100, 200};
+  return lanes(rate.width) * lane_gigabits[static_cast<std::size_t>(rate.speed)] * 1e9 / 8;
+}
+
+std::string to_string(LinkRate rate) { return std::string(word(rate.width)).append(word(rate.speed)); }
+
+std::optional<LinkRate> parse_link_rate(std::string_view text) {
+  const std::size_t speed_at = text.find_first_of("xX") + 1;
+  const auto width = from_word<Width>(lower_case(text.substr(0, speed_at)));
+  const std::string_view name = trim(text.substr(speed_at));
+  for (const Speed speed : values_of<Speed>()) {
+    if (width && name.size() == word(speed).size() && contains_ignoring_case(name, word(speed))) {
+      return LinkRate{*width, speed};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/words.hpp"
+
+namespace fabric_inspect {
+
+/// Narrowest first, unlike the bits on the wire.
+enum class Width : std::uint8_t { x1, x2, x4, x8, x12 };
+constexpr auto words_of(Width) { return words("1x", "2x", "4x", "8x", "12x"); }
+
+/// Slowest first.
+enum class Speed : std::uint8_t { sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr };
+constexpr auto words_of(Speed) { return words("SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR"); }
+
+/// The widths or speeds that a port supports, or has enabled.
+template <Worded Choice>
+class Choices {
+ public:
+  constexpr Choices() = default;
+  constexpr Choices(std::initializer_list<Choice> choices) {
+    for (const Choice choice : choices) add(choice);
+  }
+
+  constexpr void add(Choice choice) { bits_ |= bit(choice); }
+  constexpr bool has(Choice choice) const { return (bits_ & bit(choice)) != 0; }
+  constexpr bool empty() const { return bits_ == 0; }
+
+  constexpr std::optional<Choice> best() const {
+    std::optional<Choice> best;
+    for (const Choice choice : values_of<Choice>()) {
+      if (has(choice)) best = choice;
+    }
+    return best;
+  }
+
+  friend constexpr Choices operator&(Choices a, Choices b) {
+    a.bits_ &= b.bits_;
+    return a;
+  }
+  friend constexpr bool operator==(Choices, Choices) = default;
+
+ private:
+  static constexpr std::uint16_t bit(Choice choice) { return static_cast<std::uint16_t>(1U << unsigned(choice)); }
+  std::uint16_t bits_ = 0;
+};
+
+struct LinkRate {
+  Width width = Width::x4;
+  Speed speed = Speed::sdr;
+  friend auto operator<=>(const LinkRate&, const LinkRate&) = default;
+};
+
+unsigned lanes(Width width);
+
+/// What the link carries in one direction, after its line code: 25e9 for 4xHDR.
+double data_bytes_per_second(LinkRate rate);
+
+/// "4xHDR".
+std::string to_string(LinkRate rate);
+
+/// "4xHDR" in any letter case, with or without a space after the width.
+std::optional<LinkRate> parse_link_rate(std::string_view text);
+
+}  // namespace fabric_inspect

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "base/words.hpp"
+#include "model/cause.hpp"
+#include "model/ids.hpp"
+#include "model/link_rate.hpp"
+
+namespace fabric_inspect {
+
+struct CounterReading;
+
+/// `init` is a link that is up and that no subnet manager has configured.
+enum class PortState : std::uint8_t { down, init, armed, active };
+constexpr auto words_of(PortState) { return words("down", "init", "armed", "active"); }
+
+enum class PhysicalState : std::uint8_t { sleep, polling, disabled, training, link_up, error_recovery, phy_test };
+constexpr auto words_of(PhysicalState) {
+  return words("sleep", "polling", "disabled", "training", "link_up", "error_recovery", "phy_test");
+}
+
+/// From the numbers that PortInfo and sysfs share.
+constexpr std::optional<PortState> port_state_from(std::uint64_t code) {
+  if (code == 5) return PortState::active;  // ActiveDefer
+  return code >= 1 && code <= 4 ? std::optional(static_cast<PortState>(code - 1)) : std::nullopt;
+}
+constexpr std::optional<PhysicalState> physical_state_from(std::uint64_t code) {
+  return code >= 1 && code <= 7 ? std::optional(static_cast<PhysicalState>(code - 1)) : std::nullopt;
+}
+
+/// Bits of PortInfo's CapabilityMask.
+namespace capability {
+inline constexpr std::uint32_t kIsSm = 0x2;
+inline constexpr std::uint32_t kSmDisabled = 0x400;
+inline constexpr std::uint32_t kExtendedSpeeds = 0x4000;
+inline constexpr std::uint32_t kHasMask2 = 0x8000;
+}  // namespace capability
+
+/// Bits of PortInfo's CapabilityMask2.
+namespace capability2 {
+inline constexpr std::uint16_t kPortInfoExtended = 0x2;
+inline constexpr std::uint16_t kExtendedSpeeds2 = 0x800;
+}  // namespace capability2
+
+struct Capabilities {
+  std::uint32_t mask = 0;
+  std::uint16_t mask2 = 0;  // 0 where the device has none
+  friend bool operator==(const Capabilities&, const Capabilities&) = default;
+};
+
+/// What belongs to an adapter's port, or to a whole switch: every port of a switch carries that of its port 0.
+struct Address {
+  std::optional<Guid> port_guid;
+  std::optional<Lid> lid;  // empty until a subnet manager assigns one
+  std::optional<std::uint8_t> lmc;
+  std::optional<Lid> sm_lid;
+  std::optional<Capabilities> capabilities;
+  friend bool operator==(const Address&, const Address&) = default;
+};
+
+/// One end of a link. Width, speed and MTU are empty unless the link is up; empty choices are unknown.
+struct LinkEnd {
+  std::optional<PortState> state;
+  std::optional<PhysicalState> physical_state;
+  std::optional<Width> width;
+  std::optional<Speed> speed;
+  std::optional<std::uint16_t> mtu;  // bytes
+  std::optional<std::uint16_t> mtu_supported;
+  Choices<Width> widths_enabled;
+  Choices<Width> widths_supported;
+  Choices<Speed> speeds_enabled;
+  Choices<Speed> speeds_supported;
+
+  bool is_up() const { return physical_state == PhysicalState::link_up; }
+  std::optional<LinkRate> rate() const {
+    return width && speed ? std::optional(LinkRate{*width, *speed}) : std::nullopt;
+  }
+  friend bool operator==(const LinkEnd&, const LinkEnd&) = default;
+};
+
+struct Port {
+  PortNumber number = 0;
+  Address address;
+  LinkEnd link;
+  std::optional<PortRef> peer;
+  std::optional<Cause> counters_missing;           // asked for, and not had
+  std::shared_ptr<const CounterReading> counters;  // apart, because most fabrics hold none
+
+  /// Whether something may be cabled here that was not seen.
+  bool is_unexplored() const { return !peer && (link.is_up() || (!link.state && !link.physical_state)); }
+};
+
+}  // namespace fabric_inspect

@@ -1,0 +1,32 @@
+find_package(GTest REQUIRED)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+pkg_check_modules(IBMAD REQUIRED IMPORTED_TARGET libibmad)
+include(GoogleTest)
+
+# Tests take longer to optimise than to run.
+add_compile_options(-O0)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(test-support STATIC)
+target_folders(test-support support)
+target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test-support PUBLIC tools-common GTest::gmock PkgConfig::IBMAD)
+
+# A folder with *_test.cpp files is one program, such as model-tests.
+folders_with(*_test.cpp folders)
+add_custom_target(unit-tests)
+foreach(folder IN LISTS folders)
+  add_executable(${folder}-tests)
+  target_folders(${folder}-tests ${folder})
+  target_link_libraries(${folder}-tests PRIVATE test-support GTest::gtest_main)
+  gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit TIMEOUT 120)
+  add_dependencies(unit-tests ${folder}-tests)
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME e2e.${name} COMMAND ${PYTEST} -q ${script})
+  set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 900
+                       ENVIRONMENT "FABRIC_INSPECT_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endforeach()

@@ -1,0 +1,16 @@
+add_library(tools-common STATIC)
+target_folders(tools-common common)
+target_include_directories(tools-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tools-common PUBLIC fabric-inspect PRIVATE CLI11::CLI11)
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(common/command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS FABRIC_INSPECT_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1 SKIP_UNITY_BUILD_INCLUSION ON)
+
+# A folder with a main.cpp is a tool.
+folders_with(main.cpp tools)
+foreach(tool IN LISTS tools)
+  add_executable(${tool})
+  target_folders(${tool} ${tool})
+  target_link_libraries(${tool} PRIVATE tools-common)
+endforeach()
+add_dependencies(programs tools-common ${tools})

@@ -1,0 +1,134 @@
+#include "common/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace fabric_inspect::cli {
+namespace {
+
+CLI::callback_t calling(const std::string& names, const Parser& parser) {
+  return [name = names.substr(names.rfind(',') + 1), parser](const CLI::results_t& values) {
+    try {
+      for (const std::string& value : values) parser(value);
+    } catch (const InputError& error) {
+      throw InputError(name + ": " + error.what());
+    }
+    return true;
+  };
+}
+
+/// One line an option, without CLI11's notes on what excludes what.
+struct ShortHelp : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_name().empty() || option->get_expected_max() == 0 ? "" : " " + option->get_type_name();
+  }
+};
+
+}  // namespace
+
+Parser texts(std::vector<std::string>& into) {
+  return [&into](const std::string& given) { into.push_back(given); };
+}
+
+std::uint64_t parse_whole_number(const std::string& given, std::uint64_t least, std::uint64_t most) {
+  const auto number = parse_decimal_or_hex<std::uint64_t>(given);
+  if (!number || *number < least || *number > most) {
+    throw InputError(fmt::format("'{}' is not a whole number from {} to {}", given, least, most));
+  }
+  return *number;
+}
+
+double parse_seconds(const std::string& given, double least, double most) {
+  constexpr std::array<std::pair<std::string_view, double>, 7> units{
+      {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 7 * 86400}}};
+  double number = 0;
+  const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), number);
+  const auto* unit = std::ranges::find(units, lower_case(trim(end)), [](const auto& each) { return each.first; });
+  if (error != std::errc{} || unit == units.end()) {
+    throw InputError(fmt::format("'{}' is not a time", given), "write seconds, or such as 0.5, 90s, 10m, 12h or 7d");
+  }
+  const double seconds = number * unit->second;
+  if (seconds >= least && seconds <= most) return seconds;
+  throw InputError(fmt::format("'{}' is not between {} and {} seconds", given, least, most));
+}
+
+Option& Option::required() {
+  option_->required();
+  return *this;
+}
+
+Option& Option::repeatable() {
+  option_->take_all();
+  if (option_->get_positional()) option_->expected(1, -1)->allow_extra_args();
+  return *this;
+}
+
+Option& Option::excludes(const Option& other) {
+  option_->excludes(other.option_);
+  return *this;
+}
+
+Option& Option::needs(const Option& other) {
+  option_->needs(other.option_);
+  return *this;
+}
+
+Option& Option::group(const std::string& heading) {
+  option_->group(heading);
+  return *this;
+}
+
+Command Command::subcommand(const std::string& name, const std::string& summary) {
+  app_->require_subcommand(0, 1);
+  return Command(app_->add_subcommand(name, summary)->fallthrough()->group("Commands"));
+}
+
+bool Command::chosen() const { return app_->parsed(); }
+
+Option Command::flag(const std::string& names, bool& into, const std::string& help) {
+  return Option(app_->add_flag(names, into, help)->disable_flag_override());
+}
+
+Option Command::option(const std::string& names, const std::string& value_name, const Parser& parser,
+                       const std::string& help) {
+  return Option(app_->add_option(names, calling(names, parser), help)->type_name(value_name)->take_last());
+}
+
+Option Command::flag_with_value(const std::string& names, const Parser& parser, const std::string& help) {
+  const Parser bare_is_empty = [parser](const std::string& given) { parser(given == "true" ? "" : given); };
+  return Option(app_->add_option(names, calling(names, bare_is_empty), help)->expected(0)->take_last());
+}
+
+Option Command::positional(const std::string& name, const Parser& parser, const std::string& help) {
+  return Option(app_->add_option(name, calling(name, parser), help));
+}
+
+void Command::examples(const std::vector<std::string>& lines) { app_->footer("Examples:\n  " + join(lines, "\n  ")); }
+
+CommandLine::CommandLine(const std::string& tool, const std::string& summary)
+    : Command(nullptr), owned_(std::make_unique<CLI::App>(summary, tool)) {
+  app_ = owned_.get();
+  app_->formatter(std::make_shared<ShortHelp>());
+  app_->get_formatter()->column_width(26);
+  app_->get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app_->set_help_flag("-h,--help", "Show this help");
+  app_->set_version_flag("-V,--version", tool + " (fabric-inspect) " FABRIC_INSPECT_VERSION, "Show the version");
+}
+
+CommandLine::~CommandLine() = default;
+
+bool CommandLine::parse(int argc, const char* const* argv) {
+  try {
+    app_->parse(argc, argv);
+    return true;
+  } catch (const CLI::Success& request) {
+    app_->exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what(), fmt::format("see '{} --help'", app_->get_name()));
+  }
+}
+
+}  // namespace fabric_inspect::cli
