@@ -1,0 +1,56 @@
+"""Timing whole processes side by side, and the rows of the report."""
+
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rig import Argument, Ibsim, environment
+
+
+@dataclass(frozen=True)
+class Row:
+    """One figure beside its target."""
+
+    what: str
+    measured: str
+    target: str
+    holds: bool
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float  # peak resident memory
+
+
+def cost(*command: Argument, on: Ibsim | None = None, codes: tuple[int, ...] = (0,), out: Path | None = None) -> Cost:
+    """Runs a program once. An exit code that is not in `codes` is an error: a failure is often fast."""
+    env, cwd = environment(on.env if on else None), on.folder if on else None
+    with open(out or os.devnull, "wb") as sink:
+        start = time.perf_counter()
+        child = subprocess.Popen(list(map(str, command)), env=env, cwd=cwd, stdout=sink, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode not in codes:
+        raise RuntimeError(f"{command} ended with {child.returncode}")
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+def alternate(rounds: int, *contenders: Callable[[], Cost]) -> list[Cost]:
+    """Runs the contenders in turn, so that they share the machine's moods. Gives median time and peak memory."""
+    runs = [[contender() for contender in contenders] for _ in range(rounds)]
+    return [
+        Cost(statistics.median(each.seconds for each in column), max(each.megabytes for each in column))
+        for column in zip(*runs, strict=True)
+    ]
+
+
+def speedup(what: str, ours: Cost, peer: Cost, at_least: float) -> Row:
+    ratio = peer.seconds / ours.seconds
+    measured = f"{ratio:.1f} times as fast ({ours.seconds:.3f} s against {peer.seconds:.3f} s)"
+    return Row(what, measured, f"at least {at_least:g}", ratio >= at_least)
