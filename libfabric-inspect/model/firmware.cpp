@@ -9,6 +9,13 @@
 
 namespace fabric_inspect {
 
+bool is_newer(FirmwareVersion a, FirmwareVersion b) {
+  // Connect-IB went from 10.10 to 10.0100, and from there to 10.12.
+  const auto is_late_connect_ib = [](FirmwareVersion v) { return v.major == 10 && v.minor > 10 && v.minor < 100; };
+  if (a.major == b.major && is_late_connect_ib(a) != is_late_connect_ib(b)) return is_late_connect_ib(a);
+  return a > b;
+}
+
 std::string to_string(FirmwareVersion version) {
   return fmt::format("{}.{:0{}}.{:04}", version.major, version.minor, version.minor >= 100 ? 4 : 1, version.subminor);
 }

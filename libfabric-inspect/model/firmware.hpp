@@ -16,6 +16,9 @@ struct FirmwareVersion {
   friend auto operator<=>(const FirmwareVersion&, const FirmwareVersion&) = default;
 };
 
+/// In order of release, which is that of the numbers except on Connect-IB.
+bool is_newer(FirmwareVersion a, FirmwareVersion b);
+
 /// As mstflint prints it: "9.2.8000", "28.33.0751", "11.0200.0120".
 std::string to_string(FirmwareVersion version);
 

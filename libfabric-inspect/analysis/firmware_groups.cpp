@@ -1,0 +1,27 @@
+#include "analysis/firmware_groups.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace fabric_inspect {
+
+std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes) {
+  std::map<std::pair<std::string, std::string>, std::map<FirmwareVersion, std::vector<NodeIndex>>> boards;
+  for (NodeIndex index = 0; index < nodes.size(); ++index) {
+    const auto& firmware = nodes[index].firmware;
+    if (firmware)
+      boards[{nodes[index].model().value_or("unknown"), firmware->psid}][firmware->version].push_back(index);
+  }
+
+  std::vector<FirmwareGroup> groups;
+  for (auto& [board, versions] : boards) {
+    FirmwareGroup& group = groups.emplace_back(FirmwareGroup{.model = board.first, .psid = board.second});
+    for (auto& [version, members] : versions) group.versions.push_back({version, std::move(members)});
+    std::ranges::sort(group.versions, [](const VersionShare& a, const VersionShare& b) {
+      return a.nodes.size() != b.nodes.size() ? a.nodes.size() > b.nodes.size() : is_newer(a.version, b.version);
+    });
+  }
+  return groups;
+}
+
+}  // namespace fabric_inspect
