@@ -20,10 +20,12 @@ enum class Cause : std::uint8_t {
   duplicate_guid,   // nodes that share a GUID could not be told apart
   not_in_file,      // a saved fabric refers to something that it does not hold
   unreadable_line,  // a saved fabric has a record that makes no sense
+  link_dropped,     // the link went down while it was being followed
+  size_limit,       // more nodes than any real subnet has
 };
 constexpr auto words_of(Cause) {
   return words("no_answer", "bad_answer", "unsupported", "no_lid", "class_ignored", "hop_limit", "node_incomplete",
-               "manager_silent", "duplicate_guid", "not_in_file", "unreadable_line");
+               "manager_silent", "duplicate_guid", "not_in_file", "unreadable_line", "link_dropped", "size_limit");
 }
 
 /// Stands where a fact was asked for and not had.

@@ -1,0 +1,85 @@
+// The scheduler's waiting room for one class of MAD: who has something to send, and whose turn it is.
+#pragma once
+
+#include <deque>
+#include <list>
+#include <map>
+#include <random>
+#include <vector>
+
+#include "mad/scheduler.hpp"
+
+namespace fabric_inspect::mad {
+
+struct Peer;
+
+struct Job {
+  Request request;
+  Scheduler::Handler handler;
+  Peer* peer = nullptr;
+  Expect expect = Expect::answer;
+  std::uint8_t repeats = 0;
+  bool counts_at_device = false;
+  bool is_overdue = false;
+  std::uint32_t transaction = 0;
+  Lid addressed_to{};  // before any redirection
+  Instant sent_at;
+};
+
+/// A list, so that a job moves between queues without being copied.
+using Jobs = std::list<Job>;
+
+/// One device, as one class sees it: a device can answer SMPs and ignore the others.
+struct Peer {
+  Jobs waiting;
+  unsigned in_flight = 0;
+  Instant last_answer = Instant::min();
+  bool is_in_line = false;
+  bool is_responsive = false;  // it has answered, and not gone silent since
+  bool is_on_trial = false;
+
+  bool has_ever_answered() const { return last_answer != Instant::min(); }
+};
+
+/// Devices take turns, one request each.
+///
+/// A refused GMP raises a trap at the subnet manager, so a guarded class starts on trial: a few dozen devices, drawn
+/// from all that wait, get one request at a time. If they all ignore it, the class is given up. Two answers prove
+/// nothing: the local port and the subnet manager's answer even a limited member of the partition.
+class Lane {
+ public:
+  static constexpr unsigned kTrialDevices = 48;
+  static constexpr unsigned kAnswersThatProve = 3;
+
+  Lane(unsigned per_device, bool is_guarded) : per_device_(per_device), is_proven_(!is_guarded) {}
+
+  Peer& peer(NodeId device) { return peers_[device]; }
+
+  /// Call whenever the peer may have both work and room.
+  void line_up(Peer& peer);
+
+  /// The peer whose turn it is; null where none may send. If is_given_up() on it, its jobs must fail instead.
+  Peer* next();
+  bool is_given_up(const Peer& peer) const { return is_given_up_ && !peer.has_ever_answered(); }
+
+  void note_answer(Peer& peer, Instant now);
+  void note_silence(Peer& peer);
+  void reconsider();
+
+ private:
+  void release_held();
+
+  unsigned per_device_;
+  std::map<NodeId, Peer> peers_;
+  std::deque<Peer*> line_;
+
+  bool is_proven_;
+  bool is_given_up_ = false;
+  unsigned answered_ = 0;
+  unsigned on_trial_ = 0;
+  std::vector<Peer*> ignoring_;
+  std::vector<Peer*> held_;  // until the trial ends
+  std::minstd_rand draw_;
+};
+
+}  // namespace fabric_inspect::mad

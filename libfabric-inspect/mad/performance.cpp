@@ -1,0 +1,89 @@
+#include "mad/performance.hpp"
+
+namespace fabric_inspect::mad {
+namespace {
+
+bool is_counted(const CounterSupport& support, Counter counter) {
+  return (counter != Counter::xmit_wait || support.xmit_wait) &&
+         (counter != Counter::qp1_dropped || support.qp1_dropped);
+}
+
+void sum_lanes(Bytes data, Field (*field_of)(unsigned), Counter counter, CounterValues& into) {
+  std::uint64_t sum = 0;
+  bool is_full = false;
+  for (unsigned lane = 0; lane < fec_counters::kLanes; ++lane) {
+    sum += get(data, field_of(lane));
+    is_full |= get(data, field_of(lane)) == UINT32_MAX;
+  }
+  into.set(counter, sum, is_full);
+}
+
+}  // namespace
+
+bool CounterSupport::is_in_basic(Counter counter) const {
+  return info(counter).basic_bits != 0 && is_counted(*this, counter);
+}
+
+bool CounterSupport::is_in_extended(Counter counter) const {
+  const unsigned offset = info(counter).extended_byte;
+  if (offset == 0 || !extended || !is_counted(*this, counter)) return false;
+  return offset < 40 || (offset < 72 ? extended_casts : extended_errors);
+}
+
+CounterSupport decode_counter_support(Bytes class_port_info) {
+  using namespace class_port_info;
+  const std::uint64_t mask = get(class_port_info, kCapabilityMask);
+  const std::uint64_t mask2 = get(class_port_info, kCapabilityMask2) >> kCapabilityMask2Shift;
+  const bool extended = (mask & (kExtended | kExtendedWithoutCasts)) != 0;
+  return {.extended = extended,
+          .extended_casts = (mask & kExtended) != 0,
+          .extended_errors = extended && (mask2 & kAdditionalExtended) != 0,
+          .xmit_wait = (mask & kXmitWait) != 0,
+          .qp1_dropped = (mask & kQp1Dropped) != 0,
+          .reed_solomon = (mask & kReedSolomon) != 0};
+}
+
+std::optional<Destination> decode_redirection(Bytes class_port_info) {
+  const auto lid = assigned_lid(get(class_port_info, class_port_info::kRedirectLid));
+  if (!lid) return std::nullopt;
+  return Destination{*lid, get<std::uint8_t>(class_port_info, class_port_info::kRedirectServiceLevel),
+                     get<std::uint32_t>(class_port_info, class_port_info::kRedirectQueuePair)};
+}
+
+void decode_basic_counters(Bytes data, const CounterSupport& support, CounterValues& into) {
+  for (const Counter counter : kCounters) {
+    if (!support.is_in_basic(counter) || support.is_in_extended(counter)) continue;
+    const Field field{info(counter).basic_bit, info(counter).basic_bits};
+    into.set_from_field(counter, get(data, field), field.bits);
+  }
+}
+
+void decode_extended_counters(Bytes data, const CounterSupport& support, CounterValues& into) {
+  for (const Counter counter : kCounters) {
+    if (support.is_in_extended(counter)) {
+      into.set_from_field(counter, get(data, bytes_at(info(counter).extended_byte, 8)), 64);
+    }
+  }
+}
+
+FecLayout decode_fec_layout(Bytes port_info_extended, const CounterSupport& support) {
+  if (!get<bool>(port_info_extended, port_info_extended::kHasFec)) return FecLayout::none;
+  switch (get(port_info_extended, port_info_extended::kFecMode)) {
+    case 1: return FecLayout::per_lane;  // Fire code
+    case 2:
+    case 4: return support.reed_solomon ? FecLayout::per_port : FecLayout::none;
+    default: return FecLayout::none;
+  }
+}
+
+void decode_fec_counters(Bytes data, FecLayout layout, CounterValues& into) {
+  if (layout == FecLayout::per_port) {
+    into.set_from_field(Counter::fec_corrected_blocks, get(data, fec_counters::kPortCorrected), 32);
+    into.set_from_field(Counter::fec_uncorrectable_blocks, get(data, fec_counters::kPortUncorrectable), 32);
+  } else if (layout == FecLayout::per_lane) {
+    sum_lanes(data, fec_counters::lane_corrected, Counter::fec_corrected_blocks, into);
+    sum_lanes(data, fec_counters::lane_uncorrectable, Counter::fec_uncorrectable_blocks, into);
+  }
+}
+
+}  // namespace fabric_inspect::mad

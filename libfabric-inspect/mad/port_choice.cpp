@@ -1,0 +1,138 @@
+#include "mad/port_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace fabric_inspect::mad {
+namespace {
+
+/// Best first.
+enum class Fitness : std::uint8_t { active, up, no_mad_device, link_down, virtual_function, no_smps, not_infiniband };
+
+struct Candidate {
+  Fitness fitness;
+  PortChoice choice;
+};
+
+bool serves_smps(const LocalPort& port) {
+  return !port.address.capabilities || (port.address.capabilities->mask & capability::kSmDisabled) == 0;
+}
+
+bool has_link(const LocalPort& port) { return port.link.is_up() || port.link.state > PortState::down; }
+
+/// The other half of a port whose SMPs and GMPs use separate devices: the two share a port GUID.
+std::optional<ChosenPort> other_half(std::span<const LocalAdapter> adapters, const LocalPort& port) {
+  std::optional<ChosenPort> found;
+  for (const LocalAdapter& adapter : adapters) {
+    for (const LocalPort& other : adapter.ports) {
+      const bool is_half = port.address.port_guid && other.address.port_guid == port.address.port_guid &&
+                           serves_smps(other) != serves_smps(port);
+      if (is_half && (!found || (has_link(other) && !has_link(found->port)))) found = ChosenPort{adapter.name, other};
+    }
+  }
+  return found;
+}
+
+Candidate judge(std::span<const LocalAdapter> adapters, const LocalAdapter& adapter, const LocalPort& port,
+                const PortWish& wish) {
+  const ChosenPort own{adapter.name, port};
+  const ChosenPort other = other_half(adapters, port).value_or(own);
+  const PortChoice choice = serves_smps(port) ? PortChoice{own, other} : PortChoice{other, own};
+  const bool has_smps = serves_smps(choice.smi.port);
+
+  if (port.link_layer != LinkLayer::infiniband) return {Fitness::not_infiniband, choice};
+  // A virtual function can be granted SMPs, and most that claim them get silence: try one only when it is named.
+  if (adapter.is_virtual_function && !(has_smps && wish.adapter)) return {Fitness::virtual_function, choice};
+  if (!has_smps) return {Fitness::no_smps, choice};
+  if (!has_link(choice.smi.port)) return {Fitness::link_down, choice};
+  if (!choice.smi.port.mad_device) return {Fitness::no_mad_device, choice};
+  return {port.link.state == PortState::active ? Fitness::active : Fitness::up, choice};
+}
+
+std::string names_of(std::span<const LocalAdapter> adapters) {
+  std::vector<std::string> names;
+  for (const LocalAdapter& adapter : adapters) names.push_back(adapter.name);
+  return join(names);
+}
+
+AccessError link_down_error(const ChosenPort& chosen) {
+  const auto state = chosen.port.link.physical_state;
+  if (state == PhysicalState::disabled) {
+    return {fmt::format("the link of {} is down: the port is disabled", chosen.label()),
+            "enable it with ibportstate, or choose another port with -C and -P"};
+  }
+  return {fmt::format("the link of {} is down ({})", chosen.label(), state ? word(*state) : "state unknown"),
+          "check its cable and the switch, or choose another port with -C and -P"};
+}
+
+AccessError obstacle(const Candidate& best, bool has_mad_interface) {
+  const std::string where = best.choice.smi.label();
+  switch (best.fitness) {
+    case Fitness::not_infiniband:
+      if (best.choice.smi.port.link_layer != LinkLayer::ethernet) {
+        return {where + " is not an InfiniBand port", "choose an InfiniBand port with -C and -P"};
+      }
+      return {where + " is an Ethernet (RoCE) port, which has no InfiniBand subnet to inspect",
+              "choose an InfiniBand port with -C and -P, or run this on a host that has one"};
+    case Fitness::virtual_function:
+      return {where + " is a virtual function, which may not send subnet management packets",
+              "run this on the hypervisor, or on a host with a physical adapter"};
+    case Fitness::no_smps:
+      return {where + " may not send subnet management packets: it is a virtual function, or its SMI device is missing",
+              "run this on a host with a physical adapter, or add the device with 'rdma dev add NAME type SMI parent " +
+                  best.choice.smi.adapter + "'"};
+    case Fitness::link_down: return link_down_error(best.choice.smi);
+    default:
+      if (!has_mad_interface) return {"the kernel module ib_umad is not loaded", "run 'modprobe ib_umad'"};
+      return {where + " has no MAD device in /sys/class/infiniband_mad",
+              "reload the module ib_umad; in a container, pass that port's umad device in"};
+  }
+}
+
+}  // namespace
+
+std::string ChosenPort::label() const { return fmt::format("{} port {}", adapter, port.number); }
+
+PortChoice choose_port(std::span<const LocalAdapter> adapters, bool has_mad_interface, const PortWish& wish) {
+  if (adapters.empty()) {
+    throw AccessError("this machine has no InfiniBand adapter, or its driver is not loaded",
+                      "run this on a host of the fabric, try --demo for a simulated one, or open a saved one with "
+                      "--from FILE");
+  }
+  if (wish.adapter && std::ranges::count(adapters, *wish.adapter, &LocalAdapter::name) == 0) {
+    throw AccessError(fmt::format("there is no adapter called '{}'", *wish.adapter),
+                      "give -C one of this machine's: " + names_of(adapters));
+  }
+
+  std::vector<Candidate> candidates;
+  for (const LocalAdapter& adapter : adapters) {
+    for (const LocalPort& port : adapter.ports) {
+      const bool is_wished =
+          wish.adapter.value_or(adapter.name) == adapter.name && wish.port.value_or(port.number) == port.number;
+      if (is_wished) candidates.push_back(judge(adapters, adapter, port, wish));
+    }
+  }
+  if (candidates.empty()) {
+    throw AccessError(fmt::format("there is no port{} on {}", wish.port ? fmt::format(" {}", *wish.port) : "",
+                                  wish.adapter.value_or(names_of(adapters))),
+                      "list the ports with ibstat, and choose one with -C and -P");
+  }
+  const Candidate& best = *std::ranges::min_element(candidates, {}, &Candidate::fitness);
+  if (best.fitness > Fitness::up) throw obstacle(best, has_mad_interface);
+  return best.choice;
+}
+
+std::optional<std::uint16_t> default_pkey_index(std::span<const std::uint16_t> table) {
+  for (const std::uint16_t pkey : {std::uint16_t{0xFFFF}, std::uint16_t{0x7FFF}}) {
+    const auto found = std::ranges::find(table, pkey);
+    if (found != table.end()) return static_cast<std::uint16_t>(found - table.begin());
+  }
+  return std::nullopt;
+}
+
+}  // namespace fabric_inspect::mad

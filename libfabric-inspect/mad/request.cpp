@@ -1,0 +1,57 @@
+#include "mad/request.hpp"
+
+#include <algorithm>
+
+#include "mad/smp.hpp"
+
+namespace fabric_inspect::mad {
+namespace {
+
+Attribute attribute_of(const Mad& mad) {
+  return {get<Class>(mad, header::kClass), get<std::uint16_t>(mad, header::kAttribute)};
+}
+
+}  // namespace
+
+Mad encode(const Request& request, std::uint32_t transaction) {
+  Mad mad{};
+  put(mad, header::kBaseVersion, 1);
+  put(mad, header::kClass, request.attribute.mgmt_class);
+  put(mad, header::kClassVersion, 1);
+  put(mad, header::kMethod, kGet);
+  put(mad, header::kTransaction, transaction);
+  put(mad, header::kAttribute, request.attribute.id);
+  put(mad, header::kModifier, request.modifier);
+  if (request.is_smp()) {
+    put(mad, header::kHopCount, request.route.exits().size());
+    put(mad, header::kDirectedSourceLid, kPermissiveLid);
+    put(mad, header::kDirectedDestinationLid, kPermissiveLid);
+    std::ranges::copy(request.route.exits(), mad.begin() + header::kInitialPath + 1);
+  } else {
+    put(mad, header::kPortSelect, request.port_select);
+  }
+  return mad;
+}
+
+bool is_answer_to(const Request& request, const Mad& mad) {
+  if (get(mad, header::kMethod) != kGetResponse || attribute_of(mad) != request.attribute) return false;
+  if (status_of(mad) != 0) return true;
+  // Drivers that answer for their own adapter leave PortSelect 0.
+  const auto port = get(mad, header::kPortSelect);
+  const bool is_same_port = request.port_select == 0 || port == 0 || port == request.port_select;
+  return is_same_port && ((get(mad, header::kModifier) ^ request.modifier) & ~kKnowsExtendedSpeeds) == 0;
+}
+
+std::uint16_t status_of(const Mad& answer) {
+  const auto bits = get<std::uint16_t>(answer, header::kStatus);
+  return get<Class>(answer, header::kClass) == Class::directed_smp ? bits & ~status::kDirection : bits;
+}
+
+void clear_keys(Mad& answer) {
+  const MutableBytes data = MutableBytes(answer).subspan(attribute_offset(Class::directed_smp));
+  put(answer, header::kKey, 0);
+  if (attribute_of(answer) == kPortInfo) put(data, port_info::kMKey, 0);
+  if (attribute_of(answer) == kSmInfo) put(data, sm_info::kSmKey, 0);
+}
+
+}  // namespace fabric_inspect::mad

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "mad/wire.hpp"
+#include "model/ids.hpp"
+
+namespace fabric_inspect::mad {
+
+/// A directed route: the port to leave each node by. The empty route leads to the local node.
+class Route {
+ public:
+  static constexpr std::size_t kMostHops = 63;
+
+  /// One hop longer; nothing where it is full.
+  std::optional<Route> through(PortNumber exit) const {
+    if (hops_ == kMostHops) return std::nullopt;
+    Route longer = *this;
+    longer.exits_[longer.hops_++] = exit;
+    return longer;
+  }
+
+  std::span<const PortNumber> exits() const { return {exits_.data(), hops_}; }
+  friend bool operator==(const Route&, const Route&) = default;
+
+ private:
+  std::array<PortNumber, kMostHops> exits_{};
+  std::uint8_t hops_ = 0;
+};
+
+/// Where a MAD of any class but the SMP's goes.
+struct Destination {
+  Lid lid{};
+  std::uint8_t service_level = 0;
+  std::uint32_t queue_pair = 1;
+};
+
+/// Below is all that the product asks. Register access is absent on purpose: it needs a Set even to read.
+struct Attribute {
+  Class mgmt_class;
+  std::uint16_t id;
+  friend bool operator==(const Attribute&, const Attribute&) = default;
+};
+
+inline constexpr Attribute kNodeDescription{Class::directed_smp, 0x10};
+inline constexpr Attribute kNodeInfo{Class::directed_smp, 0x11};
+inline constexpr Attribute kSwitchInfo{Class::directed_smp, 0x12};
+inline constexpr Attribute kPortInfo{Class::directed_smp, 0x15};
+inline constexpr Attribute kPKeyTable{Class::directed_smp, 0x16};
+inline constexpr Attribute kLinearForwardingTable{Class::directed_smp, 0x19};
+inline constexpr Attribute kSmInfo{Class::directed_smp, 0x20};
+inline constexpr Attribute kPortInfoExtended{Class::directed_smp, 0x33};
+inline constexpr Attribute kMellanoxPortInfo{Class::directed_smp, 0xFF90};
+inline constexpr Attribute kClassPortInfo{Class::performance, 0x01};
+inline constexpr Attribute kPortSamplesControl{Class::performance, 0x10};
+inline constexpr Attribute kPortCounters{Class::performance, 0x12};
+inline constexpr Attribute kPortCountersExtended{Class::performance, 0x1D};
+inline constexpr Attribute kPortExtendedSpeedsCounters{Class::performance, 0x1F};
+inline constexpr Attribute kGeneralInfo{Class::vendor, 0x17};
+
+/// A Get. It has no method and no payload, so it cannot express a Set.
+struct Request {
+  Attribute attribute;
+  std::uint32_t modifier = 0;
+  Route route;                 // of an SMP
+  Destination destination;     // of the other classes
+  PortNumber port_select = 0;  // of the performance class
+
+  bool is_smp() const { return attribute.mgmt_class == Class::directed_smp; }
+};
+
+Mad encode(const Request& request, std::uint32_t transaction);
+
+/// Whether a MAD with the request's transaction id is really its answer.
+bool is_answer_to(const Request& request, const Mad& mad);
+
+/// Without the direction bit.
+std::uint16_t status_of(const Mad& answer);
+
+/// Zeroes the M_Key and SM_Key that an answer can carry, so that nothing later can show or store them.
+void clear_keys(Mad& answer);
+
+}  // namespace fabric_inspect::mad

@@ -1,0 +1,258 @@
+#include "mad/scheduler.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "mad/lane.hpp"
+#include "mad/performance.hpp"
+#include "mad/window.hpp"
+
+namespace fabric_inspect::mad {
+
+class Scheduler::Engine {
+ public:
+  Engine(Transport& transport, Clock& clock, const Limits& limits)
+      : clock(clock),
+        limits(limits),
+        transport_(transport),
+        smp_window_(limits.smp_window),
+        gmp_window_(limits.gmp_window),
+        smp_lane_(limits.smps_per_device, false),
+        performance_lane_(limits.gmps_per_device, true),
+        vendor_lane_(limits.gmps_per_device, true) {}
+
+  void ask(NodeId device, const Request& request, Handler handler, Expect expect) {
+    Lane& lane = lane_of(request);
+    Peer& peer = lane.peer(device);
+    peer.waiting.push_back({request, std::move(handler), &peer, expect});
+    peer.waiting.back().addressed_to = request.destination.lid;
+    lane.line_up(peer);
+    ++unfinished;
+  }
+
+  void step(Instant until) {
+    const std::size_t ended_before = ended_;
+    send_from(smp_lane_, smp_window_);
+    send_from(vendor_lane_, gmp_window_);
+    send_from(performance_lane_, gmp_window_);
+    if (ended_ != ended_before) return;
+
+    if (unfinished == 0) {
+      if (until != Instant::max()) clock.sleep_until(until);
+    } else if (transport_.receive(received_, std::min(until, next_timer_))) {
+      handle(received_);
+      // Answers may be queued behind a pause of our own, so they go first. A steady stream must not starve timers.
+      if (++handled_ % 1024 == 0) run_timers();
+    } else {
+      run_timers();
+    }
+  }
+
+  void reconsider() {
+    performance_lane_.reconsider();
+    vendor_lane_.reconsider();
+  }
+
+  Clock& clock;
+  const Limits limits;
+  Statistics statistics;
+  std::size_t unfinished = 0;
+
+ private:
+  static constexpr std::uint8_t kMostRepeats = 5;
+  static constexpr std::chrono::milliseconds kFirstBusyPause{5};
+
+  Lane& lane_of(const Request& request) {
+    if (request.is_smp()) return smp_lane_;
+    return request.attribute.mgmt_class == Class::vendor ? vendor_lane_ : performance_lane_;
+  }
+  Window& window_of(const Request& request) { return request.is_smp() ? smp_window_ : gmp_window_; }
+
+  /// By now a request that only passes through a device has passed, or the device has dropped it.
+  Instant passed_at(const Job& job) const { return job.sent_at + Duration(limits.patience.timeout) / 25; }
+  Instant overdue_at(const Job& job) const { return job.sent_at + Duration(limits.patience.timeout) / 4; }
+  /// The kernel reports time-outs itself, but not every failure.
+  Instant deadline_of(const Job& job) const { return job.sent_at + limits.patience.in_all() + limits.patience.timeout; }
+
+  Instant timer_of(const Job& job) const {
+    if (job.expect == Expect::maybe && job.counts_at_device) return passed_at(job);
+    return job.is_overdue ? deadline_of(job) : overdue_at(job);
+  }
+
+  void send_from(Lane& lane, Window& window) {
+    while (Peer* const peer = window.has_room() ? lane.next() : nullptr) {
+      if (lane.is_given_up(*peer)) {
+        end_all(std::exchange(peer->waiting, {}), Outcome::class_ignored);
+        continue;
+      }
+      flying_.splice(flying_.end(), peer->waiting, peer->waiting.begin());
+      Job& job = flying_.back();
+      job.transaction = ++last_transaction_;
+      job.sent_at = clock.now();
+      job.counts_at_device = true;
+      job.is_overdue = false;
+      if (const auto moved = redirections_.find(redirection_key(job)); moved != redirections_.end()) {
+        job.request.destination = moved->second;
+      }
+      by_transaction_[job.transaction] = std::prev(flying_.end());
+      next_timer_ = std::min(next_timer_, timer_of(job));
+      ++peer->in_flight;
+      ++statistics.sent;
+      window.sent();
+      lane.line_up(*peer);
+      transport_.send(job.request, job.transaction, limits.patience);
+    }
+  }
+
+  void leave_device(Job& job) {
+    if (!std::exchange(job.counts_at_device, false)) return;
+    --job.peer->in_flight;
+    lane_of(job.request).line_up(*job.peer);
+  }
+
+  /// Takes a job out of flight, into a list of its own.
+  Jobs land(Jobs::iterator job) {
+    by_transaction_.erase(job->transaction);
+    window_of(job->request).ended(job->is_overdue);
+    leave_device(*job);
+    Jobs landed;
+    landed.splice(landed.end(), flying_, job);
+    return landed;
+  }
+
+  void handle(Received& received) {
+    const auto found = by_transaction_.find(get<std::uint32_t>(received.mad, header::kTransaction));
+    if (found == by_transaction_.end()) return;  // late, repeated, or somebody else's
+    Jobs landed = land(found->second);
+    if (received.timed_out) return time_out(std::move(landed));
+
+    Job& job = landed.front();
+    const Instant now = clock.now();
+    if (received.size < sizeof(Mad) || !is_answer_to(job.request, received.mad)) return repeat(std::move(landed), now);
+    // An answer from beyond a switch shows that the switch forwards, not that it answers.
+    if (job.expect == Expect::answer || !job.request.is_smp()) lane_of(job.request).note_answer(*job.peer, now);
+    window_of(job.request).grow();
+
+    clear_keys(received.mad);
+    const Bytes data = Bytes(received.mad).subspan(attribute_offset(job.request.attribute.mgmt_class));
+    const std::uint16_t status = status_of(received.mad);
+    if ((status & status::kBusy) != 0) return repeat(std::move(landed), now + kFirstBusyPause * (1 << job.repeats));
+    if ((status & status::kRedirect) != 0 && !job.request.is_smp()) {
+      if (const auto destination = decode_redirection(data)) {
+        redirections_[redirection_key(job)] = *destination;
+        return repeat(std::move(landed), now);
+      }
+    }
+    end(job, {status == 0 ? Outcome::answered : Outcome::refused, data, now});
+  }
+
+  void repeat(Jobs landed, Instant when) {
+    if (++landed.front().repeats > kMostRepeats) return end_all(landed, Outcome::garbled);
+    next_timer_ = std::min(next_timer_, when);
+    paused_.emplace(when, std::move(landed));
+  }
+
+  void time_out(Jobs landed) {
+    const Job& job = landed.front();
+    Peer& peer = *job.peer;
+    ++statistics.timeouts;
+    if (job.expect == Expect::answer && peer.is_responsive) {
+      window_of(job.request).shrink(clock.now(), limits.patience.timeout);
+    }
+    const bool tells_nothing = job.expect == Expect::maybe && (job.request.is_smp() || peer.has_ever_answered());
+    if (tells_nothing || peer.last_answer > job.sent_at) return end_all(landed, Outcome::lost);
+
+    lane_of(job.request).note_silence(peer);
+    redirections_.erase(redirection_key(job));
+    landed.splice(landed.end(), peer.waiting);
+    end_all(landed, Outcome::silent);
+  }
+
+  void run_timers() {
+    const Instant now = clock.now();
+    if (now < next_timer_) return;
+    for (; !paused_.empty() && paused_.begin()->first <= now; paused_.erase(paused_.begin())) {
+      Jobs& jobs = paused_.begin()->second;
+      Peer& peer = *jobs.front().peer;
+      peer.waiting.splice(peer.waiting.begin(), jobs);
+      lane_of(peer.waiting.front().request).line_up(peer);
+    }
+    next_timer_ = paused_.empty() ? Instant::max() : paused_.begin()->first;
+
+    for (auto next = flying_.begin(); next != flying_.end();) {
+      const auto job = next++;
+      if (deadline_of(*job) <= now) {
+        time_out(land(job));
+        continue;
+      }
+      if (job->expect == Expect::maybe && passed_at(*job) <= now) leave_device(*job);
+      if (overdue_at(*job) <= now && !std::exchange(job->is_overdue, true)) window_of(job->request).became_overdue();
+      next_timer_ = std::min(next_timer_, timer_of(*job));
+    }
+  }
+
+  void end(const Job& job, const Answer& answer) {
+    --unfinished;
+    ++ended_;
+    job.handler(answer);
+  }
+
+  void end_all(const Jobs& jobs, Outcome outcome) {
+    for (const Job& job : jobs) end(job, {outcome, {}, clock.now()});
+  }
+
+  static std::pair<Class, Lid> redirection_key(const Job& job) {
+    return {job.request.attribute.mgmt_class, job.addressed_to};
+  }
+
+  Transport& transport_;
+  Window smp_window_;
+  Window gmp_window_;
+  Lane smp_lane_;
+  Lane performance_lane_;
+  Lane vendor_lane_;
+  Jobs flying_;
+  std::unordered_map<std::uint32_t, Jobs::iterator> by_transaction_;
+  std::multimap<Instant, Jobs> paused_;
+  std::map<std::pair<Class, Lid>, Destination> redirections_;
+  Instant next_timer_ = Instant::max();
+  std::uint32_t last_transaction_ = 0;
+  std::size_t handled_ = 0;
+  std::size_t ended_ = 0;
+  Received received_;
+};
+
+Cause Answer::cause() const {
+  switch (outcome) {
+    case Outcome::refused: return Cause::unsupported;
+    case Outcome::lost:
+    case Outcome::silent: return Cause::no_answer;
+    case Outcome::class_ignored: return Cause::class_ignored;
+    default: return Cause::bad_answer;
+  }
+}
+
+Scheduler::Scheduler(Transport& transport, Clock& clock, const Limits& limits)
+    : engine_(std::make_unique<Engine>(transport, clock, limits)) {}
+Scheduler::~Scheduler() = default;
+
+void Scheduler::ask(NodeId device, const Request& request, Handler handler, Expect expect) {
+  engine_->ask(device, request, std::move(handler), expect);
+}
+
+void Scheduler::step(Instant until) { engine_->step(until); }
+
+bool Scheduler::is_idle() const { return engine_->unfinished == 0; }
+
+void Scheduler::run_until_idle() {
+  while (!is_idle()) step();
+}
+
+void Scheduler::reconsider_ignored_classes() { engine_->reconsider(); }
+
+Clock& Scheduler::clock() const { return engine_->clock; }
+const Limits& Scheduler::limits() const { return engine_->limits; }
+const Scheduler::Statistics& Scheduler::statistics() const { return engine_->statistics; }
+
+}  // namespace fabric_inspect::mad

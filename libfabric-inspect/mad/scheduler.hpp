@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "base/clock.hpp"
+#include "mad/limits.hpp"
+#include "mad/transport.hpp"
+#include "model/cause.hpp"
+
+namespace fabric_inspect::mad {
+
+enum class Outcome : std::uint8_t {
+  answered,
+  refused,        // the device is alive, and does not support the question
+  garbled,        // every try came back busy, short or as the answer to something else
+  lost,           // no answer to this one, which says nothing of the device
+  silent,         // no answer to this or anything since; the device's waiting requests end the same way, unsent
+  class_ignored,  // not sent: the first few dozen devices all ignored this class
+};
+
+struct Answer {
+  Outcome outcome;
+  Bytes data;  // the attribute, with its keys cleared; valid during the call
+  Instant at;
+
+  explicit operator bool() const { return outcome == Outcome::answered; }
+  /// Why there is no data.
+  Cause cause() const;
+};
+
+/// What silence means for a request.
+enum class Expect : std::uint8_t {
+  answer,  // that the device is silent
+  maybe,   // nothing: the request only passes through the device, or devices may ignore it
+};
+
+/// Keeps many Gets in flight across many devices, and few at any one. One thread uses it.
+class Scheduler {
+ public:
+  using Handler = std::function<void(const Answer&)>;
+
+  struct Statistics {
+    std::uint64_t sent = 0;
+    std::uint64_t timeouts = 0;
+  };
+
+  Scheduler(Transport& transport, Clock& clock, const Limits& limits = {});
+  ~Scheduler();
+
+  /// Queues a request. The handler is called exactly once, from step(), and may ask for more.
+  void ask(NodeId device, const Request& request, Handler handler, Expect expect = Expect::answer);
+
+  /// Sends what the limits allow, then handles one event, or waits until `until` at the latest.
+  void step(Instant until = Instant::max());
+
+  bool is_idle() const;
+  void run_until_idle();
+
+  /// Lets a class that was given up be tried again, on a few dozen devices.
+  void reconsider_ignored_classes();
+
+  Clock& clock() const;
+  const Limits& limits() const;
+  const Statistics& statistics() const;
+
+ private:
+  class Engine;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace fabric_inspect::mad

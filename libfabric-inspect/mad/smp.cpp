@@ -1,0 +1,114 @@
+#include "mad/smp.hpp"
+
+#include "base/text.hpp"
+#include "model/devices.hpp"
+
+namespace fabric_inspect::mad {
+namespace {
+
+Choices<Width> widths_in(Bytes data, Field field) {
+  Choices<Width> widths;
+  for (const Width width : values_of<Width>()) {
+    if ((get(data, field) & port_info::kWidthBits[static_cast<std::size_t>(width)]) != 0) widths.add(width);
+  }
+  return widths;
+}
+
+/// How many of the three speed fields are valid.
+unsigned speed_generations(Capabilities capabilities) {
+  if ((capabilities.mask & capability::kExtendedSpeeds) == 0) return 1;
+  return (capabilities.mask2 & capability2::kExtendedSpeeds2) == 0 ? 2 : 3;
+}
+
+Choices<Speed> speeds_in(Bytes data, const port_info::SpeedFields& fields, unsigned generations) {
+  constexpr std::uint64_t extended_speeds_off = 30;
+  Choices<Speed> speeds;
+  for (const auto& [speed, generation, bit] : port_info::kSpeedBits) {
+    const std::uint64_t mask = get(data, fields[generation]);
+    if (generation < generations && mask != extended_speeds_off && (mask & bit) != 0) speeds.add(speed);
+  }
+  return speeds;
+}
+
+std::optional<std::uint16_t> mtu_in(Bytes data, Field field) {
+  const std::uint64_t code = get(data, field);
+  return code >= 1 && code <= 5 ? std::optional(static_cast<std::uint16_t>(128U << code)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<NodeInfo> decode_node_info(Bytes data) {
+  NodeInfo info{.port_count = get<PortNumber>(data, node_info::kPortCount),
+                .entry_port = get<PortNumber>(data, node_info::kEntryPort),
+                .guid = get<Guid>(data, node_info::kGuid),
+                .system_guid = get<Guid>(data, node_info::kSystemGuid),
+                .port_guid = get<Guid>(data, node_info::kPortGuid),
+                .vendor_id = get<std::uint32_t>(data, node_info::kVendorId),
+                .device_id = get<std::uint16_t>(data, node_info::kDeviceId),
+                .revision = get<std::uint32_t>(data, node_info::kRevision)};
+  switch (get(data, node_info::kType)) {
+    case 1: info.kind = adapter_kind(info.device_id, {}); break;
+    case 2: info.kind = NodeKind::switch_; break;
+    case 3: info.kind = NodeKind::router; break;
+    default: return std::nullopt;
+  }
+  const bool has_that_port =
+      info.entry_port <= info.port_count && (info.entry_port > 0 || info.kind == NodeKind::switch_);
+  if (info.port_count == 0 || info.port_count == 255 || !has_that_port) return std::nullopt;
+  return info;
+}
+
+std::string decode_description(Bytes data) { return printable(text_in(data.first(64))); }
+
+Address decode_address(Bytes port_info) {
+  Capabilities capabilities{.mask = get<std::uint32_t>(port_info, port_info::kCapabilityMask)};
+  if ((capabilities.mask & capability::kHasMask2) != 0) {
+    capabilities.mask2 = get<std::uint16_t>(port_info, port_info::kCapabilityMask2);
+  }
+  return {.lid = assigned_lid(get(port_info, port_info::kLid)),
+          .lmc = get<std::uint8_t>(port_info, port_info::kLmc),
+          .sm_lid = assigned_lid(get(port_info, port_info::kSmLid)),
+          .capabilities = capabilities};
+}
+
+LinkEnd decode_link_end(Bytes port_info, const std::optional<Capabilities>& capabilities) {
+  const unsigned generations = capabilities ? speed_generations(*capabilities) : 0;
+  LinkEnd link{.state = port_state_from(get(port_info, port_info::kState)),
+               .physical_state = physical_state_from(get(port_info, port_info::kPhysicalState)),
+               .mtu_supported = mtu_in(port_info, port_info::kMtuCap),
+               .widths_enabled = widths_in(port_info, port_info::kWidthEnabled),
+               .widths_supported = widths_in(port_info, port_info::kWidthSupported),
+               .speeds_enabled = speeds_in(port_info, port_info::kSpeedEnabled, generations),
+               .speeds_supported = speeds_in(port_info, port_info::kSpeedSupported, generations)};
+  if (link.is_up()) {
+    link.width = widths_in(port_info, port_info::kWidthActive).best();
+    link.speed = speeds_in(port_info, port_info::kSpeedActive, generations).best();
+    link.mtu = mtu_in(port_info, port_info::kMtu);
+  }
+  return link;
+}
+
+bool knows_fdr10(std::uint32_t vendor_id, std::uint16_t device_id) {
+  constexpr std::uint32_t bull = 0x00119F;
+  const auto within = [&](unsigned first, unsigned last) { return first <= device_id && device_id <= last; };
+  if (vendor_id == bull && within(0x1B02, 0x1BF0)) return true;
+  // ConnectX-3 to ConnectX-6, BlueField, and SwitchX to Quantum.
+  return is_mellanox_silicon(vendor_id, device_id) &&
+         (within(0x1003, 0x101B) || within(0xA2D0, 0xA2D2) || within(0xC738, 0xD2F0));
+}
+
+void add_fdr10(LinkEnd& link, Bytes mellanox_port_info) {
+  if (get<bool>(mellanox_port_info, mellanox_port_info::kFdr10Supported)) link.speeds_supported.add(Speed::fdr10);
+  if (get<bool>(mellanox_port_info, mellanox_port_info::kFdr10Enabled)) link.speeds_enabled.add(Speed::fdr10);
+  if (get<bool>(mellanox_port_info, mellanox_port_info::kFdr10Active)) link.speed = Speed::fdr10;
+}
+
+SubnetManager decode_sm_info(Bytes data, PortRef at) {
+  const std::uint64_t state = get(data, sm_info::kState);
+  return {.at = at,
+          .state = state <= 3 ? std::optional(static_cast<ManagerState>(state)) : std::nullopt,
+          .priority = get<std::uint8_t>(data, sm_info::kPriority),
+          .activity_count = get<std::uint32_t>(data, sm_info::kActivityCount)};
+}
+
+}  // namespace fabric_inspect::mad

@@ -1,0 +1,152 @@
+#include "mad/umad_transport.hpp"
+
+#include <fmt/core.h>
+#include <infiniband/umad.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <map>
+
+#include "base/clock.hpp"
+#include "base/error.hpp"
+#include "base/file.hpp"
+
+namespace fabric_inspect::mad {
+namespace {
+
+constexpr int kGsiQueueKey = static_cast<int>(0x80010000);
+
+/// libibumad's header, then the MAD.
+struct alignas(8) UmadBuffer {
+  std::array<std::uint8_t, sizeof(ib_user_mad) + sizeof(Mad)> bytes{};
+};
+
+AccessError open_error(const ChosenPort& chosen, int result, int error_number) {
+  const std::string file = "/dev/infiniband/" + chosen.port.mad_device.value_or("umad*");
+  if (result == -EOPNOTSUPP) return {"the kernel module ib_umad is not loaded", "run 'modprobe ib_umad'"};
+  if (result != -EIO) {
+    return {fmt::format("libibumad cannot find {}", chosen.label()),
+            "older versions know only names of up to 19 characters and umad0 to umad63: choose another port with -C"};
+  }
+  if (error_number == EACCES || error_number == EPERM) {
+    return {fmt::format("no permission to open {} for {}", file, chosen.label()),
+            "run this as root, or get read and write access to that file"};
+  }
+  return {fmt::format("cannot open {} for {}: {}", file, chosen.label(), system_message(error_number)),
+          "in a container, pass that device in; otherwise reload the module ib_umad"};
+}
+
+class UmadPort {
+ public:
+  explicit UmadPort(const ChosenPort& chosen)
+      : label_(chosen.label()), fd_(umad_open_port(chosen.adapter.c_str(), chosen.port.number)) {
+    if (fd_ < 0) throw open_error(chosen, fd_, errno);
+  }
+  UmadPort(const UmadPort&) = delete;
+  UmadPort& operator=(const UmadPort&) = delete;
+  ~UmadPort() { umad_close_port(fd_); }
+
+  void send(UmadBuffer& buffer, Class mgmt_class, Patience patience) {
+    const int agent = agent_for(mgmt_class);
+    const auto timeout = static_cast<int>(patience.timeout.count());
+    if (umad_send(fd_, agent, &buffer, sizeof(Mad), timeout, static_cast<int>(patience.retries)) < 0) fail("send on");
+  }
+
+  bool receive(Received& into, int wait_ms) {
+    const int ready = umad_poll(fd_, wait_ms);
+    if (ready == -ETIMEDOUT || (ready < 0 && errno == EINTR)) return false;
+    if (ready < 0) fail("wait on");
+
+    UmadBuffer buffer;
+    int size = sizeof(Mad);
+    if (umad_recv(fd_, &buffer, &size, 0) < 0) {
+      if (errno == EAGAIN || errno == EINTR) return false;
+      fail("receive on");
+    }
+    std::memcpy(into.mad.data(), umad_get_mad(&buffer), sizeof(Mad));
+    into.size = static_cast<std::size_t>(std::max(size, 0));
+    into.timed_out = umad_status(&buffer) != 0;
+    return true;
+  }
+
+ private:
+  /// Without a method mask it gets only answers to its own requests, so it never disturbs a subnet manager.
+  int agent_for(Class mgmt_class) {
+    if (const auto found = agents_.find(mgmt_class); found != agents_.end()) return found->second;
+    const int agent = umad_register(fd_, static_cast<int>(mgmt_class), 1, 0, nullptr);
+    if (agent < 0 && errno == EPROTONOSUPPORT) {
+      throw AccessError(label_ + " may not send management packets, as is usual for a virtual function",
+                        "run this on the hypervisor, or on a host with a physical adapter");
+    }
+    if (agent < 0) fail("register with");
+    return agents_[mgmt_class] = agent;
+  }
+
+  [[noreturn]] void fail(std::string_view action) const {
+    throw AccessError(fmt::format("cannot {} {}: {}", action, label_, system_message(errno)),
+                      "check with ibstat that the adapter and its driver are still there");
+  }
+
+  std::string label_;
+  int fd_;
+  std::map<Class, int> agents_;
+};
+
+class UmadTransport final : public Transport {
+ public:
+  explicit UmadTransport(const PortChoice& choice) : choice_(choice), smi_(choice.smi) {}
+
+  void send(const Request& request, std::uint32_t transaction, Patience patience) override {
+    UmadBuffer buffer;
+    const Mad mad = encode(request, transaction);
+    std::memcpy(umad_get_mad(&buffer), mad.data(), mad.size());
+    if (request.is_smp()) {
+      umad_set_addr(&buffer, kPermissiveLid, 0, 0, 0);
+      last_used_ = &smi_;
+    } else {
+      const auto [lid, service_level, queue_pair] = request.destination;
+      umad_set_addr(&buffer, raw(lid), static_cast<int>(queue_pair), service_level, kGsiQueueKey);
+      umad_set_pkey(&buffer, pkey_index());
+      last_used_ = &gsi();
+    }
+    last_used_->send(buffer, request.attribute.mgmt_class, patience);
+  }
+
+  bool receive(Received& into, Instant until) override {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - system_clock().now());
+    const auto wait_ms = static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, 1000));
+    if (!separate_gsi_) return smi_.receive(into, wait_ms);
+    // libibumad waits on one port at a time: look at the other, and wait briefly where an answer is likeliest.
+    UmadPort& other = last_used_ == &smi_ ? *separate_gsi_ : smi_;
+    return other.receive(into, 0) || last_used_->receive(into, std::min(wait_ms, 1));
+  }
+
+ private:
+  UmadPort& gsi() {
+    if (choice_.gsi.adapter == choice_.smi.adapter) return smi_;
+    if (!separate_gsi_) separate_gsi_.emplace(choice_.gsi);
+    return *separate_gsi_;
+  }
+
+  int pkey_index() {
+    if (!pkey_index_) pkey_index_ = default_pkey_index(read_pkeys(choice_.gsi.port));
+    if (!pkey_index_) {
+      throw AccessError(choice_.gsi.label() + " is not in the default partition, where counters and firmware are read",
+                        "add it to that partition in the subnet manager's configuration");
+    }
+    return *pkey_index_;
+  }
+
+  PortChoice choice_;
+  UmadPort smi_;
+  std::optional<UmadPort> separate_gsi_;
+  UmadPort* last_used_ = &smi_;
+  std::optional<std::uint16_t> pkey_index_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> open_umad(const PortChoice& choice) { return std::make_unique<UmadTransport>(choice); }
+
+}  // namespace fabric_inspect::mad

@@ -1,0 +1,25 @@
+// A device's answers, class by class. Each agent fills in an attribute, and returns a status or nothing for silence.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "sim/subnet.hpp"
+
+namespace fabric_inspect::sim {
+
+struct Question {
+  PortRef entry;  // where it came in
+  std::uint16_t attribute;
+  std::uint32_t modifier;
+  PortNumber port_select;
+  std::uint32_t queue_pair;
+};
+
+using Status = std::optional<std::uint16_t>;
+
+Status answer_smp(Subnet& subnet, const Question& question, mad::MutableBytes data);
+Status answer_performance(Subnet& subnet, const Question& question, mad::MutableBytes data);
+Status answer_vendor(Subnet& subnet, const Question& question, mad::MutableBytes data);
+
+}  // namespace fabric_inspect::sim

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <random>
+#include <vector>
+
+#include "mad/transport.hpp"
+#include "sim/subnet.hpp"
+
+namespace fabric_inspect::sim {
+
+/// What happens to MADs on their way. Faults are chances from 0 to 1, for each try.
+struct Weather {
+  Duration wire{};     // there and back
+  Duration service{};  // in the device, which serves one MAD at a time
+  double loss = 0;
+  double swallowed = 0;  // not even a time-out comes
+  double late = 0;       // the answer comes after its time-out
+  double repeated = 0;
+  double cut_short = 0;
+  double busy = 0;
+  double foreign = 0;  // another attribute, under our transaction id
+  std::uint64_t seed = 1;
+};
+
+/// The other Transport: a Subnet, behind something that retries as the kernel does.
+class SimTransport final : public mad::Transport {
+ public:
+  struct Load {
+    unsigned now = 0;
+    unsigned peak = 0;
+  };
+
+  /// Requests in flight, of SMPs or of the other classes.
+  struct Traffic {
+    std::uint64_t sent = 0;
+    Load in_all;
+    unsigned peak_at_a_device = 0;
+    std::vector<unsigned> at_device;
+  };
+
+  explicit SimTransport(Subnet& subnet, const Weather& conditions = {});
+
+  void send(const mad::Request& request, std::uint32_t transaction, mad::Patience patience) override;
+  bool receive(mad::Received& into, Instant until) override;
+
+  Weather weather;
+  /// As after a reload of the driver: every call fails from then on.
+  bool is_gone = false;
+  Traffic smps;
+  Traffic gmps;
+
+ private:
+  struct Event {
+    enum class Kind : std::uint8_t { attempt, ending, stray };
+    Kind kind = Kind::attempt;
+    mad::Received received;  // the request, while it is an attempt
+    mad::Destination destination;
+    mad::Patience patience;  // what is left of it
+    std::optional<NodeIndex> device;
+  };
+
+  void attempt(Event event);
+  void answer(Event event, const Reply& reply);
+  bool happens(double chance);
+  Traffic& traffic_of(const Event& event);
+  void check_present() const;
+
+  Subnet& subnet_;
+  std::mt19937_64 dice_;
+  std::multimap<Instant, Event> events_;
+  std::vector<Instant> free_at_;  // by device
+};
+
+}  // namespace fabric_inspect::sim

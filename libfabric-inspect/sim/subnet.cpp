@@ -1,0 +1,136 @@
+#include "sim/subnet.hpp"
+
+#include <algorithm>
+
+#include "sim/agents.hpp"
+
+namespace fabric_inspect::sim {
+namespace {
+
+/// The product sends none, but infiniband-diags does.
+constexpr auto kLidRoutedSmp = static_cast<mad::Class>(0x01);
+
+mad::Class class_of(const mad::Mad& mad) {
+  const auto mgmt_class = mad::get<mad::Class>(mad, mad::header::kClass);
+  return mgmt_class == kLidRoutedSmp ? mad::Class::directed_smp : mgmt_class;
+}
+
+}  // namespace
+
+Subnet::Subnet(Fabric truth, Clock& clock) : truth_(std::move(truth)), clock_(clock) {}
+
+Fabric& Subnet::edit() {
+  routing_.reset();
+  return truth_;
+}
+
+Behaviour& Subnet::behaviour(NodeIndex node) {
+  behaviours_.resize(truth_.nodes.size());
+  return behaviours_[node];
+}
+
+Meter& Subnet::meter(PortRef port) {
+  meters_.resize(truth_.nodes.size());
+  std::vector<Meter>& meters = meters_[port.node];
+  if (port.port >= meters.size()) meters.resize(std::max(port.port, truth_.node(port).ports.back().number) + 1U);
+  return meters[port.port];
+}
+
+Routing& Subnet::routing() { return routing_ ? *routing_ : routing_.emplace(truth_); }
+
+void Subnet::take_down(PortRef end) {
+  const std::optional<PortRef> other = truth_.port(end).peer;
+  if (!other) return;
+  for (const auto& [here, there] : {std::pair(end, *other), std::pair(*other, end)}) {
+    Port& port = edit().port(here);
+    if (!port.peer) continue;  // a loopback plug
+    unplugged_[here] = {there, port.link};
+    port.peer.reset();
+    port.link.state = PortState::down;
+    port.link.physical_state = PhysicalState::polling;
+    port.link.width.reset();
+    port.link.speed.reset();
+    port.link.mtu.reset();
+    meter(here).add(Counter::link_downed, 1, clock_.now());
+  }
+}
+
+void Subnet::bring_up(PortRef end) {
+  const auto unplugged = unplugged_.extract(end);
+  if (!unplugged) return;
+  edit().port(end).link = unplugged.mapped().link;
+  truth_.port(end).peer = unplugged.mapped().peer;
+  bring_up(unplugged.mapped().peer);
+}
+
+void Subnet::run_script() {
+  while (!script_.empty() && script_.begin()->first <= clock_.now()) script_.extract(script_.begin()).mapped()();
+}
+
+std::optional<PortRef> Subnet::follow_route(mad::Mad& mad) {
+  const auto hops = mad::get<unsigned>(mad, mad::header::kHopCount);
+  if (hops > mad::Route::kMostHops) return std::nullopt;
+  PortRef at = *truth_.origin;
+  for (unsigned hop = 1; hop <= hops; ++hop) {
+    const Node& node = truth_.node(at);
+    const Port* exit = node.find_port(mad[mad::header::kInitialPath + hop]);
+    if (exit == nullptr || !exit->peer || !exit->link.is_up()) return std::nullopt;
+    const bool may_leave = node.is_switch() ? behaviour(at.node).forwards : hop == 1 && exit->number == at.port;
+    if (!may_leave) return std::nullopt;
+    at = *exit->peer;
+    mad[mad::header::kReturnPath + hop] = at.port;
+  }
+  return at;
+}
+
+std::optional<PortRef> Subnet::follow_lid(Lid lid) {
+  const auto owner = routing().owner(lid);
+  return owner && routing().connects(*truth_.origin, *owner) ? owner : std::nullopt;
+}
+
+bool Subnet::is_admitted(const mad::Mad& request, NodeIndex node) {
+  const Behaviour& device = behaviour(node);
+  const mad::Attribute attribute{class_of(request), mad::get<std::uint16_t>(request, mad::header::kAttribute)};
+  if (device.is_silent || device.ignored_class == attribute.mgmt_class || device.ignored_attribute == attribute) {
+    return false;
+  }
+  std::uint64_t key = device.checks_m_key ? device.m_key : 0;
+  if (attribute.mgmt_class == mad::Class::performance) key = device.performance_key;
+  if (attribute.mgmt_class == mad::Class::vendor) key = device.vendor_key;
+  const bool is_refused = key != 0 && key != mad::get(request, mad::header::kKey);
+  violations += is_refused ? 1 : 0;
+  return !is_refused;
+}
+
+std::optional<Reply> Subnet::deliver(const mad::Mad& request, const mad::Destination& destination) {
+  run_script();
+  mad::Mad answer = request;
+  const bool is_directed = mad::get<mad::Class>(request, mad::header::kClass) == mad::Class::directed_smp;
+  const auto entry = is_directed ? follow_route(answer) : follow_lid(destination.lid);
+  if (!entry || !is_admitted(request, entry->node)) return std::nullopt;
+
+  const Question question{*entry, mad::get<std::uint16_t>(request, mad::header::kAttribute),
+                          mad::get<std::uint32_t>(request, mad::header::kModifier),
+                          mad::get<PortNumber>(request, mad::header::kPortSelect), destination.queue_pair};
+  const mad::Class mgmt_class = class_of(request);
+  mad::MutableBytes data = mad::MutableBytes(answer).subspan(mad::attribute_offset(mgmt_class));
+  if (mgmt_class == mad::Class::directed_smp) data = data.first(64);
+  std::ranges::fill(data, 0);
+
+  Status status;
+  if (mad::get(request, mad::header::kMethod) != mad::kGet) {
+    status = mad::status::kUnsupported;
+  } else if (mgmt_class == mad::Class::directed_smp) {
+    status = answer_smp(*this, question, data);
+  } else if (mgmt_class == mad::Class::performance) {
+    status = answer_performance(*this, question, data);
+  } else if (mgmt_class == mad::Class::vendor) {
+    status = answer_vendor(*this, question, data);
+  }
+  if (!status) return std::nullopt;
+  mad::put(answer, mad::header::kMethod, mad::kGetResponse);
+  mad::put(answer, mad::header::kStatus, *status | (is_directed ? mad::status::kDirection : 0));
+  return Reply{entry->node, answer};
+}
+
+}  // namespace fabric_inspect::sim

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "mad/performance.hpp"
+#include "model/fabric.hpp"
+#include "sim/meter.hpp"
+#include "sim/routing.hpp"
+
+namespace fabric_inspect::sim {
+
+/// How a device departs from a healthy, current one.
+struct Behaviour {
+  bool is_silent = false;  // it still forwards
+  bool forwards = true;
+  bool is_manager_hung = false;
+  std::optional<mad::Class> ignored_class;
+  std::optional<mad::Attribute> ignored_attribute;
+  mad::CounterSupport counters{true, true, true, true, true, true};
+  std::optional<std::uint32_t> counter_queue_pair;  // redirects the performance class there
+
+  std::uint64_t m_key = 0;
+  bool checks_m_key = true;  // else it reveals the key, as protection level 0 does
+  std::uint64_t performance_key = 0;
+  std::uint64_t vendor_key = 0;
+};
+
+struct Reply {
+  NodeIndex node;
+  mad::Mad mad;
+};
+
+/// A fabric that answers real MAD bytes, sent from its origin.
+class Subnet {
+ public:
+  Subnet(Fabric truth, Clock& clock);
+  Subnet(const Subnet&) = delete;
+  Subnet& operator=(const Subnet&) = delete;
+
+  /// Nothing where the request is lost on the way or ignored. A directed route needs no destination.
+  std::optional<Reply> deliver(const mad::Mad& request, const mad::Destination& destination);
+
+  const Fabric& truth() const { return truth_; }
+  /// For changes other than those below.
+  Fabric& edit();
+  Behaviour& behaviour(NodeIndex node);
+  Meter& meter(PortRef port);
+  Routing& routing();
+  Clock& clock() const { return clock_; }
+
+  /// Both ends count the fall. The cable stays in place.
+  void take_down(PortRef end);
+  void bring_up(PortRef end);
+
+  /// Runs before the first request that is delivered at or after that time.
+  void at(Instant when, std::function<void()> action) { script_.emplace(when, std::move(action)); }
+
+  /// Requests with a wrong key or partition, each of which would raise a trap at the subnet manager.
+  std::uint64_t violations = 0;
+
+ private:
+  struct Unplugged {
+    PortRef peer;
+    LinkEnd link;
+  };
+
+  void run_script();
+  std::optional<PortRef> follow_route(mad::Mad& mad);
+  std::optional<PortRef> follow_lid(Lid lid);
+  bool is_admitted(const mad::Mad& request, NodeIndex node);
+
+  Fabric truth_;
+  Clock& clock_;
+  std::vector<Behaviour> behaviours_;
+  std::vector<std::vector<Meter>> meters_;  // by node and port number
+  std::optional<Routing> routing_;
+  std::map<PortRef, Unplugged> unplugged_;
+  std::multimap<Instant, std::function<void()>> script_;
+};
+
+}  // namespace fabric_inspect::sim
