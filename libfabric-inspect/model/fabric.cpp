@@ -38,12 +38,13 @@ bool Fabric::is_internal(Link link) const {
 std::string Fabric::label(PortRef ref) const { return fmt::format("{} port {}", node(ref).label(), ref.port); }
 
 bool Fabric::is_complete() const {
-  const auto lacks_counters = [](const Port& port) {
-    return port.counters_missing && port.counters_missing != Cause::unsupported;
+  const auto is_lack = [](std::optional<Cause> cause) { return cause && cause != Cause::unsupported; };
+  const auto port_lacks_something = [&](const Port& port) {
+    return is_lack(port.counters_missing) || is_lack(port.partitions_missing);
   };
   const auto lacks_something = [&](const Node& node) {
     return (node.firmware_missing && node.firmware_missing->cause != Cause::unsupported) ||
-           std::ranges::any_of(node.ports, lacks_counters);
+           is_lack(node.routes_missing) || std::ranges::any_of(node.ports, port_lacks_something);
   };
   return gaps.empty() && std::ranges::none_of(nodes, lacks_something);
 }

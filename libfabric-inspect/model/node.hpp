@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,8 @@ namespace fabric_inspect {
 enum class NodeKind : std::uint8_t { switch_, adapter, router, aggregation };
 constexpr auto words_of(NodeKind) { return words("switch", "adapter", "router", "aggregation"); }
 
+class ForwardingTable;
+
 struct Node {
   NodeId id;
   NodeKind kind = NodeKind::adapter;
@@ -29,6 +32,8 @@ struct Node {
   std::optional<bool> managed;             // of a switch: whether it runs its own operating system
   std::optional<Firmware> firmware;
   std::optional<Unknown> firmware_missing;  // asked for, and not had
+  std::shared_ptr<const ForwardingTable> routes;
+  std::optional<Cause> routes_missing;  // asked for, and not had in full
 
   /// By number. A switch has all but port 0; an adapter has those that lie in this subnet.
   std::vector<Port> ports;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "base/words.hpp"
 #include "model/cause.hpp"
@@ -12,6 +13,7 @@
 namespace fabric_inspect {
 
 struct CounterReading;
+enum class PartitionKey : std::uint16_t;
 
 /// `init` is a link that is up and that no subnet manager has configured.
 enum class PortState : std::uint8_t { down, init, armed, active };
@@ -86,8 +88,10 @@ struct Port {
   Address address;
   LinkEnd link;
   std::optional<PortRef> peer;
-  std::optional<Cause> counters_missing;           // asked for, and not had
-  std::shared_ptr<const CounterReading> counters;  // apart, because most fabrics hold none
+  std::optional<Cause> counters_missing;                // asked for, and not had
+  std::shared_ptr<const CounterReading> counters;       // apart, because most fabrics hold none
+  std::optional<std::vector<PartitionKey>> partitions;  // of an end port, in table order, without the empty slots
+  std::optional<Cause> partitions_missing;
 
   /// Whether something may be cabled here that was not seen.
   bool is_unexplored() const { return !peer && (link.is_up() || (!link.state && !link.physical_state)); }

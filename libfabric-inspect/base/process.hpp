@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+
+namespace fabric_inspect {
+
+struct ProgramResult {
+  int start_error = 0;           // an errno value: ENOENT where the program is not on the PATH
+  std::optional<int> exit_code;  // empty where it did not start, or was killed
+  std::string out;
+  std::string err;
+};
+
+/// Runs programs side by side, without a shell and with nothing on their standard input. One that outlasts the limit
+/// or prints more than 64 MiB is killed.
+std::vector<ProgramResult> run_programs(const std::vector<std::vector<std::string>>& commands, Duration limit);
+
+}  // namespace fabric_inspect
