@@ -1,0 +1,27 @@
+// The text that ibnetdiscover prints.
+#pragma once
+
+#include <cstddef>
+#include <iosfwd>
+#include <string_view>
+
+#include "model/fabric.hpp"
+
+namespace fabric_inspect {
+
+inline constexpr std::size_t kMostDumpNodes = 500'000;
+inline constexpr std::size_t kMostDumpPorts = 4'000'000;
+inline constexpr std::size_t kMostUnreadableLines = 10'000;
+
+/// Whether any line is one that ibnetdiscover writes.
+bool looks_like_ibnetdiscover(std::string_view text);
+
+/// Reads the plain form, -g, --full or -p, amid any other text. `name` is what messages call the text.
+///
+/// A cabled port is physically up, in an unknown state; any other is down, unless its record is incomplete. A node
+/// that only its neighbours mention is kept with what they say, behind a gap. A record that cannot be read is a gap.
+/// The -p form has no node GUIDs, so each port of an adapter is a node that goes by its port GUID. The time is left
+/// unknown, since a dump has no time zone. Throws InputError for no topology, for two, and past a limit.
+Fabric read_ibnetdiscover(std::string_view text, std::string_view name);
+
+}  // namespace fabric_inspect
