@@ -1,0 +1,27 @@
+// The one place where tiers are inferred.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/fabric.hpp"
+
+namespace fabric_inspect {
+
+struct Tiers {
+  /// By node index: 1 for a leaf, 2 for a spine, and so on; 0 for what is no switch.
+  std::vector<unsigned> of;
+  /// The highest tier.
+  unsigned height = 0;
+
+  bool is_leaf(NodeIndex node) const { return of[node] == 1; }
+};
+
+/// From the cables alone, never from names. A leaf without hosts is still a leaf, and a spine with a few hosts is still
+/// a spine. Cables may join switches of one tier: in a torus or a chain, every switch with hosts is a leaf.
+Tiers infer_tiers(const Fabric& fabric);
+
+/// "leaf", "spine", "core", "tier 4".
+std::string tier_name(unsigned tier);
+
+}  // namespace fabric_inspect
