@@ -1,0 +1,48 @@
+// What --hosts and --rail leave of a fabric.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/fabric.hpp"
+
+namespace fabric_inspect {
+
+struct Selector {
+  /// Only these hosts, and every link on a shortest path between two of their adapters. Empty for all.
+  std::vector<std::string> hosts;
+  /// Only adapters whose names match, after the host: "mlx5_[0-3]", "mlx5_[8-11],HCA-*". Without `hosts`, every switch
+  /// stays.
+  std::optional<std::string> rail;
+
+  bool selects_all() const { return hosts.empty() && !rail; }
+};
+
+/// A part of one Fabric, which stays as it is.
+struct Selection {
+  std::vector<bool> nodes;     // by index
+  std::vector<PortRef> ports;  // in order; both ends of each link
+  /// Those of the fabric that could hide something selected, and one for the hosts that were not found.
+  std::vector<Gap> gaps;
+  std::vector<std::string> missing_hosts;
+
+  bool contains(PortRef port) const;
+};
+
+/// Throws InputError where the selector matches no adapter at all.
+Selection select_part(const Fabric& fabric, const Selector& selector);
+
+/// Drops every other node and port, so that a switch's ports may have holes. The origin may go too.
+void narrow(Fabric& fabric, const Selection& selection);
+
+/// Adapters whose names tell no host, in order.
+std::vector<NodeIndex> unnamed_adapters(const Fabric& fabric);
+
+/// "0x0002c90300001000 at leaf01 port 3".
+std::string describe_place(const Fabric& fabric, NodeIndex adapter);
+
+/// "2 adapters name no host: GUID at leaf01 port 3, GUID at leaf01 port 4", with at most `most` of them spelt out.
+std::string describe_unnamed(const Fabric& fabric, const std::vector<NodeIndex>& adapters, std::size_t most = 3);
+
+}  // namespace fabric_inspect
