@@ -30,6 +30,9 @@ constexpr auto words_of(Cause) {
                "host_not_found");
 }
 
+/// Why a reading is missing, in words for people.
+std::string_view explain(Cause cause);
+
 /// Stands where a fact was asked for and not had.
 struct Unknown {
   Cause cause = Cause::no_answer;

@@ -100,6 +100,13 @@ class CounterValues {
     set(counter, value, value == ~std::uint64_t{0} >> (64 - bits));
   }
 
+  /// Takes over every counter that `other` has.
+  void add(const CounterValues& other) {
+    for (const Counter counter : kCounters) {
+      if (other.has(counter)) set(counter, *other[counter], other.is_saturated(counter));
+    }
+  }
+
   bool empty() const { return present_ == 0; }
   friend bool operator==(const CounterValues&, const CounterValues&) = default;
 

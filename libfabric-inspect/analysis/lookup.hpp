@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "model/fabric.hpp"
+
+namespace fabric_inspect {
+
+/// The nodes that a person means by a name, a host, a GUID (of a node, port or system) or a LID. Letter case does not
+/// matter, a host's domain may be left out, and a name wins over a number unless "lid" stands before it.
+std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing);
+
+/// The same, but throws an InputError that suggests names where nothing matches.
+std::vector<NodeIndex> look_up_or_throw(const Fabric& fabric, std::string_view thing);
+
+}  // namespace fabric_inspect

@@ -1,0 +1,18 @@
+#include "model/cause.hpp"
+
+namespace fabric_inspect {
+
+std::string_view explain(Cause cause) {
+  switch (cause) {
+    case Cause::no_answer: return "no answer; a hung device, a key, a partition and a missing route all look like this";
+    case Cause::unsupported: return "the device does not support the question";
+    case Cause::no_lid: return "no LID, because no subnet manager has assigned one";
+    case Cause::class_ignored:
+      return "not asked, because the first few dozen devices all ignored the question; the likely cause is a key "
+             "for that class (--keys), or limited membership of the partition (--pkey)";
+    case Cause::bad_answer: return "no usable answer";
+    default: return word(cause);
+  }
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,58 @@
+// The one way to a fabric: live, simulated or saved.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "mad/limits.hpp"
+#include "mad/port_choice.hpp"
+#include "mad/scheduler.hpp"
+#include "model/fabric.hpp"
+#include "survey/walk.hpp"
+
+namespace fabric_inspect {
+
+namespace sim {
+class Demo;
+}
+
+struct SourceOptions {
+  mad::PortWish port;
+  mad::Limits limits;
+  std::optional<std::string> from;  // a path, or "-"
+  bool demo = false;
+  std::optional<unsigned> demo_hosts;  // a fat tree in place of the demo cluster
+};
+
+class Source {
+ public:
+  explicit Source(SourceOptions options);
+  ~Source();
+
+  const SourceOptions& options() const { return options_; }
+
+  /// The whole fabric: the file's, or a fresh walk at each call. Throws InputError or AccessError.
+  Fabric read(const Progress& progress = {});
+
+  /// For asking more than the walk does. Null for a saved fabric. Throws AccessError.
+  mad::Scheduler* scheduler();
+
+  /// A transport of the caller's own, from a port chosen afresh. Not for a saved fabric. Throws AccessError.
+  std::unique_ptr<mad::Transport> connect();
+
+  /// The port that was last chosen on this machine.
+  const std::optional<mad::PortChoice>& local_port() const { return local_port_; }
+
+  /// Null unless the fabric is simulated.
+  const sim::Demo* demo() const { return demo_.get(); }
+
+ private:
+  SourceOptions options_;
+  std::optional<mad::PortChoice> local_port_;
+  std::unique_ptr<sim::Demo> demo_;
+  std::unique_ptr<mad::Transport> transport_;
+  std::unique_ptr<mad::Scheduler> scheduler_;
+};
+
+}  // namespace fabric_inspect

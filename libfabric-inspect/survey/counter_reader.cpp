@@ -1,0 +1,119 @@
+#include "survey/counter_reader.hpp"
+
+#include <memory>
+#include <utility>
+
+#include "analysis/load.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+mad::Request counter_request(mad::Attribute attribute, const CounterTarget& target) {
+  return {.attribute = attribute, .destination = {target.lid}, .port_select = target.port};
+}
+
+/// One port's counters, which may come in two answers.
+struct PendingReading {
+  CounterReader::Handler handler;
+  mad::CounterSupport support;
+  unsigned answers_due;
+  CounterReader::Result result;
+
+  void note(const mad::Answer& answer) {
+    if (!answer) result.missing = answer.cause();
+    if (--answers_due == 0) handler(result);
+  }
+};
+
+}  // namespace
+
+std::optional<CounterTarget> counter_target(const Fabric& fabric, PortRef ref) {
+  const auto lid = fabric.port(ref).address.lid;
+  if (!lid) return std::nullopt;
+  return CounterTarget{fabric.node(ref).id, ref.port, *lid, has_known_wait_unit(fabric.node(ref))};
+}
+
+void CounterReader::read(const CounterTarget& target, Handler handler) {
+  Device& device = devices_[target.node];
+  if (device.support) return ask_counters(target, device, std::move(handler));
+  device.waiting.emplace_back(target, std::move(handler));
+  if (device.waiting.size() == 1) ask_support(target, device);
+}
+
+void CounterReader::ask_support(const CounterTarget& target, Device& device) {
+  const mad::Request request{.attribute = mad::kClassPortInfo, .destination = {target.lid}};
+  scheduler_.ask(target.node, request, [this, target, &device](const mad::Answer& answer) {
+    if (answer) device.support = mad::decode_counter_support(answer.data);
+    if (answer.outcome == mad::Outcome::refused) device.support.emplace();  // PortCounters is mandatory
+    if (device.support && device.support->xmit_wait && target.wants_tick) {
+      const auto on_tick = [&device](const mad::Answer& samples) {
+        if (samples) device.tick = mad::get<std::uint8_t>(samples.data, mad::kSamplesTick);
+      };
+      scheduler_.ask(target.node, counter_request(mad::kPortSamplesControl, target), on_tick, mad::Expect::maybe);
+    }
+    for (auto& [port, handler] : std::exchange(device.waiting, {})) {
+      device.support ? ask_counters(port, device, std::move(handler)) : handler({answer.cause(), {}, answer.at});
+    }
+  });
+}
+
+void CounterReader::ask_counters(const CounterTarget& target, Device& device, Handler handler) {
+  const mad::CounterSupport support = *device.support;
+  const bool needs_basic = !support.extended_errors;
+  const auto pending = std::make_shared<PendingReading>(
+      PendingReading{std::move(handler), support, (needs_basic ? 1U : 0U) + (support.extended ? 1U : 0U)});
+  if (support.extended) {
+    scheduler_.ask(target.node, counter_request(mad::kPortCountersExtended, target), [pending](const mad::Answer& answer) {
+      if (answer) mad::decode_extended_counters(answer.data, pending->support, pending->result.values);
+      pending->result.at = answer.at;
+      pending->note(answer);
+    });
+  }
+  if (needs_basic) {
+    scheduler_.ask(target.node, counter_request(mad::kPortCounters, target), [pending](const mad::Answer& answer) {
+      if (answer) mad::decode_basic_counters(answer.data, pending->support, pending->result.values);
+      if (!pending->support.extended) pending->result.at = answer.at;
+      pending->note(answer);
+    });
+  }
+}
+
+bool CounterReader::may_have_fec(const Fabric& fabric, PortRef ref) const {
+  const Port& port = fabric.port(ref);
+  const auto device = devices_.find(fabric.node(ref).id);
+  return device != devices_.end() && device->second.support && !device->second.lacks_fec && port.link.speed >= Speed::fdr &&
+         port.address.capabilities && (port.address.capabilities->mask2 & capability2::kPortInfoExtended) != 0;
+}
+
+void CounterReader::read_fec(const CounterTarget& target, const mad::Route& route, Handler handler) {
+  Device& device = devices_[target.node];
+  // Both attributes are optional, and some devices ignore what they lack.
+  const auto on_mode = [this, target, &device, handler = std::move(handler)](const mad::Answer& mode) {
+    device.lacks_fec |= mode.outcome == mad::Outcome::refused;
+    const auto layout = mode && device.support ? mad::decode_fec_layout(mode.data, *device.support) : mad::FecLayout::none;
+    if (layout == mad::FecLayout::none) return handler({mode ? Cause::unsupported : mode.cause(), {}, mode.at});
+
+    const auto on_counters = [layout, &device, handler](const mad::Answer& answer) {
+      device.lacks_fec |= answer.outcome == mad::Outcome::refused;
+      Result result{answer ? std::nullopt : std::optional(answer.cause()), {}, answer.at};
+      if (answer) mad::decode_fec_counters(answer.data, layout, result.values);
+      handler(result);
+    };
+    scheduler_.ask(target.node, counter_request(mad::kPortExtendedSpeedsCounters, target), on_counters, mad::Expect::maybe);
+  };
+  scheduler_.ask(target.node, {mad::kPortInfoExtended, target.port, route}, on_mode, mad::Expect::maybe);
+}
+
+std::optional<std::uint8_t> CounterReader::tick(NodeId node) const {
+  const auto device = devices_.find(node);
+  return device == devices_.end() ? std::nullopt : device->second.tick;
+}
+
+void CounterReader::forget(NodeId node) {
+  const auto device = devices_.find(node);
+  if (device == devices_.end()) return;
+  device->second.support.reset();
+  device->second.lacks_fec = false;
+}
+
+}  // namespace fabric_inspect

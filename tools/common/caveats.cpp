@@ -1,0 +1,55 @@
+#include "common/caveats.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text.hpp"
+
+namespace fabric_inspect::cli {
+
+void warn_if_simulated(const Fabric& fabric) {
+  if (fabric.source == Provenance::demo) warn("this is a simulated fabric");
+}
+
+std::string describe(const Fabric& fabric, const Gap& gap) {
+  const std::string_view what = gap.detail.empty() ? word(gap.cause) : gap.detail;
+  return gap.at ? fmt::format("{}: {}", fabric.label(*gap.at), what) : std::string(what);
+}
+
+std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
+  struct Tally {
+    std::size_t count = 0;
+    std::string first;
+  };
+  std::map<Cause, Tally> counters, firmware;
+  for (const Node& node : fabric.nodes) {
+    const auto count = [&](std::map<Cause, Tally>& tallies, Cause cause) {
+      if (cause != Cause::unsupported && tallies[cause].count++ == 0) tallies[cause].first = node.label();
+    };
+    if (node.firmware_missing) count(firmware, node.firmware_missing->cause);
+    for (const Port& port : node.ports) {
+      if (port.counters_missing) count(counters, *port.counters_missing);
+    }
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [cause, tally] : counters) {
+    sentences.push_back(fmt::format("no counters from {}, the first on {}: {}", counted(tally.count, "port"), tally.first, explain(cause)));
+  }
+  for (const auto& [cause, tally] : firmware) {
+    sentences.push_back(fmt::format("no firmware from {}, the first being {}: {}", counted(tally.count, "device"), tally.first, explain(cause)));
+  }
+  return sentences;
+}
+
+Exit warn_if_partial(const Fabric& fabric) {
+  constexpr std::size_t most_gaps = 5;
+  for (std::size_t i = 0; i < std::min(fabric.gaps.size(), most_gaps); ++i) warn("gap: " + describe(fabric, fabric.gaps[i]));
+  if (fabric.gaps.size() > most_gaps) {
+    warn(fmt::format("and {}; 'ibwalk gaps' lists them all", counted(fabric.gaps.size() - most_gaps, "more gap")));
+  }
+  for (const std::string& sentence : describe_missing_readings(fabric)) warn(sentence);
+  return fabric.is_complete() ? Exit::clean : Exit::partial;
+}
+
+}  // namespace fabric_inspect::cli

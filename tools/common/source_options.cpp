@@ -1,0 +1,31 @@
+#include "common/source_options.hpp"
+
+#include "sim/clusters.hpp"
+
+namespace fabric_inspect::cli {
+
+void add_source_options(Command& command, SourceOptions& into, SavedFabrics saved) {
+  const std::string heading = "Fabric";
+  const Parser demo_hosts = [&into](const std::string& given) {
+    into.demo = true;
+    if (!given.empty()) number(into.demo_hosts, 2, sim::kMostFatTreeHosts)(given);
+  };
+  const Parser timeout = [&into](const std::string& given) {
+    into.limits.patience.timeout = std::chrono::milliseconds(parse_whole_number(given, 1, 60'000));
+  };
+
+  Option demo = command.flag_with_value("--demo", demo_hosts, "A simulated cluster; with =HOSTS, a fat tree").group(heading);
+  Option adapter = command.option("-C,--ca", "NAME", text(into.port.adapter), "The local adapter").group(heading);
+  Option port = command.option("-P,--port", "N", number(into.port.port, 0, 254), "Its port").group(heading);
+  demo.excludes(adapter).excludes(port);
+  if (saved == SavedFabrics::accepted) {
+    Option from = command.option("--from", "FILE", text(into.from), "A saved fabric; - is standard input").group(heading);
+    from.excludes(demo).excludes(adapter).excludes(port);
+  }
+  command.option("-t,--timeout", "MS", timeout, "How long to wait for each try (500)").group(heading);
+  command.option("--retries", "N", number(into.limits.patience.retries, 0, 20), "Further tries (2)").group("");
+  command.option("--smp-window", "N", number(into.limits.smp_window, 1, 256), "Most SMPs in flight (16)").group("");
+  command.option("--gmp-window", "N", number(into.limits.gmp_window, 1, 1024), "Most GMPs in flight (128)").group("");
+}
+
+}  // namespace fabric_inspect::cli

@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "base/text.hpp"
+#include "common/caveats.hpp"
+#include "common/table.hpp"
+#include "ibwalk/reports.hpp"
+#include "model/counters.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+Cell best_of(Choices<Width> widths, Choices<Speed> speeds) {
+  if (widths.empty() || speeds.empty()) return std::nullopt;
+  return LinkRate{*widths.best(), *speeds.best()};
+}
+
+Cell state_of(const LinkEnd& link) {
+  if (link.state == PortState::active) return link.state;
+  if (link.state == PortState::down && link.physical_state) return {word(*link.physical_state), Tone::dim};
+  return link.state ? Cell(word(*link.state), Tone::warning) : Cell(std::nullopt);
+}
+
+std::string describe_lids(const Address& address) {
+  if (!address.lid) return "no LID";
+  const unsigned last = raw(*address.lid) + (1U << address.lmc.value_or(0)) - 1;
+  if (last == raw(*address.lid)) return fmt::format("LID {}", last);
+  return fmt::format("LIDs {} to {} (LMC {})", raw(*address.lid), last, *address.lmc);
+}
+
+void print_facts(std::ostream& out, const Fabric& fabric, NodeIndex index) {
+  const Node& node = fabric.nodes[index];
+  Table facts({{}, {}});
+  const std::string_view management = !node.managed ? "" : *node.managed ? ", managed" : ", unmanaged";
+  facts.add_row({"Kind", fmt::format("{}{}", word(node.kind), management)});
+  facts.add_row({"Model", node.model()});
+  if (node.mapped_name) facts.add_row({"Description", node.description});
+  facts.add_row({"GUID", node.id});
+  if (node.system_guid != node.id.guid) facts.add_row({"System GUID", node.system_guid});
+  for (const Port& port : node.ports) {
+    const std::string guid = port.address.port_guid ? ", port GUID " + to_string(*port.address.port_guid) : "";
+    facts.add_row({node.is_switch() ? "Address" : fmt::format("Port {}", port.number), describe_lids(port.address) + guid});
+    if (node.is_switch()) break;
+  }
+  if (node.firmware) facts.add_row({"Firmware", fmt::format("{} {}", to_string(node.firmware->version), node.firmware->psid)});
+  if (node.firmware_missing) facts.add_row({"Firmware", {node.firmware_missing->detail, Tone::warning}});
+  for (const SubnetManager& manager : fabric.managers.value_or(std::vector<SubnetManager>{})) {
+    if (manager.at.node == index) facts.add_row({"Subnet manager", manager.state});
+  }
+  for (const Gap& gap : fabric.gaps) {
+    if (gap.at && gap.at->node == index) facts.add_row({"Gap", {describe(fabric, gap), Tone::bad}});
+  }
+  facts.print(out, 2);
+}
+
+void print_ports(std::ostream& out, const Fabric& fabric, const Node& node) {
+  Table ports({{"PORT", Align::right}, {"STATE"}, {"RATE"}, {"ENABLED"}, {"SUPPORTED"}, {"MTU", Align::right}, {"PEER"}});
+  for (const Port& port : node.ports) {
+    const LinkEnd& link = port.link;
+    const Cell peer = port.peer ? Cell(fabric.label(*port.peer)) : port.is_unexplored() ? Cell("not seen", Tone::bad) : Cell(std::nullopt);
+    ports.add_row({port.number, state_of(link), link.rate(), best_of(link.widths_enabled, link.speeds_enabled),
+                   best_of(link.widths_supported, link.speeds_supported), link.mtu, peer});
+  }
+  ports.print(out, 2);
+}
+
+void print_error_counts(std::ostream& out, const Node& node) {
+  if (std::ranges::none_of(node.ports, [](const Port& port) { return port.counters || port.counters_missing; })) return;
+  Table errors({{"PORT", Align::right}, {"COUNTER"}, {"TOTAL", Align::right}});
+  for (const Port& port : node.ports) {
+    if (port.counters_missing) errors.add_row({port.number, {fmt::format("not read: {}", word(*port.counters_missing)), Tone::warning}, std::nullopt});
+    if (!port.counters) continue;
+    for (const Counter counter : kCounters) {
+      const std::uint64_t total = port.counters->values[counter].value_or(0);
+      if (!is_error(counter) || total == 0) continue;
+      errors.add_row({port.number, info(counter).name, with_commas(total) + (port.counters->values.is_saturated(counter) ? " or more" : "")});
+    }
+  }
+  out << '\n';
+  errors.empty() ? static_cast<void>(out << "  Every error counter is zero.\n") : errors.print(out, 2);
+}
+
+}  // namespace
+
+void print_details(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> nodes) {
+  std::string_view separator;
+  for (const NodeIndex index : in_reading_order(fabric)) {
+    if (!std::ranges::binary_search(nodes, index)) continue;
+    out << std::exchange(separator, "\n") << paint(fabric.nodes[index].label(), Tone::heading) << '\n';
+    print_facts(out, fabric, index);
+    out << '\n';
+    print_ports(out, fabric, fabric.nodes[index]);
+    print_error_counts(out, fabric.nodes[index]);
+  }
+}
+
+}  // namespace fabric_inspect::cli

@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <ostream>
+#include <set>
+
+#include "base/text.hpp"
+#include "common/caveats.hpp"
+#include "common/table.hpp"
+#include "ibwalk/reports.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+/// How many there are of each sort.
+class Census {
+ public:
+  void count(const std::string& sort) {
+    ++total;
+    ++counts_[sort];
+  }
+
+  /// "256 ConnectX-7, 42 ConnectX-6": the commonest few.
+  std::string commonest() const {
+    constexpr std::size_t most = 4;
+    std::vector<std::pair<std::string, std::size_t>> sorts(counts_.begin(), counts_.end());
+    std::ranges::stable_sort(sorts, std::greater{}, [](const auto& sort) { return sort.second; });
+    std::vector<std::string> parts;
+    std::size_t others = total;
+    for (const auto& [sort, count] : sorts) {
+      if (parts.size() == most && sorts.size() > most + 1) break;
+      parts.push_back(fmt::format("{} {}", with_commas(count), sort));
+      others -= count;
+    }
+    if (others > 0) parts.push_back(counted(others, "other"));
+    return join(parts);
+  }
+
+  std::size_t total = 0;
+
+ private:
+  std::map<std::string, std::size_t> counts_;
+};
+
+std::string headline(const Fabric& fabric) {
+  std::string text = "Fabric";
+  if (fabric.source == Provenance::demo) text = "Simulated fabric";
+  if (fabric.source == Provenance::ibnetdiscover) text = "Fabric from an ibnetdiscover dump";
+  if (fabric.origin) text += ", seen from " + fabric.label(*fabric.origin);
+  if (fabric.taken_at) text += " at " + to_rfc3339(*fabric.taken_at);
+  return text;
+}
+
+void print_counts(std::ostream& out, const Fabric& fabric) {
+  std::map<NodeKind, Census> nodes;
+  std::set<std::string_view> hosts;
+  std::size_t unnamed = 0;
+  for (const Node& node : fabric.nodes) {
+    nodes[node.kind].count(node.model().value_or("of unknown model") + (node.managed == true ? " (managed)" : ""));
+    if (node.host()) hosts.insert(*node.host());
+    if (node.kind == NodeKind::adapter && !node.host()) ++unnamed;
+  }
+  Census cables;
+  for (const Link link : fabric.links()) {
+    if (!fabric.is_internal(link)) cables.count(fabric.rate(link) ? to_string(*fabric.rate(link)) : "of unknown rate");
+  }
+
+  Table table({{}, {"", Align::right}, {}});
+  const auto add = [&](const char* what, const Census& census) { table.add_row({what, with_commas(census.total), census.commonest()}); };
+  table.add_row({"Hosts", with_commas(hosts.size()), unnamed == 0 ? "" : fmt::format("and {} without a host name", counted(unnamed, "adapter"))});
+  add("Adapters", nodes[NodeKind::adapter]);
+  add("Switches", nodes[NodeKind::switch_]);
+  if (nodes.contains(NodeKind::router)) add("Routers", nodes[NodeKind::router]);
+  if (nodes.contains(NodeKind::aggregation)) {
+    table.add_row({"SHARP nodes", with_commas(nodes[NodeKind::aggregation].total), "inside switches"});
+  }
+  add("Cables", cables);
+  table.print(out, 2);
+}
+
+/// A heading, and the first few lines under it.
+void print_section(std::ostream& out, std::string_view heading, const std::vector<std::string>& lines, std::string_view rest) {
+  constexpr std::size_t most = 4;
+  out << '\n' << paint(heading, Tone::heading) << '\n';
+  const std::size_t shown = lines.size() > most + 1 ? most : lines.size();
+  for (std::size_t i = 0; i < shown; ++i) out << "  " << lines[i] << '\n';
+  if (shown < lines.size()) out << fmt::format("  and {} more: {}\n", with_commas(lines.size() - shown), rest);
+}
+
+std::vector<std::string> describe_managers(const Fabric& fabric) {
+  if (!fabric.managers) return {"not in this file"};
+  if (fabric.managers->empty()) return {paint(fabric.gaps.empty() ? "none" : "none seen", Tone::bad)};
+  std::vector<SubnetManager> managers = *fabric.managers;
+  std::ranges::stable_sort(managers, std::greater{}, &SubnetManager::state);
+  std::vector<std::string> lines;
+  for (const auto& [at, state, priority, activity] : managers) {
+    lines.push_back(fmt::format("{:<8} {}{}", state ? word(*state) : "silent", at.port == 0 ? fabric.node(at).label() : fabric.label(at),
+                                priority ? fmt::format(", priority {}", *priority) : ""));
+  }
+  return lines;
+}
+
+}  // namespace
+
+void print_summary(std::ostream& out, const Fabric& fabric) {
+  out << paint(headline(fabric), Tone::heading) << "\n\n";
+  print_counts(out, fabric);
+  print_section(out, "Subnet managers", describe_managers(fabric), "see 'ibwalk --json'");
+
+  std::vector<std::string> unseen = describe_missing_readings(fabric);
+  for (const Gap& gap : fabric.gaps) unseen.push_back(describe(fabric, gap));
+  if (!unseen.empty()) print_section(out, "Not seen, so this inventory is partial", unseen, "see 'ibwalk gaps'");
+}
+
+}  // namespace fabric_inspect::cli
