@@ -25,7 +25,8 @@ std::optional<PortRef> next_downstream(const Fabric& fabric, const Pressures& pr
 
   std::optional<PortRef> best;
   std::tuple<bool, bool, double> best_score;
-  for (auto each = pressures.lower_bound({entry.node, 0}); each != pressures.end() && each->first.node == entry.node; ++each) {
+  for (auto each = pressures.lower_bound({entry.node, 0}); each != pressures.end() && each->first.node == entry.node;
+       ++each) {
     const auto& [exit, pressure] = *each;
     // What has come from another switch is mostly on its way down, to a host.
     const bool is_way_down = fabric.node(from).is_switch() && !fabric.node(*fabric.port(exit).peer).is_switch();
@@ -63,8 +64,10 @@ std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::fun
     for (const Port& port : fabric.nodes[index].ports) {
       if (!port.peer) continue;
       const PortLoad load = load_of({index, port.number});
-      const Pressure pressure{stall_rank(load, port.link), utilisation(load.tx_bytes_per_second, port.link).value_or(0)};
-      if (pressure.is_stalled() || pressure.busy >= kFullShare) pressures.emplace_hint(pressures.end(), PortRef{index, port.number}, pressure);
+      const Pressure pressure{stall_rank(load, port.link),
+                              utilisation(load.tx_bytes_per_second, port.link).value_or(0)};
+      if (pressure.is_stalled() || pressure.busy >= kFullShare)
+        pressures.emplace_hint(pressures.end(), PortRef{index, port.number}, pressure);
     }
   }
 

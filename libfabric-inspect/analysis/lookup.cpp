@@ -48,7 +48,8 @@ bool owns_lid(const Node& node, std::uint16_t lid) {
 
 std::vector<NodeIndex> look_up_guid(const Fabric& fabric, Guid guid) {
   const auto has_it = [&](const Port& port) { return port.address.port_guid == guid; };
-  const auto own = nodes_where(fabric, [&](const Node& node) { return node.id.guid == guid || std::ranges::any_of(node.ports, has_it); });
+  const auto own = nodes_where(
+      fabric, [&](const Node& node) { return node.id.guid == guid || std::ranges::any_of(node.ports, has_it); });
   return own.empty() ? nodes_where(fabric, [&](const Node& node) { return node.system_guid == guid; }) : own;
 }
 
@@ -56,12 +57,14 @@ std::vector<NodeIndex> look_up_guid(const Fabric& fabric, Guid guid) {
 
 std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing) {
   const std::string wanted = comparable(printable(thing));
-  if (auto named = nodes_where(fabric, [&](const Node& node) { return is_called(node, wanted); }); !named.empty()) return named;
+  if (auto named = nodes_where(fabric, [&](const Node& node) { return is_called(node, wanted); }); !named.empty())
+    return named;
 
   std::string_view number = wanted;
   if (number.starts_with("lid")) number.remove_prefix(std::min(number.find_first_not_of(" -:=", 3), number.size()));
   if (const auto lid = parse_decimal_or_hex<std::uint16_t>(number)) {
-    if (auto owners = nodes_where(fabric, [&](const Node& node) { return owns_lid(node, *lid); }); !owners.empty()) return owners;
+    if (auto owners = nodes_where(fabric, [&](const Node& node) { return owns_lid(node, *lid); }); !owners.empty())
+      return owners;
   }
   // ibnetdiscover writes "S-" or "H-" before a GUID.
   const bool has_prefix = wanted.starts_with("s-") || wanted.starts_with("h-") || wanted.starts_with("r-");
@@ -74,7 +77,8 @@ std::vector<NodeIndex> look_up_or_throw(const Fabric& fabric, std::string_view t
   if (auto found = look_up(fabric, thing); !found.empty()) return found;
   std::vector<std::string> similar;
   for (const Node& node : fabric.nodes) {
-    if (node.name() && contains_ignoring_case(*node.name(), trim(thing))) similar.emplace_back(node.host().value_or(node.label()));
+    if (node.name() && contains_ignoring_case(*node.name(), trim(thing)))
+      similar.emplace_back(node.host().value_or(node.label()));
   }
   std::ranges::sort(similar, natural_less);
   similar.erase(std::unique(similar.begin(), similar.end()), similar.end());

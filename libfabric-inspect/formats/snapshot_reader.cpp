@@ -151,7 +151,8 @@ Fabric read_snapshot_members(const JsonValue& object) {
   if (object.find("subnet_managers")) fabric.managers.emplace();
   for (const JsonValue& manager : object.items_of("subnet_managers")) {
     fabric.managers->push_back({resolve(fabric, manager, PortZero::allowed), manager.maybe<ManagerState>("state"),
-                                manager.maybe<std::uint8_t>("priority"), manager.maybe<std::uint32_t>("activity_count")});
+                                manager.maybe<std::uint8_t>("priority"),
+                                manager.maybe<std::uint32_t>("activity_count")});
   }
   if (object.maybe<bool>("complete") == false && fabric.is_complete()) {
     fabric.gaps.push_back({std::nullopt, Cause::not_in_file, "the snapshot says that it is partial, but not where"});

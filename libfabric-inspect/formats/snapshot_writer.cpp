@@ -6,7 +6,8 @@
 namespace fabric_inspect {
 namespace {
 
-void write_reference_or_null(JsonWriter& json, std::string_view name, const Fabric& fabric, std::optional<PortRef> ref) {
+void write_reference_or_null(JsonWriter& json, std::string_view name, const Fabric& fabric,
+                             std::optional<PortRef> ref) {
   if (!ref) return json.member(name, std::nullopt);
   json.object(name, [&] { write_port_reference(json, fabric, *ref); });
 }

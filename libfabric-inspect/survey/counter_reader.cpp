@@ -63,11 +63,12 @@ void CounterReader::ask_counters(const CounterTarget& target, Device& device, Ha
   const auto pending = std::make_shared<PendingReading>(
       PendingReading{std::move(handler), support, (needs_basic ? 1U : 0U) + (support.extended ? 1U : 0U)});
   if (support.extended) {
-    scheduler_.ask(target.node, counter_request(mad::kPortCountersExtended, target), [pending](const mad::Answer& answer) {
-      if (answer) mad::decode_extended_counters(answer.data, pending->support, pending->result.values);
-      pending->result.at = answer.at;
-      pending->note(answer);
-    });
+    scheduler_.ask(target.node, counter_request(mad::kPortCountersExtended, target),
+                   [pending](const mad::Answer& answer) {
+                     if (answer) mad::decode_extended_counters(answer.data, pending->support, pending->result.values);
+                     pending->result.at = answer.at;
+                     pending->note(answer);
+                   });
   }
   if (needs_basic) {
     scheduler_.ask(target.node, counter_request(mad::kPortCounters, target), [pending](const mad::Answer& answer) {
@@ -81,8 +82,9 @@ void CounterReader::ask_counters(const CounterTarget& target, Device& device, Ha
 bool CounterReader::may_have_fec(const Fabric& fabric, PortRef ref) const {
   const Port& port = fabric.port(ref);
   const auto device = devices_.find(fabric.node(ref).id);
-  return device != devices_.end() && device->second.support && !device->second.lacks_fec && port.link.speed >= Speed::fdr &&
-         port.address.capabilities && (port.address.capabilities->mask2 & capability2::kPortInfoExtended) != 0;
+  return device != devices_.end() && device->second.support && !device->second.lacks_fec &&
+         port.link.speed >= Speed::fdr && port.address.capabilities &&
+         (port.address.capabilities->mask2 & capability2::kPortInfoExtended) != 0;
 }
 
 void CounterReader::read_fec(const CounterTarget& target, const mad::Route& route, Handler handler) {
@@ -90,7 +92,8 @@ void CounterReader::read_fec(const CounterTarget& target, const mad::Route& rout
   // Both attributes are optional, and some devices ignore what they lack.
   const auto on_mode = [this, target, &device, handler = std::move(handler)](const mad::Answer& mode) {
     device.lacks_fec |= mode.outcome == mad::Outcome::refused;
-    const auto layout = mode && device.support ? mad::decode_fec_layout(mode.data, *device.support) : mad::FecLayout::none;
+    const auto layout =
+        mode && device.support ? mad::decode_fec_layout(mode.data, *device.support) : mad::FecLayout::none;
     if (layout == mad::FecLayout::none) return handler({mode ? Cause::unsupported : mode.cause(), {}, mode.at});
 
     const auto on_counters = [layout, &device, handler](const mad::Answer& answer) {
@@ -99,7 +102,8 @@ void CounterReader::read_fec(const CounterTarget& target, const mad::Route& rout
       if (answer) mad::decode_fec_counters(answer.data, layout, result.values);
       handler(result);
     };
-    scheduler_.ask(target.node, counter_request(mad::kPortExtendedSpeedsCounters, target), on_counters, mad::Expect::maybe);
+    scheduler_.ask(target.node, counter_request(mad::kPortExtendedSpeedsCounters, target), on_counters,
+                   mad::Expect::maybe);
   };
   scheduler_.ask(target.node, {mad::kPortInfoExtended, target.port, route}, on_mode, mad::Expect::maybe);
 }

@@ -28,7 +28,8 @@ void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const Port
       port.counters_missing = result.missing;
       if (result.missing) return;
       const WallTime read_at = wall_start + std::chrono::floor<WallTime::duration>(result.at - start);
-      port.counters = readings.emplace_back(node, std::make_shared<CounterReading>(CounterReading{read_at, result.values})).second;
+      port.counters =
+          readings.emplace_back(node, std::make_shared<CounterReading>(CounterReading{read_at, result.values})).second;
       if (progress) progress(readings.size(), "ports read");
     });
   }
@@ -52,7 +53,8 @@ void survey_fec_counters(CounterReader& reader, Fabric& fabric, std::span<const 
       auto reading = std::make_shared<CounterReading>(*fabric.port(ref).counters);
       reading->values.add(result.values);
       fabric.port(ref).counters = std::move(reading);
-      if (!left.empty() && result.missing != Cause::no_answer && reader.may_have_fec(fabric, left.back())) read_next(left);
+      if (!left.empty() && result.missing != Cause::no_answer && reader.may_have_fec(fabric, left.back()))
+        read_next(left);
     });
   };
   for (auto& [node, left] : waiting) read_next(left);

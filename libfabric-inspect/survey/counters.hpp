@@ -13,7 +13,8 @@ namespace fabric_inspect {
 std::vector<PortRef> ports_with_counters(const Fabric& fabric);
 
 /// Takes one reading of each port, and sets its `counters` or its `counters_missing`.
-void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports, const Progress& progress = {});
+void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports,
+                     const Progress& progress = {});
 
 /// Adds the FEC counters to readings just taken, where a port has them. It costs two more MADs a port.
 void survey_fec_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports);

@@ -34,17 +34,20 @@ std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
   }
   std::vector<std::string> sentences;
   for (const auto& [cause, tally] : counters) {
-    sentences.push_back(fmt::format("no counters from {}, the first on {}: {}", counted(tally.count, "port"), tally.first, explain(cause)));
+    sentences.push_back(fmt::format("no counters from {}, the first on {}: {}", counted(tally.count, "port"),
+                                    tally.first, explain(cause)));
   }
   for (const auto& [cause, tally] : firmware) {
-    sentences.push_back(fmt::format("no firmware from {}, the first being {}: {}", counted(tally.count, "device"), tally.first, explain(cause)));
+    sentences.push_back(fmt::format("no firmware from {}, the first being {}: {}", counted(tally.count, "device"),
+                                    tally.first, explain(cause)));
   }
   return sentences;
 }
 
 Exit warn_if_partial(const Fabric& fabric) {
   constexpr std::size_t most_gaps = 5;
-  for (std::size_t i = 0; i < std::min(fabric.gaps.size(), most_gaps); ++i) warn("gap: " + describe(fabric, fabric.gaps[i]));
+  for (std::size_t i = 0; i < std::min(fabric.gaps.size(), most_gaps); ++i)
+    warn("gap: " + describe(fabric, fabric.gaps[i]));
   if (fabric.gaps.size() > most_gaps) {
     warn(fmt::format("and {}; 'ibwalk gaps' lists them all", counted(fabric.gaps.size() - most_gaps, "more gap")));
   }

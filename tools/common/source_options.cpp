@@ -14,12 +14,14 @@ void add_source_options(Command& command, SourceOptions& into, SavedFabrics save
     into.limits.patience.timeout = std::chrono::milliseconds(parse_whole_number(given, 1, 60'000));
   };
 
-  Option demo = command.flag_with_value("--demo", demo_hosts, "A simulated cluster; with =HOSTS, a fat tree").group(heading);
+  Option demo =
+      command.flag_with_value("--demo", demo_hosts, "A simulated cluster; with =HOSTS, a fat tree").group(heading);
   Option adapter = command.option("-C,--ca", "NAME", text(into.port.adapter), "The local adapter").group(heading);
   Option port = command.option("-P,--port", "N", number(into.port.port, 0, 254), "Its port").group(heading);
   demo.excludes(adapter).excludes(port);
   if (saved == SavedFabrics::accepted) {
-    Option from = command.option("--from", "FILE", text(into.from), "A saved fabric; - is standard input").group(heading);
+    Option from =
+        command.option("--from", "FILE", text(into.from), "A saved fabric; - is standard input").group(heading);
     from.excludes(demo).excludes(adapter).excludes(port);
   }
   command.option("-t,--timeout", "MS", timeout, "How long to wait for each try (500)").group(heading);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <utility>
 
 #include "base/text.hpp"
 #include "common/caveats.hpp"
@@ -41,10 +42,12 @@ void print_facts(std::ostream& out, const Fabric& fabric, NodeIndex index) {
   if (node.system_guid != node.id.guid) facts.add_row({"System GUID", node.system_guid});
   for (const Port& port : node.ports) {
     const std::string guid = port.address.port_guid ? ", port GUID " + to_string(*port.address.port_guid) : "";
-    facts.add_row({node.is_switch() ? "Address" : fmt::format("Port {}", port.number), describe_lids(port.address) + guid});
+    facts.add_row(
+        {node.is_switch() ? "Address" : fmt::format("Port {}", port.number), describe_lids(port.address) + guid});
     if (node.is_switch()) break;
   }
-  if (node.firmware) facts.add_row({"Firmware", fmt::format("{} {}", to_string(node.firmware->version), node.firmware->psid)});
+  if (node.firmware)
+    facts.add_row({"Firmware", fmt::format("{} {}", to_string(node.firmware->version), node.firmware->psid)});
   if (node.firmware_missing) facts.add_row({"Firmware", {node.firmware_missing->detail, Tone::warning}});
   for (const SubnetManager& manager : fabric.managers.value_or(std::vector<SubnetManager>{})) {
     if (manager.at.node == index) facts.add_row({"Subnet manager", manager.state});
@@ -56,10 +59,13 @@ void print_facts(std::ostream& out, const Fabric& fabric, NodeIndex index) {
 }
 
 void print_ports(std::ostream& out, const Fabric& fabric, const Node& node) {
-  Table ports({{"PORT", Align::right}, {"STATE"}, {"RATE"}, {"ENABLED"}, {"SUPPORTED"}, {"MTU", Align::right}, {"PEER"}});
+  Table ports(
+      {{"PORT", Align::right}, {"STATE"}, {"RATE"}, {"ENABLED"}, {"SUPPORTED"}, {"MTU", Align::right}, {"PEER"}});
   for (const Port& port : node.ports) {
     const LinkEnd& link = port.link;
-    const Cell peer = port.peer ? Cell(fabric.label(*port.peer)) : port.is_unexplored() ? Cell("not seen", Tone::bad) : Cell(std::nullopt);
+    const Cell peer = port.peer              ? Cell(fabric.label(*port.peer))
+                      : port.is_unexplored() ? Cell("not seen", Tone::bad)
+                                             : Cell(std::nullopt);
     ports.add_row({port.number, state_of(link), link.rate(), best_of(link.widths_enabled, link.speeds_enabled),
                    best_of(link.widths_supported, link.speeds_supported), link.mtu, peer});
   }
@@ -70,12 +76,15 @@ void print_error_counts(std::ostream& out, const Node& node) {
   if (std::ranges::none_of(node.ports, [](const Port& port) { return port.counters || port.counters_missing; })) return;
   Table errors({{"PORT", Align::right}, {"COUNTER"}, {"TOTAL", Align::right}});
   for (const Port& port : node.ports) {
-    if (port.counters_missing) errors.add_row({port.number, {fmt::format("not read: {}", word(*port.counters_missing)), Tone::warning}, std::nullopt});
+    if (port.counters_missing)
+      errors.add_row(
+          {port.number, {fmt::format("not read: {}", word(*port.counters_missing)), Tone::warning}, std::nullopt});
     if (!port.counters) continue;
     for (const Counter counter : kCounters) {
       const std::uint64_t total = port.counters->values[counter].value_or(0);
       if (!is_error(counter) || total == 0) continue;
-      errors.add_row({port.number, info(counter).name, with_commas(total) + (port.counters->values.is_saturated(counter) ? " or more" : "")});
+      errors.add_row({port.number, info(counter).name,
+                      with_commas(total) + (port.counters->values.is_saturated(counter) ? " or more" : "")});
     }
   }
   out << '\n';

@@ -67,8 +67,11 @@ void print_counts(std::ostream& out, const Fabric& fabric) {
   }
 
   Table table({{}, {"", Align::right}, {}});
-  const auto add = [&](const char* what, const Census& census) { table.add_row({what, with_commas(census.total), census.commonest()}); };
-  table.add_row({"Hosts", with_commas(hosts.size()), unnamed == 0 ? "" : fmt::format("and {} without a host name", counted(unnamed, "adapter"))});
+  const auto add = [&](const char* what, const Census& census) {
+    table.add_row({what, with_commas(census.total), census.commonest()});
+  };
+  table.add_row({"Hosts", with_commas(hosts.size()),
+                 unnamed == 0 ? "" : fmt::format("and {} without a host name", counted(unnamed, "adapter"))});
   add("Adapters", nodes[NodeKind::adapter]);
   add("Switches", nodes[NodeKind::switch_]);
   if (nodes.contains(NodeKind::router)) add("Routers", nodes[NodeKind::router]);
@@ -80,7 +83,8 @@ void print_counts(std::ostream& out, const Fabric& fabric) {
 }
 
 /// A heading, and the first few lines under it.
-void print_section(std::ostream& out, std::string_view heading, const std::vector<std::string>& lines, std::string_view rest) {
+void print_section(std::ostream& out, std::string_view heading, const std::vector<std::string>& lines,
+                   std::string_view rest) {
   constexpr std::size_t most = 4;
   out << '\n' << paint(heading, Tone::heading) << '\n';
   const std::size_t shown = lines.size() > most + 1 ? most : lines.size();
@@ -95,7 +99,8 @@ std::vector<std::string> describe_managers(const Fabric& fabric) {
   std::ranges::stable_sort(managers, std::greater{}, &SubnetManager::state);
   std::vector<std::string> lines;
   for (const auto& [at, state, priority, activity] : managers) {
-    lines.push_back(fmt::format("{:<8} {}{}", state ? word(*state) : "silent", at.port == 0 ? fabric.node(at).label() : fabric.label(at),
+    lines.push_back(fmt::format("{:<8} {}{}", state ? word(*state) : "silent",
+                                at.port == 0 ? fabric.node(at).label() : fabric.label(at),
                                 priority ? fmt::format(", priority {}", *priority) : ""));
   }
   return lines;

@@ -39,7 +39,8 @@ std::vector<NodeIndex> in_reading_order(const Fabric& fabric) {
 }
 
 void print_nodes(std::ostream& out, const Fabric& fabric) {
-  const bool has_firmware = std::ranges::any_of(fabric.nodes, [](const Node& node) { return node.firmware.has_value(); });
+  const bool has_firmware =
+      std::ranges::any_of(fabric.nodes, [](const Node& node) { return node.firmware.has_value(); });
   std::vector<Column> columns{{"GUID"}, {"KIND"}, {"MODEL"}, {"LID", Align::right}, {"PORTS", Align::right}, {"NAME"}};
   if (has_firmware) columns.insert(columns.end() - 1, {{"FIRMWARE"}, {"PSID"}});
   Table table(columns);
@@ -58,7 +59,8 @@ void print_links(std::ostream& out, const Fabric& fabric) {
   std::vector<bool> is_listed(fabric.nodes.size());
   for (const NodeIndex index : in_reading_order(fabric)) {
     for (const Port& port : fabric.nodes[index].ports) {
-      if (!port.peer || is_listed[port.peer->node] || (port.peer->node == index && port.peer->port < port.number)) continue;
+      if (!port.peer || is_listed[port.peer->node] || (port.peer->node == index && port.peer->port < port.number))
+        continue;
       const Link link{{index, port.number}, *port.peer};
       table.add_row({fabric.node(link.a).label(), link.a.port, fabric.rate(link), link_state(fabric, link), link.b.port,
                      fabric.node(link.b).label()});
