@@ -23,6 +23,9 @@ foreach(folder IN LISTS folders)
   add_dependencies(unit-tests ${folder}-tests)
 endforeach()
 
+add_library(stand-in MODULE rig/stand_in.cpp)
+target_link_libraries(stand-in PRIVATE fabric-inspect)
+
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)

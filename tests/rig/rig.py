@@ -54,6 +54,11 @@ def run(
     return Result(done.returncode, done.stdout.decode(), done.stderr.decode(), seconds)
 
 
+def stand_in(saved: Path | None = None) -> dict[str, str]:
+    """The environment in which infiniband-diags meets our simulator: the demo, or a saved fabric."""
+    return {"LD_PRELOAD": str(BUILD / "tests" / "libstand-in.so"), **({"STAND_IN_FABRIC": str(saved)} if saved else {})}
+
+
 def fattree(folder: Path, hosts: int, radix: int = 40) -> Path:
     """Host N is "nodeNNNNN mlx5_0" with LID N; the switches' LIDs follow."""
     path = folder / f"fattree-{hosts}-{radix}.topo"

@@ -1,0 +1,37 @@
+"""Includes run one way, and the library neither prints nor exits."""
+
+import re
+
+from rig import ROOT
+
+LAYERS = "base model host jobs analysis checks mad verbs formats survey sim rtt source monitor common tui".split()
+
+
+def sources(*folders):
+    return [path for folder in folders for path in (ROOT / folder).rglob("*.?pp")]
+
+
+def layer_of(path):
+    """Tools come after every layer."""
+    parts = path.relative_to(ROOT).parts
+    return parts[0] if parts[0] == "tui" else parts[1]
+
+
+def test_every_folder_of_the_library_has_its_place():
+    assert {layer_of(path) for path in sources("libfabric-inspect")} <= set(LAYERS)
+
+
+def test_includes_run_one_way():
+    wrong = []
+    for path in sources("libfabric-inspect", "tools", "tui"):
+        own = layer_of(path)
+        allowed = [*LAYERS[: LAYERS.index(own) if own in LAYERS else None], own]
+        wrong += [
+            (path.name, used) for used in re.findall(r'#include "(\w+)/', path.read_text()) if used not in allowed
+        ]
+    assert wrong == []
+
+
+def test_the_library_never_prints_or_exits():
+    pattern = re.compile(r"std::c(out|err)\b|\bfmt::print\(|\b(f?printf|std::exit|abort)\(")
+    assert [path.name for path in sources("libfabric-inspect") if pattern.search(path.read_text())] == []

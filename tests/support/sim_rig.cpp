@@ -1,0 +1,22 @@
+#include "support/sim_rig.hpp"
+
+#include <sstream>
+
+#include "formats/snapshot.hpp"
+
+namespace fabric_inspect::test {
+
+std::string snapshot_of(const Fabric& fabric) {
+  std::ostringstream out;
+  write_snapshot(out, fabric);
+  return out.str();
+}
+
+std::string inventory_of(Fabric fabric) {
+  fabric.source = Provenance::demo;
+  fabric.taken_at.reset();
+  for (Node& node : fabric.nodes) node.firmware.reset();
+  return snapshot_of(fabric);
+}
+
+}  // namespace fabric_inspect::test
