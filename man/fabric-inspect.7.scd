@@ -40,6 +40,8 @@ manager needs too. General management packets (GMPs) read counters and firmware.
 
 *--smp-window* _N_
 	The most SMPs in flight; 16 by default, and never more than 2 at one device.
+	The probe that asks who is behind a port counts at the switch that it leaves,
+	since its far end is not yet known.
 
 *--gmp-window* _N_
 	The most GMPs in flight; 128 by default, and never more than 4 at one device.

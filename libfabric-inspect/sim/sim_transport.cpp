@@ -57,14 +57,17 @@ void SimTransport::attempt(Event event) {
 void SimTransport::answer(Event event, const Reply& reply) {
   const std::size_t nodes = subnet_.truth().nodes.size();
   Traffic& traffic = traffic_of(event);
-  traffic.at_device.resize(nodes);
-  traffic.peak_at_a_device = std::max(traffic.peak_at_a_device, ++traffic.at_device[reply.node]);
+  // Nobody can know whom a probe for NodeInfo will meet, so no limit can hold it back.
+  if (&traffic == &gmps || mad::get(reply.mad, mad::header::kAttribute) != mad::kNodeInfo.id) {
+    event.device = reply.node;
+    traffic.at_device.resize(nodes);
+    traffic.peak_at_a_device = std::max(traffic.peak_at_a_device, ++traffic.at_device[reply.node]);
+  }
   free_at_.resize(nodes);
   free_at_[reply.node] = std::max(free_at_[reply.node], subnet_.clock().now()) + weather.service;
   const Instant due = free_at_[reply.node] + weather.wire;
 
   event.kind = Event::Kind::ending;
-  event.device = reply.node;
   mad::Mad& mad = event.received.mad = reply.mad;
   const auto spoil_from = [&](std::size_t offset) { std::fill(mad.begin() + offset, mad.end(), 0xA5); };
   if (happens(weather.busy)) {

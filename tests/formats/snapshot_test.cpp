@@ -51,7 +51,7 @@ TEST(Snapshot, NamesThePlaceOfAFault) {
               HasSubstr("a node that the snapshot does not hold"));
   EXPECT_THAT(refusal(R"(600","port":2})", R"(600","port":1})"), HasSubstr("contradicts"));
   EXPECT_THAT(refusal(R"("instance":1,"system)", R"("system)"), HasSubstr("twice"));
-  EXPECT_THAT(refusal("snapshot/1", "snapshot/2"), HasSubstr("newer"));
+  EXPECT_THAT(refusal("snapshot/1", "snapshot/2"), HasSubstr("upgrade fabric-inspect"));
 }
 
 TEST(Snapshot, IsReadOrRefusedWhateverIsDoneToIt) {

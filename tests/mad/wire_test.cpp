@@ -124,8 +124,8 @@ TEST(Fields, OfCountersAreLibibmads) {
                       {port_info_extended::kFecMode, IB_PORT_EXT_FEC_MODE_ACTIVE_F},
                       {fec_counters::lane_corrected(3), IB_PESC_FEC_CORR_BLOCK_CTR_LANE3_F},
                       {fec_counters::lane_uncorrectable(11), IB_PESC_FEC_UNCORR_BLOCK_CTR_LANE11_F},
-                      {fec_counters::kPortCorrected, IB_PESC_RSFEC_PORT_FEC_CORR_BLOCK_CTR_F},
-                      {fec_counters::kPortUncorrectable, IB_PESC_RSFEC_PORT_FEC_UNCORR_BLOCK_CTR_F}});
+                      {fec_counters::kPortCorrected, IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F},
+                      {fec_counters::kPortUncorrectable, IB_PESC_PORT_FEC_UNCORR_BLOCK_CTR_F}});
 }
 
 TEST(PortInfo, GivesXdrOnlyWhereTheCapabilitiesSaySo) {
