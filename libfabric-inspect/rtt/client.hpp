@@ -1,0 +1,17 @@
+// Both throw a Failure where nothing could be measured. After the first result, it goes in the Measurements.
+#pragma once
+
+#include <string>
+
+#include "rtt/control.hpp"
+#include "rtt/plan.hpp"
+
+namespace fabric_inspect::rtt {
+
+/// Against `ibrtt serve`.
+Measurements measure_host(const std::string& host, const Plan& plan, const Control& control);
+
+/// Against a second thread. Its port is the first one's unless the plan names another.
+Measurements measure_loopback(Plan plan, Duration patience);
+
+}  // namespace fabric_inspect::rtt

@@ -1,0 +1,45 @@
+// TCP, without blocking. Throws verbs::Failure.
+#pragma once
+
+#include <poll.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "base/descriptor.hpp"
+#include "base/time.hpp"
+#include "verbs/port.hpp"
+
+namespace fabric_inspect::rtt {
+
+Instant now();
+
+/// False where the deadline came first. It looks once even after the deadline.
+bool wait_for(std::span<pollfd> sockets, Instant deadline);
+
+/// Without an address, on all of IPv4 and IPv6. Port 0 is any free one. Throws InputError for a wrong address.
+Descriptor listen_on(const std::optional<std::string>& address, std::uint16_t port);
+
+/// Tries each address of the host, and all of them again until `retry_until`. `remedy` is for a refusal.
+Descriptor connect_to(const std::string& host, std::uint16_t port, Duration patience, Instant retry_until,
+                      const std::string& remedy);
+
+/// None where nobody is waiting.
+Descriptor accept_from(const Descriptor& listener);
+
+/// For two threads.
+std::pair<Descriptor, Descriptor> connected_pair();
+
+struct SocketAddress {
+  verbs::GidBits ip;  // IPv4 is mapped into IPv6, as in a GID
+  std::uint16_t port = 0;
+};
+std::optional<SocketAddress> near_address(const Descriptor& socket);
+std::optional<SocketAddress> far_address(const Descriptor& socket);
+
+std::string this_host_name();
+
+}  // namespace fabric_inspect::rtt
