@@ -5,4 +5,4 @@ find_package(CLI11 REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/writer.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  hwloc libarchive libibumad libibverbs libutf8proc libzstd sqlite3)
+                  hwloc libarchive libibumad libibverbs libutf8proc libzstd nettle sqlite3)
