@@ -1,0 +1,83 @@
+#include "base/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <tuple>
+
+#include "base/descriptor.hpp"
+#include "base/error.hpp"
+#include "base/file.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+InputError unwritable(const std::string& path, int error_number) {
+  return InputError(fmt::format("cannot write {}: {}", path, system_message(error_number)));
+}
+
+bool write_whole(const Descriptor& file, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t size = ::write(file.get(), content.data(), content.size());
+    if (size < 0 && errno != EINTR) return false;
+    if (size > 0) content.remove_prefix(size);
+  }
+  return true;
+}
+
+/// Where symbolic links lead, even to a file that is yet to be made.
+std::filesystem::path final_target(const std::string& path) {
+  std::filesystem::path target = path;
+  std::error_code no_link;
+  for (int hops = 0; hops < 40; ++hops) {
+    const std::filesystem::path next = std::filesystem::read_symlink(target, no_link);
+    if (no_link) return target;
+    target = target.parent_path() / next;
+  }
+  throw unwritable(path, ELOOP);
+}
+
+}  // namespace
+
+void check_replaceable(const std::string& path) {
+  struct stat status {};
+  const bool exists = ::stat(path.c_str(), &status) == 0;
+  if (path.empty()) throw InputError("the name of the file to write is empty");
+  if (exists && S_ISDIR(status.st_mode)) throw unwritable(path, EISDIR);
+  if (exists && ::access(path.c_str(), W_OK) != 0) throw unwritable(path, errno);
+  if (exists && !S_ISREG(status.st_mode)) return;
+  if (::access((final_target(path).parent_path() / ".").c_str(), W_OK) != 0) throw unwritable(path, errno);
+}
+
+void replace_file(const std::string& path, std::string_view content) {
+  check_replaceable(path);
+  struct stat old {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!device || !write_whole(device, content)) throw unwritable(path, errno);
+    return;
+  }
+
+  // Not mkstemp(), whose file would lack the mode that the umask and the folder give a new one.
+  std::uint64_t salt = 0;
+  if (::getrandom(&salt, sizeof salt, 0) < 0) throw unwritable(path, errno);
+  const std::filesystem::path target = final_target(path);
+  const std::filesystem::path draft = target.parent_path() / fmt::format(".fabric-inspect-{:016x}", salt);
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666));
+  if (!file) throw unwritable(path, errno);
+  if (exists) std::ignore = ::fchown(file.get(), old.st_uid, old.st_gid);  // only root may give a file away
+  if ((exists && ::fchmod(file.get(), old.st_mode & 0777) != 0) || !write_whole(file, content) ||
+      ::fsync(file.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
+    const int error_number = errno;
+    ::unlink(draft.c_str());
+    throw unwritable(path, error_number);
+  }
+}
+
+}  // namespace fabric_inspect
