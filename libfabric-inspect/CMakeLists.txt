@@ -4,3 +4,13 @@ target_folders(fabric-inspect ${layers})
 target_include_directories(fabric-inspect PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(fabric-inspect SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig::LIBRARIES PRIVATE ${CSV_LIBRARY})
+
+# The page of `ibwalk --format html`, as one string literal.
+foreach(part IN ITEMS page.css model.js map.js panel.js page.html)
+  string(MAKE_C_IDENTIFIER ${part} name)
+  file(READ formats/html/${part} ${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/html/${part})
+endforeach()
+string(CONFIGURE "${page_html}" page @ONLY)
+file(CONFIGURE OUTPUT generated/html_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+target_include_directories(fabric-inspect PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -19,12 +19,73 @@ absent, with its cause, and never zero.
 	functions and ports that are down are passed over.
 
 *--from* _FILE_
-	A saved fabric in place of the live one; *-* is standard input. It may have
-	up to 1 GiB.
+	A saved fabric in place of the live one; *-* is standard input. See
+	*SAVED FABRICS*.
 
 *--demo*, *--demo=*_HOSTS_
 	A simulated cluster of about 300 adapters with a few planted faults, or a
 	healthy fat tree of 2 to 40,000 hosts. It is always labelled as simulated.
+
+*--hosts* _LIST_
+	Only these hosts, and every link on a shortest path between an adapter of
+	one and an adapter of another. See *HOST LISTS*. Given again, it adds hosts.
+	A host that is not on the fabric is named, as a gap with the cause
+	*host_not_found*; if none is, the exit status is 2.
+
+*--rail* _PATTERN_
+	Only the adapters whose names match. The pattern is a shell's, in any letter
+	case, and is tried on what follows the host (*mlx5\_[0-3]*) and on the whole
+	name (*gpu\**). Commas separate several, and a range of numbers counts as in
+	a host list, so *mlx5\_[8-11]* is four adapters. Without *--hosts*, every
+	switch stays.
+
+*--node-name-map* _FILE_
+	Names for nodes, in the format of infiniband-diags: lines such as
+	*0x0002c90300001000 "leaf01"*, and comments after *#*. The first line for a
+	node GUID counts. By default _/etc/rdma/ib-node-name-map_, if it exists;
+	*/dev/null* gives none. A map may have up to 64 MiB.
+
+# SAVED FABRICS
+
+A saved fabric is a snapshot from *ibwalk --json*, or the output of
+*ibnetdiscover*: plain, with *-g*, with *--full* or with *-p*. Its content tells
+which. A dump may stand amid other text, such as a terminal's log or a mail that
+quotes it and wraps its lines.
+
+A dump that is cut short, or that refers to nodes it does not hold, loads as a
+partial fabric: each such place is a gap with the cause *not_in_file*. A line
+that looks like a record and cannot be read is a gap with the cause
+*unreadable_line*, and is named by its number. A file with no topology, or with
+two, is refused.
+
+A dump has no port states, firmware, counters, subnet managers or time zone, so
+these and its time are unknown. The *-p* form also has no models and no node
+GUIDs: each port of an adapter is a node that goes by its port GUID.
+
+A file may have up to 1 GiB. A dump may have 500,000 nodes, 4,000,000 ports and
+10,000 unreadable lines; a snapshot may nest 32 deep.
+
+# HOST LISTS
+
+A list is written as in Slurm: *node[01-16,20],rack[1-2]n[1-4]*. *@*_FILE_ reads
+one from a file, or from standard input for *@-*. The file may hold:
+
+- such lists, or a host on each line, as in *$PBS_NODEFILE*
+- an Open MPI or MPICH host file: *node01 slots=8*, *node01:8*
+- Grid Engine's *$PE_HOSTFILE*
+- LSF's *$LSB_DJOB_HOSTFILE*, *$LSB_HOSTS* or *$LSB_MCPU_HOSTS*
+- a TORQUE or PBS *exec_host* string, alone or in the output of *qstat -f*
+
+Letter case does not count, and a short name matches the same name with a
+domain. Addresses are not looked up. A list may have up to 250,000 hosts, and a
+file up to 256 MiB.
+
+# TIERS
+
+Whether a switch is a leaf, a spine or a core is inferred from the cables, never
+from names. Switches that share most of their neighbours are in one tier, so a
+leaf without hosts is still a leaf, and a spine with a few hosts is still a
+spine. In a ring, torus or chain, every switch with its share of hosts is a leaf.
 
 # THE LOAD ON THE FABRIC
 

@@ -7,7 +7,8 @@ ibwalk - the inventory of an InfiniBand subnet
 # SYNOPSIS
 
 *ibwalk* [_OPTIONS_] [*nodes* | *links* | *gaps* | *show* _THING_]++
-*ibwalk* [_OPTIONS_] *--json*
+*ibwalk* [_OPTIONS_] *--json* | *--format* _NAME_++
+*ibwalk* [_OPTIONS_] *diff* [*--json*] [*--lids*] _OLD_ [_NEW_]
 
 # DESCRIPTION
 
@@ -40,11 +41,27 @@ subnet managers, and anything odd.
 	name, a GUID (of a node, a port or a system) or a LID. A name wins over a
 	number; write *lid 12* to insist on the LID.
 
+*diff* _OLD_ [_NEW_]
+	What differs between two saved fabrics, or between one and the live fabric.
+	See *CHANGES*. _OLD_ may also be a spreadsheet: see *CABLING PLANS*.
+
 # OPTIONS
 
 *--json*
 	Print the whole snapshot, as *snapshot.schema.json* describes it. *--from*
-	opens it again, and every later release will.
+	opens it again, and every later release will. With *diff*, print the changes,
+	as *diff.schema.json* describes them.
+
+*--format* _NAME_
+	Export the fabric: see *EXPORTS*. *json* is the same as *--json*.
+
+*-o*, *--output* _FILE_
+	Write to _FILE_, and replace it in one step: a reader meets all of the old
+	content or all of the new. Its mode and owner stay, as does a symbolic link
+	to it. After an error it is untouched; a partial inventory does replace it.
+
+*--lids*
+	With *diff*, also report LIDs that changed.
 
 *--firmware*
 	Also ask each device for its firmware version and PSID.
@@ -57,7 +74,122 @@ subnet managers, and anything odd.
 	Show a short help, or the version.
 
 The options that choose a fabric, and the limits of the load on it, are in
-*fabric-inspect*(7): *--from*, *--demo*, *-C*, *-P*, *-t* and more.
+*fabric-inspect*(7): *--from*, *--demo*, *--hosts*, *--rail*,
+*--node-name-map*, *-C*, *-P*, *-t* and more.
+
+# CHANGES
+
+*diff* prints a line for each thing that a person did, and nothing where nothing
+differs. A fact that only one side holds, such as firmware against a dump, is no
+change. The live fabric is asked for firmware and counters if _OLD_ has them.
+With *--hosts* or *--rail*, only changes that touch the selection on either side
+are shown.
+
+*switch_gone*, *switch_new*
+	Once, with its cables and the hosts behind it.
+
+*host_gone*, *host_new*
+	Once, with all its adapters.
+
+*adapter_gone*, *adapter_new*
+	Of a host that is on both sides, or one that names no host, or a router.
+
+*switch_replaced*, *adapter_replaced*
+	Another GUID has its name, or most of its cables. An adapter that names
+	another host is that host coming and this one going.
+
+*cable_gone*, *cable_new*, *cable_moved*, *cables_swapped*
+	Between nodes that are on both sides, or from one switch to its successor.
+
+*link_narrower*, *link_slower*, *link_wider*, *link_faster*
+	The first of these that holds.
+
+*renamed*, *firmware_changed*, *lid_changed*
+	A node's description, its version or PSID, and with *--lids* its LID.
+
+*errors_risen*
+	Error and discard counters of a port. One that fell was reset, and is left
+	out.
+
+*not_seen*
+	What lies behind a gap in one of the walks, or outside the selection that a
+	snapshot was made with. It is no difference, but may hide one. A gap that
+	both sides share is not reported.
+
+# CABLING PLANS
+
+A plan is a spreadsheet saved as CSV in UTF-8, with commas, semicolons or tabs,
+and a row for each cable. *--format csv* writes one to start from.
+
+```
+from_name,from_port,to_name,to_port,rate,rack,label
+gpu001 mlx5_0,1,leaf01,1,4xNDR,A3,C-0001
+leaf01,33,spine1,1,NDR,A3,C-0002
+```
+
+The headings of two names and two ports are needed, within the first 64 KiB;
+titles above them are passed over. They may also read such as _Source_, _Source
+Port_, _Destination_, _Destination Port_; _Device A_, _Port A_; or _Host_,
+_Port_, _Switch_, _Port_. GUID columns are ignored. Other columns are echoed with
+each piece of work. A plan may have 1,000,000 cables and 1,024 columns.
+
+A name is a node's name or description, a managed switch's own name (*leaf01* for
+*MF0;leaf01:MQM8700/U1*), a host with or without its domain and adapter, or a
+GUID. Where several nodes answer to it, any of them will do; so name adapters to
+check rails, and give unmanaged switches names with *--node-name-map*.
+
+A port is the number that *ibwalk links* shows, also as _P7_ or _Port 7_. An
+adapter's may be left empty, or be the adapter's name. A rate is optional:
+_4xHDR_, _HDR_, _HDR100_ or _200G_.
+
+Either end may come first, and a cable may be listed from both. A row with only
+one end is passed over with a warning. Two cables in one port are an error. The
+work list has these kinds:
+
+*cable_missing*, *cable_extra*
+	Planned and not there; there and not planned.
+
+*cables_swapped*, *wrong_port*
+	With where each cable is, and where it belongs.
+
+*cable_slow*
+	It carries less than the planned rate.
+
+*not_seen*
+	Behind a gap, or the planned port leads to a node that has no name yet.
+
+# EXPORTS
+
+Names stay text in every format. Each export says on standard error how many
+adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
+
+*csv*
+	A row for each cable, from its lower tier to its upper: *from_name*,
+	*from_port*, *from_guid*, *to_name*, *to_port*, *to_guid*, *rate*. The link
+	to a switch's own aggregation node is no cable. A name that a spreadsheet
+	would take for a formula gets an apostrophe in front.
+
+*dot*
+	A drawing in tiers, for Graphviz, with slow links and gaps marked. Beyond a
+	few hundred hosts, narrow it with *--hosts*, or use *html*.
+
+*slurm*
+	_topology.conf_ for Slurm's *topology/tree*. Each host is listed once, by
+	its short name. Leaves that have mostly the same hosts, as rails do, are one
+	switch, and a host belongs where most of its adapters are; *--rail* chooses
+	which adapters count. Upper switches that reach the same leaves are one.
+	Hosts on a spine get a leaf _NAME_*-hosts* below it. Where no switch is
+	above all, *fabric* is added.
+
+*ibnetdiscover*
+	Its plain form, for existing scripts and for *ibsim*. The format has no
+	escapes, so a double quote in a name becomes a single one, and in a port
+	line's remark *=* becomes *:*. Gaps are comments that *--from* reads back.
+
+*html*
+	One page that needs no other file: a map in tiers, a search, and each node's
+	ports at a click. A link is marked as slow if it runs below what both its
+	ends have enabled; in a dump, below most links between the same models.
 
 # CAUSES OF GAPS
 
@@ -83,10 +215,19 @@ The options that choose a fabric, and the limits of the load on it, are in
 *hop_limit*, *size_limit*
 	The far end lies beyond 63 hops, or beyond 200,000 nodes.
 
+*not_in_file*, *unreadable_line*
+	A saved fabric is cut short or damaged.
+
+*host_not_found*
+	A host of *--hosts* is not on the fabric.
+
 # EXIT STATUS
 
 0 for a whole inventory, 2 for wrong usage or an unreadable file, 3 where the
 fabric is out of reach, 4 for a partial inventory.
+
+*diff* gives 0 where nothing differs, 1 where something does, and 4 where nothing
+differs in what both sides hold but something was not seen.
 
 # EXAMPLES
 
@@ -95,6 +236,19 @@ Keep today's fabric, and look at one host of it on another machine:
 ```
 ibwalk --json --firmware --counters > fabric.json
 ibwalk --from fabric.json show node01
+```
+
+Have cron mail what changed since the last run:
+
+```
+ibwalk --json -o new.json; ibwalk diff old.json new.json; mv new.json old.json
+```
+
+Accept a new cluster, and give Slurm its compute rails:
+
+```
+ibwalk diff plan.csv --node-name-map switches.map
+ibwalk --format slurm --rail 'mlx5_[0-7]' -o /etc/slurm/topology.conf
 ```
 
 List the adapters that have no LID:

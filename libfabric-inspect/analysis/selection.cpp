@@ -1,11 +1,10 @@
 #include "analysis/selection.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
-#include <map>
 
+#include "analysis/rail_filter.hpp"
 #include "analysis/shortest_paths.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -13,67 +12,6 @@
 
 namespace fabric_inspect {
 namespace {
-
-constexpr std::size_t kMostRailPatterns = 1000;
-
-/// Shell patterns. A bracket with a list or range of numbers counts as in a host list, so "[8-11]" is four adapters.
-std::vector<std::string> rail_patterns(std::string_view rail) {
-  std::vector<std::string> patterns;
-  while (!rail.empty()) {
-    std::size_t size = 0;
-    for (bool inside = false; size < rail.size() && (inside || rail[size] != ','); ++size) {
-      inside = rail[size] == '[' || (inside && rail[size] != ']');
-    }
-    const std::string_view pattern = trim(rail.substr(0, size));
-    rail.remove_prefix(std::min(size + 1, rail.size()));
-    std::vector<std::string> expanded{std::string(pattern)};
-    if (pattern.find_first_of(",-", pattern.find('[')) < pattern.find(']') && split(pattern).size() == 1) {
-      try {
-        expanded = expand_host_list(pattern);
-      } catch (const InputError&) {  // such as "[a-c]", which is the shell's
-      }
-    }
-    patterns.insert(patterns.end(), expanded.begin(), expanded.end());
-    if (patterns.size() > kMostRailPatterns) {
-      throw InputError(fmt::format("--rail is past the limit of {} names", with_commas(kMostRailPatterns)));
-    }
-  }
-  return patterns;
-}
-
-class RailFilter {
- public:
-  explicit RailFilter(const std::optional<std::string>& rail) {
-    if (rail) patterns_ = rail_patterns(*rail);
-  }
-
-  bool passes(const Node& adapter) {
-    if (!patterns_) return true;
-    const std::string name = adapter.label();
-    const std::string device(trim(std::string_view(name).substr(adapter.host().value_or("").size())));
-    const auto [verdict, is_new] = by_device_.try_emplace(device);
-    if (is_new) verdict->second = matches(device) || matches(device.substr(0, device.find(' ')));
-    return verdict->second || matches(name);
-  }
-
-  std::string devices_seen() const {
-    std::vector<std::string> names;
-    for (const auto& [device, passed] : by_device_) {
-      if (is_plain_host_name(device)) names.push_back(device);
-    }
-    return std::string(fit_width(compress_host_list(names), 200));
-  }
-
- private:
-  bool matches(const std::string& name) const {
-    return std::ranges::any_of(*patterns_, [&](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-    });
-  }
-
-  std::optional<std::vector<std::string>> patterns_;
-  std::map<std::string, bool> by_device_;
-};
 
 /// Selects the adapters, and notes the hosts that have none. Returns where their paths begin.
 std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selector, Selection& selection) {
@@ -135,28 +73,39 @@ void select_gaps(const Fabric& fabric, Selection& selection) {
 
 bool Selection::contains(PortRef port) const { return std::ranges::binary_search(ports, port); }
 
+std::vector<NodeIndex> Selection::node_list() const {
+  std::vector<NodeIndex> list;
+  for (NodeIndex index = 0; index < nodes.size(); ++index) {
+    if (nodes[index]) list.push_back(index);
+  }
+  return list;
+}
+
 Selection select_part(const Fabric& fabric, const Selector& selector) {
   Selection selection{.nodes = std::vector<bool>(fabric.nodes.size(), selector.selects_all())};
   const bool all_switches = selector.hosts.empty();
   std::vector<PathEnd> ends;
   if (!selector.selects_all()) ends = select_adapters(fabric, selector, selection);
   for (const PathEnd& end : ends) selection.nodes[end.at] = true;
-  const SwitchGraph paths = shortest_paths(switch_graph(fabric), std::move(ends));
+  const SwitchGraph paths =
+      all_switches ? SwitchGraph(fabric.nodes.size()) : shortest_paths(switch_graph(fabric), std::move(ends));
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     if (all_switches ? fabric.nodes[index].kind != NodeKind::adapter : !paths[index].empty()) {
       selection.nodes[index] = true;
     }
   }
 
+  const auto is_selected = [&](const Node& node, const Port& port, const std::vector<NodeIndex>& next_hops) {
+    if (!node.is_switch()) return true;
+    if (!port.peer) return all_switches || port.is_unexplored();
+    if (all_switches || !fabric.node(*port.peer).is_switch()) return bool{selection.nodes[port.peer->node]};
+    return std::ranges::binary_search(next_hops, port.peer->node);
+  };
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     if (!selection.nodes[index]) continue;
     const Node& node = fabric.nodes[index];
     for (const Port& port : node.ports) {
-      const bool is_selected = !port.peer ? all_switches || !node.is_switch() || port.is_unexplored()
-                               : !all_switches && node.is_switch() && fabric.node(*port.peer).is_switch()
-                                   ? std::ranges::binary_search(paths[index], port.peer->node)
-                                   : !node.is_switch() || selection.nodes[port.peer->node];
-      if (is_selected) selection.ports.push_back({index, port.number});
+      if (is_selected(node, port, paths[index])) selection.ports.push_back({index, port.number});
     }
   }
   select_gaps(fabric, selection);
@@ -173,15 +122,15 @@ void narrow(Fabric& fabric, const Selection& selection) {
     gap.detail = fmt::format("at {}{}{}", fabric.label(*gap.at), gap.detail.empty() ? "" : ": ", gap.detail);
     gap.at.reset();
   }
-  std::vector<NodeIndex> kept;
-  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
-    if (!selection.nodes[index]) continue;
-    kept.push_back(index);
+  const std::vector<NodeIndex> kept = selection.node_list();
+  for (const NodeIndex index : kept) {
     std::erase_if(fabric.nodes[index].ports, [&](const Port& port) {
       return !selection.contains({index, port.number});
     });
   }
+  const bool had_managers = fabric.managers && !fabric.managers->empty();
   keep_nodes(fabric, kept);
+  if (had_managers && fabric.managers->empty()) fabric.managers.reset();  // an empty list says that there is none
   std::ranges::stable_sort(fabric.gaps, {}, &Gap::at);
 }
 

@@ -28,6 +28,7 @@ struct Selection {
   std::vector<std::string> missing_hosts;
 
   bool contains(PortRef port) const;
+  std::vector<NodeIndex> node_list() const;
 };
 
 /// Throws InputError where the selector matches no adapter at all.

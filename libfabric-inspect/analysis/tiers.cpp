@@ -176,6 +176,12 @@ class TierFinder {
 
 Tiers infer_tiers(const Fabric& fabric) { return TierFinder(fabric).find(); }
 
+Tiers keep_tiers(const Tiers& tiers, const std::vector<NodeIndex>& kept) {
+  Tiers part;
+  for (const NodeIndex node : kept) part.height = std::max(part.height, part.of.emplace_back(tiers.of[node]));
+  return part;
+}
+
 std::string tier_name(unsigned tier) {
   return tier == 1 ? "leaf" : tier == 2 ? "spine" : tier == 3 ? "core" : "tier " + std::to_string(tier);
 }

@@ -21,6 +21,9 @@ struct Tiers {
 /// a spine. Cables may join switches of one tier: in a torus or a chain, every switch with hosts is a leaf.
 Tiers infer_tiers(const Fabric& fabric);
 
+/// Those of the given nodes, for the fabric that keep_nodes() or narrow() leaves. A small part seldom shows its tiers.
+Tiers keep_tiers(const Tiers& tiers, const std::vector<NodeIndex>& kept);
+
 /// "leaf", "spine", "core", "tier 4".
 std::string tier_name(unsigned tier);
 

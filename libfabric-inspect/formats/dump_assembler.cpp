@@ -48,6 +48,9 @@ void DumpAssembler::add(const DumpLine& line, std::string_view text, std::size_t
       if (form_) refuse_second_dump(number);
       break;
     case origin: origin_ = line.here; break;
+    case gap:
+      noted_gaps_.push_back({line.here.id, line.here.port, {{}, line.cause, printable(*line.here.description)}});
+      break;
     case vendor_id: next_attributes().vendor_id = static_cast<std::uint32_t>(line.value); break;
     case device_id: next_attributes().device_id = static_cast<std::uint16_t>(line.value); break;
     case system_guid: next_attributes().system_guid = Guid{line.value}; break;
@@ -178,6 +181,7 @@ Fabric DumpAssembler::finish() {
   if (attributes_) fabric_.gaps.push_back({{}, Cause::not_in_file, "the file ends within a record"});
   if (current_ && !fabric_.gaps.empty()) records_[*current_].incomplete = true;  // the dump may be cut there
   for (NodeIndex index = 0; index < fabric_.nodes.size(); ++index) complete_node(index);
+  add_noted_gaps();
   sort_fabric(fabric_);
   return std::move(fabric_);
 }
@@ -195,6 +199,19 @@ void DumpAssembler::find_origin() {
   for (const Port& port : node.ports) {
     const bool is_it = port.address.port_guid == origin_->address.port_guid || node.ports.size() == 1;
     if (is_it && !fabric_.origin) fabric_.origin = PortRef{found->second, port.number};
+  }
+}
+
+void DumpAssembler::add_noted_gaps() {
+  for (auto& [id, number, gap] : noted_gaps_) {
+    if (const auto found = index_.find(id); found != index_.end()) {
+      Node& node = fabric_.nodes[found->second];
+      Port* port =
+          node.is_switch() || number == 0 || number == 255 ? node.find_port(number) : &node.ensure_port(number);
+      if (port != nullptr && !port->peer) port->link = {};
+      if (port != nullptr || (number == 0 && node.is_switch())) gap.at = PortRef{found->second, number};
+    }
+    fabric_.gaps.push_back(std::move(gap));
   }
 }
 

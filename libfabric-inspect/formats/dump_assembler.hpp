@@ -33,6 +33,11 @@ class DumpAssembler {
     bool incomplete = false;
     Address address;  // of a switch
   };
+  struct NotedGap {
+    NodeId node;
+    PortNumber port;
+    Gap gap;
+  };
   struct IdHash {
     std::size_t operator()(NodeId id) const { return raw(id.guid) ^ (id.instance * 0x9E3779B97F4A7C15); }
   };
@@ -48,6 +53,7 @@ class DumpAssembler {
   [[noreturn]] void refuse_second_dump(std::size_t number) const;
 
   void find_origin();
+  void add_noted_gaps();
   void report_missing_records();
   void complete_node(NodeIndex index);
 
@@ -58,6 +64,7 @@ class DumpAssembler {
   std::optional<Attributes> attributes_;  // of the node whose line comes next
   std::optional<NodeIndex> current_;      // whose port lines come next
   std::optional<DumpEnd> origin_;
+  std::vector<NotedGap> noted_gaps_;
   std::optional<DumpLine::Type> form_;  // `node` or `listed_port`
   std::size_t port_count_ = 0;
   std::size_t unreadable_count_ = 0;

@@ -45,6 +45,8 @@ bool take_keyword(Scanner& in, const Keywords<Meaning, Size>& keywords, Meaning&
   return false;
 }
 
+bool is_port_number(PortNumber number) { return number >= 1 && number <= 254; }
+
 bool take_guid(Scanner& in, Guid& into) {
   std::uint64_t number = 0;
   const bool found = in.take_hex(number);
@@ -72,7 +74,7 @@ bool take_port_guid(Scanner& in, DumpEnd& end) {
 /// "[3]", which the number on a chassis's panel and the port's GUID may follow: "[3][ext 7](2c90300001001)".
 bool take_port(Scanner& in, DumpEnd& end) {
   unsigned on_panel = 0;
-  return in.take("[") && in.take_number(end.port) && end.port != 0 && in.take("]") &&
+  return in.take("[") && in.take_number(end.port) && is_port_number(end.port) && in.take("]") &&
          (!in.take("[ext") || (in.take_number(on_panel) && in.take("]"))) && take_port_guid(in, end);
 }
 
@@ -153,7 +155,7 @@ bool read_node_line(Scanner in, DumpLine& line) {
   if (!take_keyword(in, kNodeKeywords, kind) || !in.take_number(line.value)) return false;
   if (!in.rest().empty() && !in.rest().starts_with('"')) return false;
   line.type = LineType::node;
-  if (!take_node_id(in, line.here) || line.here.kind != kind || line.value > 255) return false;
+  if (!take_node_id(in, line.here) || line.here.kind != kind || line.value > 254) return false;
   const bool is_quoted = in.rest().find('"') != std::string_view::npos;
   const bool is_sound = read_comment(in, line.here, line);
   line.stops_early = !is_quoted || (kind == NodeKind::switch_ && !line.here.address.lmc);
@@ -171,7 +173,7 @@ bool read_attribute_line(Scanner in, DumpLine& line) {
 
 bool take_listed_end(Scanner& in, DumpEnd& end) {
   if (!take_keyword(in, kListKeywords, end.kind) || !take_lid(in, end) || !in.take_number(end.port)) return false;
-  if (end.port == 0 || !in.rest().starts_with('0') || !take_guid(in, end.id.guid)) return false;
+  if (!is_port_number(end.port) || !in.rest().starts_with('0') || !take_guid(in, end.id.guid)) return false;
   end.address.port_guid = end.id.guid;
   return true;
 }
@@ -205,7 +207,19 @@ bool read_listed_port_line(Scanner in, DumpLine& line) {
   return line.stops_early || read_listed_descriptions(in.rest(), line);
 }
 
+DumpLine parse_gap_comment(Scanner in) {
+  DumpLine line{.type = LineType::gap};
+  const bool is_placed = !in.take("beyond") || (take_node_id(in, line.here) && in.take("[") &&
+                                                in.take_number(line.here.port) && in.take("]"));
+  const auto cause = is_placed && in.take(":") ? from_word<Cause>(in.take_word()) : std::nullopt;
+  if (!cause) return {};
+  line.cause = *cause;
+  line.here.description = trim(in.rest());
+  return line;
+}
+
 DumpLine parse_dump_comment(Scanner in) {
+  if (in.take("not seen")) return parse_gap_comment(in);
   DumpLine line;
   if (in.take("topology file")) line.type = LineType::title;
   if (in.take("initiated from node") && take_guid(in, line.here.id.guid) && in.take("port") &&

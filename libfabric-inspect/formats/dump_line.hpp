@@ -24,6 +24,7 @@ struct DumpLine {
     unreadable,   // tries to be a record
     title,        // # Topology file: ...
     origin,       // # Initiated from node GUID port GUID
+    gap,          // # Not seen beyond "S-GUID"[1]: CAUSE DETAIL, in our own dumps
     vendor_id,    // vendid=VALUE
     device_id,    // devid=VALUE
     system_guid,  // sysimgguid=VALUE
@@ -37,6 +38,7 @@ struct DumpLine {
   bool stops_early = false;  // as old versions' lines do, and those that were wrapped or cut
   std::uint64_t value = 0;   // of an attribute; a node's number of ports
   DumpEnd here;
+  Cause cause{};  // of a gap, whose detail is `here.description`
   std::optional<DumpEnd> peer;
   std::optional<Width> width;
   std::optional<Speed> speed;

@@ -45,6 +45,7 @@ class HostIndex {
 
   void add(std::string_view name, std::size_t value);
   std::vector<std::size_t> find(std::string_view name) const;
+  bool contains(std::string_view name) const;
 
  private:
   // Keys are in lower case.

@@ -66,4 +66,10 @@ std::vector<std::size_t> HostIndex::find(std::string_view name) const {
   return values;
 }
 
+bool HostIndex::contains(std::string_view name) const {
+  const std::string key = lower_case(name);
+  const auto is_listed = [&](std::string_view shorter) { return by_name_.contains(std::string(shorter)); };
+  return is_listed(key) || by_shorter_name_.contains(key) || std::ranges::any_of(shorter_host_names(key), is_listed);
+}
+
 }  // namespace fabric_inspect

@@ -54,6 +54,11 @@ void Fabric::connect(PortRef a, PortRef b) {
   nodes[b.node].ensure_port(b.port).peer = a;
 }
 
+std::string describe(const Fabric& fabric, const Gap& gap) {
+  const std::string_view what = gap.detail.empty() ? word(gap.cause) : gap.detail;
+  return gap.at ? fmt::format("{}: {}", fabric.label(*gap.at), what) : std::string(what);
+}
+
 std::vector<std::optional<NodeIndex>> keep_nodes(Fabric& fabric, std::span<const NodeIndex> kept) {
   std::vector<std::optional<NodeIndex>> new_index(fabric.nodes.size());
   std::vector<Node> nodes;

@@ -76,6 +76,9 @@ struct Fabric {
   void connect(PortRef a, PortRef b);
 };
 
+/// "leaf01 port 3: the link is up, but ...".
+std::string describe(const Fabric& fabric, const Gap& gap);
+
 /// Keeps the given nodes, in the given order, and renumbers every reference. Links, gaps and managers of the others
 /// go with them. Returns each old index's new one.
 std::vector<std::optional<NodeIndex>> keep_nodes(Fabric& fabric, std::span<const NodeIndex> kept);

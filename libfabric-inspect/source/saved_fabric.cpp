@@ -1,11 +1,44 @@
 #include "source/saved_fabric.hpp"
 
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "formats/ibnetdiscover.hpp"
+#include "formats/plan_reader.hpp"
 #include "formats/snapshot.hpp"
 
 namespace fabric_inspect {
+namespace {
+
+/// A shell's prompt can start with a brace too.
+bool starts_as_json_object(std::string_view text) {
+  text = trim(text);
+  return text.starts_with('{') && (text.size() == 1 || trim(text.substr(1)).find_first_of("\"}") == 0);
+}
+
+std::variant<Fabric, CablingPlan> read_by_content(const std::string& path, const std::string& expected) {
+  std::string text = read_text_file(path, kLargestSavedFabric);
+  const std::string name = input_name(path);
+  if (trim(text).empty()) throw InputError(name + " is empty");
+  if (starts_as_json_object(text)) return read_snapshot(JsonDocument(std::move(text), name));
+  if (auto plan = read_cabling_plan(text, name)) return std::move(*plan);
+  if (looks_like_ibnetdiscover(text)) return read_ibnetdiscover(text, name);
+  throw InputError(name + " holds no topology", "give " + expected + ", as plain text in UTF-8");
+}
+
+}  // namespace
 
 Fabric read_saved_fabric(const std::string& path) {
-  return read_snapshot(JsonDocument(read_text_file(path, kLargestSavedFabric), input_name(path)));
+  auto content = read_by_content(path, "the output of 'ibwalk --json' or of ibnetdiscover");
+  if (auto* fabric = std::get_if<Fabric>(&content)) return std::move(*fabric);
+  throw InputError(input_name(path) + " is a cable list, not a saved fabric",
+                   "check a fabric against it with 'ibwalk diff PLAN [FABRIC]'");
+}
+
+std::variant<Fabric, CablingPlan> read_fabric_or_plan(const std::string& path) {
+  return read_by_content(
+      path,
+      "the output of 'ibwalk --json' or of ibnetdiscover, or a cabling plan in CSV with the headings "
+      "from_name, from_port, to_name and to_port");
 }
 
 }  // namespace fabric_inspect

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <string>
+#include <variant>
 
+#include "analysis/cabling_plan.hpp"
 #include "base/file.hpp"
 #include "model/fabric.hpp"
 
@@ -10,7 +12,11 @@ namespace fabric_inspect {
 /// A snapshot of 48,000 nodes with counters has about 350 MiB.
 inline constexpr std::size_t kLargestSavedFabric = 1024 * kMebibyte;
 
-/// From a file, or standard input for "-". Throws InputError.
+/// A snapshot or an ibnetdiscover dump, told apart by content. From a file, or standard input for "-". Throws
+/// InputError.
 Fabric read_saved_fabric(const std::string& path);
+
+/// The same, or a cabling plan.
+std::variant<Fabric, CablingPlan> read_fabric_or_plan(const std::string& path);
 
 }  // namespace fabric_inspect

@@ -8,14 +8,15 @@
 namespace fabric_inspect {
 
 Source::Source(SourceOptions options) : options_(std::move(options)) {
+  if (const auto path = options_.name_map ? options_.name_map : usual_name_map_path()) names_ = read_name_map(*path);
   if (options_.demo) demo_ = std::make_unique<sim::Demo>(options_.demo_hosts, system_clock());
 }
 
 Source::~Source() = default;
 
 Fabric Source::read(const Progress& progress) {
-  if (options_.from) return read_saved_fabric(*options_.from);
-  Fabric fabric = walk(*scheduler(), progress);
+  Fabric fabric = options_.from ? read_saved_fabric(*options_.from) : walk(*scheduler(), progress);
+  apply_names(fabric);
   if (demo_) fabric.source = Provenance::demo;
   return fabric;
 }

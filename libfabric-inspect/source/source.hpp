@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "analysis/selection.hpp"
+#include "formats/name_map.hpp"
 #include "mad/limits.hpp"
 #include "mad/port_choice.hpp"
 #include "mad/scheduler.hpp"
@@ -22,18 +24,27 @@ struct SourceOptions {
   mad::Limits limits;
   std::optional<std::string> from;  // a path, or "-"
   bool demo = false;
-  std::optional<unsigned> demo_hosts;  // a fat tree in place of the demo cluster
+  std::optional<unsigned> demo_hosts;   // a fat tree in place of the demo cluster
+  std::optional<std::string> name_map;  // a path; else the usual file, if there is one
+  Selector selector;
 };
 
 class Source {
  public:
+  /// Throws InputError for a name map that cannot be read.
   explicit Source(SourceOptions options);
   ~Source();
 
   const SourceOptions& options() const { return options_; }
 
-  /// The whole fabric: the file's, or a fresh walk at each call. Throws InputError or AccessError.
+  /// The whole fabric, with mapped names: the file's, or a fresh walk at each call. Throws InputError or AccessError.
   Fabric read(const Progress& progress = {});
+
+  /// For a fabric that came some other way. Any thread may call it.
+  void apply_names(Fabric& fabric) const { apply_name_map(fabric, names_); }
+
+  /// What --hosts and --rail leave, which is everything without them. Any thread may call it. Throws InputError.
+  Selection select(const Fabric& fabric) const { return select_part(fabric, options_.selector); }
 
   /// For asking more than the walk does. Null for a saved fabric. Throws AccessError.
   mad::Scheduler* scheduler();
@@ -49,6 +60,7 @@ class Source {
 
  private:
   SourceOptions options_;
+  NameMap names_;
   std::optional<mad::PortChoice> local_port_;
   std::unique_ptr<sim::Demo> demo_;
   std::unique_ptr<mad::Transport> transport_;

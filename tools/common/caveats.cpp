@@ -12,11 +12,6 @@ void warn_if_simulated(const Fabric& fabric) {
   if (fabric.source == Provenance::demo) warn("this is a simulated fabric");
 }
 
-std::string describe(const Fabric& fabric, const Gap& gap) {
-  const std::string_view what = gap.detail.empty() ? word(gap.cause) : gap.detail;
-  return gap.at ? fmt::format("{}: {}", fabric.label(*gap.at), what) : std::string(what);
-}
-
 std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
   struct Tally {
     std::size_t count = 0;

@@ -15,9 +15,6 @@ void warn_if_simulated(const Fabric& fabric);
 /// The first few gaps and the readings that are missing, on standard error. Gives `partial` or `clean`.
 Exit warn_if_partial(const Fabric& fabric);
 
-/// "leaf01 port 3: the link is up, but ...".
-std::string describe(const Fabric& fabric, const Gap& gap);
-
 /// A sentence for each cause of missing counters or firmware.
 std::vector<std::string> describe_missing_readings(const Fabric& fabric);
 

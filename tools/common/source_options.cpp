@@ -1,8 +1,24 @@
 #include "common/source_options.hpp"
 
+#include <unordered_set>
+
+#include "jobs/host_list.hpp"
 #include "sim/clusters.hpp"
 
 namespace fabric_inspect::cli {
+namespace {
+
+/// Given again, it adds hosts.
+Parser host_lists(std::vector<std::string>& into) {
+  return [&into](const std::string& given) {
+    const std::unordered_set<std::string> earlier(into.begin(), into.end());
+    for (std::string& host : read_host_list(given)) {
+      if (!earlier.contains(host)) into.push_back(std::move(host));
+    }
+  };
+}
+
+}  // namespace
 
 void add_source_options(Command& command, SourceOptions& into, SavedFabrics saved) {
   const std::string heading = "Fabric";
@@ -21,9 +37,19 @@ void add_source_options(Command& command, SourceOptions& into, SavedFabrics save
   demo.excludes(adapter).excludes(port);
   if (saved == SavedFabrics::accepted) {
     Option from =
-        command.option("--from", "FILE", text(into.from), "A saved fabric; - is standard input").group(heading);
+        command.option("--from", "FILE", text(into.from), "A snapshot or ibnetdiscover dump; - is standard input")
+            .group(heading);
     from.excludes(demo).excludes(adapter).excludes(port);
   }
+  command
+      .option("--hosts", "LIST", host_lists(into.selector.hosts),
+              "Only these, and the links between: n[01-16] or @FILE")
+      .repeatable()
+      .group(heading);
+  command.option("--rail", "PATTERN", text(into.selector.rail), "Only adapters with such names: mlx5_[0-3]")
+      .group(heading);
+  command.option("--node-name-map", "FILE", text(into.name_map), "Names for GUIDs, as infiniband-diags takes them")
+      .group(heading);
   command.option("-t,--timeout", "MS", timeout, "How long to wait for each try (500)").group(heading);
   command.option("--retries", "N", number(into.limits.patience.retries, 0, 20), "Further tries (2)").group("");
   command.option("--smp-window", "N", number(into.limits.smp_window, 1, 256), "Most SMPs in flight (16)").group("");

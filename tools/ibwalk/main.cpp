@@ -1,74 +1,131 @@
 #include <iostream>
-#include <numeric>
+#include <sstream>
 
 #include "analysis/lookup.hpp"
+#include "base/output_file.hpp"
 #include "common/caveats.hpp"
-#include "common/progress.hpp"
+#include "common/colour.hpp"
 #include "common/source_options.hpp"
-#include "formats/snapshot.hpp"
+#include "ibwalk/diff.hpp"
+#include "ibwalk/export.hpp"
 #include "ibwalk/reports.hpp"
-#include "survey/counters.hpp"
-#include "survey/firmware.hpp"
+#include "ibwalk/survey.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
 
+enum class View : std::uint8_t { summary, nodes, links, gaps, show, diff };
+
 struct WalkOptions {
+  View view = View::summary;
   SourceOptions source;
-  bool json = false;
-  bool firmware = false;
-  bool counters = false;
+  Readings readings;
+  std::optional<Format> format;
+  std::optional<std::string> output;
   std::vector<std::string> thing;
+  DiffArguments diff;
 };
 
-Fabric survey(const WalkOptions& options) {
+/// Nothing where the user wanted only help.
+std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
+  WalkOptions options;
+  CommandLine line("ibwalk", "The inventory of an InfiniBand subnet. Without a command, a summary.");
+  std::vector<std::pair<View, Command>> commands;
+  const auto add = [&](View view, const char* name, const char* summary) {
+    return commands.emplace_back(view, line.subcommand(name, summary)).second;
+  };
+  add(View::nodes, "nodes", "Every switch, adapter and router");
+  add(View::links, "links", "Every link, with its rate and state");
+  add(View::gaps, "gaps", "Every place where something did not answer");
+  Command show = add(View::show, "show", "One host or node, port by port");
+  show.positional("THING", texts(options.thing), "A host, name, GUID or LID").repeatable().required();
+  Command diff = add(View::diff, "diff", "What changed since a saved fabric, or differs from a cabling plan");
+  diff.positional("OLD", text(options.diff.before), "A snapshot, an ibnetdiscover dump, or a cabling plan in CSV")
+      .required();
+  diff.positional("NEW", text(options.diff.after), "A snapshot or a dump; by default the live fabric");
+  diff.flag("--lids", options.diff.options.lids, "Also report LIDs that changed");
+  diff.examples({"ibwalk diff yesterday.json", "ibwalk diff old.topo new.topo --json",
+                 "ibwalk diff plan.csv --hosts 'gpu[001-032]'"});
+
+  bool json = false;
+  const Option json_flag = line.flag("--json", json, "The whole snapshot, or the changes, as JSON");
+  const Parser format = [&](const std::string& given) { options.format = parse_choice<Format>(given); };
+  line.option("--format", "NAME", format, "Export as csv, dot, slurm, ibnetdiscover or html").excludes(json_flag);
+  line.option("-o,--output", "FILE", text(options.output), "Replace FILE with the output, in one step");
+  line.flag("--firmware", options.readings.firmware, "Also ask each device for its firmware");
+  line.flag("--counters", options.readings.counters, "Also read each port's counters");
+  add_source_options(line, options.source);
+  line.examples({"ibwalk --json -o fabric.json", "ibwalk diff fabric.json", "ibwalk --from fabric.json show node01",
+                 "ibwalk --demo --format html -o map.html"});
+  if (!line.parse(argc, argv)) return std::nullopt;
+
+  for (const auto& [view, command] : commands) {
+    if (command.chosen()) options.view = view;
+  }
+  if (json) options.format = Format::json;
+  if (options.output == "-" || options.output == "/dev/stdout") options.output.reset();
+  if (options.format && options.view != View::summary &&
+      (options.view != View::diff || options.format != Format::json)) {
+    throw InputError(json ? "--json gives the whole snapshot, and takes no table's name"
+                          : "--format exports the whole fabric, and takes no command");
+  }
+  return options;
+}
+
+Exit report_changes(std::ostream& out, const WalkOptions& options) {
+  const Comparison comparison = compare(options.diff, options.source);
+  options.format ? write_comparison(out, comparison) : print_comparison(out, comparison);
+  out.flush();
+  return conclude(comparison);
+}
+
+struct Inventory {
+  Fabric fabric;
+  Tiers tiers;  // only for the exports that show them
+};
+
+Inventory take_inventory(const WalkOptions& options) {
   Source source(options.source);
   ProgressLine progress;
   Fabric fabric = source.read(progress.callback());
-  if (options.firmware && source.scheduler() != nullptr) {
-    std::vector<NodeIndex> nodes(fabric.nodes.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
-    survey_firmware(*source.scheduler(), fabric, nodes, progress.callback());
+  const Selection selection = source.select(fabric);
+  take_readings(source, fabric, selection, options.readings, progress);
+  Tiers tiers;
+  if (options.format.value_or(Format::json) != Format::json)
+    tiers = keep_tiers(infer_tiers(fabric), selection.node_list());
+  if (!options.source.selector.selects_all()) narrow(fabric, selection);
+  return {std::move(fabric), std::move(tiers)};
+}
+
+Exit report_inventory(std::ostream& out, const WalkOptions& options) {
+  const auto [fabric, tiers] = take_inventory(options);
+  if (options.view == View::summary && !options.format) {
+    print_summary(out, fabric);
+    return fabric.is_complete() ? Exit::clean : Exit::partial;
   }
-  if (options.counters && source.scheduler() != nullptr) {
-    CounterReader reader(*source.scheduler());
-    const std::vector<PortRef> ports = ports_with_counters(fabric);
-    survey_counters(reader, fabric, ports, progress.callback());
-    survey_fec_counters(reader, fabric, ports);
-  }
-  return fabric;
+  if (options.format) write_export(out, *options.format, fabric, tiers);
+  if (options.view == View::nodes) print_nodes(out, fabric);
+  if (options.view == View::links) print_links(out, fabric);
+  if (options.view == View::gaps) print_gaps(out, fabric);
+  if (options.view == View::show) print_details(out, fabric, look_up_or_throw(fabric, join(options.thing, " ")));
+  out.flush();
+  if (!options.format) warn_if_simulated(fabric);
+  return warn_if_partial(fabric);
 }
 
 Exit ibwalk(int argc, char** argv) {
-  WalkOptions options;
-  CommandLine line("ibwalk", "The inventory of an InfiniBand subnet. Without a command, a summary.");
-  const Command nodes = line.subcommand("nodes", "Every switch, adapter and router");
-  const Command links = line.subcommand("links", "Every link, with its rate and state");
-  const Command gaps = line.subcommand("gaps", "Every place where something did not answer");
-  Command show = line.subcommand("show", "One host or node, port by port");
-  show.positional("THING", texts(options.thing), "A host, name, GUID or LID").repeatable().required();
-  line.flag("--json", options.json, "The whole snapshot, as JSON");
-  line.flag("--firmware", options.firmware, "Also ask each device for its firmware");
-  line.flag("--counters", options.counters, "Also read each port's counters");
-  add_source_options(line, options.source);
-  line.examples({"ibwalk --json > fabric.json", "ibwalk --from fabric.json show node01", "ibwalk --demo links"});
-  if (!line.parse(argc, argv)) return Exit::clean;
-  const bool is_table = nodes.chosen() || links.chosen() || gaps.chosen() || show.chosen();
-  if (options.json && is_table) throw InputError("--json gives the whole snapshot, and takes no table's name");
+  const std::optional<WalkOptions> options = parse_walk_options(argc, argv);
+  if (!options) return Exit::clean;
+  const auto report = options->view == View::diff ? report_changes : report_inventory;
+  if (!options->output) return report(std::cout, *options);
 
-  const Fabric fabric = survey(options);
-  if (!options.json && !is_table) {
-    print_summary(std::cout, fabric);
-    return fabric.is_complete() ? Exit::clean : Exit::partial;
-  }
-  if (options.json) write_snapshot(std::cout, fabric);
-  if (nodes.chosen()) print_nodes(std::cout, fabric);
-  if (links.chosen()) print_links(std::cout, fabric);
-  if (gaps.chosen()) print_gaps(std::cout, fabric);
-  if (show.chosen()) print_details(std::cout, fabric, look_up_or_throw(fabric, join(options.thing, " ")));
-  std::cout.flush();
-  if (is_table) warn_if_simulated(fabric);
-  return warn_if_partial(fabric);
+  check_replaceable(*options->output);
+  turn_colour_off();
+  std::ostringstream out;
+  out.exceptions(std::ios::badbit);
+  const Exit exit = report(out, *options);
+  replace_file(*options->output, out.view());
+  return exit;
 }
 
 }  // namespace

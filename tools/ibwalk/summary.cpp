@@ -93,7 +93,7 @@ void print_section(std::ostream& out, std::string_view heading, const std::vecto
 }
 
 std::vector<std::string> describe_managers(const Fabric& fabric) {
-  if (!fabric.managers) return {"not in this file"};
+  if (!fabric.managers) return {"not in this file or selection"};
   if (fabric.managers->empty()) return {paint(fabric.gaps.empty() ? "none" : "none seen", Tone::bad)};
   std::vector<SubnetManager> managers = *fabric.managers;
   std::ranges::stable_sort(managers, std::greater{}, &SubnetManager::state);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/node.hpp"
+
+namespace fabric_inspect {
+
+/// Tells which adapters --rail means. Without a pattern, all.
+class RailFilter {
+ public:
+  /// Throws InputError.
+  explicit RailFilter(const std::optional<std::string>& rail);
+
+  bool passes(const Node& adapter);
+
+  /// The names of the adapters that were tried, without their hosts: "mlx5_[0-7]".
+  std::string devices_seen() const;
+
+ private:
+  bool matches(const std::string& name) const;
+
+  std::optional<std::vector<std::string>> patterns_;
+  std::map<std::string, bool> by_device_;
+};
+
+}  // namespace fabric_inspect

@@ -1,0 +1,69 @@
+// A band for each tier, in which a switch is a card and each adapter on it a square. Bands wrap, so the map grows
+// downwards and its text keeps its size.
+const MOST_WIRES = 600; // more than this hide each other, and are drawn only for the chosen node
+const map = document.getElementById("map");
+const wires = document.getElementById("wires");
+const trunks = fabric.cables.filter((cable) => isSwitch(cable.lower.node) && cable.lower.node !== cable.upper.node);
+const pairOf = (cable) => `${cable.ends[0]} ${cable.ends[2]}`;
+const bundles = [...new Map(trunks.map((cable) => [pairOf(cable), cable])).values()];
+
+function adapterSquare(port) {
+  const node = port.peer.node;
+  const square = element("button", { className: "adapter", title: `${port.number}: ${node.name}`, tabIndex: -1, node });
+  square.classList.toggle("unnamed", isUnnamed(node));
+  square.classList.toggle("slow", isSlow(port));
+  node.marks.push(square);
+  return square;
+}
+
+function card(node) {
+  const made = element("div", { className: "switch", node }, element("button", { title: node.name }, node.short ?? node.name));
+  const adapters = isSwitch(node) ? node.ports.filter((port) => port.peer && !isSwitch(port.peer.node)) : [];
+  if (adapters.length) made.append(element("div", { className: "adapters" }, ...adapters.map(adapterSquare)));
+  made.classList.toggle("slow", node.ports.some(isSlow));
+  made.classList.toggle("gap", node.ports.some((port) => port.gap));
+  node.marks.push(made);
+  return made;
+}
+
+function addBand(title, members) {
+  if (!members.length) return;
+  const band = element("div", { className: "tier" });
+  for (const node of members) band.append(card(node));
+  map.append(element("h2", {}, `${title} (${members.length.toLocaleString("en")})`), band);
+}
+
+function drawMap() {
+  map.classList.toggle("roomy", bundles.length <= MOST_WIRES && nodes.filter(isSwitch).length <= 100);
+  for (let tier = fabric.tiers.length; tier > 0; tier--) {
+    const name = fabric.tiers[tier - 1];
+    addBand(`${name[0].toUpperCase()}${name.slice(1)} switches`, nodes.filter((node) => node.tier === tier));
+  }
+  addBand("On no switch", nodes.filter((node) => !node.marks.length));
+}
+
+function drawWires(chosen) {
+  const origin = map.getBoundingClientRect();
+  const point = (node, edge) => {
+    const box = node.marks[0].getBoundingClientRect();
+    return `${box.left + box.width / 2 - origin.left} ${box[edge] - origin.top}`;
+  };
+  const layers = {
+    plain: map.classList.contains("roomy") ? bundles : [],
+    chosen: bundles.filter((cable) => cable.lower.node === chosen || cable.upper.node === chosen),
+    slow: trunks.filter((cable) => cable.expected).slice(0, MOST_WIRES),
+  };
+  const paths = Object.entries(layers).map(([name, cables]) => {
+    const path = document.createElementNS(wires.namespaceURI, "path");
+    const lines = cables.map((cable) => `M${point(cable.upper.node, "bottom")}L${point(cable.lower.node, "top")}`);
+    path.setAttribute("class", name);
+    path.setAttribute("d", lines.join(""));
+    return path;
+  });
+  wires.replaceChildren(...paths);
+}
+
+function highlight(name, members) {
+  for (const mark of map.querySelectorAll(`.${name}:not(path)`)) mark.classList.remove(name);
+  for (const node of members) node.marks.forEach((mark) => mark.classList.add(name));
+}

@@ -1,0 +1,35 @@
+// The fabric, with references in place of indices.
+const fabric = JSON.parse(document.getElementById("data").textContent);
+const nodes = fabric.order.map((index) => fabric.nodes[index]).filter((node) => node.kind !== "aggregation");
+for (const node of fabric.nodes) {
+  node.ports = node.free.map((number) => ({ number }));
+  node.marks = [];
+  node.words = `${node.name} ${node.guid} ${node.model ?? ""}`.toLowerCase();
+}
+for (const cable of fabric.cables) {
+  const [lower, lowerPort, upper, upperPort] = cable.ends;
+  cable.lower = { node: fabric.nodes[lower], number: lowerPort, cable };
+  cable.upper = { node: fabric.nodes[upper], number: upperPort, cable, peer: cable.lower };
+  cable.lower.peer = cable.upper;
+  for (const end of [cable.lower, cable.upper]) end.node.ports.push(end);
+}
+for (const gap of fabric.gaps.filter((each) => each.at)) {
+  const [index, number] = gap.at;
+  gap.node = fabric.nodes[index];
+  const port = gap.node.ports.find((each) => each.number === number);
+  if (port) port.gap = gap;
+  else gap.node.ports.push({ number, gap });
+}
+for (const node of nodes) node.ports.sort((a, b) => a.number - b.number);
+
+const isSwitch = (node) => node.kind === "switch";
+const isUnnamed = (node) => node.kind === "adapter" && node.host === null;
+const isSlow = (port) => Boolean(port.cable?.expected);
+const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+// Strings among the children become text, never markup.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,95 @@
+#include "ibwalk/diff.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/change_filter.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "ibwalk/survey.hpp"
+#include "source/saved_fabric.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+/// Asking for what the old fabric lacks would load the subnet for nothing.
+Readings readings_in(const Fabric& fabric) {
+  Readings readings;
+  for (const Node& node : fabric.nodes) {
+    readings.firmware = readings.firmware || node.firmware;
+    for (const Port& port : node.ports) readings.counters = readings.counters || port.counters;
+  }
+  return readings;
+}
+
+/// Faults of a file that have no place in the fabric, and that the other side does not share.
+void add_caveats(const Fabric& fabric, const Fabric& other, std::string_view side, std::vector<std::string>& caveats) {
+  std::set<std::string_view> shared;
+  for (const Gap& gap : other.gaps) shared.insert(gap.detail);
+  for (const Gap& gap : fabric.gaps) {
+    if (!gap.at && !shared.contains(gap.detail)) caveats.push_back(fmt::format("in the {}, {}", side, gap.detail));
+  }
+}
+
+void warn_of_skipped_lines(const CablingPlan& plan) {
+  if (plan.skipped_lines.empty()) return;
+  std::vector<std::string> lines;
+  for (const std::size_t line : plan.skipped_lines) {
+    lines.push_back(lines.size() < 10 ? std::to_string(line) : "...");
+    if (lines.size() > 10) break;
+  }
+  warn(fmt::format("{}: passed over {} with only one end (line {})", plan.name,
+                   counted(plan.skipped_lines.size(), "row"), join(lines)));
+}
+
+}  // namespace
+
+Comparison compare(const DiffArguments& arguments, SourceOptions source_options) {
+  if (arguments.after) {
+    if (source_options.from || source_options.demo || source_options.port.adapter || source_options.port.port) {
+      throw InputError("diff compares OLD with NEW, or with the fabric of --from, --demo, -C or -P, but not with both");
+    }
+    source_options.from = arguments.after;
+  }
+  if (arguments.before == "-" && source_options.from == "-") throw InputError("only one side can be standard input");
+  Source source(std::move(source_options));
+  auto saved = read_fabric_or_plan(arguments.before);
+  ProgressLine progress;
+  Fabric after = source.read(progress.callback());
+  Comparison comparison{.is_simulated = after.source == Provenance::demo};
+  ChangeFilter filter(source.options().selector);
+  const Selection selection = filter.add(after);
+
+  if (auto* before = std::get_if<Fabric>(&saved)) {
+    source.apply_names(*before);
+    filter.add(*before);
+    take_readings(source, after, selection, readings_in(*before), progress);
+    comparison.changes = diff_fabrics(*before, after, arguments.options);
+    comparison.is_simulated = comparison.is_simulated || before->source == Provenance::demo;
+    add_caveats(*before, after, "old fabric", comparison.caveats);
+    add_caveats(after, *before, "new fabric", comparison.caveats);
+  } else {
+    comparison.plan = std::get<CablingPlan>(std::move(saved));
+    warn_of_skipped_lines(*comparison.plan);
+    filter.add(*comparison.plan);
+    comparison.changes = check_plan(*comparison.plan, after);
+    for (const Gap& gap : after.gaps) comparison.caveats.push_back("gap: " + describe(after, gap));
+  }
+  if (const auto caveat = filter.describe_missing_hosts()) comparison.caveats.push_back(*caveat);
+  std::erase_if(comparison.changes, [&](const Change& change) { return !filter.admits(change); });
+  return comparison;
+}
+
+Exit conclude(const Comparison& comparison) {
+  constexpr std::size_t most = 5;
+  if (comparison.is_simulated) warn("this is a simulated fabric");
+  for (std::size_t i = 0; i < std::min(comparison.caveats.size(), most); ++i) warn(comparison.caveats[i]);
+  if (comparison.caveats.size() > most)
+    warn(fmt::format("and {} more; --json lists them all", comparison.caveats.size() - most));
+  if (comparison.changes.size() > comparison.count_not_seen()) return Exit::findings;
+  return comparison.is_complete() ? Exit::clean : Exit::partial;
+}
+
+}  // namespace fabric_inspect::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+#include "analysis/diff.hpp"
+#include "common/run.hpp"
+#include "formats/changes.hpp"
+#include "source/source.hpp"
+
+namespace fabric_inspect::cli {
+
+struct DiffArguments {
+  std::string before;
+  std::optional<std::string> after;  // else the source's fabric
+  DiffOptions options;
+};
+
+Comparison compare(const DiffArguments& arguments, SourceOptions source_options);
+
+/// Nothing at all where nothing differs, so that cron sends no mail.
+void print_comparison(std::ostream& out, const Comparison& comparison);
+
+/// Also says on standard error what the comparison could not cover.
+Exit conclude(const Comparison& comparison);
+
+}  // namespace fabric_inspect::cli

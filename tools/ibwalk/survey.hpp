@@ -1,0 +1,19 @@
+#pragma once
+
+#include "common/progress.hpp"
+#include "source/source.hpp"
+
+namespace fabric_inspect::cli {
+
+/// What to ask beyond the walk.
+struct Readings {
+  bool firmware = false;
+  bool counters = false;
+};
+
+/// Asks only what is selected. The fabric must still be whole, since the way there may lead through the rest. A saved
+/// fabric stays as it is.
+void take_readings(Source& source, Fabric& fabric, const Selection& selection, Readings readings,
+                   ProgressLine& progress);
+
+}  // namespace fabric_inspect::cli
