@@ -2,12 +2,19 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace fabric_inspect {
 
 std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes) {
+  std::vector<NodeIndex> all(nodes.size());
+  std::iota(all.begin(), all.end(), 0);
+  return group_by_firmware(nodes, all);
+}
+
+std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes, std::span<const NodeIndex> chosen) {
   std::map<std::pair<std::string, std::string>, std::map<FirmwareVersion, std::vector<NodeIndex>>> boards;
-  for (NodeIndex index = 0; index < nodes.size(); ++index) {
+  for (const NodeIndex index : chosen) {
     const auto& firmware = nodes[index].firmware;
     if (firmware)
       boards[{nodes[index].model().value_or("unknown"), firmware->psid}][firmware->version].push_back(index);

@@ -27,5 +27,6 @@ struct FirmwareGroup {
 
 /// By model, then PSID. Nodes whose firmware is unknown are in no group.
 std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes);
+std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes, std::span<const NodeIndex> chosen);
 
 }  // namespace fabric_inspect
