@@ -29,4 +29,7 @@ struct FirmwareGroup {
 std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes);
 std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes, std::span<const NodeIndex> chosen);
 
+/// Why a node's firmware is unknown, also where the source never asked for it.
+Unknown why_no_firmware(const Node& node);
+
 }  // namespace fabric_inspect

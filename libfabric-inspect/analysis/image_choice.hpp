@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/firmware_image.hpp"
+#include "model/node.hpp"
+
+namespace fabric_inspect {
+
+struct ImageChoice {
+  std::optional<std::size_t> image;
+  std::string detail;                    // why there is none
+  std::vector<std::string> other_psids;  // of images that fit the chip, where there is none
+};
+
+/// The newest undamaged image with exactly the node's PSID and its chip. The node's firmware must be known.
+ImageChoice choose_image(const Node& node, std::span<const FirmwareImage> images);
+
+}  // namespace fabric_inspect
