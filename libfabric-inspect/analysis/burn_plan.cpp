@@ -90,14 +90,22 @@ std::vector<PlannedLink> links_to_expect(const Fabric& fabric) {
   return links;
 }
 
+/// What keeps the fabric from showing every host that depends on a switch.
+std::optional<std::string> blind_spot(const Fabric& fabric) {
+  if (!fabric.gaps.empty()) return fmt::format("The walk has {}", counted(fabric.gaps.size(), "gap"));
+  const auto lacks_ports = [](const Node& node) { return node.is_switch() && node.ports.size() < node.port_count; };
+  if (std::ranges::any_of(fabric.nodes, lacks_ports)) return "The file holds only a part of the fabric";
+  return std::nullopt;
+}
+
 void add_waves(const Fabric& fabric, std::span<const NodeIndex> switches, const BurnOptions& options, BurnPlan& plan) {
   if (switches.empty()) return;
-  if (!fabric.gaps.empty()) {
+  if (const auto why = blind_spot(fabric)) {
+    plan.is_complete = false;
     plan.has_waves_withheld = !options.allow_gaps;
-    plan.notes.push_back(fmt::format(
-        "The walk has {}, so hosts that it did not see may depend on a switch. {}", counted(fabric.gaps.size(), "gap"),
-        options.allow_gaps ? "The waves do not protect those."
-                           : "There are no waves: see the gaps with ibwalk, or insist with --allow-gaps."));
+    plan.notes.push_back(fmt::format("{}, so hosts that were not seen may depend on a switch. {}", *why,
+                                     options.allow_gaps ? "The waves do not protect those."
+                                                        : "There are no waves, unless you insist with --allow-gaps."));
     if (plan.has_waves_withheld) return;
   }
   Schedule schedule =
@@ -112,7 +120,7 @@ void add_notes(BurnPlan& plan) {
   for (const PlannedDevice& device : plan.devices) {
     if (!device.is_burnt()) continue;
     used.insert(*device.image);
-    has_switchx = has_switchx || device.model == "SwitchX";
+    has_switchx = has_switchx || plan.images[*device.image].model() == "SwitchX";
   }
   if (has_switchx) {
     plan.notes.emplace_back("SwitchX needs mstflint version 4.20 or older; name that program in MSTFLINT.");

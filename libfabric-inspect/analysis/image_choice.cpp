@@ -17,8 +17,11 @@ struct DeviceChip {
 };
 
 DeviceChip chip_of(const Node& node) {
+  DeviceChip chip{node.firmware->hardware_id};
+  // The field is reserved on old devices, so it yields to the table unless it names a known chip.
   const DeviceModel* model = find_model(node.vendor_id.value_or(0), node.device_id.value_or(0));
-  DeviceChip chip{model != nullptr && model->hardware_id != 0 ? model->hardware_id : node.firmware->hardware_id};
+  const bool is_known = std::ranges::count(device_models(), chip.hardware_id, &DeviceModel::hardware_id) != 0;
+  if (!is_known && model != nullptr && model->hardware_id != 0) chip.hardware_id = model->hardware_id;
   // Devices write stepping A1 as 0x01 or as 0xA1. Any other form is left to mstflint, which reads the chip itself.
   const auto revision = node.firmware->hardware_revision;
   if (revision && (*revision >> 4 == 0 || *revision >> 4 == 0xA)) chip.revision = *revision & 0xF;
