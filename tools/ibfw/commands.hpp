@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/burn_plan.hpp"
+#include "common/run.hpp"
+#include "formats/image_files.hpp"
+#include "host/sysfs.hpp"
+#include "source/source.hpp"
+
+namespace fabric_inspect::cli {
+
+struct FirmwareOptions {
+  SourceOptions source;
+  bool json = false;
+
+  // query and plan
+  bool switches = false;
+  bool adapters = false;
+  bool list = false;
+
+  // query
+  std::vector<std::string> targets;
+  bool local = false;
+  std::string sysfs = kSysfsRoot;
+
+  // image and plan
+  std::vector<std::string> paths;
+
+  // plan
+  BurnOptions burn;
+  bool script = false;
+
+  // verify
+  std::string plan_file;
+  std::optional<std::size_t> wave;
+  double wait_seconds = 0;
+};
+
+Exit query_firmware(const FirmwareOptions& options);
+Exit describe_images(const FirmwareOptions& options);
+Exit plan_update(const FirmwareOptions& options);
+Exit verify_update(const FirmwareOptions& options);
+
+/// On standard error.
+void warn_of_skipped(const std::vector<SkippedFile>& skipped);
+
+}  // namespace fabric_inspect::cli

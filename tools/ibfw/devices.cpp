@@ -1,0 +1,66 @@
+#include "ibfw/devices.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/selection.hpp"
+#include "analysis/targets.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "common/caveats.hpp"
+#include "common/progress.hpp"
+#include "jobs/host_list.hpp"
+#include "survey/firmware.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+std::vector<std::string> with_files_read(std::vector<std::string> targets) {
+  for (std::string& target : targets) {
+    if (target.starts_with('@')) target = join(read_host_list(target), ",");
+  }
+  return targets;
+}
+
+void keep_targets(const FirmwareOptions& options, Devices& devices) {
+  const Targets targets = find_targets(devices.fabric, with_files_read(options.targets));
+  for (const std::string& warning : targets.warnings) warn(warning);
+  std::erase_if(devices.chosen, [&](NodeIndex node) { return !std::ranges::binary_search(targets.nodes, node); });
+  if (devices.chosen.empty()) throw InputError("the targets name no switch or adapter that the options leave");
+  if (targets.missing.empty()) {
+    devices.gaps.clear();
+  } else {
+    devices.gaps.insert(devices.gaps.begin(), {.cause = Cause::host_not_found,
+                                               .detail = "not on the fabric: " + compress_host_list(targets.missing)});
+  }
+}
+
+}  // namespace
+
+Devices survey_devices(Source& source, const FirmwareOptions& options) {
+  Devices devices{.fabric = source.read(ProgressLine().callback())};
+  const Selection selection = select_part(devices.fabric, {});
+  devices.gaps = selection.gaps;
+  for (NodeIndex node = 0; node < devices.fabric.nodes.size(); ++node) {
+    const NodeKind kind = devices.fabric.nodes[node].kind;
+    const bool is_wanted = (kind == NodeKind::switch_ && (options.switches || !options.adapters)) ||
+                           (kind == NodeKind::adapter && (options.adapters || !options.switches));
+    if (is_wanted && selection.nodes[node]) devices.chosen.push_back(node);
+  }
+  if (!options.targets.empty()) keep_targets(options, devices);
+  if (source.scheduler() != nullptr) {
+    survey_firmware(*source.scheduler(), devices.fabric, devices.chosen, ProgressLine().callback());
+  }
+  return devices;
+}
+
+void warn_of_gaps(const Fabric& fabric, const std::vector<Gap>& gaps) {
+  constexpr std::size_t most = 5;
+  for (std::size_t i = 0; i < std::min(gaps.size(), most); ++i) warn("gap: " + describe(fabric, gaps[i]));
+  if (gaps.size() > most) {
+    warn(fmt::format("and {}; 'ibwalk gaps' lists them all", counted(gaps.size() - most, "more gap")));
+  }
+}
+
+}  // namespace fabric_inspect::cli

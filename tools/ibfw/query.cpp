@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "analysis/firmware_groups.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "common/caveats.hpp"
+#include "common/table.hpp"
+#include "formats/burn_json.hpp"
+#include "host/local_firmware.hpp"
+#include "ibfw/device_list.hpp"
+#include "ibfw/devices.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+Devices local_devices(const FirmwareOptions& options) {
+  if (options.source.from || options.source.demo || options.switches) {
+    throw InputError("--local reads this host's adapters, and takes no --from, --demo or --switches");
+  }
+  std::vector<LocalAdapter> adapters = read_local_adapters(options.sysfs);
+  const auto& wanted = options.source.port.adapter;
+  std::erase_if(adapters, [&](const LocalAdapter& adapter) { return wanted && adapter.name != *wanted; });
+  Devices devices{.fabric = local_firmware(adapters)};
+  if (devices.fabric.nodes.empty()) {
+    throw AccessError(fmt::format("{}/class/infiniband shows no adapter{}", options.sysfs, wanted ? " " + *wanted : ""),
+                      "check that its driver, such as mlx5_ib, is loaded");
+  }
+  devices.chosen.resize(devices.fabric.nodes.size());
+  std::iota(devices.chosen.begin(), devices.chosen.end(), 0);
+  return devices;
+}
+
+bool is_unanswered(const Node& node) { return !node.firmware && why_no_firmware(node).cause != Cause::unsupported; }
+
+std::optional<std::string> uptime_of(const Node& node) {
+  const auto seconds = node.firmware ? node.firmware->uptime_seconds : std::nullopt;
+  return seconds ? std::optional(describe_duration(std::chrono::seconds(*seconds))) : std::nullopt;
+}
+
+Cell psid_cell(const std::string& psid) { return psid.empty() ? Cell(std::nullopt) : Cell(psid); }
+
+class FirmwareReport {
+ public:
+  FirmwareReport(std::ostream& out, const Devices& devices, const std::vector<FirmwareGroup>& groups)
+      : out_(out), nodes_(devices.fabric.nodes), chosen_(devices.chosen), groups_(groups) {}
+
+  void print_groups() {
+    Table table({{"Model"}, {"PSID"}, {"Version"}, {"Date"}, {"Devices", Align::right}, {"Uptime"}, {""}});
+    for (const FirmwareGroup& group : groups_) {
+      for (const VersionShare& share : group.versions) {
+        const bool is_odd = group.is_mixed() && &share != &group.versions.front();
+        const bool is_ahead = is_newer(share.version, group.versions.front().version);
+        table.add_row({group.model, psid_cell(group.psid), share.version, nodes_[share.nodes.front()].firmware->date,
+                       with_commas(share.nodes.size()), uptime_range(share.nodes),
+                       Cell(!is_odd ? "" : is_ahead ? "odd: newer" : "odd: older", Tone::warning)});
+      }
+    }
+    if (table.empty()) return;
+    begin_paragraph();
+    table.print(out_);
+  }
+
+  void print_every_device() {
+    std::vector<NodeIndex> order = chosen_;
+    std::ranges::stable_sort(order, natural_less, [&](NodeIndex node) { return nodes_[node].label(); });
+    Table table({{"Name"}, {"GUID"}, {"LID", Align::right}, {"Model"}, {"PSID"}, {"Version"}, {"Date"}, {"Uptime"}});
+    for (const NodeIndex index : order) {
+      const Node& node = nodes_[index];
+      const Firmware firmware = node.firmware.value_or(Firmware{});
+      const Cell version = node.firmware ? Cell(firmware.version) : is_unanswered(node) ? "unknown" : "unsupported";
+      table.add_row({node.label(), raw(node.id.guid) != 0 ? Cell(node.id) : std::nullopt, node.lid(), node.model(),
+                     psid_cell(firmware.psid), version, firmware.date, uptime_of(node)});
+    }
+    begin_paragraph();
+    table.print(out_);
+  }
+
+  void print_odd_ones(bool in_full) {
+    for (const FirmwareGroup& group : groups_) {
+      if (!group.is_mixed()) continue;
+      for (const VersionShare& share : std::span(group.versions).subspan(1)) {
+        print_list(fmt::format("Mixed: {} {} at {}, against {} at {}", group.model, group.psid,
+                               to_string(share.version), with_commas(group.versions.front().nodes.size()),
+                               to_string(group.versions.front().version)),
+                   share.nodes, in_full);
+      }
+    }
+  }
+
+  void print_unknown(bool in_full) {
+    std::map<std::pair<bool, std::string>, std::vector<NodeIndex>> by_cause;
+    for (const NodeIndex index : chosen_) {
+      const Node& node = nodes_[index];
+      if (!node.firmware) by_cause[{!is_unanswered(node), why_no_firmware(node).detail}].push_back(index);
+    }
+    for (const auto& [cause, members] : by_cause) {
+      print_list(fmt::format("{} ({}): {}", cause.first ? "Unsupported" : "Unknown", with_commas(members.size()),
+                             cause.second),
+                 members, in_full);
+    }
+  }
+
+ private:
+  std::optional<std::string> uptime_range(const std::vector<NodeIndex>& members) const {
+    const auto [least, most] =
+        std::ranges::minmax(members, {}, [&](NodeIndex node) { return nodes_[node].firmware->uptime_seconds; });
+    const auto shortest = uptime_of(nodes_[least]), longest = uptime_of(nodes_[most]);
+    return shortest && shortest != longest ? *shortest + " to " + *longest : longest;
+  }
+
+  void print_list(const std::string& heading, const std::vector<NodeIndex>& members, bool in_full) {
+    std::vector<ListedDevice> listed;
+    for (const NodeIndex index : members) {
+      const Node& node = nodes_[index];
+      listed.push_back({node.id, node.label(), std::optional<std::string>(node.host()), node.lid()});
+    }
+    begin_paragraph();
+    out_ << paint(heading, Tone::warning) << '\n';
+    print_device_list(out_, listed, in_full);
+  }
+
+  void begin_paragraph() {
+    if (std::exchange(has_begun_, true)) out_ << '\n';
+  }
+
+  std::ostream& out_;
+  const std::vector<Node>& nodes_;
+  const std::vector<NodeIndex>& chosen_;
+  const std::vector<FirmwareGroup>& groups_;
+  bool has_begun_ = false;
+};
+
+}  // namespace
+
+Exit query_firmware(const FirmwareOptions& options) {
+  Source source(options.source);
+  Devices devices = options.local ? local_devices(options) : survey_devices(source, options);
+  Fabric& fabric = devices.fabric;
+  fabric.gaps = devices.gaps;
+  const auto groups = group_by_firmware(fabric.nodes, devices.chosen);
+  const bool is_complete = fabric.gaps.empty() && std::ranges::none_of(devices.chosen, [&](NodeIndex node) {
+                             return is_unanswered(fabric.nodes[node]);
+                           });
+  if (options.json) {
+    write_firmware_json(std::cout, fabric, devices.chosen, is_complete);
+  } else {
+    FirmwareReport report(std::cout, devices, groups);
+    const bool lists_all = options.list || options.local || !options.targets.empty();
+    if (lists_all) report.print_every_device();
+    if (devices.chosen.size() > 1 || !lists_all) report.print_groups();
+    report.print_odd_ones(options.list);
+    report.print_unknown(options.list);
+    std::cout.flush();
+    warn_if_simulated(fabric);
+  }
+  warn_of_gaps(fabric, fabric.gaps);
+  if (!is_complete) return Exit::partial;
+  return std::ranges::any_of(groups, &FirmwareGroup::is_mixed) ? Exit::findings : Exit::clean;
+}
+
+}  // namespace fabric_inspect::cli
