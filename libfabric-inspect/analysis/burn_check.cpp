@@ -36,9 +36,9 @@ std::optional<Shortfall> check_planned_device(const PlannedDevice& device, const
   if (firmware->version != device.version) {
     return shortfall(ShortfallKind::other_version, running, fmt::format("runs {}, not {}", running, planned));
   }
-  return shortfall(ShortfallKind::old_version, running,
-                   fmt::format("still runs {}, not {}; if it was burnt, it may only be awaiting a reboot", running,
-                               planned));
+  return shortfall(
+      ShortfallKind::old_version, running,
+      fmt::format("still runs {}, not {}; if it was burnt, it may only be awaiting a reboot", running, planned));
 }
 
 class PlannedLinkCheck {
@@ -54,7 +54,9 @@ class PlannedLinkCheck {
       return shortfall(ShortfallKind::link_moved, peer,
                        fmt::format("has moved: {} leads to {}", fabric_.label(*end), peer));
     }
-    const auto may_be_up = [&](const std::optional<PortRef>& end) { return !end || fabric_.port(*end).is_unexplored(); };
+    const auto may_be_up = [&](const std::optional<PortRef>& end) {
+      return !end || fabric_.port(*end).is_unexplored();
+    };
     if (!may_be_up(a_) || !may_be_up(b_)) return shortfall(ShortfallKind::link_down, {}, "is down");
     if (a_ || b_ || !fabric_.gaps.empty()) return shortfall(ShortfallKind::link_unknown, {}, "could not be seen");
     return shortfall(ShortfallKind::link_down, {}, "is gone, with both its ends");
@@ -131,7 +133,8 @@ BurnCheck check_burns(const BurnPlan& plan, std::optional<std::size_t> wave, con
   };
   for (const NodeId id : devices) record(check_planned_device(*plan.find(id), fabric));
   for (const PlannedLink& link : plan.links) {
-    if (wave && !std::ranges::binary_search(devices, link.a.node) && !std::ranges::binary_search(devices, link.b.node)) {
+    if (wave && !std::ranges::binary_search(devices, link.a.node) &&
+        !std::ranges::binary_search(devices, link.b.node)) {
       continue;
     }
     ++check.links;

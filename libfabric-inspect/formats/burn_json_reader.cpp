@@ -12,9 +12,8 @@ FirmwareVersion read_version_text(const JsonValue& value) {
 }
 
 PlannedDevice read_planned_device(const JsonValue& object) {
-  PlannedDevice device{.id = object.identity(),
-                       .name = object["name"].as<std::string>(),
-                       .action = object["action"].as<BurnAction>()};
+  PlannedDevice device{
+      .id = object.identity(), .name = object["name"].as<std::string>(), .action = object["action"].as<BurnAction>()};
   if (!device.is_burnt()) return device;
   device.psid = object["psid"].as<std::string>();
   device.version = read_version_text(object["version"]);

@@ -62,7 +62,8 @@ std::vector<FirmwareImage> read_zip_member(Archive& zip, const Archive::Member& 
     std::string bytes;
     zip.read_up_to(kMagicSize, bytes);
     const FileKind kind = file_kind(bytes);
-    if (kind == FileKind::zip) otherwise = {SkipCause::unsupported, "zip files inside a zip file; unpack the outer one"};
+    if (kind == FileKind::zip)
+      otherwise = {SkipCause::unsupported, "zip files inside a zip file; unpack the outer one"};
     if (kind == FileKind::mfa || kind == FileKind::pldm) otherwise = not_an_image(bytes);
     if (!holds_images(kind)) return {};
 
@@ -104,7 +105,8 @@ bool starts_as_foreign(const fs::path& path) {
 
 std::vector<FirmwareImage> read_image_file(const fs::path& path, bool was_named) {
   std::error_code error;
-  if (!fs::is_regular_file(path, error)) throw Skip{SkipCause::unreadable, error ? error.message() : "not a plain file"};
+  if (!fs::is_regular_file(path, error))
+    throw Skip{SkipCause::unreadable, error ? error.message() : "not a plain file"};
   if (!was_named && starts_as_foreign(path)) throw not_an_image("something else");
   if (fs::file_size(path, error) > kLargestImage) throw over_limit("larger than", kLargestImage);
   try {

@@ -11,6 +11,7 @@ std::string_view explain(Cause cause) {
       return "not asked, because the first few dozen devices all ignored the question; the likely cause is a key "
              "for that class (--keys), or limited membership of the partition (--pkey)";
     case Cause::bad_answer: return "no usable answer";
+    case Cause::duplicate_lid: return "not asked, because another device has the same LID";
     default: return word(cause);
   }
 }

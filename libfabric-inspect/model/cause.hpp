@@ -23,11 +23,12 @@ enum class Cause : std::uint8_t {
   link_dropped,     // the link went down while it was being followed
   size_limit,       // more nodes than any real subnet has
   host_not_found,   // a host that was asked for is not on the fabric
+  duplicate_lid,    // another node has the same LID, so an answer could be either's
 };
 constexpr auto words_of(Cause) {
   return words("no_answer", "bad_answer", "unsupported", "no_lid", "class_ignored", "hop_limit", "node_incomplete",
                "manager_silent", "duplicate_guid", "not_in_file", "unreadable_line", "link_dropped", "size_limit",
-               "host_not_found");
+               "host_not_found", "duplicate_lid");
 }
 
 /// Why a reading is missing, in words for people.

@@ -43,7 +43,8 @@ void warn_of_skipped(const std::vector<SkippedFile>& skipped) {
     if (!file.was_named && file.cause == SkipCause::foreign && ++foreign > most_foreign) continue;
     warn(fmt::format("{}: {}", file.file, file.detail));
   }
-  if (foreign > most_foreign) warn(fmt::format("and {} without firmware", counted(foreign - most_foreign, "more file")));
+  if (foreign > most_foreign)
+    warn(fmt::format("and {} without firmware", counted(foreign - most_foreign, "more file")));
 }
 
 Exit describe_images(const FirmwareOptions& options) {

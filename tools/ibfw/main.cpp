@@ -30,9 +30,11 @@ void add_device_options(Command& command, FirmwareOptions& options) {
 Command add_query(CommandLine& line, FirmwareOptions& options) {
   Command query = line.subcommand("query", "What firmware runs where");
   const Option targets =
-      query.positional("TARGET", texts(options.targets), "A host list, name, GUID, LID or MFT device name").repeatable();
+      query.positional("TARGET", texts(options.targets), "A host list, name, GUID, LID or MFT device name")
+          .repeatable();
   add_device_options(query, options);
-  const Option local = query.flag("--local", options.local, "This host's adapters, without privilege").excludes(targets);
+  const Option local =
+      query.flag("--local", options.local, "This host's adapters, without privilege").excludes(targets);
   query.option("--sysfs", "FOLDER", text(options.sysfs), "A copy of /sys").needs(local).group("");
   query.examples({"ibfw query", "ibfw query 'node[01-16]' leaf03 lid-12", "ibfw query --local"});
   return query;
@@ -53,8 +55,8 @@ Command add_plan(CommandLine& line, FirmwareOptions& options) {
   plan.flag("--allow-downgrade", burn.allow_downgrade, "Also plan images older than what runs");
   const Option loss = plan.option("--max-loss", "PERCENT", percent(burn.limits.max_loss_percent),
                                   "Of a switch's uplinks, in one wave (25%)");
-  const Option drain = plan.option("--max-drain", "PERCENT", percent(burn.limits.max_drain_percent),
-                                   "Of the hosts, in one wave (10%)");
+  const Option drain =
+      plan.option("--max-drain", "PERCENT", percent(burn.limits.max_drain_percent), "Of the hosts, in one wave (10%)");
   plan.flag("--all-at-once", burn.all_at_once, "One wave, for a full outage").excludes(loss).excludes(drain);
   plan.flag("--allow-gaps", burn.allow_gaps, "Make waves although the walk has gaps");
   plan.flag("--script", options.script, "A shell script of mstflint commands");

@@ -26,9 +26,9 @@ std::string describe_case(const BurnPlan& plan, const PlannedDevice& device) {
   if (device.psid) text += " " + *device.psid;
   if (device.version) text += " at " + to_string(*device.version);
   if (device.image) {
-    text += fmt::format(", {}to {}{}\n  with {}", device.is_downgrade() ? "down " : "", to_string(*device.image_version),
-                        device.is_burnt() ? "" : ": left out without --allow-downgrade",
-                        plan.images[*device.image].label());
+    text += fmt::format(
+        ", {}to {}{}\n  with {}", device.is_downgrade() ? "down " : "", to_string(*device.image_version),
+        device.is_burnt() ? "" : ": left out without --allow-downgrade", plan.images[*device.image].label());
   }
   return device.detail.empty() ? text : text + "\n  " + device.detail;
 }

@@ -58,7 +58,10 @@ class FirmwareReport {
         const bool is_ahead = is_newer(share.version, group.versions.front().version);
         table.add_row({group.model, psid_cell(group.psid), share.version, nodes_[share.nodes.front()].firmware->date,
                        with_commas(share.nodes.size()), uptime_range(share.nodes),
-                       Cell(!is_odd ? "" : is_ahead ? "odd: newer" : "odd: older", Tone::warning)});
+                       Cell(!is_odd    ? ""
+                            : is_ahead ? "odd: newer"
+                                       : "odd: older",
+                            Tone::warning)});
       }
     }
     if (table.empty()) return;
@@ -85,10 +88,10 @@ class FirmwareReport {
     for (const FirmwareGroup& group : groups_) {
       if (!group.is_mixed()) continue;
       for (const VersionShare& share : std::span(group.versions).subspan(1)) {
-        print_list(fmt::format("Mixed: {} {} at {}, against {} at {}", group.model, group.psid,
-                               to_string(share.version), with_commas(group.versions.front().nodes.size()),
-                               to_string(group.versions.front().version)),
-                   share.nodes, in_full);
+        print_list(
+            fmt::format("Mixed: {} {} at {}, against {} at {}", group.model, group.psid, to_string(share.version),
+                        with_commas(group.versions.front().nodes.size()), to_string(group.versions.front().version)),
+            share.nodes, in_full);
       }
     }
   }
