@@ -58,8 +58,8 @@ bool read_some(const ChildStream& stream) {
   return size > 0 && stream.text->size() <= kMostOutput;
 }
 
-void drain(std::vector<ChildStream> streams, Instant deadline) {
-  while (!streams.empty() && system_clock().now() < deadline) {
+void drain(std::vector<ChildStream> streams, Instant deadline, const std::stop_token& stop) {
+  while (!streams.empty() && !stop.stop_requested() && system_clock().now() < deadline) {
     std::vector<pollfd> watched;
     watched.reserve(streams.size());
     for (const ChildStream& stream : streams) watched.push_back({.fd = stream.pipe.get(), .events = POLLIN});
@@ -83,15 +83,16 @@ std::optional<int> reap(pid_t child, Instant deadline) {
 
 }  // namespace
 
-std::vector<ProgramResult> run_programs(const std::vector<std::vector<std::string>>& commands, Duration limit) {
+std::vector<ProgramResult> run_programs(const std::vector<std::vector<std::string>>& commands, Duration limit,
+                                        const std::stop_token& stop) {
   const Instant deadline = system_clock().now() + limit;
   std::vector<ProgramResult> results(commands.size());
   std::vector<pid_t> children(commands.size());
   std::vector<ChildStream> streams;
   for (std::size_t i = 0; i < commands.size(); ++i) children[i] = start_child(commands[i], results[i], streams);
-  drain(std::move(streams), deadline);
+  drain(std::move(streams), deadline, stop);
   for (std::size_t i = 0; i < commands.size(); ++i) {
-    if (children[i] != 0) results[i].exit_code = reap(children[i], deadline);
+    if (children[i] != 0) results[i].exit_code = reap(children[i], stop.stop_requested() ? Instant::min() : deadline);
   }
   return results;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,8 @@ struct ProgramResult {
 };
 
 /// Runs programs side by side, without a shell and with nothing on their standard input. One that outlasts the limit
-/// or prints more than 64 MiB is killed.
-std::vector<ProgramResult> run_programs(const std::vector<std::vector<std::string>>& commands, Duration limit);
+/// or prints more than 64 MiB is killed, as are all when `stop` is requested.
+std::vector<ProgramResult> run_programs(const std::vector<std::vector<std::string>>& commands, Duration limit,
+                                        const std::stop_token& stop = {});
 
 }  // namespace fabric_inspect

@@ -20,6 +20,9 @@ void write_snapshot_members(JsonWriter& json, const Fabric& fabric);
 /// "guid", "instance" where needed, and "port".
 void write_port_reference(JsonWriter& json, const Fabric& fabric, PortRef ref);
 
+/// The member "gaps".
+void write_gaps(JsonWriter& json, const Fabric& fabric);
+
 /// Both throw InputError, which names the place of the fault.
 Fabric read_snapshot(const JsonDocument& document);
 Fabric read_snapshot_members(const JsonValue& object);

@@ -118,13 +118,17 @@ void write_port_reference(JsonWriter& json, const Fabric& fabric, PortRef ref) {
   json.member("port", ref.port);
 }
 
+void write_gaps(JsonWriter& json, const Fabric& fabric) {
+  json.objects("gaps", fabric.gaps, [&](const Gap& gap) { write_snapshot_gap(json, fabric, gap); });
+}
+
 void write_snapshot_members(JsonWriter& json, const Fabric& fabric) {
   json.member("schema", "fabric-inspect/snapshot/" + std::to_string(kSnapshotVersion));
   json.member("taken_at", fabric.taken_at);
   json.member("source", fabric.source);
   write_reference_or_null(json, "origin", fabric, fabric.origin);
   json.member("complete", fabric.is_complete());
-  json.objects("gaps", fabric.gaps, [&](const Gap& gap) { write_snapshot_gap(json, fabric, gap); });
+  write_gaps(json, fabric);
   if (fabric.managers) {
     json.objects("subnet_managers", *fabric.managers, [&](const SubnetManager& manager) {
       write_port_reference(json, fabric, manager.at);

@@ -40,9 +40,9 @@ std::optional<Job> parse_squeue_line(std::string_view line) {
   }
 }
 
-std::vector<Job> ask_squeue(const std::string& selection) {
+std::vector<Job> ask_squeue(const std::string& selection, const std::stop_token& stop = {}) {
   const ProgramResult result =
-      run_programs({{"squeue", "--noheader", "--all", selection, "--format=%i|%u|%N|%j"}}, kSqueuePatience)[0];
+      run_programs({{"squeue", "--noheader", "--all", selection, "--format=%i|%u|%N|%j"}}, kSqueuePatience, stop)[0];
   if (result.start_error == ENOENT) throw InputError("Slurm's squeue is not on the PATH");
   if (result.start_error != 0) throw InputError("cannot run squeue: " + system_message(result.start_error));
   if (!result.exit_code)
@@ -65,7 +65,7 @@ std::vector<Job> parse_squeue(std::string_view output) {
   return jobs;
 }
 
-std::vector<Job> running_jobs() { return ask_squeue("--states=RUNNING"); }
+std::vector<Job> running_jobs(const std::stop_token& stop) { return ask_squeue("--states=RUNNING", stop); }
 
 Job running_job(const std::string& id) {
   if (!is_job_id(id)) throw InputError(fmt::format("'{}' is not a Slurm job id", id));

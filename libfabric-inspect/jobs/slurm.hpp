@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +10,7 @@
 namespace fabric_inspect {
 
 /// Slurm's running jobs. Both throw InputError where squeue is absent, fails or hangs.
-std::vector<Job> running_jobs();
+std::vector<Job> running_jobs(const std::stop_token& stop = {});
 /// Also throws where there is no such job, or it has no hosts yet.
 Job running_job(const std::string& id);
 

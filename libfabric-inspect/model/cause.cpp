@@ -10,6 +10,8 @@ std::string_view explain(Cause cause) {
     case Cause::class_ignored:
       return "not asked, because the first few dozen devices all ignored the question; the likely cause is a key "
              "for that class (--keys), or limited membership of the partition (--pkey)";
+    case Cause::unconfirmed: return "it is not certain which device answers at its LID";
+    case Cause::no_access: return "the local port is down or gone";
     case Cause::bad_answer: return "no usable answer";
     case Cause::duplicate_lid: return "not asked, because another device has the same LID";
     default: return word(cause);

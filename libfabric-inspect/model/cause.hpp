@@ -8,6 +8,7 @@
 namespace fabric_inspect {
 
 /// Why something is unknown. The words are part of the JSON contract: add, never rename.
+/// Recordings store them by number: add at the end.
 enum class Cause : std::uint8_t {
   no_answer,        // silence: a dead device, a key, a partition and a lost MAD all look like this
   bad_answer,       // busy throughout, cut short, or nonsense
@@ -24,11 +25,13 @@ enum class Cause : std::uint8_t {
   size_limit,       // more nodes than any real subnet has
   host_not_found,   // a host that was asked for is not on the fabric
   duplicate_lid,    // another node has the same LID, so an answer could be either's
+  unconfirmed,      // counters carry no GUID, and it is not certain which device answers at the LID
+  no_access,        // the local port is down or gone
 };
 constexpr auto words_of(Cause) {
   return words("no_answer", "bad_answer", "unsupported", "no_lid", "class_ignored", "hop_limit", "node_incomplete",
                "manager_silent", "duplicate_guid", "not_in_file", "unreadable_line", "link_dropped", "size_limit",
-               "host_not_found", "duplicate_lid");
+               "host_not_found", "duplicate_lid", "unconfirmed", "no_access");
 }
 
 /// Why a reading is missing, in words for people.

@@ -12,6 +12,11 @@ mad::Request counter_request(mad::Attribute attribute, const CounterTarget& targ
   return {.attribute = attribute, .destination = {target.lid}, .port_select = target.port};
 }
 
+CounterReader::Result failure(const mad::Answer& answer) {
+  const bool is_silent = answer.outcome == mad::Outcome::silent || answer.outcome == mad::Outcome::class_ignored;
+  return {answer.cause(), {}, answer.at, is_silent};
+}
+
 /// One port's counters, which may come in two answers.
 struct PendingReading {
   CounterReader::Handler handler;
@@ -20,7 +25,7 @@ struct PendingReading {
   CounterReader::Result result;
 
   void note(const mad::Answer& answer) {
-    if (!answer) result.missing = answer.cause();
+    if (!answer && !result.is_silent) result = failure(answer);
     if (--answers_due == 0) handler(result);
   }
 };
@@ -52,7 +57,7 @@ void CounterReader::ask_support(const CounterTarget& target, Device& device) {
       scheduler_.ask(target.node, counter_request(mad::kPortSamplesControl, target), on_tick, mad::Expect::maybe);
     }
     for (auto& [port, handler] : std::exchange(device.waiting, {})) {
-      device.support ? ask_counters(port, device, std::move(handler)) : handler({answer.cause(), {}, answer.at});
+      device.support ? ask_counters(port, device, std::move(handler)) : handler(failure(answer));
     }
   });
 }

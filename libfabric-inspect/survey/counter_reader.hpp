@@ -28,7 +28,8 @@ class CounterReader {
   struct Result {
     std::optional<Cause> missing;
     CounterValues values;
-    Instant at;  // of the answer that held the data counters
+    Instant at;              // of the answer that held the data counters
+    bool is_silent = false;  // the whole device, so that its other ports are not worth asking
   };
   using Handler = std::function<void(const Result&)>;
 

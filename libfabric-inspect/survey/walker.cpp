@@ -57,6 +57,33 @@ void Walker::on_round_end() {
     if (!accept_parked() && !recheck_twin_adapters()) break;
     if (outstanding_ > 0) return;
   }
+  wind_up();
+}
+
+void Walker::revisit(std::vector<Recheck> parts) {
+  std::ranges::sort(parts, {}, &Recheck::guid);
+  for (NodeIndex index = 0; index < visits_.size(); ++index) {
+    if (visits_[index].exits.empty()) continue;
+    for (const Recheck& part : std::ranges::equal_range(parts, visits_[index].info.guid, {}, &Recheck::guid)) {
+      if (part.port == 0) ask_again(index);
+      if (fabric_.nodes[index].find_port(part.port) == nullptr) continue;
+      const std::optional<Sight> sight = exit({index, part.port}).sight;
+      look_again({index, part.port});
+      if (!part.probes) exit({index, part.port}).sight = sight;
+    }
+  }
+  on_round_end();
+}
+
+void Walker::wind_up() {
+  rounds_ = 0;
+  hints_ = {};
+  for (Visit& visit : visits_) {
+    visit.parked.clear();
+    visit.failed_rounds = 0;
+    visit.is_dormant = true;
+    for (Exit& each : visit.exits) each.rechecks = 0;
+  }
   drop_unreachable();
 }
 
@@ -76,7 +103,7 @@ bool Walker::start_round() {
       ++visit.failed_rounds;
       blame_route(index, hints_);
     }
-    if (visit.failed_rounds < kMostFailedRounds && has_work(index)) unfinished.push_back(index);
+    if (!visit.is_dormant && visit.failed_rounds < kMostFailedRounds && has_work(index)) unfinished.push_back(index);
     for (const Arrival& arrival : visit.parked) hints_.likely_peers[arrival.from] = {index, arrival.info.entry_port};
   }
   if (unfinished.empty()) return false;
@@ -133,8 +160,6 @@ void Walker::drop_unreachable() {
       reached.push_back(port.peer->node);
     }
   }
-  hints_ = {};
-  for (Visit& visit : visits_) visit.parked.clear();
   if (reached.size() == visits_.size()) return;
 
   std::ranges::sort(reached);

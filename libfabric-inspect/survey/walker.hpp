@@ -31,11 +31,24 @@ class Walker {
   Walker& operator=(const Walker&) = delete;
 
   bool is_done() const { return outstanding_ == 0; }
+  std::size_t nodes_found() const { return visits_.size(); }
   /// Steps the scheduler until it is done.
   void finish(const Progress& progress = {});
 
   /// All that is known, once it is done.
   Fabric fabric() const;
+  /// Grows whenever that changes.
+  std::uint64_t revision() const { return revision_; }
+
+  /// Something to read again: a port that the walk can leave by, or for port 0 the node itself.
+  struct Recheck {
+    Guid guid;
+    PortNumber port = 0;
+    bool probes = false;  // also ask who is at the far end; an adapter there is then read again too
+  };
+
+  /// Once it is done, starts it again on these parts, and on whatever new lies behind them.
+  void revisit(std::vector<Recheck> parts);
 
  private:
   enum class Stage : std::uint8_t { wanted, asking, settled };
@@ -82,6 +95,7 @@ class Walker {
     bool has_failed = false;      // in this round
     bool has_progressed = false;  // in this round
     bool is_stalled = false;      // silent, so nothing more is asked in this round
+    bool is_dormant = false;      // what it left undone waits until somebody asks for it
     bool is_rechecked = false;
     std::optional<bool> answers_fdr10;
   };
@@ -96,11 +110,13 @@ class Walker {
   bool has_work(NodeIndex index) const;
   void resume(NodeIndex index, const mad::Route& route, const std::vector<PortRef>& exits);
   void blame_route(NodeIndex index, DirectedRoutes::Hints& hints) const;
+  void wind_up();
   void drop_unreachable();
 
   // walker_nodes.cpp
   NodeIndex add_node(const mad::NodeInfo& info, const mad::Route& route);
   void advance(NodeIndex index);
+  void ask_again(NodeIndex index);
   template <class Use>
   void ask_question(NodeIndex index, Question Visit::*question, mad::Request request, Use use);
   void on_address(NodeIndex index, mad::Bytes port_info);

@@ -24,6 +24,7 @@ void Walker::on_sight(PortRef from, const mad::NodeInfo& info) {
   const bool is_as_before = known && known->port == info.entry_port && is_same_node(visits_[known->node].info, info) &&
                             visits_[known->node].info.port_guid == info.port_guid;
   if (!is_as_before) disconnect(from);
+  if (is_as_before && info.kind != NodeKind::switch_ && visits_[known->node].is_dormant) ask_again(known->node);
   settle(from);
   if (fabric_.port(from).peer) return;
   info.kind == NodeKind::switch_ ? arrive({from, info}) : arrive_at_new_node({from, info});

@@ -60,6 +60,14 @@ void Walker::advance(NodeIndex index) {
   explore_next(index);
 }
 
+/// In the next round.
+void Walker::ask_again(NodeIndex index) {
+  Visit& visit = visits_[index];
+  visit.description.stage = visit.address.stage = Stage::wanted;
+  visit.is_dormant = false;
+  visit.has_progressed = true;
+}
+
 void Walker::on_address(NodeIndex index, mad::Bytes port_info) {
   Node& node = fabric_.nodes[index];
   Address address = mad::decode_address(port_info);

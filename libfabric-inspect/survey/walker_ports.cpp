@@ -134,7 +134,9 @@ void Walker::postpone(PortRef ref, Cause cause) {
 /// In the next round, reads the port and probes through it afresh.
 void Walker::look_again(PortRef ref) {
   Visit& visit = visits_[ref.node];
-  if (visit.exits.empty() || exit(ref).stage != Stage::settled) return;
+  if (visit.exits.empty()) return;
+  const bool was_dormant = std::exchange(visit.is_dormant, false);
+  if (exit(ref).stage != Stage::settled && !was_dormant) return;
   exit(ref).stage = Stage::wanted;
   exit(ref).sight.reset();
   visit.has_progressed = true;

@@ -1,0 +1,58 @@
+#include "monitor/frame.hpp"
+
+#include <algorithm>
+
+namespace fabric_inspect {
+namespace {
+
+PortLoad load_between(const Sample& before, const Sample& after, const Node& node, const LinkEnd& link) {
+  if (!is_possible_rise(before, after, link)) return {};
+  PortLoad load = port_load(node, link, before.values, after.values, to_seconds(after.at - before.at), after.tick);
+  if (!link.rate()) return load;
+  // What is left above the link's rate is the error of timing.
+  const auto most = static_cast<float>(data_bytes_per_second(*link.rate()) * (1 - 1e-7));
+  for (std::optional<float>* rate : {&load.tx_bytes_per_second, &load.rx_bytes_per_second}) {
+    if (*rate > most) *rate = most;
+  }
+  return load;
+}
+
+void add_rises(Frame& frame, Slot slot, const Sample& before, const Sample& after) {
+  for (const Counter counter : kCounters) {
+    const auto from = before.values[counter];
+    const auto to = after.values[counter];
+    if (from && to > from && is_error(counter)) frame.rises.push_back({slot, counter, *to - *from});
+  }
+  const auto corrected = increase(before.values, after.values, Counter::fec_corrected_blocks);
+  if (corrected && after.fec_at > before.fec_at) {
+    frame.corrections.push_back(
+        {slot, static_cast<float>(static_cast<double>(*corrected) / to_seconds(after.fec_at - before.fec_at))});
+  }
+}
+
+}  // namespace
+
+std::span<const Frame::Rise> Frame::rises_at(Slot slot) const {
+  const auto range = std::ranges::equal_range(rises, slot, {}, &Rise::slot);
+  return {range.begin(), range.end()};
+}
+
+Frame make_frame(const Sweep& before, std::shared_ptr<const Sweep> after) {
+  Frame frame{.sweep = std::move(after)};
+  const Topology& topology = frame.topology();
+  const auto old_slots = earlier_slots(*before.topology, topology);
+  frame.loads.resize(topology.size());
+  for (Slot slot = 0; slot < topology.size(); ++slot) {
+    if (!old_slots[slot]) continue;
+    const Sample& earlier = before.samples[*old_slots[slot]];
+    const Sample& later = frame.sweep->samples[slot];
+    add_rises(frame, slot, earlier, later);
+    if (!later.missing && topology.has_link(slot)) {
+      frame.loads[slot] = load_between(earlier, later, topology.node(slot), topology.port(slot).link);
+    }
+  }
+  frame.events = find_events(before, *frame.sweep);
+  return frame;
+}
+
+}  // namespace fabric_inspect

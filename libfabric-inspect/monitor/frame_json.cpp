@@ -1,0 +1,67 @@
+#include <cmath>
+
+#include "formats/snapshot.hpp"
+#include "monitor/frame.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+std::optional<std::int64_t> whole(std::optional<float> rate) {
+  return rate ? std::optional<std::int64_t>(std::llround(*rate)) : std::nullopt;
+}
+
+void write_frame_port(JsonWriter& json, const Frame& frame, Slot slot) {
+  const Topology& topology = frame.topology();
+  const Sample& sample = frame.sweep->samples[slot];
+  const PortLoad& load = frame.loads[slot];
+  write_port_reference(json, topology.fabric, topology.ports[slot]);
+  json.member("name", topology.node(slot).name());
+  json.member("tx_bytes_per_second", whole(load.tx_bytes_per_second));
+  json.member("rx_bytes_per_second", whole(load.rx_bytes_per_second));
+  json.member("xmit_wait_ticks_per_second", whole(load.wait_ticks_per_second));
+  json.member("stalled_share",
+              load.stalled_share ? std::optional(std::round(*load.stalled_share * 1e4) / 1e4) : std::nullopt);
+  json.object("errors", [&] {
+    for (const Frame::Rise& rise : frame.rises_at(slot)) json.member(info(rise.counter).key, rise.by);
+  });
+  json.array("saturated", [&] {
+    for (const Counter counter : kCounters) {
+      if (sample.values.is_saturated(counter)) json.value(info(counter).key);
+    }
+  });
+  json.member("stale", sample.is_stale());
+  if (sample.missing) json.member("cause", sample.missing);
+}
+
+void write_frame_event(JsonWriter& json, const Event& event) {
+  json.member("kind", event.kind);
+  event.at ? json.identity(event.at->node) : json.member("guid", std::nullopt);
+  json.member("port", event.at ? std::optional(event.at->port) : std::nullopt);
+  json.member("detail", event.text);
+}
+
+}  // namespace
+
+void write_frame(std::ostream& out, const Frame& frame) {
+  const Topology& topology = frame.topology();
+  JsonWriter json(out, JsonWriter::Layout::one_line);
+  json.object([&] {
+    json.member("schema", "fabric-inspect/frame/1");
+    json.member("time", frame.sweep->time);
+    json.member("source", topology.fabric.source);
+    json.member("sweep_seconds", frame.sweep->seconds);
+    json.member("complete", frame.sweep->is_complete());
+    json.member("outage", frame.sweep->outage);
+    write_gaps(json, topology.fabric);
+    json.objects("events", frame.events, [&](const Event& event) { write_frame_event(json, event); });
+    json.array("ports", [&] {
+      for (Slot slot = 0; slot < topology.size(); ++slot) {
+        const bool is_listed =
+            topology.has_link(slot) || !topology.node(slot).is_switch() || !frame.rises_at(slot).empty();
+        if (is_listed) json.object([&] { write_frame_port(json, frame, slot); });
+      }
+    });
+  });
+}
+
+}  // namespace fabric_inspect

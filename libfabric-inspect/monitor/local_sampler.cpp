@@ -1,0 +1,95 @@
+#include "monitor/local_sampler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "host/adapters.hpp"
+#include "model/devices.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+Sample read_local_counters(const LocalPort& port) {
+  Sample sample;
+  for (const Counter counter : kCounters) {
+    const CounterInfo& row = info(counter);
+    if (row.sysfs_name.empty()) continue;
+    const auto text = read_attribute(fmt::format("{}/counters/{}", port.path, row.sysfs_name));
+    // Each read asks the device, and the data counters come first.
+    if (counter == Counter::tx_data) sample.at = std::chrono::floor<std::chrono::microseconds>(system_clock().now());
+    const auto value = parse_number<std::uint64_t>(text.value_or(""));
+    if (value) sample.values.set_from_field(counter, *value, row.basic_bits != 0 ? row.basic_bits : 64);
+  }
+  if (sample.values.empty()) sample.missing = Cause::unsupported;
+  return sample;
+}
+
+bool is_same_hardware(const Node& a, const Node& b) {
+  const auto is_same_port = [](const Port& x, const Port& y) {
+    return x.number == y.number && x.address == y.address && x.link == y.link;
+  };
+  return a.id == b.id && a.mapped_name == b.mapped_name && std::ranges::equal(a.ports, b.ports, is_same_port);
+}
+
+class LocalSampler final : public Sampler {
+ public:
+  explicit LocalSampler(std::string sysfs) : sysfs_(std::move(sysfs)) {}
+
+  void start(const std::stop_token&, const Progress&) override {
+    if (!read_local_adapters(sysfs_).empty()) return;
+    throw AccessError(fmt::format("there is no RDMA adapter in {}/class/infiniband", sysfs_),
+                      "load its driver, or try --demo for a simulated fabric");
+  }
+
+  std::shared_ptr<Sweep> sweep(Duration, const std::stop_token&) override {
+    const Instant start = system_clock().now();
+    std::vector<LocalAdapter> adapters = read_local_adapters(sysfs_);
+    std::ranges::stable_sort(adapters, {}, [](const LocalAdapter& adapter) { return adapter.guid.value_or(Guid{0}); });
+    auto sweep = std::make_shared<Sweep>();
+    Topology seen{.fabric = {.source = Provenance::sysfs}};
+    for (const LocalAdapter& adapter : adapters) {
+      add_node(seen, adapter);
+      for (const LocalPort& port : adapter.ports) sweep->samples.push_back(read_local_counters(port));
+    }
+    if (!topology_ || !std::ranges::equal(topology_->fabric.nodes, seen.fabric.nodes, is_same_hardware)) {
+      topology_ = std::make_shared<Topology>(std::move(seen));
+    }
+    if (adapters.empty()) sweep->outage = "the adapters are gone from sysfs";
+    sweep->topology = topology_;
+    sweep->time = system_clock().wall();
+    sweep->seconds = to_seconds(std::chrono::ceil<std::chrono::microseconds>(system_clock().now() - start));
+    return sweep;
+  }
+
+  void rest(Instant until) override { system_clock().sleep_until(until); }
+
+ private:
+  static void add_node(Topology& topology, const LocalAdapter& adapter) {
+    std::vector<Node>& nodes = topology.fabric.nodes;
+    NodeId id{adapter.guid.value_or(Guid{0})};
+    if (!nodes.empty() && nodes.back().id.guid == id.guid) id.instance = nodes.back().id.instance + 1;
+    Node& node = nodes.emplace_back(Node{.id = id,
+                                         .system_guid = adapter.system_guid,
+                                         .vendor_id = adapter.device_id ? std::optional(kMellanoxVendor) : std::nullopt,
+                                         .device_id = adapter.device_id,
+                                         .description = adapter.description,
+                                         .mapped_name = adapter.name});
+    for (const LocalPort& port : adapter.ports) {
+      node.ports.push_back({.number = port.number, .address = port.address, .link = port.link});
+      topology.ports.push_back({static_cast<NodeIndex>(nodes.size() - 1), port.number});
+    }
+  }
+
+  std::string sysfs_;
+  std::shared_ptr<const Topology> topology_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> local_sampler(std::string sysfs) { return std::make_unique<LocalSampler>(std::move(sysfs)); }
+
+}  // namespace fabric_inspect

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "monitor/sampler.hpp"
+
+namespace fabric_inspect {
+
+/// This host's own adapters, RoCE included, from sysfs. Each is a node without peers, named as the kernel names it.
+std::unique_ptr<Sampler> local_sampler(std::string sysfs);
+
+}  // namespace fabric_inspect

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "monitor/sweep.hpp"
+#include "monitor/watch.hpp"
+#include "survey/walker.hpp"
+
+namespace fabric_inspect {
+
+/// Keeps the topology current without walking it again. Each watched port's turn comes within a minute. One that is
+/// suspected is looked at at once, and one that fell or went silent again and again, ever less often.
+class TopologyKeeper {
+ public:
+  /// Starts the first walk.
+  TopologyKeeper(mad::Scheduler& scheduler, const Watch& watch);
+
+  /// Null until the first walk is done.
+  const std::shared_ptr<const Topology>& topology() const { return topology_; }
+
+  void suspect_link(PortKey port) { suspects_.insert(port); }
+  void suspect_node(NodeId node) { suspects_.insert({node, 0}); }
+
+  /// Call after each step of the scheduler. Throws AccessError once the local link is down, and on the first walk an
+  /// InputError where the selector matches nothing.
+  void tend();
+  /// When tend() next has work, if no answer comes before.
+  Instant next_work() const;
+
+  std::size_t nodes_found() const { return walker_.nodes_found(); }
+
+ private:
+  struct Trouble {
+    Instant since;
+    Instant checked;
+    bool is_silence;
+  };
+  using Rechecks = std::vector<Walker::Recheck>;
+
+  void publish();
+  Selection select(const Fabric& fabric);
+  void note_troubles(const Topology& now);
+  void add_link(Rechecks& rechecks, PortRef end) const;
+  void add_suspects(Rechecks& rechecks);
+  void add_troubled(Rechecks& rechecks, Instant now);
+  void add_routine(Rechecks& rechecks, Instant now);
+
+  Clock& clock_;
+  const Watch& watch_;
+  Walker walker_;
+  std::uint64_t published_revision_ = 0;
+  std::shared_ptr<const Topology> topology_;
+  std::set<PortKey> ever_selected_;  // of switches, so that a selected link is still watched while it is down
+  std::set<PortKey> suspects_;       // port 0 for a whole node
+  std::map<PortKey, Trouble> troubles_;
+  std::vector<PortRef> routine_;
+  PortKey last_in_routine_;
+  double routine_owed_ = 0;  // in ports
+  Instant last_routine_;
+  Instant last_batch_;
+};
+
+}  // namespace fabric_inspect

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "analysis/selection.hpp"
+#include "formats/name_map.hpp"
+#include "mad/limits.hpp"
+
+namespace fabric_inspect {
+
+/// What to watch on a fabric, and how to reach it.
+struct Watch {
+  /// Called again after the local port was lost. Throws AccessError.
+  std::function<std::unique_ptr<mad::Transport>()> connect;
+  mad::Limits limits;
+  Provenance source = Provenance::live;
+  NameMap names;
+  Selector selector;
+  /// How often a few more ports have their state rechecked.
+  Duration recheck_step = std::chrono::seconds(1);
+  /// Whether the first sweep reads all that otherwise takes a minute to come round.
+  bool starts_thoroughly = false;
+};
+
+}  // namespace fabric_inspect
