@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "formats/snapshot.hpp"
+#include "formats/snapshot_tables.hpp"
 #include "model/counters.hpp"
 
 namespace fabric_inspect {
@@ -62,6 +63,7 @@ Port read_snapshot_port(const JsonValue& value) {
     port.counters = std::make_shared<CounterReading>(read_counter_reading(*counters));
   }
   if (const auto missing = value.find("counters_missing")) port.counters_missing = (*missing)["cause"].as<Cause>();
+  read_partitions(value, port);
   return port;
 }
 
@@ -92,6 +94,7 @@ Node read_snapshot_node(const JsonValue& value) {
   if (const auto missing = value.find("firmware_missing")) {
     node.firmware_missing = {(*missing)["cause"].as<Cause>(), missing->maybe<std::string>("detail").value_or("")};
   }
+  read_routes(value, node);
   const std::vector<JsonValue> ports = value["ports"].items();
   node.ports.reserve(std::min<std::size_t>(ports.size(), 254));
   for (const JsonValue& item : ports) {

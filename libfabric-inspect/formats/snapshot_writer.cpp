@@ -1,6 +1,7 @@
 #include <string>
 
 #include "formats/snapshot.hpp"
+#include "formats/snapshot_tables.hpp"
 #include "model/counters.hpp"
 
 namespace fabric_inspect {
@@ -64,6 +65,7 @@ void write_snapshot_port(JsonWriter& json, const Fabric& fabric, const Port& por
   write_reference_or_null(json, "peer", fabric, port.peer);
   write_address(json, port.address);
   write_link_end(json, port.link);
+  write_partitions(json, port);
   if (port.counters) json.object("counters", [&] { write_counter_reading(json, *port.counters); });
   if (port.counters_missing) json.object("counters_missing", [&] { json.member("cause", port.counters_missing); });
 }
@@ -97,6 +99,7 @@ void write_snapshot_node(JsonWriter& json, const Fabric& fabric, const Node& nod
       json.member("detail", node.firmware_missing->detail);
     });
   }
+  write_routes(json, node);
   json.objects("ports", node.ports, [&](const Port& port) { write_snapshot_port(json, fabric, port); });
 }
 

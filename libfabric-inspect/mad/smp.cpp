@@ -45,7 +45,8 @@ std::optional<NodeInfo> decode_node_info(Bytes data) {
                 .port_guid = get<Guid>(data, node_info::kPortGuid),
                 .vendor_id = get<std::uint32_t>(data, node_info::kVendorId),
                 .device_id = get<std::uint16_t>(data, node_info::kDeviceId),
-                .revision = get<std::uint32_t>(data, node_info::kRevision)};
+                .revision = get<std::uint32_t>(data, node_info::kRevision),
+                .partition_slots = get<std::uint16_t>(data, node_info::kPartitionCap)};
   switch (get(data, node_info::kType)) {
     case 1: info.kind = adapter_kind(info.device_id, {}); break;
     case 2: info.kind = NodeKind::switch_; break;

@@ -99,6 +99,7 @@ struct NodeInfo {
   std::uint32_t vendor_id = 0;
   std::uint16_t device_id = 0;
   std::uint32_t revision = 0;
+  std::uint16_t partition_slots = 0;
 };
 
 /// Nothing where the type or the port numbers are impossible.

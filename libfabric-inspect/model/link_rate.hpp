@@ -61,6 +61,8 @@ unsigned lanes(Width width);
 /// What the link carries in one direction, after its line code: 25e9 for 4xHDR.
 double data_bytes_per_second(LinkRate rate);
 
+inline bool is_slower(LinkRate a, LinkRate b) { return data_bytes_per_second(a) < data_bytes_per_second(b); }
+
 /// "4xHDR".
 std::string to_string(LinkRate rate);
 

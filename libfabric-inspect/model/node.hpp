@@ -27,6 +27,7 @@ struct Node {
   std::optional<std::uint16_t> device_id;
   std::optional<std::uint32_t> revision;
   std::optional<PortNumber> port_count;
+  std::uint16_t partition_slots = 0;       // in each port's P_Key table; only a walk knows it
   std::optional<std::string> description;  // what the device says, made printable
   std::optional<std::string> mapped_name;  // from a name map
   std::optional<bool> managed;             // of a switch: whether it runs its own operating system

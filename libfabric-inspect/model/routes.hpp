@@ -7,9 +7,18 @@
 #include <span>
 #include <vector>
 
-#include "model/ids.hpp"
+#include "model/port.hpp"
 
 namespace fabric_inspect {
+
+/// The 2^LMC LIDs that a port answers at. Each has routes of its own.
+inline std::vector<Lid> lids_of(const Address& address) {
+  std::vector<Lid> lids;
+  for (unsigned offset = 0; address.lid && offset < 1U << (address.lmc.value_or(0) & 7U); ++offset) {
+    if (const auto lid = assigned_lid(raw(*address.lid) + offset)) lids.push_back(*lid);
+  }
+  return lids;
+}
 
 /// A switch's LinearForwardingTable, or those blocks of it that were read.
 class ForwardingTable {
@@ -51,15 +60,10 @@ class ForwardingTable {
   std::vector<PortNumber> exits_;
 };
 
-/// A P_Key: bit 15 is full membership, and the rest names the partition.
+/// A P_Key: bit 15 is full membership, and the rest names the partition. Two limited members cannot talk.
 enum class PartitionKey : std::uint16_t {};
 constexpr std::uint16_t raw(PartitionKey key) { return static_cast<std::uint16_t>(key); }
 constexpr std::uint16_t partition_of(PartitionKey key) { return raw(key) & 0x7FFF; }
 constexpr bool is_full_member(PartitionKey key) { return (raw(key) & 0x8000) != 0; }
-
-/// Two limited members of a partition cannot talk to each other.
-constexpr bool can_talk(PartitionKey a, PartitionKey b) {
-  return partition_of(a) == partition_of(b) && (is_full_member(a) || is_full_member(b));
-}
 
 }  // namespace fabric_inspect

@@ -16,9 +16,13 @@ struct Question {
   std::uint32_t queue_pair;
 };
 
+inline unsigned partition_slots(const Node& node) { return node.is_switch() ? 8 : 128; }
+
 using Status = std::optional<std::uint16_t>;
 
 Status answer_smp(Subnet& subnet, const Question& question, mad::MutableBytes data);
+Status answer_forwarding_table(Subnet& subnet, const Question& question, mad::MutableBytes data);
+Status answer_partition_table(Subnet& subnet, const Question& question, mad::MutableBytes data);
 Status answer_performance(Subnet& subnet, const Question& question, mad::MutableBytes data);
 Status answer_vendor(Subnet& subnet, const Question& question, mad::MutableBytes data);
 

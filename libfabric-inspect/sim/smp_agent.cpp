@@ -24,7 +24,7 @@ void put_node_info(const Node& node, PortNumber entry, MutableBytes data) {
   put(data, kSystemGuid, node.system_guid.value_or(Guid{0}));
   put(data, kGuid, node.id.guid);
   put(data, kPortGuid, address_at(node, entry).port_guid.value_or(node.id.guid));
-  put(data, kPartitionCap, node.is_switch() ? 8 : 128);
+  put(data, kPartitionCap, partition_slots(node));
   put(data, kDeviceId, node.device_id.value_or(0));
   put(data, kRevision, node.revision.value_or(0));
   put(data, kEntryPort, entry);
@@ -146,6 +146,8 @@ Status answer_smp(Subnet& subnet, const Question& question, MutableBytes data) {
       put(data, mad::switch_info::kLinearTableTop, subnet.routing().highest_lid());
       put(data, mad::switch_info::kEnhancedPort0, node.managed.value_or(false));
       return 0;
+    case mad::kLinearForwardingTable.id: return answer_forwarding_table(subnet, question, data);
+    case mad::kPKeyTable.id: return answer_partition_table(subnet, question, data);
     case mad::kPortInfo.id: return put_port_info(subnet, question, data);
     case mad::kMellanoxPortInfo.id: return put_fdr10(node, question, data);
     case mad::kPortInfoExtended.id: return put_fec_mode(node, question, data);

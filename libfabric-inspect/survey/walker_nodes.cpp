@@ -9,7 +9,8 @@ NodeIndex Walker::add_node(const mad::NodeInfo& info, const mad::Route& route) {
                                                .vendor_id = info.vendor_id,
                                                .device_id = info.device_id,
                                                .revision = info.revision,
-                                               .port_count = info.port_count});
+                                               .port_count = info.port_count,
+                                               .partition_slots = info.partition_slots});
   if (info.system_guid != Guid{0}) node.system_guid = info.system_guid;
   Visit& visit = visits_.emplace_back(Visit{.info = info, .route = route, .has_progressed = true});
 

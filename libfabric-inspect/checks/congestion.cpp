@@ -1,0 +1,63 @@
+#include "analysis/congestion.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "checks/check_functions.hpp"
+#include "checks/counter_evidence.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+PortLoad load_between_readings(const Examination& exam, PortRef at) {
+  const std::optional<Duration> between = interval(exam, at);
+  if (!between) return {};
+  const Port& port = exam.fabric.port(at);
+  return port_load(exam.fabric.node(at), port.link, exam.earlier_port(at)->counters->values, port.counters->values,
+                   to_seconds(*between), port.counters->tick);
+}
+
+std::string describe_pressure(const Examination& exam, const CongestionTree& tree) {
+  const PortLoad load = load_between_readings(exam, tree.root);
+  std::vector<std::string> facts;
+  if (const auto busy = utilisation(load.tx_bytes_per_second, exam.fabric.port(tree.root).link)) {
+    facts.push_back(fmt::format("it sends at {:.0f}% of its rate", *busy * 100));
+  }
+  if (tree.kind != Bottleneck::full_link) {
+    facts.push_back(load.stalled_share ? fmt::format("it waits {:.0f}% of the time", *load.stalled_share * 100)
+                                       : "its PortXmitWait rises fast");
+  }
+  if (!tree.victims.empty()) {
+    facts.push_back(counted(tree.victims.size(), "port upstream waits", "ports upstream wait") + " because of it");
+  }
+  return join(facts, "; ");
+}
+
+}  // namespace
+
+Faults check_congestion(const Examination& exam) {
+  constexpr double kHarmfulStall = 0.25;
+  Faults faults;
+  for (const CongestionTree& tree :
+       find_congestion(exam.fabric, [&](PortRef at) { return load_between_readings(exam, at); })) {
+    // A full link is a fabric at work. A receiver that holds up the fabric behind it is a fault.
+    const bool is_full = tree.kind == Bottleneck::full_link;
+    const bool is_receiver = tree.kind == Bottleneck::slow_receiver;
+    Fault& fault = faults.emplace_back(
+        Fault{.severity = !is_full && tree.worst_stall >= kHarmfulStall ? Severity::warning : Severity::note,
+              .at = tree.root,
+              .summary = fmt::format("{} is the root of congestion{}", exam.ends(tree.root),
+                                     is_full       ? ": the link is full"
+                                     : is_receiver ? ": the host takes data too slowly"
+                                                   : ""),
+              .evidence = describe_pressure(exam, tree),
+              .remedy = is_receiver ? "run 'ibdoctor host' there, and look at its PCIe link and its load"
+                                    : "see whose traffic it is with ibtop",
+              .kind = {is_full ? "full links hold up others" : "ports are roots of congestion"},
+              .concerns = tree.victims});
+    fault.concerns.push_back(tree.root);
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

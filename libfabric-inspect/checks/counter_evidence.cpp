@@ -1,0 +1,93 @@
+#include "checks/counter_evidence.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+struct TwoReadings {
+  const CounterReading& before;
+  const CounterReading& after;
+};
+
+std::optional<TwoReadings> two_readings(const Examination& exam, PortRef at) {
+  const auto& after = exam.fabric.port(at).counters;
+  const Port* earlier = after ? exam.earlier_port(at) : nullptr;
+  if (earlier == nullptr || !earlier->counters || earlier->counters->read_at >= after->read_at) return std::nullopt;
+  return TwoReadings{*earlier->counters, *after};
+}
+
+}  // namespace
+
+std::uint64_t Tally::largest() const { return empty() ? 0 : worst().value; }
+
+const Count& Tally::worst() const { return *std::ranges::max_element(counts, {}, &Count::value); }
+
+Tally& Tally::operator+=(const Tally& more) {
+  counts.insert(counts.end(), more.counts.begin(), more.counts.end());
+  return *this;
+}
+
+std::string Tally::describe(const Examination& exam, std::string_view sign) const {
+  std::string text;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const Count& count = counts[i];
+    text += fmt::format("{} {}{}{}", info(count.counter).name, sign, with_commas(count.value),
+                        count.is_full ? " (full)" : "");
+    const bool is_last = i + 1 == counts.size();
+    if (is_last || counts[i + 1].at != count.at) text += " at " + exam.fabric.label(count.at);
+    if (!is_last) text += ", ";
+  }
+  return text;
+}
+
+Tally totals(const Examination& exam, PortRef at, std::span<const Counter> counters) {
+  Tally tally;
+  const auto& reading = exam.fabric.port(at).counters;
+  for (const Counter counter : counters) {
+    const std::uint64_t value = reading ? reading->values[counter].value_or(0) : 0;
+    if (value > 0) tally.counts.push_back({at, counter, value, reading->values.is_saturated(counter)});
+  }
+  return tally;
+}
+
+Tally rises(const Examination& exam, PortRef at, std::span<const Counter> counters) {
+  Tally tally;
+  const auto readings = two_readings(exam, at);
+  if (!readings) return tally;
+  for (const Counter counter : counters) {
+    const auto from = readings->before.values[counter];
+    const auto to = readings->after.values[counter];
+    if (from && to && *to > *from) {
+      tally.counts.push_back({at, counter, *to - *from, readings->after.values.is_saturated(counter)});
+    }
+  }
+  return tally;
+}
+
+std::optional<Duration> interval(const Examination& exam, PortRef at) {
+  const auto readings = two_readings(exam, at);
+  return readings ? std::optional<Duration>(readings->after.read_at - readings->before.read_at) : std::nullopt;
+}
+
+std::optional<std::uint64_t> rise(const Examination& exam, PortRef at, Counter counter) {
+  const auto readings = two_readings(exam, at);
+  return readings ? increase(readings->before.values, readings->after.values, counter) : std::nullopt;
+}
+
+bool has_restarted(const Examination& exam, PortRef at) {
+  const auto readings = two_readings(exam, at);
+  if (!readings) return false;
+  const auto& firmware = exam.fabric.node(at).firmware;
+  if (firmware && firmware->uptime_seconds.value_or(0) > 0) {
+    return std::chrono::seconds(*firmware->uptime_seconds) < readings->after.read_at - readings->before.read_at;
+  }
+  const auto sent = readings->after.values[Counter::tx_data];
+  return sent && sent < readings->before.values[Counter::tx_data];
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "checks/examination.hpp"
+#include "checks/fabric_checks.hpp"
+#include "checks/inputs.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+Place place_of(const Fabric& fabric, PortRef ref) {
+  const Node& node = fabric.node(ref);
+  return {.node = node.id,
+          .port = ref.port == 0 ? std::nullopt : std::optional(ref.port),
+          .name = node.label(),
+          .host = std::string(node.host().value_or(""))};
+}
+
+void name_places(const Examination& exam, Fault& fault) {
+  if (!fault.at) return;
+  if (fault.place.name.empty()) fault.place = place_of(exam.fabric, *fault.at);
+  const Port* port = exam.fabric.node(*fault.at).find_port(fault.at->port);
+  if (port != nullptr && port->peer) {
+    fault.peer = place_of(exam.fabric, *port->peer);
+  } else if (const auto last = exam.earlier_peer(*fault.at)) {
+    fault.peer = place_of(*exam.earlier, *last);
+  }
+}
+
+void add_evidence(Fault& fault, std::string_view more) {
+  fault.evidence.append(fault.evidence.empty() ? "" : "; ").append(more);
+}
+
+/// Weighs a fault by what it means to the chosen hosts. False where it means nothing.
+bool weigh_for_scope(const Examination& exam, Fault& fault) {
+  if (fault.concerns_everyone || (!fault.at && fault.concerns.empty())) return true;
+  Bearing bearing = fault.concerns.empty() ? exam.scope.bearing(*fault.at) : Bearing::none;
+  for (const PortRef place : fault.concerns) bearing = std::max(bearing, exam.scope.bearing(place));
+  if (bearing == Bearing::possible && fault.severity != Severity::note) {
+    fault.severity = Severity::warning;
+    add_evidence(fault, exam.scope.knows_routes() ? "not on the hosts' static routes, but adaptive routing may use it"
+                                                  : "on a shortest path between the hosts, whose routes are unknown");
+  }
+  return bearing != Bearing::none;
+}
+
+/// Of the faults at one cable, keeps the worst, and of equals the first. The others become its evidence.
+void join_faults_of_one_cable(const Fabric& fabric, Faults& faults) {
+  std::map<PortRef, std::vector<Fault*>> by_cable;
+  for (Fault& fault : faults) {
+    if (!fault.at || fault.at->port == 0) continue;
+    if (!std::ranges::find(fabric_checks(), fault.check, &FabricCheck::name)->blames_cables) continue;
+    const Port* port = fabric.node(*fault.at).find_port(fault.at->port);
+    by_cable[port != nullptr && port->peer ? std::min(*fault.at, *port->peer) : *fault.at].push_back(&fault);
+  }
+  for (const auto& [cable, sharing] : by_cable) {
+    Fault* worst = *std::ranges::max_element(sharing, {}, &Fault::severity);
+    for (Fault* other : sharing) {
+      if (other == worst) continue;
+      add_evidence(*worst, fmt::format("also {}: {}", other->check, other->evidence));
+      worst->also.push_back(std::exchange(other->check, {}));
+    }
+  }
+  std::erase_if(faults, [](const Fault& fault) { return fault.check.empty(); });
+}
+
+}  // namespace
+
+Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQuestion& question) {
+  const Examination exam(fabric, earlier, question);
+  const Inputs inputs(exam);
+  Diagnosis diagnosis{.unseen = inputs.unseen(question), .watched = inputs.watched()};
+  Faults faults;
+  for (const FabricCheck& check : fabric_checks()) {
+    const bool is_admitted = question.rules.admit(check.name, inputs.lack(check.needs), diagnosis);
+    const bool has_totals = !is_admitted && check.needs == Needs::counters &&
+                            diagnosis.skipped.back().cause == SkipCause::no_second_reading;
+    if (!is_admitted && !has_totals) continue;
+    for (Fault& fault : check.run(exam)) {
+      if (!weigh_for_scope(exam, fault)) continue;
+      fault.check = check.name;
+      name_places(exam, fault);
+      faults.push_back(std::move(fault));
+    }
+  }
+  diagnosis.accepted = drop_accepted(faults, question.rules.ignore);
+  join_faults_of_one_cable(fabric, faults);
+  diagnosis.findings = gather_findings(std::move(faults));
+  diagnosis.conclude(Verdict::fabric);
+  return diagnosis;
+}
+
+}  // namespace fabric_inspect

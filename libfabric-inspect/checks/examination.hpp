@@ -1,0 +1,60 @@
+// What every check of the fabric is given.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/tiers.hpp"
+#include "checks/fabric_checks.hpp"
+#include "checks/scope.hpp"
+
+namespace fabric_inspect {
+
+/// Where a cabled port leads.
+enum class LinkRole : std::uint8_t { host, up, down, level };
+
+struct Examination {
+  Examination(const Fabric& now, const Fabric* before, const FabricQuestion& question);
+
+  const Fabric& fabric;
+  const Fabric* earlier;  // an earlier reading of the same fabric, where there is one
+  std::optional<LinkRate> expected_rate;
+  const CheckRules& rules;
+  Scope scope;
+  Tiers tiers;
+  /// Links without those to aggregation nodes. `a` is the switch of a host's link, and else the lower switch.
+  std::vector<Link> cables;
+
+  LinkRole role(PortRef cabled) const;
+
+  const Port* earlier_port(PortRef ref) const;
+  /// What the port was cabled to then, as a port of `earlier`.
+  std::optional<PortRef> earlier_peer(PortRef ref) const;
+
+  std::vector<PortRef> uplinks(NodeIndex of_switch) const;
+  /// Whether a switch port without a known peer is meant for an uplink, going by the other switches of its tier.
+  bool is_uplink_port(PortRef ref) const;
+
+  /// "leaf01 port 3 <-> node01 mlx5_0 port 1", or the port alone where it has no peer.
+  std::string ends(PortRef ref) const;
+
+ private:
+  std::map<std::pair<unsigned, PortNumber>, int> uplink_votes_;  // by tier and port number
+};
+
+/// "gpu-a#-#" for gpu-a07-12. Hosts that are named alike are mostly built alike.
+std::string name_family(std::string_view host);
+
+/// The value that occurs most often; of equals, the greatest. There must be one.
+template <class Value>
+Value most_common(const std::map<Value, std::size_t>& counts) {
+  auto best = counts.begin();
+  for (auto each = best; each != counts.end(); ++each) {
+    if (each->second >= best->second) best = each;
+  }
+  return best->first;
+}
+
+}  // namespace fabric_inspect

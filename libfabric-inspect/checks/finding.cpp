@@ -1,0 +1,115 @@
+#include "checks/finding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "jobs/host_list.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+void sort_unique(std::vector<std::string>& names) {
+  std::ranges::sort(names, natural_less);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+}
+
+/// The worse a fault, the longer it deserves a finding of its own.
+std::size_t fewest_to_join(const Fault& fault) {
+  if (fault.kind.has_one_cause || fault.severity == Severity::note) return 2;
+  return fault.severity == Severity::warning ? 3 : 5;
+}
+
+std::string figure_range(const Faults& faults) {
+  const auto [least, most] = std::ranges::minmax_element(faults, {}, [](const Fault& f) { return f.kind.figure; });
+  if (least->kind.figure == most->kind.figure) return with_commas(*least->kind.figure);
+  return fmt::format("{} to {}", with_commas(*least->kind.figure), with_commas(*most->kind.figure));
+}
+
+std::string summarise(const Faults& faults) {
+  std::string many = faults.front().kind.many;
+  if (faults.front().kind.figure) many.replace(many.find("{}"), 2, figure_range(faults));
+  std::vector<std::string> names;
+  for (const Fault& fault : faults) {
+    const bool goes_by_peer = fault.place.host.empty() && fault.peer && !fault.peer->host.empty();
+    const Place& place = goes_by_peer ? *fault.peer : fault.place;
+    names.push_back(place.host.empty() ? place.name : place.host);
+  }
+  return fmt::format("{} {}: {}", with_commas(faults.size()), many, list_names(std::move(names)));
+}
+
+}  // namespace
+
+void add_faults(Faults& faults, Faults more, std::string_view check) {
+  for (Fault& fault : more) faults.emplace_back(std::move(fault)).check = check;
+}
+
+std::vector<std::string> Finding::hosts() const {
+  std::vector<std::string> names;
+  for (const Fault& fault : faults) {
+    if (!fault.place.host.empty()) names.push_back(fault.place.host);
+    if (fault.peer && !fault.peer->host.empty()) names.push_back(fault.peer->host);
+  }
+  sort_unique(names);
+  return names;
+}
+
+std::size_t Diagnosis::count(Severity severity) const {
+  return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
+}
+
+void Diagnosis::conclude(Verdict culprit) {
+  if (count(Severity::error) + count(Severity::warning) > 0) {
+    verdict = culprit;
+  } else {
+    verdict = unseen.empty() ? Verdict::clean : Verdict::unknown;
+  }
+}
+
+std::vector<Finding> gather_findings(Faults faults) {
+  std::map<std::tuple<std::string_view, Severity, std::string>, std::size_t> group_of;
+  std::vector<Faults> groups;
+  for (Fault& fault : faults) {
+    std::size_t group = groups.size();
+    if (!fault.kind.many.empty()) {
+      group = group_of.try_emplace({fault.check, fault.severity, fault.kind.many}, group).first->second;
+    }
+    if (group == groups.size()) groups.emplace_back();
+    groups[group].push_back(std::move(fault));
+  }
+
+  std::vector<Finding> findings;
+  for (Faults& group : groups) {
+    std::ranges::stable_sort(group, natural_less, &Fault::summary);
+    const Fault& first = group.front();
+    if (group.size() >= fewest_to_join(first)) {
+      findings.push_back({first.check, first.severity, summarise(group), std::move(group)});
+      continue;
+    }
+    for (const Fault& fault : group) findings.push_back({fault.check, fault.severity, fault.summary, {fault}});
+  }
+  std::ranges::stable_sort(findings, std::greater{}, &Finding::severity);
+  return findings;
+}
+
+std::string list_names(std::vector<std::string> names) {
+  constexpr std::size_t kMostBytes = 320;
+  sort_unique(names);
+  const auto others = std::stable_partition(names.begin(), names.end(), is_plain_host_name);
+  const auto spell = [&](std::size_t count) {
+    const auto end = names.begin() + static_cast<long>(count);
+    std::vector<std::string> pieces(std::min(others, end), end);
+    if (others != names.begin())
+      pieces.insert(pieces.begin(), compress_host_list({names.begin(), std::min(others, end)}));
+    return join(pieces);
+  };
+  std::size_t shown = names.size();
+  while (shown > 1 && spell(shown).size() > kMostBytes) shown /= 2;
+  return spell(shown) + (shown < names.size() ? fmt::format(" and {} more", with_commas(names.size() - shown)) : "");
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,114 @@
+// What checks report. A check names single faults; those that are alike then become one finding.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.hpp"
+#include "base/words.hpp"
+#include "model/ids.hpp"
+
+namespace fabric_inspect {
+
+enum class Severity : std::uint8_t { note, warning, error };
+constexpr auto words_of(Severity) { return words("note", "warning", "error"); }
+
+/// A node or one of its ports, in terms that outlast the Fabric.
+struct Place {
+  std::optional<NodeId> node;
+  std::optional<PortNumber> port;
+  std::string name;
+  std::string host;  // empty where there is none
+};
+
+/// How many faults of a kind read as one.
+struct Kind {
+  /// Follows their count: "leaves have {} uplinks of 20". "{}" stands for the range of their figures. Faults without
+  /// this text stay apart.
+  std::string many;
+  std::optional<std::size_t> figure;
+  bool has_one_cause = false;  // so that even two are one finding
+};
+
+struct Fault {
+  Severity severity = Severity::warning;
+  std::optional<PortRef> at;  // in the fabric; port 0 is the whole node
+  std::string summary;        // names the place
+  std::string evidence;
+  std::string remedy;
+  Kind kind;
+  std::vector<PortRef> concerns;  // whose users suffer, where that is not just `at`
+  bool concerns_everyone = false;
+
+  // The fabric's checks leave these to diagnose().
+  Place place;
+  std::optional<Place> peer;
+  std::string_view check;
+  std::vector<std::string_view> also;  // other checks that blame the same cable
+};
+using Faults = std::vector<Fault>;
+
+void add_faults(Faults& faults, Faults more, std::string_view check);
+
+struct Finding {
+  std::string_view check;
+  Severity severity = Severity::note;
+  std::string summary;
+  Faults faults;  // at least one; the first has the remedy
+
+  /// The hosts at either end of its faults, each once.
+  std::vector<std::string> hosts() const;
+};
+
+/// The words are part of the JSON contract: add, never rename.
+enum class SkipCause : std::uint8_t {
+  not_chosen,
+  no_access,
+  no_counters,
+  no_second_reading,
+  no_port_states,
+  no_routes,
+  no_partitions,
+  no_firmware,
+  no_managers,
+  no_hosts,
+  not_in_sysfs,
+  other_machine,
+};
+constexpr auto words_of(SkipCause) {
+  return words("not_chosen", "no_access", "no_counters", "no_second_reading", "no_port_states", "no_routes",
+               "no_partitions", "no_firmware", "no_managers", "no_hosts", "not_in_sysfs", "other_machine");
+}
+
+struct Skipped {
+  SkipCause cause = SkipCause::not_chosen;
+  std::string detail;
+  std::string_view check;
+};
+
+enum class Verdict : std::uint8_t { clean, fabric, host, unknown };
+constexpr auto words_of(Verdict) { return words("clean", "fabric", "host", "unknown"); }
+
+struct Diagnosis {
+  Verdict verdict = Verdict::unknown;
+  std::vector<Finding> findings;  // worst first
+  std::vector<Skipped> skipped;
+  std::vector<std::string> unseen;  // what should have been read and was not; it rules out a clean verdict
+  std::size_t accepted = 0;         // faults that the site's ignore file holds
+  std::optional<Duration> watched;  // between the two readings of the counters
+
+  std::size_t count(Severity severity) const;
+  /// Sets the verdict: `culprit` where there is an error or a warning.
+  void conclude(Verdict culprit);
+};
+
+/// Joins the faults that are alike. Worst first, and else in the order given.
+std::vector<Finding> gather_findings(Faults faults);
+
+/// Host ranges, then other names, cut short where they would fill the screen.
+std::string list_names(std::vector<std::string> names);
+
+}  // namespace fabric_inspect

@@ -1,0 +1,39 @@
+// The checks of one host: a table of pure functions over its facts.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "checks/finding.hpp"
+#include "checks/rules.hpp"
+#include "host/host_facts.hpp"
+
+namespace fabric_inspect {
+
+struct HostExamination {
+  const HostFacts& facts;
+  std::optional<LinkRate> expected_rate;
+};
+
+struct HostCheck {
+  std::string_view name;
+  std::string_view finds;
+  std::optional<Skipped> (*lack)(const HostFacts&);  // why it cannot run; null where it always can
+  Faults (*run)(const HostExamination&);
+};
+
+std::span<const HostCheck> host_checks();
+
+Diagnosis diagnose_host(const HostExamination& exam, const CheckRules& rules = {});
+
+// The rows that judge ports.
+Faults check_host_port(const HostExamination& exam);
+Faults check_host_link_layer(const HostExamination& exam);
+Faults check_host_rate(const HostExamination& exam);
+Faults check_host_lid(const HostExamination& exam);
+
+/// `port` may be null.
+Place local_place(const AdapterFacts& adapter, const LocalPort* port = nullptr);
+
+}  // namespace fabric_inspect

@@ -1,0 +1,136 @@
+// Hosts go by their adapters' names, so an adapter without a name may be the very one that seems to be missing.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "checks/check_functions.hpp"
+#include "checks/rails.hpp"
+#include "jobs/host_list.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+using Build = std::vector<std::string>;  // the names of a host's adapters, in order
+
+/// What else a missing host may be: silent, or unnamed. Empty where there is nothing of the kind.
+std::string other_explanations(const Examination& exam, const std::vector<NodeIndex>& unnamed) {
+  std::vector<std::string> silent;
+  for (const Gap& gap : exam.fabric.gaps) {
+    if (gap.at && gap.cause != Cause::manager_silent) silent.push_back(exam.fabric.label(*gap.at));
+  }
+  std::string text;
+  if (!silent.empty()) text += "; it may be behind a port that got no answer: " + list_names(silent);
+  if (!unnamed.empty()) text += "; " + describe_unnamed(exam.fabric, unnamed);
+  return text;
+}
+
+Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnamed) {
+  if (exam.scope.missing_hosts().empty()) return {};
+  HostIndex before;
+  for (NodeIndex index = 0; exam.earlier != nullptr && index < exam.earlier->nodes.size(); ++index) {
+    if (const auto host = exam.earlier->nodes[index].host()) before.add(*host, index);
+  }
+  const std::string_view what = unnamed.empty() ? "not on the fabric" : "not found by name";
+  const std::string explanations = other_explanations(exam, unnamed);
+  Faults faults;
+  for (const std::string& host : exam.scope.missing_hosts()) {
+    const std::vector<std::size_t> adapters = before.find(host);
+    const std::string last_seen =
+        adapters.empty() ? ""
+                         : "; last seen as " + describe_place(*exam.earlier, static_cast<NodeIndex>(adapters.front()));
+    faults.push_back({.severity = unnamed.empty() ? Severity::error : Severity::warning,
+                      .summary = fmt::format("{} is {}", host, what),
+                      .evidence = fmt::format("no adapter has that name{}{}", last_seen, explanations),
+                      .remedy = "run 'ibdoctor host' there: it is off, has no driver or link, or does not run rdma-ndd",
+                      .kind = {.many = fmt::format("hosts are {}", what), .has_one_cause = true},
+                      .place = {.name = host, .host = host}});
+  }
+  return faults;
+}
+
+/// The fuller build that a family's hosts of some build should have, if any. Clusters do mix hosts with one adapter and
+/// with several, so the more that is lacking, the rarer that must be.
+const Build* fuller_build(const Build& build, const std::map<Build, std::size_t>& family) {
+  const Build* best = nullptr;
+  for (const auto& [other, count] : family) {
+    if (other.size() <= build.size() || !std::ranges::includes(other, build)) continue;
+    const std::size_t needed = family.at(build) * (build.size() * 2 > other.size() ? 1 : 3);
+    if (count >= needed && (best == nullptr || count > family.at(*best))) best = &other;
+  }
+  return best;
+}
+
+/// The switch port where a host's adapter should be: on the leaf that its neighbours use, and there on the port with
+/// the number that the host has on its other leaves. Port 0 where only the leaf is known.
+std::optional<PortRef> expected_place(const Examination& exam, const HostMap& map, std::size_t host,
+                                      const std::string& name) {
+  std::map<NodeIndex, std::size_t> leaves;
+  for (const std::size_t other : map.neighbours(host, 1)) {
+    const auto rail = map.hosts[other].rails.find(name);
+    if (rail != map.hosts[other].rails.end()) ++leaves[rail->second.leaf.node];
+  }
+  if (leaves.empty()) return std::nullopt;
+  std::map<PortNumber, std::size_t> numbers;
+  for (const auto& [other_name, rail] : map.hosts[host].rails) ++numbers[rail.leaf.port];
+  const PortRef place{most_common(leaves), most_common(numbers)};
+  const Port* port = exam.fabric.node(place).find_port(place.port);
+  return PortRef{place.node, port != nullptr && !port->peer ? place.port : PortNumber{0}};
+}
+
+Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t number, const std::string& name,
+                      std::size_t peers, bool are_some_unnamed) {
+  const RailedHost& host = map.hosts[number];
+  const std::optional<PortRef> place = expected_place(exam, map, number, name);
+  const auto is_unnamed = [&](const Port& port) {
+    return port.peer && exam.fabric.node(*port.peer).kind == NodeKind::adapter && !exam.fabric.node(*port.peer).host();
+  };
+  const bool may_be_unnamed =
+      place && place->port == 0 && std::ranges::any_of(exam.fabric.node(*place).ports, is_unnamed);
+  Fault fault{
+      .severity = may_be_unnamed ? Severity::note : Severity::warning,
+      .summary = are_some_unnamed ? fmt::format("{} of {} is not found by name", name, host.name)
+                                  : fmt::format("{} lacks {}", host.name, name),
+      .evidence = fmt::format("{} named like it {} that adapter", counted(peers, "host"), peers == 1 ? "has" : "have"),
+      .remedy = may_be_unnamed ? "restart rdma-ndd on the host, so that it names all its adapters"
+                               : "run 'ibdoctor host' there; if many lack one rail, look for a dead leaf",
+      .kind = {.many = fmt::format("hosts lack {}{}", name, are_some_unnamed ? " (not found by name)" : ""),
+               .has_one_cause = true},
+      .place = {.name = host.name, .host = host.name}};
+  for (const auto& [other_name, rail] : host.rails) fault.concerns.push_back(rail.adapter);
+  if (!place) {
+    fault.evidence += "; none of the hosts on its leaves has";
+  } else if (place->port != 0) {
+    fault.at = place;
+    fault.evidence += "; it belongs on " + exam.fabric.label(*place);
+  } else {
+    fault.evidence += fmt::format("; it belongs on {}{}", exam.fabric.node(*place).label(),
+                                  may_be_unnamed ? ", which has an adapter without a name" : "");
+  }
+  return fault;
+}
+
+}  // namespace
+
+Faults check_host_missing(const Examination& exam) {
+  const std::vector<NodeIndex> unnamed = unnamed_adapters(exam.fabric);
+  Faults faults = absent_hosts(exam, unnamed);
+  if (exam.scope.has_chosen_rails()) return faults;
+
+  const HostMap map(exam.fabric);
+  std::map<std::string, std::map<Build, std::size_t>> families;
+  for (const RailedHost& host : map.hosts) ++families[name_family(host.name)][host.rail_names()];
+  for (std::size_t number = 0; number < map.hosts.size(); ++number) {
+    const RailedHost& host = map.hosts[number];
+    const auto& family = families[name_family(host.name)];
+    const Build* fuller = host.rails.empty() ? nullptr : fuller_build(host.rail_names(), family);
+    if (fuller == nullptr) continue;
+    for (const std::string& name : *fuller) {
+      if (host.rails.contains(name)) continue;
+      faults.push_back(lacking_adapter(exam, map, number, name, family.at(*fuller), !unnamed.empty()));
+    }
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

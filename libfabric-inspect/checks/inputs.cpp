@@ -1,0 +1,105 @@
+#include "checks/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/route_sweep.hpp"
+#include "base/text.hpp"
+#include "checks/counter_evidence.hpp"
+#include "model/routes.hpp"
+
+namespace fabric_inspect {
+
+Inputs::Inputs(const Examination& exam) : exam_(exam), blocks_(blocks_in_use(exam.fabric, exam.scope.ends())) {
+  for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
+    const Node& node = exam.fabric.nodes[index];
+    has_routes_ |= node.routes != nullptr;
+    has_firmware_ |= node.firmware.has_value();
+    asked_for_firmware_ |= node.firmware_missing.has_value();
+    for (const Port& port : node.ports) {
+      has_port_states_ |= port.link.state.has_value() && exam.fabric.source != Provenance::ibnetdiscover;
+      has_partitions_ |= port.partitions.has_value();
+      has_counters_ |= port.counters != nullptr;
+      const std::optional<Duration> between = interval(exam, {index, port.number});
+      if (between) watched_ = std::min(*between, watched_.value_or(*between));
+    }
+  }
+}
+
+std::optional<Skipped> Inputs::lack(Needs needs) const {
+  const auto unless = [](bool has, SkipCause cause, const char* detail) {
+    return has ? std::nullopt : std::optional(Skipped{cause, detail});
+  };
+  switch (needs) {
+    case Needs::nothing: return std::nullopt;
+    case Needs::port_states: return unless(has_port_states_, SkipCause::no_port_states, "port states are unknown");
+    case Needs::counters:
+    case Needs::two_readings:
+      if (!has_counters_) return Skipped{SkipCause::no_counters, "no counters were read"};
+      return unless(watched_.has_value(), SkipCause::no_second_reading,
+                    "one reading of the counters shows totals, not what rises");
+    case Needs::managers:
+      return unless(exam_.fabric.managers.has_value(), SkipCause::no_managers, "subnet managers are unknown");
+    case Needs::job_routes:
+      if (!exam_.scope.is_job()) return Skipped{SkipCause::no_hosts, "only for --hosts or a job"};
+      [[fallthrough]];
+    case Needs::routes: return unless(has_routes_, SkipCause::no_routes, "no forwarding tables were read");
+    case Needs::partitions: return unless(has_partitions_, SkipCause::no_partitions, "no partition tables were read");
+    case Needs::firmware:
+      return unless(has_firmware_, SkipCause::no_firmware,
+                    asked_for_firmware_ ? "no device told its firmware" : "no firmware versions were read");
+  }
+  return std::nullopt;
+}
+
+std::optional<Cause> Inputs::table_missing(const Node& of_switch) const {
+  if (of_switch.routes_missing || !has_routes_) return of_switch.routes_missing;
+  const auto is_unread = [&](std::size_t block) {
+    return block < of_switch.routes->block_count() && !of_switch.routes->block(block);
+  };
+  const bool is_enough =
+      exam_.scope.is_job() ? exam_.scope.knows_routes() : of_switch.routes && std::ranges::none_of(blocks_, is_unread);
+  return is_enough ? std::nullopt : std::optional(Cause::not_in_file);
+}
+
+std::vector<std::string> Inputs::unseen(const FabricQuestion& question) const {
+  const Fabric& fabric = exam_.fabric;
+  const bool needs_counters = question.needs(Needs::counters) || question.needs(Needs::two_readings);
+  const bool needs_partitions = question.needs(Needs::partitions);
+  std::map<std::pair<std::string_view, Cause>, std::vector<std::string>> lacking;
+  const auto note = [&](std::string_view what, std::optional<Cause> cause, bool is_left_out, PortRef at) {
+    if (!cause && is_left_out) cause = Cause::not_in_file;
+    if (!cause || cause == Cause::unsupported || !exam_.scope.covers(at)) return;
+    const Node& node = fabric.node(at);
+    lacking[{what, *cause}].push_back(node.host() ? std::string(*node.host()) : node.label());
+  };
+  for (NodeIndex index = 0; index < fabric.nodes.size() && question.needs(Needs::routes); ++index) {
+    const bool is_on_routes = fabric.nodes[index].is_switch() && exam_.scope.bearing({index, 0}) == Bearing::certain;
+    if (is_on_routes) note("forwarding table", table_missing(fabric.nodes[index]), false, {index, 0});
+  }
+  for (const Link cable : exam_.cables) {
+    for (const PortRef end : {cable.a, cable.b}) {
+      const Port& port = fabric.port(end);
+      if (needs_counters) note("counters", port.counters_missing, has_counters_ && !port.counters, end);
+      if (!needs_partitions || fabric.node(end).is_switch()) continue;
+      note("partitions", port.partitions_missing, has_partitions_ && !port.partitions, end);
+    }
+  }
+
+  std::vector<std::string> unseen;
+  unseen.reserve(lacking.size());
+  for (const auto& [what, names] : lacking) {
+    unseen.push_back(fmt::format("the {} of {} ({})", what.first, list_names(names), word(what.second)));
+  }
+  const auto hides_something = [&](const Gap& gap) { return !gap.at || exam_.scope.covers(*gap.at); };
+  if (const auto first = std::ranges::find_if(fabric.gaps, hides_something); first != fabric.gaps.end()) {
+    const auto count = static_cast<std::size_t>(std::ranges::count_if(fabric.gaps, hides_something));
+    unseen.push_back(fmt::format("{} in the walk, {}{} ({})", counted(count, "gap"), count > 1 ? "the first " : "",
+                                 first->at ? "at " + fabric.label(*first->at) : "being: " + first->detail,
+                                 word(first->cause)));
+  }
+  return unseen;
+}
+
+}  // namespace fabric_inspect

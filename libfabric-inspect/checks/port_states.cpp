@@ -1,0 +1,140 @@
+// Ports that are not simply active: silent, unconfigured or down.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "checks/check_functions.hpp"
+#include "checks/counter_evidence.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+std::string last_known_peer(const Examination& exam, PortRef ref) {
+  const auto peer = exam.earlier_peer(ref);
+  return peer ? fmt::format(" (last known peer: {})", exam.earlier->label(*peer)) : "";
+}
+
+/// An uplink that leads nowhere is on no path, yet the hosts that use the switch's other uplinks have lost it.
+void relate_to_job(const Examination& exam, Fault& fault, Severity at_most) {
+  if (exam.scope.covers(*fault.at) || !exam.is_uplink_port(*fault.at)) return;
+  fault.concerns = exam.uplinks(fault.at->node);
+  fault.severity = std::min(fault.severity, at_most);
+}
+
+Fault unconfigured(const Examination& exam, PortRef at, std::string_view what, std::string many) {
+  const Port* port = exam.fabric.node(at).find_port(at.port);
+  return {.severity = Severity::error,
+          .at = at,
+          .summary = fmt::format("{} {}", exam.ends(at), what),
+          .evidence = port != nullptr && port->link.state
+                          ? fmt::format("the link is up, and the port's state is {}", word(*port->link.state))
+                          : "the link is up, but no subnet manager has assigned a LID",
+          .remedy = "read the subnet manager's log: it has not swept yet, is refused by an M_Key, or has given up",
+          .kind = {.many = std::move(many), .has_one_cause = true}};
+}
+
+bool is_unconfigured(const Port& port) {
+  return port.link.state == PortState::init || port.link.state == PortState::armed;
+}
+
+/// A node that did not tell its address may well have a LID.
+bool lacks_lid(const Port& port) { return !port.address.lid && port.address.lmc; }
+
+std::optional<Fault> judge_down_port(const Examination& exam, PortRef at) {
+  constexpr std::uint64_t kTellingCount = 10;
+  const Port& port = exam.fabric.port(at);
+  const PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
+  const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
+  const Tally errors = totals(exam, at, kCableCounters);
+  const std::optional<PortRef> was = exam.earlier_peer(at);
+  if (!is_training && !was && errors.empty()) return std::nullopt;
+
+  // A host that is switched off leaves a fall and a burst of symbol errors behind.
+  const bool joined_switches = was ? exam.earlier->node(*was).is_switch() : exam.is_uplink_port(at);
+  const bool is_telling = errors.largest() >= kTellingCount || was || joined_switches;
+  const bool is_disabled = state == PhysicalState::disabled;
+  const std::string_view what = is_training ? "stuck in training" : is_disabled ? "disabled" : "down";
+  Fault fault{.severity = is_training || (is_telling && !is_disabled) ? Severity::warning : Severity::note,
+              .at = at,
+              .summary = fmt::format("{} is {}{}", exam.fabric.label(at), what, last_known_peer(exam, at)),
+              .evidence = errors.empty() ? fmt::format("its physical state is {}", word(state)) : errors.describe(exam),
+              .remedy = is_disabled ? "somebody disabled it; enable it with ibportstate once it is repaired"
+                                    : "unless the far end is switched off, reseat or replace the cable",
+              .kind = {.many = fmt::format("switch ports {}are {}", is_training ? "" : "that were once up ", what)}};
+  relate_to_job(exam, fault, Severity::note);
+  return fault;
+}
+
+}  // namespace
+
+Faults check_node_silent(const Examination& exam) {
+  Faults faults;
+  for (const Gap& gap : exam.fabric.gaps) {
+    const bool is_partial = gap.cause == Cause::node_incomplete;
+    if (!gap.at || !(is_partial || gap.cause == Cause::no_answer || gap.cause == Cause::bad_answer)) continue;
+    const auto was = exam.earlier_peer(*gap.at);
+    const bool is_known_switch = was && exam.earlier->node(*was).is_switch();
+    const bool is_above = !is_partial && exam.is_uplink_port(*gap.at);
+    Fault& fault = faults.emplace_back(Fault{
+        .severity = is_partial ? Severity::warning : Severity::error,
+        .at = gap.at,
+        .summary = is_partial ? fmt::format("{}: a node answers only in part", exam.ends(*gap.at))
+                              : fmt::format("the node behind {} does not answer{}", exam.fabric.label(*gap.at),
+                                            last_known_peer(exam, *gap.at)),
+        .evidence = gap.detail,
+        .remedy = "reset the node if it hangs; if it has an M_Key, give --keys",
+        .kind = {.many = is_known_switch
+                             ? fmt::format("links lead to {}, which does not answer", exam.earlier->node(*was).label())
+                         : is_partial ? "nodes answer only in part"
+                         : is_above   ? "uplinks lead to a switch that does not answer"
+                                      : "links lead to a node that does not answer",
+                 // One switch stands behind many ports.
+                 .has_one_cause = is_known_switch || is_above || exam.tiers.of[gap.at->node] > 1}});
+    relate_to_job(exam, fault, Severity::warning);
+  }
+  return faults;
+}
+
+Faults check_port_not_active(const Examination& exam) {
+  const Fabric& fabric = exam.fabric;
+  const auto is_master = [](const SubnetManager& manager) { return manager.state == ManagerState::master; };
+  if (fabric.managers && std::ranges::none_of(*fabric.managers, is_master) && !is_configured(fabric) &&
+      exam.rules.chooses("subnet-manager")) {
+    return {};
+  }
+
+  Faults faults;
+  std::vector<bool> is_blamed(fabric.nodes.size());
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    const Node& node = fabric.nodes[index];
+    if (!node.is_switch() || node.ports.empty() || !lacks_lid(node.ports.front())) continue;
+    is_blamed[index] = true;
+    faults.push_back(unconfigured(exam, {index, 0}, "has no LID", "switches have no LID"));
+  }
+  for (const Link cable : exam.cables) {
+    const bool is_idle = is_unconfigured(fabric.port(cable.a)) || is_unconfigured(fabric.port(cable.b));
+    if (is_idle && (is_blamed[cable.a.node] || is_blamed[cable.b.node])) continue;
+    if (!fabric.node(cable.b).is_switch() && lacks_lid(fabric.port(cable.b))) {
+      faults.push_back(unconfigured(exam, cable.b, "is up but has no LID", "adapter ports are up but have no LID"));
+    } else if (is_idle) {
+      const PortRef at = is_unconfigured(fabric.port(cable.b)) ? cable.b : cable.a;
+      faults.push_back(unconfigured(exam, at, "is up but not active", "links are up but not active"));
+    }
+  }
+  return faults;
+}
+
+Faults check_link_down(const Examination& exam) {
+  Faults faults;
+  for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
+    if (!exam.fabric.nodes[index].is_switch()) continue;
+    for (const Port& port : exam.fabric.nodes[index].ports) {
+      if (port.peer || port.is_unexplored()) continue;
+      if (auto fault = judge_down_port(exam, {index, port.number})) faults.push_back(std::move(*fault));
+    }
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

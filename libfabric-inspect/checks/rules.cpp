@@ -1,0 +1,123 @@
+#include "checks/rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/lines.hpp"
+#include "base/text.hpp"
+#include "checks/fabric_checks.hpp"
+#include "checks/host_checks.hpp"
+#include "checks/host_comparison.hpp"
+#include "jobs/host_list.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+/// Switches have "#" in their names, as in "ISR4036 #2", so a comment's must stand alone or start the line.
+std::string_view without_comment(std::string_view line) {
+  line = trim(line);
+  if (line.starts_with('#')) return {};
+  bool is_quoted = false;
+  for (std::size_t i = 1; i < line.size(); ++i) {
+    if (line[i] == '"') is_quoted = !is_quoted;
+    const bool follows_blank = trim(line.substr(i - 1, 1)).empty();
+    const bool is_numbering = i + 1 < line.size() && line[i + 1] >= '0' && line[i + 1] <= '9';
+    if (line[i] == '#' && follows_blank && !is_numbering && !is_quoted) return trim(line.substr(0, i));
+  }
+  return line;
+}
+
+/// In lower case, and with single blanks.
+std::string place_key(std::string_view name) {
+  const std::vector<std::string_view> pieces = split(name, " \t\"");
+  return lower_case(join({pieces.begin(), pieces.end()}, " "));
+}
+
+}  // namespace
+
+IgnoreList::IgnoreList(std::string_view text, std::string_view name) {
+  for_each_line(text, [&](std::string_view line, std::size_t number) {
+    try {
+      if (!without_comment(line).empty()) add(without_comment(line));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{} line {}: {}", name, number, error.what()));
+    }
+  });
+}
+
+void IgnoreList::add(std::string_view line) {
+  std::vector<std::string_view> pieces = split(line, " \t");
+  std::string_view names = pieces.front();
+  if (names.ends_with(':')) names.remove_suffix(1);
+  const std::vector<std::string> checks = parse_check_names(names);
+  int port = kAnyPort;
+  if (pieces.size() >= 3 && lower_case(pieces[pieces.size() - 2]) == "port") {
+    const auto number = parse_number<PortNumber>(pieces.back());
+    if (!number || pieces.size() == 3) throw InputError("a port is written as in 'link-errors leaf01 port 3'");
+    port = *number;
+    pieces.resize(pieces.size() - 2);
+  }
+  const std::string place = place_key(printable(join({pieces.begin() + 1, pieces.end()}, " ")));
+  std::vector<std::string> places{place == "*" ? "" : place};
+  if (const auto guid = parse_guid(place); guid && place.size() > 8) places.push_back(to_string(*guid));
+  if (place.find_first_of("[,") != place.npos && place.find_first_of(" ;") == place.npos) {
+    places = expand_host_list(place);
+  }
+  for (const std::string& check : checks) {
+    for (const std::string& each : places) entries_.emplace(check, each, port);
+  }
+  if (entries_.size() > kMostHosts)
+    throw InputError(fmt::format("past the limit of {} places", with_commas(kMostHosts)));
+  const std::vector<std::string_view> written = split(line, " \t");
+  lines_.push_back(printable(join({written.begin(), written.end()}, " ")));
+}
+
+bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
+  if (entries_.empty()) return false;
+  const std::string check(fault.check);
+  const auto holds = [&](const Place& place) {
+    const std::string guid = place.node ? to_string(place.node->guid) : "";
+    const std::string short_host(short_host_name(place.host));
+    return std::ranges::any_of(std::array{place.name, place.host, short_host, guid}, [&](const std::string& name) {
+      const std::string key = place_key(name);
+      return entries_.contains({check, key, kAnyPort}) || (place.port && entries_.contains({check, key, *place.port}));
+    });
+  };
+  return entries_.contains({check, "", kAnyPort}) || holds(fault.place) || (fault.peer && holds(*fault.peer)) ||
+         holds({.port = fault.place.port, .host = machine});
+}
+
+bool CheckRules::chooses(std::string_view check) const {
+  return (only.empty() || std::ranges::count(only, check) > 0) && std::ranges::count(skip, check) == 0;
+}
+
+bool CheckRules::admit(std::string_view check, std::optional<Skipped> lack, Diagnosis& diagnosis) const {
+  if (!chooses(check)) lack = {SkipCause::not_chosen, "left out by --skip or --only"};
+  if (lack) diagnosis.skipped.push_back({lack->cause, lack->detail, check});
+  return !lack;
+}
+
+std::vector<std::string> parse_check_names(std::string_view list) {
+  std::vector<std::string> names;
+  for (const std::string_view given : split(list, ", \t")) {
+    std::string name = lower_case(given);
+    std::ranges::replace(name, '_', '-');
+    if (std::ranges::count(fabric_checks(), name, &FabricCheck::name) == 0 &&
+        std::ranges::count(host_checks(), name, &HostCheck::name) == 0 &&
+        std::ranges::count(comparison_checks(), name, &ComparisonCheck::name) == 0) {
+      throw InputError(fmt::format("there is no check '{}'", fit_width(printable(given), 60)),
+                       "'ibdoctor checks' lists them");
+    }
+    names.push_back(std::move(name));
+  }
+  if (names.empty()) throw InputError("no check is named", "'ibdoctor checks' lists them");
+  return names;
+}
+
+std::size_t drop_accepted(Faults& faults, const IgnoreList& ignore, const std::string& machine) {
+  return std::erase_if(faults, [&](const Fault& fault) { return ignore.accepts(fault, machine); });
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,53 @@
+// What a site or a user decides about the checks.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "checks/finding.hpp"
+
+namespace fabric_inspect {
+
+/// The faults that a site knows of and accepts. Each line is a check, then perhaps a name, host list or GUID, then
+/// perhaps "port N". Either end of a cable stands for it.
+class IgnoreList {
+ public:
+  IgnoreList() = default;
+  /// `name` is what messages call the text. Throws InputError.
+  IgnoreList(std::string_view text, std::string_view name);
+
+  /// `machine` is the host that the fault was found on, if its place does not say.
+  bool accepts(const Fault& fault, const std::string& machine = {}) const;
+
+  /// Without comments: what a saved case keeps.
+  const std::vector<std::string>& lines() const { return lines_; }
+
+ private:
+  void add(std::string_view line);
+
+  static constexpr int kAnyPort = -1;
+  std::vector<std::string> lines_;
+  std::set<std::tuple<std::string, std::string, int>> entries_;  // check, place in lower case or empty, port
+};
+
+struct CheckRules {
+  std::vector<std::string> only;  // empty for all
+  std::vector<std::string> skip;
+  IgnoreList ignore;
+
+  bool chooses(std::string_view check) const;
+
+  /// Whether a check is chosen and lacks nothing. If not, it is listed as skipped.
+  bool admit(std::string_view check, std::optional<Skipped> lack, Diagnosis& diagnosis) const;
+};
+
+/// The checks in "link-errors,Link_Down", as they are spelt in the tables. Throws InputError for an unknown one.
+std::vector<std::string> parse_check_names(std::string_view list);
+
+/// Takes out the faults that the list accepts, and counts them.
+std::size_t drop_accepted(Faults& faults, const IgnoreList& ignore, const std::string& machine = {});
+
+}  // namespace fabric_inspect

@@ -1,0 +1,51 @@
+#include "survey/partitions.hpp"
+
+#include <algorithm>
+
+#include "model/routes.hpp"
+#include "survey/directed_routes.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+constexpr unsigned kKeysInABlock = 32;
+
+/// One block after another, so that the keys stay in table order.
+void ask_key_block(mad::Scheduler& scheduler, const Node& node, Port& port, const mad::Route& route, unsigned block,
+                   const std::function<void()>& on_done) {
+  scheduler.ask(node.id, {mad::kPKeyTable, block, route}, [&, route, block](const mad::Answer& answer) {
+    if (!answer) {
+      port.partitions.reset();
+      port.partitions_missing = answer.cause();
+      return;
+    }
+    const unsigned slots_left = std::max<unsigned>(node.partition_slots, 1) - block * kKeysInABlock;
+    for (unsigned slot = 0; slot < std::min(slots_left, kKeysInABlock); ++slot) {
+      const auto key = mad::get<PartitionKey>(answer.data, mad::bytes_at(slot * 2, 2));
+      if (partition_of(key) != 0) port.partitions->push_back(key);
+    }
+    slots_left > kKeysInABlock ? ask_key_block(scheduler, node, port, route, block + 1, on_done) : on_done();
+  });
+}
+
+}  // namespace
+
+void survey_partitions(mad::Scheduler& scheduler, Fabric& fabric, std::span<const PortRef> ends,
+                       const Progress& progress) {
+  const DirectedRoutes routes(fabric);
+  std::size_t done = 0;
+  const std::function<void()> on_done = [&] {
+    if (progress) progress(++done, "partition tables read");
+  };
+  for (const PortRef end : ends) {
+    Port& port = fabric.port(end);
+    const std::optional<mad::Route> route = routes.to(fabric, end);
+    port.partitions_missing = route ? std::nullopt : std::optional(Cause::hop_limit);
+    if (!route) continue;
+    port.partitions.emplace();
+    ask_key_block(scheduler, fabric.node(end), port, *route, 0, on_done);
+  }
+  scheduler.run_until_idle();
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "mad/scheduler.hpp"
+#include "model/fabric.hpp"
+#include "survey/walk.hpp"
+
+namespace fabric_inspect {
+
+/// Reads the P_Key table of each of these end ports of a walked fabric, and sets its `partitions` or its
+/// `partitions_missing`.
+void survey_partitions(mad::Scheduler& scheduler, Fabric& fabric, std::span<const PortRef> ends,
+                       const Progress& progress = {});
+
+}  // namespace fabric_inspect

@@ -1,0 +1,162 @@
+#include "survey/routes.hpp"
+
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "analysis/route_sweep.hpp"
+#include "mad/smp.hpp"
+#include "model/routes.hpp"
+#include "survey/directed_routes.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+using Blocks = std::vector<std::uint16_t>;  // in order
+
+class TableReader {
+ public:
+  TableReader(mad::Scheduler& scheduler, Fabric& fabric, Progress progress = {})
+      : scheduler_(scheduler), fabric_(fabric), routes_(fabric), progress_(std::move(progress)) {}
+
+  /// `blocks` must last until finish(). Those above the table's top are passed over.
+  void want(NodeIndex index, const Blocks& blocks) {
+    const auto& known = fabric_.nodes[index].routes;
+    Reading& reading = readings_[index] = {.blocks = &blocks, .route = routes_.to(index)};
+    if (known) reading.table = std::make_shared<ForwardingTable>(*known);
+    start(index, reading);
+  }
+
+  void finish() {
+    scheduler_.run_until_idle();
+    retry_by_other_routes();
+    for (auto& [index, reading] : readings_) {
+      fabric_.nodes[index].routes = std::move(reading.table);
+      fabric_.nodes[index].routes_missing = reading.failure;
+    }
+    readings_.clear();
+  }
+
+ private:
+  struct Reading {
+    const Blocks* blocks = nullptr;
+    std::optional<mad::Route> route;
+    std::shared_ptr<ForwardingTable> table;
+    std::size_t next = 0;
+    std::optional<Cause> failure;
+  };
+
+  void start(NodeIndex index, Reading& reading) {
+    reading.next = 0;
+    reading.failure = reading.route ? std::nullopt : std::optional(Cause::hop_limit);
+    if (!reading.route) return;
+    if (reading.table) return ask_blocks(index, reading);
+    scheduler_.ask(fabric_.nodes[index].id, {mad::kSwitchInfo, 0, *reading.route},
+                   [this, index, &reading](const mad::Answer& answer) {
+                     if (!answer) {
+                       reading.failure = answer.cause();
+                       return;
+                     }
+                     const auto top = mad::get<std::uint16_t>(answer.data, mad::switch_info::kLinearTableTop);
+                     reading.table = std::make_shared<ForwardingTable>(top);
+                     ask_blocks(index, reading);
+                   });
+  }
+
+  /// Each answer asks for the next block: a large fabric has too many to queue at once.
+  void ask_blocks(NodeIndex index, Reading& reading) {
+    for (unsigned i = 0; i < scheduler_.limits().smps_per_device; ++i) ask_next_block(index, reading);
+  }
+
+  void ask_next_block(NodeIndex index, Reading& reading) {
+    const Blocks& blocks = *reading.blocks;
+    const auto is_in_table = [&] {
+      return reading.next < blocks.size() && blocks[reading.next] < reading.table->block_count();
+    };
+    while (is_in_table() && reading.table->block(blocks[reading.next])) ++reading.next;
+    if (!is_in_table() || reading.failure) return;
+    const std::uint16_t block = blocks[reading.next++];
+    scheduler_.ask(fabric_.nodes[index].id, {mad::kLinearForwardingTable, block, *reading.route},
+                   [this, index, block, &reading](const mad::Answer& answer) {
+                     if (!answer) {
+                       reading.failure = answer.cause();
+                       return;
+                     }
+                     reading.table->set_block(block, answer.data.first<ForwardingTable::kBlockSize>());
+                     if (progress_) progress_(++blocks_read_, "blocks of forwarding tables read");
+                     ask_next_block(index, reading);
+                   });
+  }
+
+  void retry_by_other_routes() {
+    DirectedRoutes::Hints hints;
+    for (const auto& [index, reading] : readings_) {
+      if (reading.failure != Cause::no_answer) continue;
+      for (const PortRef exit : routes_.exits_to(index)) ++hints.failures[exit];
+    }
+    if (hints.failures.empty()) return;
+    const DirectedRoutes detours(fabric_, hints);
+    for (auto& [index, reading] : readings_) {
+      if (reading.failure != Cause::no_answer || detours.to(index) == reading.route) continue;
+      reading.route = detours.to(index);
+      start(index, reading);
+    }
+    scheduler_.run_until_idle();
+  }
+
+  mad::Scheduler& scheduler_;
+  Fabric& fabric_;
+  DirectedRoutes routes_;
+  Progress progress_;
+  std::map<NodeIndex, Reading> readings_;
+  std::size_t blocks_read_ = 0;
+};
+
+/// `follow` traces what it can, and calls its argument for each switch and LID at which it has to stop.
+void read_until_traced(mad::Scheduler& scheduler, Fabric& fabric, auto follow) {
+  TableReader reader(scheduler, fabric);
+  while (true) {
+    std::map<NodeIndex, std::set<std::uint16_t>> unread;
+    follow([&](NodeIndex index, Lid lid) {
+      if (!fabric.nodes[index].routes_missing)
+        unread[index].insert(static_cast<std::uint16_t>(ForwardingTable::block_of(lid)));
+    });
+    if (unread.empty()) return;
+    std::map<NodeIndex, Blocks> wanted;
+    for (const auto& [index, blocks] : unread) reader.want(index, wanted[index] = {blocks.begin(), blocks.end()});
+    reader.finish();
+  }
+}
+
+}  // namespace
+
+void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const NodeIndex> switches, TableExtent extent,
+                   const Progress& progress) {
+  Blocks blocks(ForwardingTable::kHighestTop / ForwardingTable::kBlockSize + 1);
+  std::iota(blocks.begin(), blocks.end(), 0);
+  if (extent == TableExtent::lids_in_use) blocks = blocks_in_use(fabric, end_ports(fabric));
+  TableReader reader(scheduler, fabric, progress);
+  for (const NodeIndex index : switches) {
+    if (fabric.nodes[index].is_switch()) reader.want(index, blocks);
+  }
+  reader.finish();
+}
+
+void survey_routes_between(mad::Scheduler& scheduler, Fabric& fabric, std::span<const PortRef> ends) {
+  read_until_traced(scheduler, fabric, [&](auto need) {
+    sweep_routes(fabric, ends, [&](PortRef, Lid lid, std::span<const RouteVisit> visits) {
+      for (const RouteVisit& visit : visits) {
+        if (visit.step.end == RouteEnd::table_unread) need(visit.step.exit.node, lid);
+      }
+    });
+  });
+}
+
+void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to) {
+  read_until_traced(scheduler, fabric, [&](auto need) {
+    const Route route = trace_route(fabric, from, to);
+    if (route.end == RouteEnd::table_unread) need(route.stop.node, *route.lid);
+  });
+}
+
+}  // namespace fabric_inspect

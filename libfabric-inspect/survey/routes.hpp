@@ -1,0 +1,24 @@
+// Forwarding tables, by directed route: they can be read even where they are broken.
+#pragma once
+
+#include <span>
+
+#include "mad/scheduler.hpp"
+#include "model/fabric.hpp"
+#include "survey/walk.hpp"
+
+namespace fabric_inspect {
+
+enum class TableExtent : bool { whole, lids_in_use };
+
+/// Sets each switch's `routes`, and its `routes_missing` where a block was asked for in vain.
+void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const NodeIndex> switches, TableExtent extent,
+                   const Progress& progress = {});
+
+/// Reads, hop by hop, only the blocks that the routes between these end ports need.
+void survey_routes_between(mad::Scheduler& scheduler, Fabric& fabric, std::span<const PortRef> ends);
+
+/// The same for one route.
+void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to);
+
+}  // namespace fabric_inspect
