@@ -8,6 +8,7 @@ ibwalk - the inventory of an InfiniBand subnet
 
 *ibwalk* [_OPTIONS_] [*nodes* | *links* | *gaps* | *show* _THING_]++
 *ibwalk* [_OPTIONS_] *--json* | *--format* _NAME_++
+*ibwalk* [_OPTIONS_] *path* [*--json*] _FROM_ _TO_++
 *ibwalk* [_OPTIONS_] *diff* [*--json*] [*--lids*] _OLD_ [_NEW_]
 
 # DESCRIPTION
@@ -41,6 +42,17 @@ subnet managers, and anything odd.
 	name, a GUID (of a node, a port or a system) or a LID. A name wins over a
 	number; write *lid 12* to insist on the LID.
 
+*path* _FROM_ _TO_
+	The route that the forwarding tables give, hop by hop, with each link's rate
+	and the error totals of its two ends. Both are named as for *show*. Of a host
+	with several adapters it takes the first, unless a full name or *--rail*
+	chooses. It reads one block of the table of each switch on the way.
+
+	This is the static route, and the way back has its own. Where other links are
+	as short, *path* says so: adaptive routing may use them. The exit status is 1
+	for a dead end or a loop, and 4 where the route could not be followed. With
+	*--json*, see *path.schema.json*.
+
 *diff* _OLD_ [_NEW_]
 	What differs between two saved fabrics, or between one and the live fabric.
 	See *CHANGES*. _OLD_ may also be a spreadsheet: see *CABLING PLANS*.
@@ -69,6 +81,13 @@ subnet managers, and anything odd.
 *--counters*
 	Also take one reading of every port's counters, FEC included. Nothing is
 	reset.
+
+*--routes*
+	Also read each switch's unicast forwarding table and each adapter port's
+	P_Keys. *path* and *ibdoctor*(1) then work on the snapshot.
+
+*--all*
+	*--firmware*, *--counters* and *--routes*.
 
 *-h*, *--help*; *-V*, *--version*
 	Show a short help, or the version.

@@ -55,15 +55,20 @@ std::vector<NodeIndex> look_up_guid(const Fabric& fabric, Guid guid) {
 
 }  // namespace
 
+std::optional<Lid> parse_lid(std::string_view name) {
+  const std::string text = lower_case(name);
+  std::string_view number = text;
+  if (number.starts_with("lid")) number.remove_prefix(std::min(number.find_first_not_of(" -:=", 3), number.size()));
+  return assigned_lid(parse_decimal_or_hex<std::uint16_t>(number).value_or(0));
+}
+
 std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing) {
   const std::string wanted = comparable(printable(thing));
   if (auto named = nodes_where(fabric, [&](const Node& node) { return is_called(node, wanted); }); !named.empty())
     return named;
 
-  std::string_view number = wanted;
-  if (number.starts_with("lid")) number.remove_prefix(std::min(number.find_first_not_of(" -:=", 3), number.size()));
-  if (const auto lid = parse_decimal_or_hex<std::uint16_t>(number)) {
-    if (auto owners = nodes_where(fabric, [&](const Node& node) { return owns_lid(node, *lid); }); !owners.empty())
+  if (const auto lid = parse_lid(wanted)) {
+    if (auto owners = nodes_where(fabric, [&](const Node& node) { return owns_lid(node, raw(*lid)); }); !owners.empty())
       return owners;
   }
   // ibnetdiscover writes "S-" or "H-" before a GUID.

@@ -7,6 +7,9 @@
 
 namespace fabric_inspect {
 
+/// As error messages have it: "12", "0xc", "lid 12", "LID=12".
+std::optional<Lid> parse_lid(std::string_view name);
+
 /// The nodes that a person means by a name, a host, a GUID (of a node, port or system) or a LID. Letter case does not
 /// matter, a host's domain may be left out, and a name wins over a number unless "lid" stands before it.
 std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing);

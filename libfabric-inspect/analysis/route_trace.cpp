@@ -40,9 +40,9 @@ RouteStep forward(const Fabric& fabric, NodeIndex at_switch, PortRef to, Lid lid
   return cross_link(fabric, {at_switch, *exit}, to);
 }
 
-Route trace_route(const Fabric& fabric, PortRef from, PortRef to) {
-  Route route{.from = from, .to = to, .stop = to};
-  route.lid = to.port == 0 ? fabric.node(to).lid() : fabric.port(to).address.lid;
+Route trace_route(const Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid) {
+  Route route{.from = from, .to = to, .lid = lid, .stop = to};
+  if (!lid) route.lid = to.port == 0 ? fabric.node(to).lid() : fabric.port(to).address.lid;
   if (from == to) return route;
   if (!route.lid) {
     route.end = RouteEnd::no_lid;

@@ -49,8 +49,8 @@ struct Route {
   PortRef stop;  // the last step
 };
 
-/// The route to the base LID of `to`. Port 0 stands for a switch.
-Route trace_route(const Fabric& fabric, PortRef from, PortRef to);
+/// The route to one LID of `to`, by default its first. Port 0 stands for a switch.
+Route trace_route(const Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid = std::nullopt);
 
 /// For each hop, how many other links lead as directly to the route's end.
 std::vector<unsigned> count_alternatives(const Fabric& fabric, const Route& route);

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "analysis/cables.hpp"
 #include "base/text.hpp"
 #include "checks/examination.hpp"
 #include "checks/fabric_checks.hpp"
@@ -17,7 +18,8 @@ Place place_of(const Fabric& fabric, PortRef ref) {
   return {.node = node.id,
           .port = ref.port == 0 ? std::nullopt : std::optional(ref.port),
           .name = node.label(),
-          .host = std::string(node.host().value_or(""))};
+          .host = std::string(node.host().value_or("")),
+          .brief = node.kind == NodeKind::adapter ? to_string(node.id) : short_label(node)};
 }
 
 void name_places(const Examination& exam, Fault& fault) {

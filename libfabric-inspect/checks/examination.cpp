@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <limits>
+#include "analysis/cables.hpp"
 
 namespace fabric_inspect {
 
@@ -13,12 +13,8 @@ Examination::Examination(const Fabric& now, const Fabric* before, const FabricQu
       rules(question.rules),
       scope(now, question.selector),
       tiers(infer_tiers(now)) {
-  const auto rank = [&](PortRef end) {
-    return fabric.node(end).is_switch() ? tiers.of[end.node] : std::numeric_limits<unsigned>::max();
-  };
-  for (Link link : fabric.links()) {
-    if (fabric.is_internal(link)) continue;
-    if (rank(link.b) < rank(link.a)) std::swap(link.a, link.b);
+  for (const auto [lower, upper] : cables_of(fabric, tiers)) {
+    const Link link = fabric.node(lower).is_switch() ? Link{lower, upper} : Link{upper, lower};
     cables.push_back(link);
     for (const PortRef end : {link.a, link.b}) {
       uplink_votes_[{tiers.of[end.node], end.port}] += role(end) == LinkRole::up ? 1 : -1;

@@ -37,7 +37,7 @@ std::string summarise(const Faults& faults) {
   for (const Fault& fault : faults) {
     const bool goes_by_peer = fault.place.host.empty() && fault.peer && !fault.peer->host.empty();
     const Place& place = goes_by_peer ? *fault.peer : fault.place;
-    names.push_back(place.host.empty() ? place.name : place.host);
+    names.push_back(!place.host.empty() ? place.host : !place.brief.empty() ? place.brief : place.name);
   }
   return fmt::format("{} {}: {}", with_commas(faults.size()), many, list_names(std::move(names)));
 }

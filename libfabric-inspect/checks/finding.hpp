@@ -21,7 +21,8 @@ struct Place {
   std::optional<NodeId> node;
   std::optional<PortNumber> port;
   std::string name;
-  std::string host;  // empty where there is none
+  std::string host;   // empty where there is none
+  std::string brief;  // what a list calls it, where that is neither of these
 };
 
 /// How many faults of a kind read as one.

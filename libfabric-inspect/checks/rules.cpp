@@ -80,7 +80,8 @@ bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
   const auto holds = [&](const Place& place) {
     const std::string guid = place.node ? to_string(place.node->guid) : "";
     const std::string short_host(short_host_name(place.host));
-    return std::ranges::any_of(std::array{place.name, place.host, short_host, guid}, [&](const std::string& name) {
+    return std::ranges::any_of(std::array{place.name, place.brief, place.host, short_host, guid}, [&](const std::string&
+                                                                                                          name) {
       const std::string key = place_key(name);
       return entries_.contains({check, key, kAnyPort}) || (place.port && entries_.contains({check, key, *place.port}));
     });

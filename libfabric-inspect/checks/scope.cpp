@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
+#include "analysis/lookup.hpp"
 #include "analysis/route_sweep.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "jobs/host_list.hpp"
 #include "model/routes.hpp"
 
@@ -52,13 +52,6 @@ class PortMarks {
   std::vector<PortRef> marked_;
 };
 
-std::optional<Lid> as_lid(std::string_view name) {
-  const std::string text = lower_case(name);
-  std::string_view number = text;
-  if (number.starts_with("lid")) number.remove_prefix(number.find_first_of(":=") == 3 ? 4 : 3);
-  return assigned_lid(parse_decimal_or_hex<std::uint32_t>(number).value_or(0));
-}
-
 }  // namespace
 
 Scope::Scope(const Fabric& fabric, const Selector& selector)
@@ -96,7 +89,7 @@ Bearing Scope::bearing(PortRef place) const {
 }
 
 std::vector<std::string> resolve_lids(Fabric& fabric, std::vector<std::string> hosts) {
-  if (std::ranges::none_of(hosts, [](const std::string& host) { return as_lid(host).has_value(); })) return hosts;
+  if (std::ranges::none_of(hosts, [](const std::string& host) { return parse_lid(host).has_value(); })) return hosts;
   std::map<Lid, NodeIndex> owners;
   std::set<std::string, std::less<>> real_hosts;
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
@@ -106,7 +99,7 @@ std::vector<std::string> resolve_lids(Fabric& fabric, std::vector<std::string> h
     }
   }
   for (std::string& host : hosts) {
-    const std::optional<Lid> lid = as_lid(host);
+    const std::optional<Lid> lid = parse_lid(host);
     if (!lid || real_hosts.contains(host)) continue;
     host = "lid" + to_string(*lid);
     if (!owners.contains(*lid)) continue;

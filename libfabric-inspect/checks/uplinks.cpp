@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/cables.hpp"
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
 
@@ -95,7 +96,7 @@ class UplinkCensus {
     }
     std::vector<std::string> names;
     for (const auto& [upper, count] : votes) {
-      if (count * 2 > models.size()) names.push_back(exam_.fabric.nodes[upper].label());
+      if (count * 2 > models.size()) names.push_back(short_label(exam_.fabric.nodes[upper]));
     }
     return names;
   }

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "formats/doctor_case.hpp"
 #include "formats/ibnetdiscover.hpp"
 #include "formats/plan_reader.hpp"
 #include "formats/snapshot.hpp"
@@ -15,9 +16,8 @@ bool starts_as_json_object(std::string_view text) {
   return text.starts_with('{') && (text.size() == 1 || trim(text.substr(1)).find_first_of("\"}") == 0);
 }
 
-std::variant<Fabric, CablingPlan> read_by_content(const std::string& path, const std::string& expected) {
-  std::string text = read_text_file(path, kLargestSavedFabric);
-  const std::string name = input_name(path);
+std::variant<Fabric, CablingPlan> read_by_content(std::string text, const std::string& name,
+                                                  const std::string& expected) {
   if (trim(text).empty()) throw InputError(name + " is empty");
   if (starts_as_json_object(text)) return read_snapshot(JsonDocument(std::move(text), name));
   if (auto plan = read_cabling_plan(text, name)) return std::move(*plan);
@@ -25,18 +25,28 @@ std::variant<Fabric, CablingPlan> read_by_content(const std::string& path, const
   throw InputError(name + " holds no topology", "give " + expected + ", as plain text in UTF-8");
 }
 
+Fabric read_fabric_text(std::string text, const std::string& name) {
+  auto content = read_by_content(std::move(text), name, "the output of 'ibwalk --json' or of ibnetdiscover");
+  if (auto* fabric = std::get_if<Fabric>(&content)) return std::move(*fabric);
+  throw InputError(name + " is a cable list, not a saved fabric",
+                   "check a fabric against it with 'ibwalk diff PLAN [FABRIC]'");
+}
+
 }  // namespace
 
 Fabric read_saved_fabric(const std::string& path) {
-  auto content = read_by_content(path, "the output of 'ibwalk --json' or of ibnetdiscover");
-  if (auto* fabric = std::get_if<Fabric>(&content)) return std::move(*fabric);
-  throw InputError(input_name(path) + " is a cable list, not a saved fabric",
-                   "check a fabric against it with 'ibwalk diff PLAN [FABRIC]'");
+  return read_fabric_text(read_text_file(path, kLargestSavedFabric), input_name(path));
+}
+
+DoctorCase read_saved_case(const std::string& path) {
+  std::string text = read_text_file(path, kLargestSavedFabric);
+  if (starts_as_json_object(text)) return read_case(JsonDocument(std::move(text), input_name(path)));
+  return {read_fabric_text(std::move(text), input_name(path))};
 }
 
 std::variant<Fabric, CablingPlan> read_fabric_or_plan(const std::string& path) {
   return read_by_content(
-      path,
+      read_text_file(path, kLargestSavedFabric), input_name(path),
       "the output of 'ibwalk --json' or of ibnetdiscover, or a cabling plan in CSV with the headings "
       "from_name, from_port, to_name and to_port");
 }

@@ -152,9 +152,9 @@ void survey_routes_between(mad::Scheduler& scheduler, Fabric& fabric, std::span<
   });
 }
 
-void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to) {
+void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid) {
   read_until_traced(scheduler, fabric, [&](auto need) {
-    const Route route = trace_route(fabric, from, to);
+    const Route route = trace_route(fabric, from, to, lid);
     if (route.end == RouteEnd::table_unread) need(route.stop.node, *route.lid);
   });
 }

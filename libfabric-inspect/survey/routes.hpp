@@ -19,6 +19,6 @@ void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const No
 void survey_routes_between(mad::Scheduler& scheduler, Fabric& fabric, std::span<const PortRef> ends);
 
 /// The same for one route.
-void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to);
+void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid);
 
 }  // namespace fabric_inspect

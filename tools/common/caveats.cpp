@@ -17,13 +17,15 @@ std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
     std::size_t count = 0;
     std::string first;
   };
-  std::map<Cause, Tally> counters, firmware;
+  std::map<Cause, Tally> counters, firmware, tables;
   for (const Node& node : fabric.nodes) {
     const auto count = [&](std::map<Cause, Tally>& tallies, Cause cause) {
       if (cause != Cause::unsupported && tallies[cause].count++ == 0) tallies[cause].first = node.label();
     };
     if (node.firmware_missing) count(firmware, node.firmware_missing->cause);
+    if (node.routes_missing) count(tables, *node.routes_missing);
     for (const Port& port : node.ports) {
+      if (port.partitions_missing) count(tables, *port.partitions_missing);
       if (port.counters_missing) count(counters, *port.counters_missing);
     }
   }
@@ -35,6 +37,11 @@ std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
   for (const auto& [cause, tally] : firmware) {
     sentences.push_back(fmt::format("no firmware from {}, the first being {}: {}", counted(tally.count, "device"),
                                     tally.first, explain(cause)));
+  }
+  for (const auto& [cause, tally] : tables) {
+    sentences.push_back(fmt::format("{} not read, the first on {}: {}",
+                                    counted(tally.count, "forwarding or partition table"), tally.first,
+                                    explain(cause)));
   }
   return sentences;
 }

@@ -8,13 +8,14 @@
 #include "common/source_options.hpp"
 #include "ibwalk/diff.hpp"
 #include "ibwalk/export.hpp"
+#include "ibwalk/path.hpp"
 #include "ibwalk/reports.hpp"
 #include "ibwalk/survey.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
 
-enum class View : std::uint8_t { summary, nodes, links, gaps, show, diff };
+enum class View : std::uint8_t { summary, nodes, links, gaps, show, path, diff };
 
 struct WalkOptions {
   View view = View::summary;
@@ -23,6 +24,7 @@ struct WalkOptions {
   std::optional<Format> format;
   std::optional<std::string> output;
   std::vector<std::string> thing;
+  PathArguments path;
   DiffArguments diff;
 };
 
@@ -39,6 +41,9 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   add(View::gaps, "gaps", "Every place where something did not answer");
   Command show = add(View::show, "show", "One host or node, port by port");
   show.positional("THING", texts(options.thing), "A host, name, GUID or LID").repeatable().required();
+  Command path = add(View::path, "path", "The route from one node to another, hop by hop");
+  path.positional("FROM", text(options.path.from), "A host, name, GUID or LID").required();
+  path.positional("TO", text(options.path.to), "The same").required();
   Command diff = add(View::diff, "diff", "What changed since a saved fabric, or differs from a cabling plan");
   diff.positional("OLD", text(options.diff.before), "A snapshot, an ibnetdiscover dump, or a cabling plan in CSV")
       .required();
@@ -54,6 +59,9 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   line.option("-o,--output", "FILE", text(options.output), "Replace FILE with the output, in one step");
   line.flag("--firmware", options.readings.firmware, "Also ask each device for its firmware");
   line.flag("--counters", options.readings.counters, "Also read each port's counters");
+  line.flag("--routes", options.readings.routes, "Also read the forwarding and partition tables");
+  bool all = false;
+  line.flag("--all", all, "All three");
   add_source_options(line, options.source);
   line.examples({"ibwalk --json -o fabric.json", "ibwalk diff fabric.json", "ibwalk --from fabric.json show node01",
                  "ibwalk --demo --format html -o map.html"});
@@ -62,10 +70,11 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   for (const auto& [view, command] : commands) {
     if (command.chosen()) options.view = view;
   }
+  if (all) options.readings = {true, true, true};
   if (json) options.format = Format::json;
   if (options.output == "-" || options.output == "/dev/stdout") options.output.reset();
   if (options.format && options.view != View::summary &&
-      (options.view != View::diff || options.format != Format::json)) {
+      ((options.view != View::diff && options.view != View::path) || options.format != Format::json)) {
     throw InputError(json ? "--json gives the whole snapshot, and takes no table's name"
                           : "--format exports the whole fabric, and takes no command");
   }
@@ -77,6 +86,10 @@ Exit report_changes(std::ostream& out, const WalkOptions& options) {
   options.format ? write_comparison(out, comparison) : print_comparison(out, comparison);
   out.flush();
   return conclude(comparison);
+}
+
+Exit report_route(std::ostream& out, const WalkOptions& options) {
+  return report_path(out, options.path, options.source, options.format.has_value());
 }
 
 struct Inventory {
@@ -116,7 +129,9 @@ Exit report_inventory(std::ostream& out, const WalkOptions& options) {
 Exit ibwalk(int argc, char** argv) {
   const std::optional<WalkOptions> options = parse_walk_options(argc, argv);
   if (!options) return Exit::clean;
-  const auto report = options->view == View::diff ? report_changes : report_inventory;
+  const auto report = options->view == View::diff   ? report_changes
+                      : options->view == View::path ? report_route
+                                                    : report_inventory;
   if (!options->output) return report(std::cout, *options);
 
   check_replaceable(*options->output);

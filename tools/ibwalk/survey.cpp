@@ -1,7 +1,10 @@
 #include "ibwalk/survey.hpp"
 
+#include "analysis/route_sweep.hpp"
 #include "survey/counters.hpp"
 #include "survey/firmware.hpp"
+#include "survey/partitions.hpp"
+#include "survey/routes.hpp"
 
 namespace fabric_inspect::cli {
 
@@ -9,6 +12,12 @@ void take_readings(Source& source, Fabric& fabric, const Selection& selection, R
                    ProgressLine& progress) {
   if (source.scheduler() == nullptr) return;
   if (readings.firmware) survey_firmware(*source.scheduler(), fabric, selection.node_list(), progress.callback());
+  if (readings.routes) {
+    survey_routes(*source.scheduler(), fabric, selection.node_list(), TableExtent::whole, progress.callback());
+    std::vector<PortRef> ends = end_ports(fabric);
+    std::erase_if(ends, [&](PortRef end) { return !selection.nodes[end.node]; });
+    survey_partitions(*source.scheduler(), fabric, ends, progress.callback());
+  }
   if (readings.counters) {
     CounterReader reader(*source.scheduler());
     survey_counters(reader, fabric, selection.ports, progress.callback());

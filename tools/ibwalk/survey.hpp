@@ -9,6 +9,7 @@ namespace fabric_inspect::cli {
 struct Readings {
   bool firmware = false;
   bool counters = false;
+  bool routes = false;  // and partitions
 };
 
 /// Asks only what is selected. The fabric must still be whole, since the way there may lead through the rest. A saved

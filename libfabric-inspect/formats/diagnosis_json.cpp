@@ -1,0 +1,173 @@
+#include "formats/diagnosis_json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/lines.hpp"
+#include "base/text.hpp"
+#include "checks/host_checks.hpp"
+#include "formats/json_reader.hpp"
+#include "formats/json_writer.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+void write_text_or_null(JsonWriter& json, std::string_view name, const std::string& text) {
+  text.empty() ? json.member(name, std::nullopt) : json.member(name, text);
+}
+
+void write_place(JsonWriter& json, const Place& place) {
+  place.node ? json.identity(*place.node) : json.member("guid", std::nullopt);
+  json.member("port", place.port);
+  write_text_or_null(json, "name", place.name);
+}
+
+void write_fault_place(JsonWriter& json, const Fault& fault) {
+  write_place(json, fault.place);
+  if (!fault.peer) return json.member("peer", std::nullopt);
+  json.object("peer", [&] { write_place(json, *fault.peer); });
+}
+
+void write_finding(JsonWriter& json, const Finding& finding) {
+  const Fault& first = finding.faults.front();
+  json.member("check", finding.check);
+  json.member("severity", finding.severity);
+  write_fault_place(json, first);
+  json.member("summary", finding.summary);
+  json.member("evidence", first.evidence);
+  json.member("remedy", first.remedy);
+  json.values("hosts", finding.hosts());
+  json.objects("faults", finding.faults, [&](const Fault& fault) {
+    write_fault_place(json, fault);
+    json.member("summary", fault.summary);
+    json.member("evidence", fault.evidence);
+    json.values("also", fault.also);
+  });
+}
+
+void write_diagnosis_members(JsonWriter& json, const Diagnosis& diagnosis) {
+  json.member("verdict", diagnosis.verdict);
+  json.member("complete", diagnosis.unseen.empty());
+  json.member("accepted", diagnosis.accepted);
+  json.values("unseen", diagnosis.unseen);
+  json.objects("skipped", diagnosis.skipped, [&](const Skipped& skipped) {
+    json.member("check", skipped.check);
+    json.member("cause", skipped.cause);
+    json.member("detail", skipped.detail);
+  });
+  json.objects("findings", diagnosis.findings, [&](const Finding& finding) { write_finding(json, finding); });
+}
+
+void write_local_adapter(JsonWriter& json, const AdapterFacts& adapter) {
+  json.member("name", adapter.name);
+  json.member("guid", adapter.guid);
+  json.member("psid", adapter.board_id);
+  json.member("firmware", adapter.firmware_version);
+  json.member("pcie", adapter.pcie ? std::optional(to_string(*adapter.pcie)) : std::nullopt);
+  json.objects("ports", adapter.ports, [&](const LocalPort& port) {
+    json.member("number", port.number);
+    json.member("link_layer", port.link_layer);
+    json.member("state", port.link.state);
+    json.member("width", port.link.width);
+    json.member("speed", port.link.speed);
+    json.member("lid", port.address.lid);
+    json.member("sm_lid", port.address.sm_lid);
+  });
+}
+
+LocalAdapter read_reported_adapter(const JsonValue& value) {
+  LocalAdapter adapter{.name = value["name"].as<std::string>(),
+                       .firmware_version = value.maybe<std::string>("firmware"),
+                       .board_id = value.maybe<std::string>("psid")};
+  for (const JsonValue& port : value.items_of("ports")) {
+    adapter.ports.push_back({.number = port["number"].as<PortNumber>(),
+                             .link_layer = port["link_layer"].as<LinkLayer>(),
+                             .link = {.state = port.maybe<PortState>("state"),
+                                      .width = port.maybe<Width>("width"),
+                                      .speed = port.maybe<Speed>("speed")}});
+  }
+  return adapter;
+}
+
+Fault read_reported_finding(const JsonValue& value) {
+  // A later release may have checks that this one lacks.
+  const auto known = std::ranges::find(host_checks(), value["check"].as<std::string>(), &HostCheck::name);
+  const auto guid = value.maybe<Guid>("guid");
+  return {.severity = value["severity"].as<Severity>(),
+          .summary = value["summary"].as<std::string>(),
+          .evidence = value.maybe<std::string>("evidence").value_or(""),
+          .remedy = value["remedy"].as<std::string>(),
+          .place = {.node = guid ? std::optional(NodeId{*guid}) : std::nullopt,
+                    .port = value.maybe<PortNumber>("port"),
+                    .name = value.maybe<std::string>("name").value_or("")},
+          .check = known == host_checks().end() ? "other" : known->name};
+}
+
+HostReport read_host_report(std::string_view text, std::string name) {
+  const JsonDocument document{std::string(text), std::move(name)};
+  const JsonValue root = document.root_of("doctor-host", 1);
+  HostReport report{.host = root["host"].as<std::string>(), .locked_memory = root.maybe<std::string>("locked_memory")};
+  for (const SoftwarePart& part : kSoftwareParts)
+    report.software.*part.version = root["versions"].maybe<std::string>(part.key);
+  for (const JsonValue& adapter : root["adapters"].items()) report.adapters.push_back(read_reported_adapter(adapter));
+  for (const JsonValue& finding : root["findings"].items()) report.faults.push_back(read_reported_finding(finding));
+  return report;
+}
+
+}  // namespace
+
+void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, std::optional<Provenance> source) {
+  JsonWriter json(out);
+  json.object([&] {
+    json.member("schema", "fabric-inspect/doctor/1");
+    json.member("source", source);
+    json.member("watched_seconds", diagnosis.watched ? std::optional(to_seconds(*diagnosis.watched)) : std::nullopt);
+    write_diagnosis_members(json, diagnosis);
+  });
+}
+
+void write_host_report(std::ostream& out, const HostFacts& facts, const Software& software,
+                       const Diagnosis& diagnosis) {
+  JsonWriter json(out, JsonWriter::Layout::one_line);
+  json.object([&] {
+    json.member("schema", "fabric-inspect/doctor-host/1");
+    json.member("host", facts.name);
+    write_diagnosis_members(json, diagnosis);
+    json.object("versions", [&] {
+      for (const SoftwarePart& part : kSoftwareParts) json.member(part.key, software.*part.version);
+    });
+    json.member("locked_memory", describe_locked_memory(facts.locked_memory.soft));
+    json.objects("adapters", facts.adapters, [&](const AdapterFacts& adapter) { write_local_adapter(json, adapter); });
+  });
+}
+
+void read_host_reports(std::string_view text, const std::string& name, HostReports& into) {
+  const std::size_t before = into.reports.size() + into.unreadable.size();
+  std::string indented;  // as jq prints a document: its braces stand alone at the start of a line
+  for_each_line(text, [&](std::string_view line, std::size_t number) {
+    const std::string place = fmt::format("{} line {}", name, number);
+    if (!indented.empty() || line == "{") {
+      indented.append(line).append("\n");
+      if (line != "}") return;
+    }
+    const std::string document = std::exchange(indented, {});
+    const std::size_t start = line.find('{');
+    try {
+      if (!document.empty() || start != std::string_view::npos) {
+        into.reports.push_back(read_host_report(document.empty() ? line.substr(start) : document, place));
+      } else if (line.find_first_not_of(" \t-") != std::string_view::npos) {
+        into.unreadable.push_back(
+            fmt::format("{} is no report: {}", place, fit_width(printable(trim(line.substr(0, 400))), 100)));
+      }
+    } catch (const InputError& error) {
+      into.unreadable.emplace_back(error.what());
+    }
+  });
+  if (!indented.empty()) into.unreadable.push_back(name + " ends in the middle of a report");
+  if (into.reports.size() + into.unreadable.size() == before) into.unreadable.push_back(name + " is empty");
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,17 @@
+// What the checks need of a live fabric beyond the walk: no more than the question calls for.
+#pragma once
+
+#include <optional>
+
+#include "checks/fabric_checks.hpp"
+#include "mad/scheduler.hpp"
+#include "survey/walk.hpp"
+
+namespace fabric_inspect {
+
+/// Adds counters, tables and firmware to a fabric just walked. With a time to watch, the counters are read twice, at
+/// least so far apart, with the other questions in between; the fabric as first read is then returned.
+std::optional<Fabric> survey_for_checks(mad::Scheduler& scheduler, Fabric& fabric, const FabricQuestion& question,
+                                        Duration watch, const Progress& progress = {});
+
+}  // namespace fabric_inspect

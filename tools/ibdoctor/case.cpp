@@ -1,0 +1,99 @@
+#include "ibdoctor/case.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "checks/scope.hpp"
+#include "common/progress.hpp"
+#include "jobs/slurm.hpp"
+#include "jobs/this_job.hpp"
+#include "sim/demo.hpp"
+#include "source/saved_fabric.hpp"
+#include "survey/checkup.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+std::vector<std::string> chosen_hosts(const DoctorOptions& options, const Source& source) {
+  if (options.this_job) return hosts_of_this_job();
+  if (!options.job) return options.source.selector.hosts;
+  if (source.demo() == nullptr) return running_job(*options.job).hosts;
+  std::vector<std::string> ids;
+  for (const Job& job : source.demo()->jobs(system_clock().now())) {
+    if (job.id == *options.job) return job.hosts;
+    if (ids.size() < 10) ids.push_back(job.id);
+  }
+  throw InputError("the simulated cluster runs no job " + *options.job, "it has " + join(ids));
+}
+
+/// What the user asks now replaces what a saved case asked.
+FabricQuestion merged(FabricQuestion asked, FabricQuestion saved) {
+  if (asked.selector.selects_all()) asked.selector = std::move(saved.selector);
+  if (!asked.expected_rate) asked.expected_rate = saved.expected_rate;
+  if (asked.rules.only.empty() && asked.rules.skip.empty()) {
+    asked.rules.only = std::move(saved.rules.only);
+    asked.rules.skip = std::move(saved.rules.skip);
+  }
+  return asked;
+}
+
+void check_is_earlier(const Fabric& earlier, const Fabric& fabric, const std::string& path) {
+  if (std::ranges::none_of(earlier.nodes, [&](const Node& node) { return fabric.find(node.id).has_value(); })) {
+    throw InputError("--since: " + input_name(path) + " is of another fabric: they share no node");
+  }
+  if (earlier.taken_at && fabric.taken_at && earlier.taken_at > fabric.taken_at) {
+    throw InputError("--since: " + input_name(path) + " was taken later than the fabric that is judged");
+  }
+}
+
+bool has_counters(const Fabric& fabric) {
+  return std::ranges::any_of(fabric.nodes, [](const Node& node) {
+    return std::ranges::any_of(node.ports, [](const Port& port) { return port.counters != nullptr; });
+  });
+}
+
+/// An old snapshot without counters still knows who was cabled where.
+void lend_counters(const Fabric& from, Fabric& to) {
+  for (const Node& node : from.nodes) {
+    const std::optional<NodeIndex> index = to.find(node.id);
+    for (const Port& port : node.ports) {
+      if (Port* same = index ? to.nodes[*index].find_port(port.number) : nullptr) same->counters = port.counters;
+    }
+  }
+}
+
+}  // namespace
+
+DoctorCase gather_case(const DoctorOptions& options) {
+  Source source(options.source);
+  const FabricQuestion asked{
+      {chosen_hosts(options, source), options.source.selector.rail}, options.expected_rate, rules_of(options)};
+  std::optional<Fabric> since;
+  if (options.since) source.apply_names(since.emplace(read_saved_fabric(*options.since)));
+
+  ProgressLine progress;
+  DoctorCase found;
+  if (options.source.from) {
+    found = read_saved_case(*options.source.from);
+    source.apply_names(found.fabric);
+    if (found.earlier) source.apply_names(*found.earlier);
+  } else {
+    found.fabric = source.read(progress.callback());
+  }
+  if (since) check_is_earlier(*since, found.fabric, *options.since);
+  FabricQuestion question = merged(asked, found.question.value_or(FabricQuestion{}));
+  if (found.question && !options.ignore_file) question.rules.ignore = found.question->rules.ignore;
+  question.selector.hosts = resolve_lids(found.fabric, std::move(question.selector.hosts));
+
+  const bool is_since_enough = since && has_counters(*since);
+  if (mad::Scheduler* scheduler = source.scheduler()) {
+    const Duration watch = from_seconds(is_since_enough ? 0 : options.watch_seconds.value_or(1));
+    found.earlier = survey_for_checks(*scheduler, found.fabric, question, watch, progress.callback());
+  }
+  if (since && found.earlier && !is_since_enough) lend_counters(*found.earlier, *since);
+  if (since) found.earlier = std::move(since);
+  found.question = std::move(question);
+  return found;
+}
+
+}  // namespace fabric_inspect::cli

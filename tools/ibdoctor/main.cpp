@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <sstream>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "checks/host_checks.hpp"
+#include "common/run.hpp"
+#include "formats/diagnosis_json.hpp"
+#include "ibdoctor/case.hpp"
+#include "ibdoctor/report.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+Exit exit_for(const Diagnosis& diagnosis, const DoctorOptions& options) {
+  if (!diagnosis.findings.empty() && diagnosis.findings.front().severity >= options.fail_on) return Exit::findings;
+  return diagnosis.unseen.empty() ? Exit::clean : Exit::partial;
+}
+
+Exit present(const Diagnosis& diagnosis, const Subject& subject, const DoctorOptions& options,
+             std::optional<Provenance> source = std::nullopt) {
+  options.json ? write_diagnosis(std::cout, diagnosis, source)
+               : print_diagnosis(std::cout, diagnosis, subject, options.verbose);
+  return exit_for(diagnosis, options);
+}
+
+Subject subject_of(const DoctorCase& found, const Diagnosis& diagnosis, bool is_saved) {
+  const std::vector<std::string>& hosts = found.question->selector.hosts;
+  Subject subject{found.fabric.source == Provenance::demo ? "the simulated fabric" : "the fabric",
+                  diagnosis.watched ? "watched for " + describe_duration(*diagnosis.watched) : "not watched"};
+  if (!hosts.empty()) subject.name += (hosts.size() == 1 ? " at " : " between ") + list_names(hosts);
+  if (const auto& rail = found.question->selector.rail) subject.name += " on rail " + printable(*rail);
+  if (is_saved) {
+    const auto& time = found.fabric.taken_at;
+    subject.basis +=
+        time ? ", as saved at " + to_rfc3339(std::chrono::floor<std::chrono::seconds>(*time)) : ", as saved";
+  }
+  return subject;
+}
+
+/// Without the fabric, this host is all that can be judged, and the verdict is never clean.
+Exit judge_host_instead(const DoctorOptions& options, const AccessError& obstacle) {
+  const HostFacts facts = read_host_facts();
+  Diagnosis diagnosis = diagnose_host({facts, options.expected_rate}, rules_of(options));
+  for (const FabricCheck& check : fabric_checks())
+    diagnosis.skipped.push_back({SkipCause::no_access, "no access to it", check.name});
+  diagnosis.unseen.push_back("the fabric: " + printable(obstacle.what()));
+  diagnosis.conclude(Verdict::host);
+  const Exit exit = present(diagnosis, {"this host", "the fabric is out of reach"}, options);
+  std::cout.flush();
+  if (options.json) warn(obstacle.what());
+  if (options.save) warn("nothing was saved");
+  return exit == Exit::findings && !facts.adapters.empty() ? exit : Exit::cannot_inspect;
+}
+
+Exit judge_fabric(const DoctorOptions& options) {
+  if (options.save) check_replaceable(*options.save);
+  DoctorCase found;
+  try {
+    found = gather_case(options);
+  } catch (const AccessError& obstacle) {
+    return judge_host_instead(options, obstacle);
+  }
+  const Diagnosis diagnosis = diagnose(found.fabric, found.earlier ? &*found.earlier : nullptr, *found.question);
+  const Exit exit =
+      present(diagnosis, subject_of(found, diagnosis, options.source.from.has_value()), options, found.fabric.source);
+  if (options.save) {
+    std::ostringstream text;
+    text.exceptions(std::ios::badbit);
+    write_case(text, found);
+    replace_file(*options.save, text.view());
+  }
+  return exit;
+}
+
+Exit judge_host(const DoctorOptions& options) {
+  const HostFacts facts = read_host_facts(options.sysfs);
+  const Diagnosis diagnosis = diagnose_host({facts, options.expected_rate}, rules_of(options));
+  if (!options.json) {
+    const std::string name = facts.is_this_machine ? facts.name : "the host of " + printable(options.sysfs);
+    return present(diagnosis, {name, counted(facts.adapters.size(), "adapter")}, options);
+  }
+  write_host_report(std::cout, facts, read_software(options.sysfs), diagnosis);
+  return exit_for(diagnosis, options);
+}
+
+Exit judge_reports(const DoctorOptions& options) {
+  const std::string how = "pipe 'srun ibdoctor host --json' in, or name files that hold its output";
+  if (options.reports.empty() && ::isatty(STDIN_FILENO) != 0) throw InputError("there is nothing to compare", how);
+  HostReports read;
+  for (const std::string& path : options.reports.empty() ? std::vector<std::string>{"-"} : options.reports) {
+    read_host_reports(read_text_file(path, 512 * kMebibyte), printable(input_name(path)), read);
+  }
+  if (read.reports.empty()) throw InputError(read.unreadable.front(), how);
+  const Diagnosis diagnosis = compare_hosts(read.reports, rules_of(options), std::move(read.unreadable));
+  return present(diagnosis, {counted(count_hosts(read.reports), "host"), "by their own reports"}, options);
+}
+
+Exit ibdoctor(int argc, char** argv) {
+  const std::optional<DoctorOptions> options = parse_doctor_options(argc, argv);
+  if (!options) return Exit::clean;
+  switch (options->command) {
+    case Consultation::fabric: return judge_fabric(*options);
+    case Consultation::host: return judge_host(*options);
+    case Consultation::compare: return judge_reports(*options);
+    case Consultation::checks: options->json ? write_checks(std::cout) : print_checks(std::cout);
+  }
+  return Exit::clean;
+}
+
+}  // namespace
+}  // namespace fabric_inspect::cli
+
+int main(int argc, char** argv) {
+  return fabric_inspect::cli::run("ibdoctor", [&] { return fabric_inspect::cli::ibdoctor(argc, argv); });
+}

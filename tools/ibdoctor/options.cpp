@@ -1,0 +1,112 @@
+#include "ibdoctor/options.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/file.hpp"
+#include "checks/host_checks.hpp"
+#include "checks/host_comparison.hpp"
+#include "common/source_options.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+constexpr const char* kSiteIgnoreFile = "/etc/fabric-inspect/ibdoctor.ignore";
+
+Parser check_names(std::vector<std::string>& into) {
+  return [&into](const std::string& given) { std::ranges::move(parse_check_names(given), std::back_inserter(into)); };
+}
+
+void add_fabric_options(Command& line, DoctorOptions& options) {
+  const Option job = line.option("--job", "ID", text(options.job), "Only the hosts of this Slurm job");
+  line.flag("--this-job", options.this_job, "Only the hosts of the job that this runs in").excludes(job);
+  const Option watch =
+      line.option("--watch", "SECONDS", seconds(options.watch_seconds, 0, 86400), "How long to watch the counters (1)");
+  line.option("--since", "FILE", text(options.since), "Judge what changed since a snapshot").excludes(watch);
+  line.option("--save", "FILE", text(options.save), "Keep all that was read, for --from");
+}
+
+void add_check_options(Command& line, DoctorOptions& options) {
+  const Parser expect = [&options](const std::string& given) {
+    options.expected_rate = parse_link_rate(given);
+    if (!options.expected_rate) throw InputError("'" + given + "' is not a rate such as 4xNDR or 2xHDR");
+  };
+  const Parser fail_on = [&options](const std::string& given) { options.fail_on = parse_choice<Severity>(given); };
+  line.option("--expect", "RATE", expect, "A slower link is an error: 4xNDR");
+  line.option("--only", "CHECKS", check_names(options.only), "Run only these").repeatable();
+  line.option("--skip", "CHECKS", check_names(options.skip), "Leave these out").repeatable();
+  line.option("--ignore", "FILE", text(options.ignore_file), "Known findings, to accept");
+  line.option("--fail-on", "LEVEL", fail_on, "What gives exit 1: error, or warning (default)");
+  line.flag("--json", options.json, "The verdict as JSON");
+  line.flag("-v,--verbose", options.verbose, "Every place of every finding");
+}
+
+/// An option that did nothing would let a verdict seem to say more than it does.
+void reject_idle_options(const DoctorOptions& options) {
+  const SourceOptions& source = options.source;
+  const bool names_job = options.job || options.this_job;
+  if (names_job && !source.selector.hosts.empty()) throw InputError("give either --hosts or a job");
+  if (source.from && options.watch_seconds > 0)
+    throw InputError("--watch needs a live fabric", "compare two files with --since");
+  if (options.command != Consultation::fabric &&
+      (names_job || options.watch_seconds || options.since || options.save || source.from || source.demo ||
+       !source.selector.selects_all() || source.port.adapter || source.port.port)) {
+    throw InputError("the options that choose a fabric, or watch it, take no command");
+  }
+  if (options.command == Consultation::compare && options.expected_rate)
+    throw InputError("give --expect to 'ibdoctor host'");
+  if (options.sysfs != kSysfsRoot && !folder_exists(options.sysfs + "/class")) {
+    throw InputError("--sysfs: " + options.sysfs + " has no folder 'class'", "name what stands in for /sys");
+  }
+
+  const CheckRules rules{options.only, options.skip};
+  const auto chooses_any = [&](const auto& table) {
+    return std::ranges::any_of(table, [&](const auto& check) { return rules.chooses(check.name); });
+  };
+  const bool has_work = options.command == Consultation::fabric ? chooses_any(fabric_checks())
+                        : options.command == Consultation::host
+                            ? chooses_any(host_checks())
+                            : chooses_any(host_checks()) || chooses_any(comparison_checks());
+  if (!has_work && options.command != Consultation::checks) {
+    throw InputError("--only and --skip leave no check of this command", "'ibdoctor checks' lists them");
+  }
+}
+
+}  // namespace
+
+std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
+  DoctorOptions options;
+  CommandLine line("ibdoctor", "Is it the fabric, the hosts, or neither? Without a command, judges the fabric.");
+  Command host = line.subcommand("host", "Judge this host; needs no privilege");
+  host.option("--sysfs", "DIR", text(options.sysfs), "A folder that stands in for /sys");
+  host.examples({"ibdoctor host", "ibdoctor host --fail-on error --skip locked-memory,cpu-locality"});
+  Command compare = line.subcommand("compare", "Name the odd hosts, from their 'ibdoctor host --json'");
+  compare.positional("FILE", texts(options.reports), "Their reports; by default standard input").repeatable();
+  compare.examples({"srun ibdoctor host --json | ibdoctor compare", "ibdoctor compare reports/*.json"});
+  const Command checks = line.subcommand("checks", "List the checks");
+  add_fabric_options(line, options);
+  add_check_options(line, options);
+  add_source_options(line, options.source);
+  line.examples(
+      {"ibdoctor --hosts 'node[01-02]' --watch 10", "srun ibdoctor host --json | ibdoctor compare", "ibdoctor --demo"});
+  if (!line.parse(argc, argv)) return std::nullopt;
+
+  if (host.chosen()) options.command = Consultation::host;
+  if (compare.chosen()) options.command = Consultation::compare;
+  if (checks.chosen()) options.command = Consultation::checks;
+  while (options.sysfs.size() > 1 && options.sysfs.ends_with('/')) options.sysfs.pop_back();
+  reject_idle_options(options);
+  return options;
+}
+
+CheckRules rules_of(const DoctorOptions& options) {
+  CheckRules rules{options.only, options.skip};
+  const std::string path = options.ignore_file.value_or(kSiteIgnoreFile);
+  if (options.ignore_file || ::access(kSiteIgnoreFile, F_OK) == 0) {
+    rules.ignore = IgnoreList(read_text_file(path, 16 * kMebibyte), input_name(path));
+  }
+  return rules;
+}
+
+}  // namespace fabric_inspect::cli

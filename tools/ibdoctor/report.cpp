@@ -1,0 +1,135 @@
+#include "ibdoctor/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "base/text.hpp"
+#include "checks/fabric_checks.hpp"
+#include "checks/host_checks.hpp"
+#include "checks/host_comparison.hpp"
+#include "common/table.hpp"
+#include "formats/json_writer.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+constexpr std::size_t kMostFindings = 20;
+constexpr std::size_t kMostUnseen = 5;
+constexpr std::string_view kIndent = "         ";
+
+Tone tone_of(Severity severity) {
+  return severity == Severity::error ? Tone::bad : severity == Severity::warning ? Tone::warning : Tone::dim;
+}
+
+std::string verdict_line(const Diagnosis& diagnosis, const Subject& subject) {
+  std::vector<std::string> counts;
+  for (const Severity severity : {Severity::error, Severity::warning}) {
+    if (diagnosis.count(severity) > 0) counts.push_back(counted(diagnosis.count(severity), word(severity)));
+  }
+  const std::string basis = subject.basis.empty() ? "" : fmt::format(" ({})", subject.basis);
+  if (diagnosis.verdict == Verdict::clean) {
+    return fmt::format("{}: no fault in {}{}.", paint("Clean", Tone::good), subject.name, basis);
+  }
+  if (diagnosis.verdict == Verdict::unknown) {
+    return fmt::format("{}: no fault in what could be seen of {}{}.", paint("Unknown", Tone::warning), subject.name,
+                       basis);
+  }
+  const std::string_view culprit = diagnosis.verdict == Verdict::fabric ? "Fabric" : "Host";
+  return fmt::format("{}: {} in {}{}.", paint(culprit, tone_of(diagnosis.findings.front().severity)),
+                     join(counts, " and "), subject.name, basis);
+}
+
+void print_finding(std::ostream& out, const Finding& finding, bool verbose) {
+  out << fmt::format("\n{}  {} {}\n", paint(fmt::format("{:7}", word(finding.severity)), tone_of(finding.severity)),
+                     paint(finding.summary, Tone::heading), paint(fmt::format("[{}]", finding.check), Tone::dim));
+  const Faults& faults = finding.faults;
+  const auto adds_nothing = [&](const Fault& fault) {
+    return fault.evidence == faults.front().evidence && !fault.place.port;
+  };
+  if (faults.size() == 1 || (!verbose && std::ranges::all_of(faults, adds_nothing))) {
+    out << kIndent << faults.front().evidence << '\n';
+  } else {
+    const std::size_t shown = verbose                              ? faults.size()
+                              : finding.severity == Severity::note ? 1
+                                                                   : std::min<std::size_t>(faults.size(), 3);
+    for (const Fault& fault : std::span(faults).first(shown)) {
+      out << fmt::format("{}- {}; {}\n", kIndent, fault.summary, fault.evidence);
+    }
+    if (shown < faults.size())
+      out << fmt::format("{}- and {} more, which -v lists\n", kIndent, with_commas(faults.size() - shown));
+  }
+  out << kIndent << "Do: " << faults.front().remedy << '\n';
+}
+
+/// One line for each reason.
+std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> reasons;
+  for (const Skipped& each : skipped) {
+    auto reason = std::ranges::find(reasons, each.detail, [](const auto& known) { return known.first; });
+    if (reason == reasons.end()) reason = reasons.insert(reason, {each.detail, {}});
+    reason->second.emplace_back(each.check);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(reasons.size());
+  for (const auto& [detail, checks] : reasons) {
+    const bool is_all_of_fabric = checks.size() == fabric_checks().size();
+    lines.push_back(
+        fmt::format("Skipped: {} ({})", is_all_of_fabric ? "every check of the fabric" : join(checks), detail));
+  }
+  return lines;
+}
+
+void for_each_check(auto visit) {
+  for (const FabricCheck& check : fabric_checks()) visit(check.name, "fabric", check.finds);
+  for (const HostCheck& check : host_checks()) visit(check.name, "host", check.finds);
+  for (const ComparisonCheck& check : comparison_checks()) visit(check.name, "compare", check.finds);
+}
+
+}  // namespace
+
+void print_diagnosis(std::ostream& out, const Diagnosis& diagnosis, const Subject& subject, bool verbose) {
+  out << verdict_line(diagnosis, subject) << '\n';
+  const std::size_t shown = verbose ? diagnosis.findings.size() : std::min(diagnosis.findings.size(), kMostFindings);
+  for (const Finding& finding : std::span(diagnosis.findings).first(shown)) print_finding(out, finding, verbose);
+
+  std::vector<std::string> notes;
+  if (shown < diagnosis.findings.size()) {
+    notes.push_back(
+        fmt::format("Not shown: {}, which -v lists", counted(diagnosis.findings.size() - shown, "more finding")));
+  }
+  for (std::size_t i = 0; i < diagnosis.unseen.size() && (verbose || i <= kMostUnseen); ++i) {
+    notes.push_back("Not seen: " + (verbose || i < kMostUnseen ? diagnosis.unseen[i] : "more, which -v lists"));
+  }
+  if (diagnosis.accepted > 0)
+    notes.push_back(fmt::format("Accepted: {} in the ignore file", counted(diagnosis.accepted, "fault")));
+  std::ranges::move(describe_skipped(diagnosis.skipped), std::back_inserter(notes));
+  if (!notes.empty()) out << '\n' << join(notes, "\n") << '\n';
+}
+
+void print_checks(std::ostream& out) {
+  Table table({{"CHECK"}, {"OF"}, {"FINDS"}});
+  for_each_check([&](std::string_view name, std::string_view of, std::string_view finds) {
+    table.add_row({name, of, finds});
+  });
+  table.print(out);
+}
+
+void write_checks(std::ostream& out) {
+  JsonWriter json(out);
+  json.object([&] {
+    json.member("schema", "fabric-inspect/doctor-checks/1");
+    json.array("checks", [&] {
+      for_each_check([&](std::string_view name, std::string_view of, std::string_view finds) {
+        json.object([&] {
+          json.member("check", name);
+          json.member("of", of);
+          json.member("finds", finds);
+        });
+      });
+    });
+  });
+}
+
+}  // namespace fabric_inspect::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+
+#include "checks/finding.hpp"
+
+namespace fabric_inspect::cli {
+
+/// What a verdict line speaks of.
+struct Subject {
+  std::string name;   // "the fabric between node[01-02]"
+  std::string basis;  // "watched for 1.0 s"; may be empty
+};
+
+/// The verdict in one line, then the findings. Without `verbose`, long lists are cut short.
+void print_diagnosis(std::ostream& out, const Diagnosis& diagnosis, const Subject& subject, bool verbose);
+
+void print_checks(std::ostream& out);
+void write_checks(std::ostream& out);
+
+}  // namespace fabric_inspect::cli

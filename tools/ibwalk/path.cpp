@@ -1,0 +1,185 @@
+#include "ibwalk/path.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "analysis/lookup.hpp"
+#include "analysis/route_trace.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "common/caveats.hpp"
+#include "common/progress.hpp"
+#include "common/table.hpp"
+#include "formats/snapshot.hpp"
+#include "model/routes.hpp"
+#include "survey/counters.hpp"
+#include "survey/routes.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+struct Terminal {
+  PortRef at;
+  std::optional<Lid> lid;  // where the user named one of the port's
+};
+
+/// Of a host with several adapters, the first that --rail leaves.
+Terminal find_terminal(const Fabric& fabric, const Selection& selection, const std::string& thing) {
+  std::vector<NodeIndex> nodes = look_up_or_throw(fabric, thing);
+  std::erase_if(nodes, [&](NodeIndex index) { return !selection.nodes[index] || fabric.nodes[index].ports.empty(); });
+  if (nodes.empty())
+    throw InputError(fmt::format("'{}' has no port here, or none that --rail and --hosts leave", thing));
+  std::ranges::sort(nodes, natural_less, [&](NodeIndex index) { return fabric.nodes[index].label(); });
+  const Node& node = fabric.nodes[nodes.front()];
+  if (nodes.size() > 1) {
+    warn(fmt::format("'{}' is {}; taking {} (choose by its full name, or with --rail)", thing,
+                     counted(nodes.size(), "node"), node.label()));
+  }
+  if (node.is_switch()) return {{nodes.front(), 0}};
+  const std::optional<Lid> lid = parse_lid(thing);
+  for (const Port& port : node.ports) {
+    if (lid && std::ranges::count(lids_of(port.address), *lid) > 0) return {{nodes.front(), port.number}, lid};
+    if (port.address.port_guid && port.address.port_guid == parse_guid(thing)) return {{nodes.front(), port.number}};
+  }
+  const auto has_lid = std::ranges::find_if(node.ports, [](const Port& port) { return port.address.lid.has_value(); });
+  return {{nodes.front(), (has_lid == node.ports.end() ? node.ports.front() : *has_lid).number}};
+}
+
+const Port& port_or_blank(const Fabric& fabric, PortRef ref) {
+  static const Port kBlank;
+  const Port* port = fabric.node(ref).find_port(ref.port);
+  return port != nullptr ? *port : kBlank;
+}
+
+std::vector<PortRef> ports_on(const Fabric& fabric, const Route& route) {
+  std::vector<PortRef> ports;
+  for (const PortRef hop : route.hops) {
+    if (const auto peer = port_or_blank(fabric, hop).peer) ports.insert(ports.end(), {hop, *peer});
+  }
+  return ports;
+}
+
+void for_each_error(const Port& port, auto visit) {
+  for (const Counter counter : kCounters) {
+    const std::uint64_t total = port.counters->values[counter].value_or(0);
+    if (is_error(counter) && total > 0) visit(counter, total);
+  }
+}
+
+Cell describe_link_errors(const Fabric& fabric, const Port& sender) {
+  if (!sender.peer) return std::nullopt;
+  const Port& receiver = fabric.port(*sender.peer);
+  if (!sender.counters && !receiver.counters) return std::nullopt;
+  std::vector<std::string> ends;
+  for (const Port* port : {&sender, &receiver}) {
+    std::vector<std::string> counts;
+    if (!port->counters) counts.emplace_back("not read");
+    if (port->counters) {
+      for_each_error(*port, [&](Counter counter, std::uint64_t total) {
+        counts.push_back(fmt::format("{} {}{}", info(counter).name, with_commas(total),
+                                     port->counters->values.is_saturated(counter) ? "+" : ""));
+      });
+    }
+    if (!counts.empty()) ends.push_back(fmt::format("{}: {}", port == &sender ? "sender" : "receiver", join(counts)));
+  }
+  return ends.empty() ? Cell("none") : Cell(join(ends, "; "), Tone::warning);
+}
+
+void print_route(std::ostream& out, const Fabric& fabric, const Route& route) {
+  const auto name = [&](PortRef end) { return end.port == 0 ? fabric.node(end).label() : fabric.label(end); };
+  out << fmt::format("From {} to {}{}: {}\n", name(route.from), name(route.to),
+                     route.lid ? fmt::format(" (LID {})", raw(*route.lid)) : "",
+                     route.end == RouteEnd::arrived
+                         ? counted(route.hops.size(), "link")
+                         : paint(fmt::format("{}: {}", is_broken(route.end) ? "broken" : "not traced to its end",
+                                             describe_stop(fabric, route.end, route.stop)),
+                                 Tone::bad));
+  const std::vector<unsigned> alternatives = count_alternatives(fabric, route);
+  Table table({{"FROM"}, {"PORT", Align::right}, {"TO"}, {"PORT", Align::right}, {"RATE"}, {"ERRORS"}});
+  std::vector<std::string> forks;
+  for (std::size_t i = 0; i < route.hops.size(); ++i) {
+    const PortRef hop = route.hops[i];
+    const Port& port = port_or_blank(fabric, hop);
+    table.add_row({fabric.node(hop).label(), hop.port, port.peer ? Cell(fabric.node(*port.peer).label()) : std::nullopt,
+                   port.peer ? Cell(port.peer->port) : std::nullopt,
+                   port.peer ? fabric.rate({hop, *port.peer}) : port.link.rate(), describe_link_errors(fabric, port)});
+    if (alternatives[i] > 0) forks.push_back(fmt::format("{} from {}", alternatives[i], fabric.node(hop).label()));
+  }
+  if (!table.empty()) table.print(out << '\n');
+  if (forks.empty()) return;
+  out << "\nThis is the static route; the way back has its own. Adaptive routing, where it is on,\n"
+      << "may spread the traffic over other links that are as short: " << join(forks) << ".\n";
+}
+
+void write_port_errors(JsonWriter& json, const Port& port) {
+  if (!port.counters) return json.member("errors", std::nullopt);
+  json.object("errors", [&] {
+    for_each_error(port, [&](Counter counter, std::uint64_t total) { json.member(info(counter).key, total); });
+  });
+}
+
+void write_route(std::ostream& out, const Fabric& fabric, const Route& route) {
+  const std::vector<unsigned> alternatives = count_alternatives(fabric, route);
+  JsonWriter json(out);
+  const auto write_end = [&](PortRef end) {
+    write_port_reference(json, fabric, end);
+    json.member("name", fabric.node(end).name());
+  };
+  json.object([&] {
+    json.member("schema", "fabric-inspect/path/1");
+    json.member("source", fabric.source);
+    json.member("complete", route.end == RouteEnd::arrived);
+    json.member("end", route.end);
+    json.member("detail", describe_stop(fabric, route.end, route.stop));
+    json.object("from", [&] { write_end(route.from); });
+    json.object("to", [&] { write_end(route.to); });
+    json.member("lid", route.lid);
+    json.objects("hops", route.hops, [&, i = std::size_t{0}](PortRef hop) mutable {
+      const Port& port = port_or_blank(fabric, hop);
+      write_end(hop);
+      json.member("width", port.link.width);
+      json.member("speed", port.link.speed);
+      json.member("alternatives", alternatives[i++]);
+      write_port_errors(json, port);
+      if (!port.peer) return json.member("peer", std::nullopt);
+      json.object("peer", [&] {
+        write_end(*port.peer);
+        write_port_errors(json, fabric.port(*port.peer));
+      });
+    });
+  });
+}
+
+}  // namespace
+
+Exit report_path(std::ostream& out, const PathArguments& arguments, const SourceOptions& options, bool as_json) {
+  Source source(options);
+  Fabric fabric = source.read(ProgressLine().callback());
+  const Selection selection = source.select(fabric);
+  const PortRef from = find_terminal(fabric, selection, arguments.from).at;
+  const auto [to, lid] = find_terminal(fabric, selection, arguments.to);
+  mad::Scheduler* scheduler = source.scheduler();
+  if (scheduler != nullptr) survey_route(*scheduler, fabric, from, to, lid);
+  const Route route = trace_route(fabric, from, to, lid);
+  const std::vector<PortRef> ports = ports_on(fabric, route);
+  if (scheduler != nullptr) {
+    CounterReader reader(*scheduler);
+    survey_counters(reader, fabric, ports);
+  }
+  as_json ? write_route(out, fabric, route) : print_route(out, fabric, route);
+  out.flush();
+  if (!as_json) warn_if_simulated(fabric);
+  if (route.end == RouteEnd::table_unread && scheduler == nullptr) {
+    warn("the file lacks a forwarding table on the way; save the fabric with 'ibwalk --json --routes'");
+  }
+  if (is_broken(route.end)) return Exit::findings;
+  const auto is_unread = [&](PortRef ref) {
+    return fabric.port(ref).counters_missing.value_or(Cause::unsupported) != Cause::unsupported;
+  };
+  if (std::ranges::any_of(ports, is_unread)) warn("the counters of some ports on the way could not be read");
+  return route.end == RouteEnd::arrived && std::ranges::none_of(ports, is_unread) ? Exit::clean : Exit::partial;
+}
+
+}  // namespace fabric_inspect::cli
