@@ -113,7 +113,8 @@ void CounterSweeper::advance(Device& device) {
       read(device, slot);
   }
   if (device.asking > 0) return;
-  device.is_doubted&& device.has_answered ? confirm(device) : await(device, false);
+  if (device.is_doubted && device.has_answered) return confirm(device);
+  await(device, false);
 }
 
 CounterReader::Handler CounterSweeper::for_sweep(Device& device,

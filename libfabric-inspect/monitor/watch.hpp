@@ -9,6 +9,8 @@
 
 namespace fabric_inspect {
 
+class Source;
+
 /// What to watch on a fabric, and how to reach it.
 struct Watch {
   /// Called again after the local port was lost. Throws AccessError.
@@ -22,5 +24,8 @@ struct Watch {
   /// Whether the first sweep reads all that otherwise takes a minute to come round.
   bool starts_thoroughly = false;
 };
+
+/// Of a live or simulated source, which must outlast whatever watches it.
+Watch watch_of(Source& source);
 
 }  // namespace fabric_inspect

@@ -40,6 +40,8 @@ class Source {
   /// The whole fabric, with mapped names: the file's, or a fresh walk at each call. Throws InputError or AccessError.
   Fabric read(const Progress& progress = {});
 
+  const NameMap& names() const { return names_; }
+
   /// For a fabric that came some other way. Any thread may call it.
   void apply_names(Fabric& fabric) const { apply_name_map(fabric, names_); }
 
