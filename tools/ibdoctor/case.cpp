@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "checks/scope.hpp"
 #include "common/progress.hpp"
 #include "jobs/slurm.hpp"

@@ -94,7 +94,8 @@ Exit report_route(std::ostream& out, const WalkOptions& options) {
 
 struct Inventory {
   Fabric fabric;
-  Tiers tiers;  // only for the exports that show them
+  Tiers tiers;                        // only for the exports that show them
+  std::vector<std::string> oddities;  // only for the summary
 };
 
 Inventory take_inventory(const WalkOptions& options) {
@@ -106,14 +107,16 @@ Inventory take_inventory(const WalkOptions& options) {
   Tiers tiers;
   if (options.format.value_or(Format::json) != Format::json)
     tiers = keep_tiers(infer_tiers(fabric), selection.node_list());
+  std::vector<std::string> oddities;
+  if (options.view == View::summary && !options.format) oddities = find_oddities(fabric, options.source.selector);
   if (!options.source.selector.selects_all()) narrow(fabric, selection);
-  return {std::move(fabric), std::move(tiers)};
+  return {std::move(fabric), std::move(tiers), std::move(oddities)};
 }
 
 Exit report_inventory(std::ostream& out, const WalkOptions& options) {
-  const auto [fabric, tiers] = take_inventory(options);
+  const auto [fabric, tiers, oddities] = take_inventory(options);
   if (options.view == View::summary && !options.format) {
-    print_summary(out, fabric);
+    print_summary(out, fabric, oddities);
     return fabric.is_complete() ? Exit::clean : Exit::partial;
   }
   if (options.format) write_export(out, *options.format, fabric, tiers);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "checks/fabric_checks.hpp"
 #include "common/caveats.hpp"
 #include "common/table.hpp"
 #include "ibwalk/reports.hpp"
@@ -85,7 +86,7 @@ void print_counts(std::ostream& out, const Fabric& fabric) {
 /// A heading, and the first few lines under it.
 void print_section(std::ostream& out, std::string_view heading, const std::vector<std::string>& lines,
                    std::string_view rest) {
-  constexpr std::size_t most = 4;
+  constexpr std::size_t most = 3;
   out << '\n' << paint(heading, Tone::heading) << '\n';
   const std::size_t shown = lines.size() > most + 1 ? most : lines.size();
   for (std::size_t i = 0; i < shown; ++i) out << "  " << lines[i] << '\n';
@@ -108,10 +109,29 @@ std::vector<std::string> describe_managers(const Fabric& fabric) {
 
 }  // namespace
 
-void print_summary(std::ostream& out, const Fabric& fabric) {
+std::vector<std::string> find_oddities(const Fabric& fabric, const Selector& selector) {
+  constexpr std::size_t widest = 140;
+  const CheckRules rules{
+      .only = {"subnet-manager", "duplicate-guid", "duplicate-lid", "link-degraded", "port-not-active"}};
+  std::vector<std::string> lines;
+  for (const Finding& finding : diagnose(fabric, nullptr, {.selector = selector, .rules = rules}).findings) {
+    if (finding.severity == Severity::note) continue;
+    const std::string_view shown = fit_width(finding.summary, widest);
+    lines.push_back(paint(fmt::format("{}{}", shown, shown == finding.summary ? "" : "..."),
+                          finding.severity == Severity::error ? Tone::bad : Tone::warning));
+  }
+  return lines;
+}
+
+void print_summary(std::ostream& out, const Fabric& fabric, const std::vector<std::string>& oddities) {
   out << paint(headline(fabric), Tone::heading) << "\n\n";
   print_counts(out, fabric);
   print_section(out, "Subnet managers", describe_managers(fabric), "see 'ibwalk --json'");
+  if (oddities.empty()) {
+    out << "\nNothing odd at a glance; 'ibdoctor' looks deeper.\n";
+  } else {
+    print_section(out, "Odd at a glance; 'ibdoctor' looks deeper, and says what to do", oddities, "see 'ibdoctor'");
+  }
 
   std::vector<std::string> unseen = describe_missing_readings(fabric);
   for (const Gap& gap : fabric.gaps) unseen.push_back(describe(fabric, gap));
