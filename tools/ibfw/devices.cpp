@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analysis/selection.hpp"
 #include "analysis/targets.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -29,7 +28,7 @@ void keep_targets(const FirmwareOptions& options, Devices& devices) {
   std::erase_if(devices.chosen, [&](NodeIndex node) { return !std::ranges::binary_search(targets.nodes, node); });
   if (devices.chosen.empty()) throw InputError("the targets name no switch or adapter that the options leave");
   if (targets.missing.empty()) {
-    devices.gaps.clear();
+    std::erase_if(devices.gaps, [](const Gap& gap) { return gap.cause != Cause::host_not_found; });
   } else {
     devices.gaps.insert(devices.gaps.begin(), {.cause = Cause::host_not_found,
                                                .detail = "not on the fabric: " + compress_host_list(targets.missing)});
@@ -40,7 +39,7 @@ void keep_targets(const FirmwareOptions& options, Devices& devices) {
 
 Devices survey_devices(Source& source, const FirmwareOptions& options) {
   Devices devices{.fabric = source.read(ProgressLine().callback())};
-  const Selection selection = select_part(devices.fabric, {});
+  const Selection selection = source.select(devices.fabric);
   devices.gaps = selection.gaps;
   for (NodeIndex node = 0; node < devices.fabric.nodes.size(); ++node) {
     const NodeKind kind = devices.fabric.nodes[node].kind;

@@ -20,8 +20,8 @@ namespace fabric_inspect::cli {
 namespace {
 
 Devices local_devices(const FirmwareOptions& options) {
-  if (options.source.from || options.source.demo || options.switches) {
-    throw InputError("--local reads this host's adapters, and takes no --from, --demo or --switches");
+  if (options.source.from || options.source.demo || !options.source.selector.selects_all() || options.switches) {
+    throw InputError("--local reads this host's adapters, and takes no --from, --demo, --hosts, --rail or --switches");
   }
   std::vector<LocalAdapter> adapters = read_local_adapters(options.sysfs);
   const auto& wanted = options.source.port.adapter;

@@ -73,6 +73,9 @@ void print_check(std::ostream& out, const BurnCheck& check) {
 }  // namespace
 
 Exit verify_update(const FirmwareOptions& options) {
+  if (!options.source.selector.selects_all()) {
+    throw InputError("verify takes its devices from the plan", "give --hosts and --rail to 'ibfw plan'");
+  }
   if (options.source.from && options.wait_seconds > 0) throw InputError("--wait needs a live fabric, not --from");
   if (options.source.from == "-" && options.plan_file == "-") {
     throw InputError("the plan and --from cannot both be standard input");
