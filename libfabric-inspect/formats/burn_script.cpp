@@ -41,7 +41,7 @@ std::string escaped_bytes(std::string_view bytes) {
   return text;
 }
 
-/// unzip takes patterns, and has its own ideas of how a name beyond ASCII is encoded.
+/// unzip takes patterns, and differs from libarchive on names beyond ASCII and on when a backslash is a slash.
 std::string unzip_pattern(std::string_view member) {
   std::string pattern;
   for (const char letter : member) {
@@ -50,10 +50,10 @@ std::string unzip_pattern(std::string_view member) {
       if (!pattern.ends_with('*') || pattern.ends_with("\\*")) pattern += '*';
       continue;
     }
-    if (std::string_view("[]*?\\").find(letter) != std::string_view::npos || (letter == '-' && pattern.empty())) {
+    if (std::string_view("[]*?").find(letter) != std::string_view::npos || (letter == '-' && pattern.empty())) {
       pattern += '\\';
     }
-    pattern += letter;
+    pattern += letter == '/' || letter == '\\' ? '?' : letter;
   }
   return pattern.empty() ? "*" : pattern;
 }

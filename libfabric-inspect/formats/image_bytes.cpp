@@ -87,6 +87,8 @@ ImageBytes checked_boot_block(const ImageBytes& file, std::size_t offset) {
   if (dwords < 4 || dwords > 0x100000) start.reject("has an impossible size");
   ImageBytes block = file.part(offset, (dwords + 4) * 4, "the boot code");
   block.check_seal();
+  // mstflint compares the whole dword here, and would refuse the image.
+  if (block.u16(block.size() - 4) != 0) block.reject("fails its CRC", ImageCause::bad_checksum);
   return block;
 }
 

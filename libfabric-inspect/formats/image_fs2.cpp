@@ -35,6 +35,8 @@ class Fs2Reader {
     image_crc_ = software_crc(std::string(header_.bytes()).replace(0x22, 2, "\xFF\xFF"));
   }
 
+  bool is_known_to_be_whole() const { return header_.u32(0x30) != 0 && file_.size() >= header_.u32(0x30); }
+
   [[noreturn]] void reject_as_short() const {
     file_.reject(fmt::format("has {} of the {} bytes that its header promises", file_.size(), header_.u32(0x30)),
                  ImageCause::truncated);
@@ -55,7 +57,7 @@ class Fs2Reader {
       const std::size_t stated = file_.u32(at + 4);
       const std::size_t size = type == Fs2Section::sized_in_bytes ? (stated + 3) / 4 * 4 : stated * 4;
       const std::string name = fmt::format("the section at {:#x}", at);
-      if (!file_.holds(at, kFs2SectionHeaderSize + size + 4) && file_.size() >= header_.u32(0x30)) {
+      if (!file_.holds(at, kFs2SectionHeaderSize + size + 4) && is_known_to_be_whole()) {
         file_.reject(fmt::format("gives {} an impossible size", name));
       }
       const ImageBytes section = file_.part(at, kFs2SectionHeaderSize + size + 4, name);
