@@ -80,7 +80,7 @@ burn_device() {
     # mstflint asks before it burns an older version. Only a planned downgrade gets a yes.
     answer=--no
     if [ "$change" = downgrade ] && flash_holds "$from"; then answer=-y; fi
-    say "$name: $MSTFLINT -d $address -i $path $answer burn"
+    say "$name: burning $to at $address, from $path"
     status=0
     "$MSTFLINT" -d "$address" -i "$file" "$answer" burn </dev/null || status=$?
     [ "$status" != 7 ] || fail "$name has $(field 'FW Version') in its flash, and $MSTFLINT would not burn $to unasked"
@@ -111,7 +111,7 @@ check_burnt() {
 reset_switch() {
     if runs_new_firmware; then return; fi
     check_switch
-    say "$name: $MSTFLINT -d $address swreset"
+    say "$name: resetting $address"
     "$MSTFLINT" -d "$address" swreset </dev/null || fail "$name did not accept the reset"
 }
 
@@ -124,12 +124,17 @@ confirm_drain() { # [--yes]
     case $reply in [Yy] | [Yy][Ee][Ss]) ;; *) fail "the drain was not confirmed, and nothing was reset" ;; esac
 }
 
+# A wave is safe only while the others' switches are up, and only after the trial.
+check_wave_before() { # NUMBER
+    say "Checking wave $1 first."
+    verify --wave "$1" || fail "wave $1 must pass before wave $wanted"
+}
+
 reset_wave() { # NUMBER [--yes]
     wanted=$1 is_wave=no has_resets=no
     waves
     [ "$is_wave" = yes ] || { say "The plan has no wave '$wanted'." >&2; exit 2; }
-    # A wave is safe only while the others' switches are up, and only after the trial.
-    [ "$wanted" = 1 ] || verify --wave $((wanted - 1)) || fail "wave $((wanted - 1)) must pass before wave $wanted"
+    [ "$wanted" = 1 ] || check_wave_before $((wanted - 1))
     running=$(fabric query --switches --json) || [ -n "$running" ] || fail "$IBFW cannot read the fabric"
     each_switch check_burnt
     if [ "$has_resets" = yes ]; then

@@ -46,7 +46,9 @@ def test_agrees_with_mstflint_on_whole_images(samples, board):
 )
 def test_agrees_with_mstflint_on_damaged_images(tmp_path, samples, board, psid_at, used):
     whole, dice = samples[board].read_bytes(), random.Random(1)
-    for at in [psid_at, *(at for part in used for at in dice.sample(part, 60 // len(used)))]:
+    # The unused half of the boot code's CRC counts too.
+    boot_seal = 0x15C if board == CONNECTX6 else 0x54
+    for at in [psid_at, boot_seal, *(at for part in used for at in dice.sample(part, 60 // len(used)))]:
         flipped = whole[at] ^ 1 << dice.randrange(8)
         (tmp_path / f"flip-{at:x}").write_bytes(whole[:at] + bytes([flipped]) + whole[at + 1 :])
     for size in (100, len(whole) // 2, len(whole) - 4, len(whole) - 1):
