@@ -16,7 +16,7 @@ struct TwoReadings {
 
 std::optional<TwoReadings> two_readings(const Examination& exam, PortRef at) {
   const auto& after = exam.fabric.port(at).counters;
-  const Port* earlier = after ? exam.earlier_port(at) : nullptr;
+  const Port* earlier = after && !exam.shares_a_lid(at.node) ? exam.earlier_port(at) : nullptr;
   if (earlier == nullptr || !earlier->counters || earlier->counters->read_at >= after->read_at) return std::nullopt;
   return TwoReadings{*earlier->counters, *after};
 }
@@ -48,8 +48,9 @@ std::string Tally::describe(const Examination& exam, std::string_view sign) cons
 Tally totals(const Examination& exam, PortRef at, std::span<const Counter> counters) {
   Tally tally;
   const auto& reading = exam.fabric.port(at).counters;
+  if (!reading || exam.shares_a_lid(at.node)) return tally;
   for (const Counter counter : counters) {
-    const std::uint64_t value = reading ? reading->values[counter].value_or(0) : 0;
+    const std::uint64_t value = reading->values[counter].value_or(0);
     if (value > 0) tally.counts.push_back({at, counter, value, reading->values.is_saturated(counter)});
   }
   return tally;

@@ -19,22 +19,29 @@ Place place_of(const Fabric& fabric, PortRef ref) {
           .port = ref.port == 0 ? std::nullopt : std::optional(ref.port),
           .name = node.label(),
           .host = std::string(node.host().value_or("")),
-          .brief = node.kind == NodeKind::adapter ? to_string(node.id) : short_label(node)};
+          .brief = node.kind == NodeKind::adapter ? "" : brief_name(node)};
+}
+
+void add_evidence(Fault& fault, std::string_view more) {
+  fault.evidence.append(fault.evidence.empty() ? "" : "; ").append(more);
+}
+
+/// Unmanaged switches all have the name of their model, so that only the GUID finds one in the aisle.
+void identify_nameless_switch(const Place& place, Fault& fault) {
+  if (!place.node || place.brief != to_string(*place.node) || fault.check == "duplicate-description") return;
+  if (fault.evidence.find(place.brief) != std::string::npos) return;
+  add_evidence(fault, place.port ? fmt::format("port {} is on the switch {}", *place.port, place.brief)
+                                 : "the switch is " + place.brief);
 }
 
 void name_places(const Examination& exam, Fault& fault) {
   if (!fault.at) return;
   if (fault.place.name.empty()) fault.place = place_of(exam.fabric, *fault.at);
-  const Port* port = exam.fabric.node(*fault.at).find_port(fault.at->port);
-  if (port != nullptr && port->peer) {
-    fault.peer = place_of(exam.fabric, *port->peer);
+  if (const auto peer = exam.far_end(*fault.at)) {
+    fault.peer = place_of(exam.fabric, *peer);
   } else if (const auto last = exam.earlier_peer(*fault.at)) {
     fault.peer = place_of(*exam.earlier, *last);
   }
-}
-
-void add_evidence(Fault& fault, std::string_view more) {
-  fault.evidence.append(fault.evidence.empty() ? "" : "; ").append(more);
 }
 
 /// Weighs a fault by what it means to the chosen hosts. False where it means nothing.
@@ -51,16 +58,17 @@ bool weigh_for_scope(const Examination& exam, Fault& fault) {
 }
 
 /// Of the faults at one cable, keeps the worst, and of equals the first. The others become its evidence.
-void join_faults_of_one_cable(const Fabric& fabric, Faults& faults) {
+void join_faults_of_one_cable(const Examination& exam, Faults& faults) {
   std::map<PortRef, std::vector<Fault*>> by_cable;
   for (Fault& fault : faults) {
     if (!fault.at || fault.at->port == 0) continue;
     if (!std::ranges::find(fabric_checks(), fault.check, &FabricCheck::name)->blames_cables) continue;
-    const Port* port = fabric.node(*fault.at).find_port(fault.at->port);
-    by_cable[port != nullptr && port->peer ? std::min(*fault.at, *port->peer) : *fault.at].push_back(&fault);
+    by_cable[std::min(*fault.at, exam.far_end(*fault.at).value_or(*fault.at))].push_back(&fault);
   }
   for (const auto& [cable, sharing] : by_cable) {
     Fault* worst = *std::ranges::max_element(sharing, {}, &Fault::severity);
+    // That a link is slow by design does not explain its other notes.
+    if (worst->severity == Severity::note && worst->check == "link-degraded") continue;
     for (Fault* other : sharing) {
       if (other == worst) continue;
       add_evidence(*worst, fmt::format("also {}: {}", other->check, other->evidence));
@@ -90,7 +98,11 @@ Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQues
     }
   }
   diagnosis.accepted = drop_accepted(faults, question.rules.ignore);
-  join_faults_of_one_cable(fabric, faults);
+  join_faults_of_one_cable(exam, faults);
+  for (Fault& fault : faults) {
+    identify_nameless_switch(fault.place, fault);
+    if (fault.peer) identify_nameless_switch(*fault.peer, fault);
+  }
   diagnosis.findings = gather_findings(std::move(faults));
   diagnosis.conclude(Verdict::fabric);
   return diagnosis;

@@ -3,8 +3,26 @@
 #include <fmt/core.h>
 
 #include "analysis/cables.hpp"
+#include "checks/lost_cables.hpp"
 
 namespace fabric_inspect {
+namespace {
+
+std::vector<bool> mark_sharers_of_lids(const Fabric& fabric) {
+  std::vector<bool> marks(fabric.nodes.size());
+  std::vector<std::optional<NodeIndex>> holders(UINT16_MAX + 1);
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    for (const Port& port : fabric.nodes[index].ports) {
+      if (!port.address.lid) continue;
+      std::optional<NodeIndex>& holder = holders[raw(*port.address.lid)];
+      if (holder.value_or(index) != index) marks[*holder] = marks[index] = true;
+      holder = index;
+    }
+  }
+  return marks;
+}
+
+}  // namespace
 
 Examination::Examination(const Fabric& now, const Fabric* before, const FabricQuestion& question)
     : fabric(now),
@@ -12,7 +30,8 @@ Examination::Examination(const Fabric& now, const Fabric* before, const FabricQu
       expected_rate(question.expected_rate),
       rules(question.rules),
       scope(now, question.selector),
-      tiers(infer_tiers(now)) {
+      tiers(infer_tiers(now)),
+      shares_a_lid_(mark_sharers_of_lids(now)) {
   for (const auto [lower, upper] : cables_of(fabric, tiers)) {
     const Link link = fabric.node(lower).is_switch() ? Link{lower, upper} : Link{upper, lower};
     cables.push_back(link);
@@ -20,6 +39,7 @@ Examination::Examination(const Fabric& now, const Fabric* before, const FabricQu
       uplink_votes_[{tiers.of[end.node], end.port}] += role(end) == LinkRole::up ? 1 : -1;
     }
   }
+  lost_cables_ = pair_lost_cables(*this);
 }
 
 LinkRole Examination::role(PortRef cabled) const {
@@ -44,6 +64,12 @@ std::optional<PortRef> Examination::earlier_peer(PortRef ref) const {
   return port != nullptr ? port->peer : std::nullopt;
 }
 
+std::optional<PortRef> Examination::far_end(PortRef ref) const {
+  if (const auto lost = lost_cables_.find(ref); lost != lost_cables_.end()) return lost->second;
+  const Port* port = fabric.node(ref).find_port(ref.port);
+  return port != nullptr ? port->peer : std::nullopt;
+}
+
 std::vector<PortRef> Examination::uplinks(NodeIndex of_switch) const {
   std::vector<PortRef> ports;
   for (const Port& port : fabric.nodes[of_switch].ports) {
@@ -65,6 +91,10 @@ std::string Examination::ends(PortRef ref) const {
   const Port* port = fabric.node(ref).find_port(ref.port);
   if (port == nullptr) return ref.port == 0 ? fabric.node(ref).label() : fabric.label(ref);
   return port->peer ? fmt::format("{} <-> {}", fabric.label(ref), fabric.label(*port->peer)) : fabric.label(ref);
+}
+
+std::string brief_name(const Node& node) {
+  return is_factory_description(node.label()) ? to_string(node.id) : short_label(node);
 }
 
 std::string name_family(std::string_view host) {

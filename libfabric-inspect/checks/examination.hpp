@@ -33,6 +33,12 @@ struct Examination {
   /// What the port was cabled to then, as a port of `earlier`.
   std::optional<PortRef> earlier_peer(PortRef ref) const;
 
+  /// The port's peer, or the other end of its cable if that is down and can be told.
+  std::optional<PortRef> far_end(PortRef ref) const;
+
+  /// Counters are read by LID, so those of a node that shares one may be another's.
+  bool shares_a_lid(NodeIndex node) const { return shares_a_lid_[node]; }
+
   std::vector<PortRef> uplinks(NodeIndex of_switch) const;
   /// Whether a switch port without a known peer is meant for an uplink, going by the other switches of its tier.
   bool is_uplink_port(PortRef ref) const;
@@ -42,7 +48,12 @@ struct Examination {
 
  private:
   std::map<std::pair<unsigned, PortNumber>, int> uplink_votes_;  // by tier and port number
+  std::vector<bool> shares_a_lid_;
+  std::map<PortRef, PortRef> lost_cables_;
 };
+
+/// What a list calls a node: its short name, or its GUID where many nodes have that name.
+std::string brief_name(const Node& node);
 
 /// "gpu-a#-#" for gpu-a07-12. Hosts that are named alike are mostly built alike.
 std::string name_family(std::string_view host);

@@ -30,16 +30,31 @@ std::string figure_range(const Faults& faults) {
   return fmt::format("{} to {}", with_commas(*least->kind.figure), with_commas(*most->kind.figure));
 }
 
+bool is_unnamed_adapter(const Place& place) { return place.host.empty() && place.brief.empty(); }
+
+/// Hosts where there are any. An adapter without a name goes by the switch that it is cabled to.
+std::string list_places(const Faults& faults) {
+  std::vector<std::string> names;
+  std::vector<std::string> switches_of_unnamed;
+  for (const Fault& fault : faults) {
+    const bool goes_by_peer = fault.peer && fault.peer->brief.empty() && !fault.place.brief.empty();
+    const Place& place = goes_by_peer ? *fault.peer : fault.place;
+    if (fault.peer && is_unnamed_adapter(place)) {
+      switches_of_unnamed.push_back((goes_by_peer ? fault.place : *fault.peer).brief);
+    } else {
+      names.push_back(!place.host.empty() ? place.host : !place.brief.empty() ? place.brief : place.name);
+    }
+  }
+  if (switches_of_unnamed.empty()) return list_names(std::move(names));
+  const std::string unnamed = counted(switches_of_unnamed.size(), "unnamed adapter");
+  return names.empty() ? "at " + list_names(std::move(switches_of_unnamed))
+                       : fmt::format("{}, and {}", list_names(std::move(names)), unnamed);
+}
+
 std::string summarise(const Faults& faults) {
   std::string many = faults.front().kind.many;
   if (faults.front().kind.figure) many.replace(many.find("{}"), 2, figure_range(faults));
-  std::vector<std::string> names;
-  for (const Fault& fault : faults) {
-    const bool goes_by_peer = fault.place.host.empty() && fault.peer && !fault.peer->host.empty();
-    const Place& place = goes_by_peer ? *fault.peer : fault.place;
-    names.push_back(!place.host.empty() ? place.host : !place.brief.empty() ? place.brief : place.name);
-  }
-  return fmt::format("{} {}: {}", with_commas(faults.size()), many, list_names(std::move(names)));
+  return fmt::format("{} {}: {}", with_commas(faults.size()), many, list_places(faults));
 }
 
 }  // namespace
@@ -97,9 +112,11 @@ std::vector<Finding> gather_findings(Faults faults) {
 }
 
 std::string list_names(std::vector<std::string> names) {
-  constexpr std::size_t kMostBytes = 320;
+  constexpr std::size_t kMostBytes = 240;
   sort_unique(names);
-  const auto others = std::stable_partition(names.begin(), names.end(), is_plain_host_name);
+  const auto others = std::stable_partition(names.begin(), names.end(), [](const std::string& name) {
+    return is_plain_host_name(name) && !name.starts_with("0x");
+  });
   const auto spell = [&](std::size_t count) {
     const auto end = names.begin() + static_cast<long>(count);
     std::vector<std::string> pieces(std::min(others, end), end);
@@ -108,7 +125,7 @@ std::string list_names(std::vector<std::string> names) {
     return join(pieces);
   };
   std::size_t shown = names.size();
-  while (shown > 1 && spell(shown).size() > kMostBytes) shown /= 2;
+  while (shown > 1 && spell(shown).size() > kMostBytes) shown = shown * 2 / 3;
   return spell(shown) + (shown < names.size() ? fmt::format(" and {} more", with_commas(names.size() - shown)) : "");
 }
 

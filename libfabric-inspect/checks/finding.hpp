@@ -22,7 +22,7 @@ struct Place {
   std::optional<PortNumber> port;
   std::string name;
   std::string host;   // empty where there is none
-  std::string brief;  // what a list calls it, where that is neither of these
+  std::string brief;  // what a list calls a switch or a router
 };
 
 /// How many faults of a kind read as one.

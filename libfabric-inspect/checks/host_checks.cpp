@@ -155,6 +155,12 @@ std::optional<Skipped> unless_an_adapter_tells(const HostFacts& facts) {
   return Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"};
 }
 
+std::optional<Skipped> unless_falls_are_counted(const HostFacts& facts) {
+  const auto counts = [](const AdapterFacts& adapter) { return !adapter.times_down.empty(); };
+  if (std::ranges::any_of(facts.adapters, counts)) return std::nullopt;
+  return Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"};
+}
+
 std::optional<Skipped> unless_pci_is_seen(const HostFacts& facts) {
   return facts.gpus ? std::nullopt : std::optional(Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"});
 }
@@ -169,12 +175,13 @@ std::optional<Skipped> unless_locality_is_known(const HostFacts& facts) {
 
 std::span<const HostCheck> host_checks() {
   // clang-format off
-  static constexpr std::array<HostCheck, 11> kChecks{{
+  static constexpr std::array<HostCheck, 12> kChecks{{
     {"host-adapter", "no RDMA device, or none with a driver", nullptr, check_host_adapter},
     {"host-port", "a port that is down, or up but not active", nullptr, check_host_port},
     {"host-lid", "an active port without a LID or a subnet manager",
      unless_an_adapter_tells<&AdapterFacts::tells_lids>, check_host_lid},
     {"host-rate", "a port slower than its like, or than --expect", nullptr, check_host_rate},
+    {"host-flaps", "a port that has often gone down since the host started", unless_falls_are_counted, check_host_flaps},
     {"device-files", "device files that are missing or forbidden", unless_on_this_machine, check_device_files},
     {"verbs-provider", "a device that libibverbs cannot drive", unless_on_this_machine, check_verbs_provider},
     {"locked-memory", "a low limit on this process's locked memory", nullptr, check_locked_memory},

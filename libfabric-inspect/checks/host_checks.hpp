@@ -31,6 +31,7 @@ Diagnosis diagnose_host(const HostExamination& exam, const CheckRules& rules = {
 Faults check_host_port(const HostExamination& exam);
 Faults check_host_link_layer(const HostExamination& exam);
 Faults check_host_rate(const HostExamination& exam);
+Faults check_host_flaps(const HostExamination& exam);
 Faults check_host_lid(const HostExamination& exam);
 
 /// `port` may be null.

@@ -128,7 +128,7 @@ std::span<const ComparisonCheck> comparison_checks() {
 
 Diagnosis compare_hosts(std::span<const HostReport> reports, const CheckRules& rules, std::vector<std::string> unseen) {
   Diagnosis diagnosis{.unseen = std::move(unseen)};
-  if (reports.size() < 2) diagnosis.unseen.emplace_back("a second host to compare with");
+  if (count_hosts(reports) < 2) diagnosis.unseen.emplace_back("a second host to compare with");
   Faults faults = own_faults(reports, rules);
   // A host that has found a fault in itself differs because of it.
   std::set<std::pair<std::string_view, std::string>> explained;

@@ -78,6 +78,14 @@ std::optional<PortRef> expected_place(const Examination& exam, const HostMap& ma
   return PortRef{place.node, port != nullptr && !port->peer ? place.port : PortNumber{0}};
 }
 
+/// Whether node-silent blames what may be a leaf.
+bool has_silent_leaf(const Examination& exam) {
+  return exam.rules.chooses("node-silent") && std::ranges::any_of(exam.fabric.gaps, [&](const Gap& gap) {
+           return gap.at && gap.cause == Cause::no_answer && exam.tiers.of[gap.at->node] > 1 &&
+                  !exam.is_uplink_port(*gap.at) && exam.scope.covers(*gap.at);
+         });
+}
+
 Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t number, const std::string& name,
                       std::size_t peers, bool are_some_unnamed) {
   const RailedHost& host = map.hosts[number];
@@ -87,19 +95,22 @@ Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t n
   };
   const bool may_be_unnamed =
       place && place->port == 0 && std::ranges::any_of(exam.fabric.node(*place).ports, is_unnamed);
-  Fault fault{
-      .severity = may_be_unnamed ? Severity::note : Severity::warning,
-      .summary = are_some_unnamed ? fmt::format("{} of {} is not found by name", name, host.name)
-                                  : fmt::format("{} lacks {}", host.name, name),
-      .evidence = fmt::format("{} named like it {} that adapter", counted(peers, "host"), peers == 1 ? "has" : "have"),
-      .remedy = may_be_unnamed ? "restart rdma-ndd on the host, so that it names all its adapters"
-                               : "run 'ibdoctor host' there; if many lack one rail, look for a dead leaf",
-      .kind = {.many = fmt::format("hosts lack {}{}", name, are_some_unnamed ? " (not found by name)" : ""),
-               .has_one_cause = true},
-      .place = {.name = host.name, .host = host.name}};
+  const bool may_be_unseen = !place && has_silent_leaf(exam);
+  Fault fault{.severity = may_be_unnamed || may_be_unseen ? Severity::note : Severity::warning,
+              .summary = are_some_unnamed ? fmt::format("{} of {} is not found by name", name, host.name)
+                                          : fmt::format("{} lacks {}", host.name, name),
+              .evidence = fmt::format("{} named like {} {} {}", counted(peers, "host"), host.name,
+                                      peers == 1 ? "has" : "have", name),
+              .remedy = may_be_unnamed  ? "restart rdma-ndd on the host, so that it names all its adapters"
+                        : may_be_unseen ? "see first to the switch that does not answer"
+                        : place         ? "run 'ibdoctor host' there, and look at the cable"
+                                        : "look for a leaf that is off, or has lost its uplinks",
+              .kind = {.many = fmt::format("hosts lack {}{}", name, are_some_unnamed ? " (not found by name)" : ""),
+                       .has_one_cause = true},
+              .place = {.name = host.name, .host = host.name}};
   for (const auto& [other_name, rail] : host.rails) fault.concerns.push_back(rail.adapter);
   if (!place) {
-    fault.evidence += "; none of the hosts on its leaves has";
+    fault.evidence += "; no host that shares a leaf with it has, so a whole leaf seems to be missing";
   } else if (place->port != 0) {
     fault.at = place;
     fault.evidence += "; it belongs on " + exam.fabric.label(*place);

@@ -53,10 +53,18 @@ Place local_place(const AdapterFacts& adapter, const LocalPort* port) {
 
 Faults check_host_port(const HostExamination& exam) {
   bool is_one_up = false;
+  bool has_port_to_judge = false;
   for_each_local_port(exam.facts, [&](const AdapterFacts&, const LocalPort& port) {
     is_one_up |= is_infiniband(port) && port.link.state > PortState::down;
+    has_port_to_judge |= is_infiniband(port) || port.link.state == PortState::active;
   });
   Faults faults;
+  if (!has_port_to_judge) {
+    faults.push_back({.severity = Severity::error,
+                      .summary = "the host has no InfiniBand port, and no other that is active",
+                      .evidence = "its adapters show only Ethernet ports that are down, or none",
+                      .remedy = "see with mlxconfig that LINK_TYPE_P1 is IB, and look in dmesg"});
+  }
   for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
     if (!is_infiniband(port) || port.link.state == PortState::active) return;
     if (port.link.state == PortState::down) return faults.push_back(down_local_port(adapter, port, is_one_up));
@@ -118,6 +126,22 @@ Faults check_host_rate(const HostExamination& exam) {
     } else if (rate.width == Width::x1) {
       report(Severity::warning, "cables have two or four lanes, and only one works");
     }
+  });
+  return faults;
+}
+
+Faults check_host_flaps(const HostExamination& exam) {
+  constexpr std::uint64_t kFewestToNote = 10;
+  Faults faults;
+  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+    const auto falls = adapter.times_down.find(port.number);
+    if (falls == adapter.times_down.end() || falls->second < kFewestToNote) return;
+    faults.push_back({.severity = Severity::note,
+                      .summary = local_label(adapter, port) + " has often gone down",
+                      .evidence = fmt::format("its LinkDownedCounter is {}, and a reboot clears that", falls->second),
+                      .remedy = "see with 'ibdoctor --hosts HOST --watch 60' whether it goes on",
+                      .kind = {"ports have often gone down"},
+                      .place = local_place(adapter, &port)});
   });
   return faults;
 }

@@ -92,6 +92,7 @@ std::vector<std::string> Inputs::unseen(const FabricQuestion& question) const {
   for (const auto& [what, names] : lacking) {
     unseen.push_back(fmt::format("the {} of {} ({})", what.first, list_names(names), word(what.second)));
   }
+  if (exam_.cables.empty() && fabric.gaps.empty()) unseen.emplace_back("any link: no cable leads anywhere");
   const auto hides_something = [&](const Gap& gap) { return !gap.at || exam_.scope.covers(*gap.at); };
   if (const auto first = std::ranges::find_if(fabric.gaps, hides_something); first != fabric.gaps.end()) {
     const auto count = static_cast<std::size_t>(std::ranges::count_if(fabric.gaps, hides_something));

@@ -67,12 +67,12 @@ class LinkKin {
 
  private:
   using Model = std::optional<std::uint16_t>;
-  using Family = std::pair<Model, std::string>;
+  using Family = std::tuple<Model, Model, std::string>;  // of the adapter and of its switch; the host's name
   using Neighbourhood = std::tuple<NodeIndex, LinkRole, Model>;
 
   Family family(Link cable) const {
     const Node& adapter = exam_.fabric.node(cable.b);
-    return {adapter.device_id, name_family(adapter.host().value_or(""))};
+    return {adapter.device_id, exam_.fabric.node(cable.a).device_id, name_family(adapter.host().value_or(""))};
   }
   Neighbourhood neighbourhood(PortRef end) const {
     return {end.node, exam_.role(end), exam_.fabric.node(*exam_.fabric.port(end).peer).device_id};
@@ -91,7 +91,16 @@ class LinkKin {
     if (here.total > 1) return among(here, rate, "like hosts on the switch");
     const RateCounts& anywhere = family_.at(family(cable));
     if (anywhere.total > 1) return among(anywhere, rate, "like hosts");
+    if (has_family_at(cable.a.node, rate)) return {.is_in_group = true};
     return among(neighbours_.at(neighbourhood(cable.a)), rate, "the other hosts on the switch");
+  }
+
+  /// Whether several like hosts on a switch all have this rate, as file servers beside their metadata server.
+  bool has_family_at(NodeIndex leaf, LinkRate rate) const {
+    return std::any_of(family_here_.lower_bound({leaf, {}}), family_here_.lower_bound({leaf + 1, {}}),
+                       [&](const auto& each) {
+                         return each.second.total > 1 && each.second.counts.size() == 1 && each.second.usual() == rate;
+                       });
   }
 
   /// An old switch among new ones is slow on all its links, so both ends must find the link odd.

@@ -11,8 +11,10 @@ namespace fabric_inspect {
 namespace {
 
 std::string last_known_peer(const Examination& exam, PortRef ref) {
-  const auto peer = exam.earlier_peer(ref);
-  return peer ? fmt::format(" (last known peer: {})", exam.earlier->label(*peer)) : "";
+  if (const auto peer = exam.earlier_peer(ref))
+    return fmt::format(" (last known peer: {})", exam.earlier->label(*peer));
+  const auto likely = exam.far_end(ref);
+  return likely ? fmt::format(" (likely peer: {})", exam.fabric.label(*likely)) : "";
 }
 
 /// An uplink that leads nowhere is on no path, yet the hosts that use the switch's other uplinks have lost it.
@@ -29,7 +31,7 @@ Fault unconfigured(const Examination& exam, PortRef at, std::string_view what, s
           .summary = fmt::format("{} {}", exam.ends(at), what),
           .evidence = port != nullptr && port->link.state
                           ? fmt::format("the link is up, and the port's state is {}", word(*port->link.state))
-                          : "the link is up, but no subnet manager has assigned a LID",
+                          : "no subnet manager has configured it",
           .remedy = "read the subnet manager's log: it has not swept yet, is refused by an M_Key, or has given up",
           .kind = {.many = std::move(many), .has_one_cause = true}};
 }
@@ -41,12 +43,22 @@ bool is_unconfigured(const Port& port) {
 /// A node that did not tell its address may well have a LID.
 bool lacks_lid(const Port& port) { return !port.address.lid && port.address.lmc; }
 
+/// Of the two ends of a lost cable, the one in the lower tier speaks for both.
+bool is_second_end(const Examination& exam, PortRef at) {
+  const std::optional<PortRef> other = exam.far_end(at);
+  return other && std::pair(exam.tiers.of[other->node], *other) < std::pair(exam.tiers.of[at.node], at);
+}
+
 std::optional<Fault> judge_down_port(const Examination& exam, PortRef at) {
   constexpr std::uint64_t kTellingCount = 10;
   const Port& port = exam.fabric.port(at);
-  const PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
+  PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
+  if (state == PhysicalState::polling && exam.far_end(at)) {
+    state = exam.fabric.port(*exam.far_end(at)).link.physical_state.value_or(state);
+  }
   const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
-  const Tally errors = totals(exam, at, kCableCounters);
+  Tally errors = totals(exam, at, kCableCounters);
+  if (const auto other = exam.far_end(at)) errors += totals(exam, *other, kCableCounters);
   const std::optional<PortRef> was = exam.earlier_peer(at);
   if (!is_training && !was && errors.empty()) return std::nullopt;
 
@@ -130,7 +142,7 @@ Faults check_link_down(const Examination& exam) {
   for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
     if (!exam.fabric.nodes[index].is_switch()) continue;
     for (const Port& port : exam.fabric.nodes[index].ports) {
-      if (port.peer || port.is_unexplored()) continue;
+      if (port.peer || port.is_unexplored() || is_second_end(exam, {index, port.number})) continue;
       if (auto fault = judge_down_port(exam, {index, port.number})) faults.push_back(std::move(*fault));
     }
   }

@@ -29,11 +29,19 @@ std::string_view without_comment(std::string_view line) {
   return line;
 }
 
-/// In lower case, and with single blanks.
-std::string place_key(std::string_view name) {
-  const std::vector<std::string_view> pieces = split(name, " \t\"");
-  return lower_case(join({pieces.begin(), pieces.end()}, " "));
+/// And with none after a comma, and no quotes.
+std::string with_single_blanks(std::string_view text) {
+  std::string result;
+  for (const std::string_view piece : split(text, " \t\"")) {
+    result.append(result.empty() || result.ends_with(',') ? "" : " ").append(piece);
+  }
+  return result;
 }
+
+std::string place_key(std::string_view name) { return lower_case(with_single_blanks(name)); }
+
+/// Of a cable that was pasted from a report, the first end is enough.
+std::string tidy_entry(std::string_view line) { return with_single_blanks(line.substr(0, line.find("<->"))); }
 
 }  // namespace
 
@@ -48,7 +56,9 @@ IgnoreList::IgnoreList(std::string_view text, std::string_view name) {
 }
 
 void IgnoreList::add(std::string_view line) {
-  std::vector<std::string_view> pieces = split(line, " \t");
+  const std::string tidied = tidy_entry(line);
+  std::vector<std::string_view> pieces = split(tidied, " ");
+  if (pieces.empty()) throw InputError("no check is named", "'ibdoctor checks' lists them");
   std::string_view names = pieces.front();
   if (names.ends_with(':')) names.remove_suffix(1);
   const std::vector<std::string> checks = parse_check_names(names);
@@ -70,8 +80,7 @@ void IgnoreList::add(std::string_view line) {
   }
   if (entries_.size() > kMostHosts)
     throw InputError(fmt::format("past the limit of {} places", with_commas(kMostHosts)));
-  const std::vector<std::string_view> written = split(line, " \t");
-  lines_.push_back(printable(join({written.begin(), written.end()}, " ")));
+  lines_.push_back(printable(tidied));
 }
 
 bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
@@ -80,8 +89,8 @@ bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
   const auto holds = [&](const Place& place) {
     const std::string guid = place.node ? to_string(place.node->guid) : "";
     const std::string short_host(short_host_name(place.host));
-    return std::ranges::any_of(std::array{place.name, place.brief, place.host, short_host, guid}, [&](const std::string&
-                                                                                                          name) {
+    const std::array names{place.name, place.brief, place.host, short_host, guid};
+    return std::ranges::any_of(names, [&](const std::string& name) {
       const std::string key = place_key(name);
       return entries_.contains({check, key, kAnyPort}) || (place.port && entries_.contains({check, key, *place.port}));
     });

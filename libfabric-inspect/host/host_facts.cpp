@@ -100,6 +100,11 @@ HostFacts read_host_facts(const std::string& sysfs) {
     AdapterFacts& added = facts.adapters.emplace_back(AdapterFacts{adapter});
     added.tells_lids = !adapter.ports.empty() && read_attribute(adapter.ports.front().path + "/lid") &&
                        read_attribute(adapter.ports.front().path + "/sm_lid");
+    for (const LocalPort& port : adapter.ports) {
+      if (port.link_layer != LinkLayer::infiniband) continue;
+      const auto falls = parse_number<std::uint64_t>(read_attribute(port.path + "/counters/link_downed").value_or(""));
+      if (falls) added.times_down[port.number] = *falls;
+    }
     added.pcie = read_pcie_link(adapter, "current");
     added.best_pcie = read_pcie_link(adapter, "max");
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,7 +25,8 @@ struct PcieLink {
 std::string to_string(PcieLink link);
 
 struct AdapterFacts : LocalAdapter {
-  bool tells_lids = false;  // so that a port without a LID really has none
+  bool tells_lids = false;                         // so that a port without a LID really has none
+  std::map<PortNumber, std::uint64_t> times_down;  // of the InfiniBand ports that tell
   std::optional<PcieLink> pcie;
   std::optional<PcieLink> best_pcie;      // of the card, not of its slot
   std::optional<std::string> verbs_file;  // such as /dev/infiniband/uverbs0

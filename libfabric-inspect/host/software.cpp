@@ -61,7 +61,11 @@ void ask_programs(Software& software) {
   for (std::size_t i = 0; i < kVersionProbes.size(); ++i) {
     const VersionProbe& probe = kVersionProbes[i];
     const ProgramResult& result = results[command_of[i]];
-    if (software.*probe.part || (probe.marker.empty() && result.exit_code != 0)) continue;
+    if (software.*probe.part) continue;
+    // A program that hangs or crashes is there, so the host must not seem to lack it.
+    if (result.start_error == 0 && !result.exit_code)
+      software.*probe.part = "(" + std::string(probe.program) + " does not answer)";
+    if (probe.marker.empty() && result.exit_code != 0) continue;
     if (const auto version = version_after(result.out + result.err, probe.marker)) {
       software.*probe.part = std::string(probe.product) + *version;
     }

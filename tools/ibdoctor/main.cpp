@@ -31,10 +31,10 @@ Exit present(const Diagnosis& diagnosis, const Subject& subject, const DoctorOpt
 
 Subject subject_of(const DoctorCase& found, const Diagnosis& diagnosis, bool is_saved) {
   const std::vector<std::string>& hosts = found.question->selector.hosts;
-  Subject subject{found.fabric.source == Provenance::demo ? "the simulated fabric" : "the fabric",
+  Subject subject{found.fabric.source == Provenance::demo ? "in the simulated fabric" : "in the fabric",
                   diagnosis.watched ? "watched for " + describe_duration(*diagnosis.watched) : "not watched"};
-  if (!hosts.empty()) subject.name += (hosts.size() == 1 ? " at " : " between ") + list_names(hosts);
-  if (const auto& rail = found.question->selector.rail) subject.name += " on rail " + printable(*rail);
+  if (!hosts.empty()) subject.where += (hosts.size() == 1 ? " at " : " between ") + list_names(hosts);
+  if (const auto& rail = found.question->selector.rail) subject.where += " on rail " + printable(*rail);
   if (is_saved) {
     const auto& time = found.fabric.taken_at;
     subject.basis +=
@@ -51,7 +51,7 @@ Exit judge_host_instead(const DoctorOptions& options, const AccessError& obstacl
     diagnosis.skipped.push_back({SkipCause::no_access, "no access to it", check.name});
   diagnosis.unseen.push_back("the fabric: " + printable(obstacle.what()));
   diagnosis.conclude(Verdict::host);
-  const Exit exit = present(diagnosis, {"this host", "the fabric is out of reach"}, options);
+  const Exit exit = present(diagnosis, {"on this host", "the fabric is out of reach"}, options);
   std::cout.flush();
   if (options.json) warn(obstacle.what());
   if (options.save) warn("nothing was saved");
@@ -83,7 +83,7 @@ Exit judge_host(const DoctorOptions& options) {
   const Diagnosis diagnosis = diagnose_host({facts, options.expected_rate}, rules_of(options));
   if (!options.json) {
     const std::string name = facts.is_this_machine ? facts.name : "the host of " + printable(options.sysfs);
-    return present(diagnosis, {name, counted(facts.adapters.size(), "adapter")}, options);
+    return present(diagnosis, {"on " + name, counted(facts.adapters.size(), "adapter")}, options);
   }
   write_host_report(std::cout, facts, read_software(options.sysfs), diagnosis);
   return exit_for(diagnosis, options);
@@ -98,7 +98,7 @@ Exit judge_reports(const DoctorOptions& options) {
   }
   if (read.reports.empty()) throw InputError(read.unreadable.front(), how);
   const Diagnosis diagnosis = compare_hosts(read.reports, rules_of(options), std::move(read.unreadable));
-  return present(diagnosis, {counted(count_hosts(read.reports), "host"), "by their own reports"}, options);
+  return present(diagnosis, {"among " + counted(count_hosts(read.reports), "host"), "by their own reports"}, options);
 }
 
 Exit ibdoctor(int argc, char** argv) {

@@ -80,7 +80,8 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
   CommandLine line("ibdoctor", "Is it the fabric, the hosts, or neither? Without a command, judges the fabric.");
   Command host = line.subcommand("host", "Judge this host; needs no privilege");
   host.option("--sysfs", "DIR", text(options.sysfs), "A folder that stands in for /sys");
-  host.examples({"ibdoctor host", "ibdoctor host --fail-on error --skip locked-memory,cpu-locality"});
+  host.examples({"ibdoctor host", "ibdoctor host --expect 4xNDR --json",
+                 "ibdoctor host --fail-on error --skip locked-memory,cpu-locality"});
   Command compare = line.subcommand("compare", "Name the odd hosts, from their 'ibdoctor host --json'");
   compare.positional("FILE", texts(options.reports), "Their reports; by default standard input").repeatable();
   compare.examples({"srun ibdoctor host --json | ibdoctor compare", "ibdoctor compare reports/*.json"});

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::size_t kMostFindings = 20;
 constexpr std::size_t kMostUnseen = 5;
+constexpr std::size_t kMostSkipped = 6;
 constexpr std::string_view kIndent = "         ";
 
 Tone tone_of(Severity severity) {
@@ -30,37 +31,39 @@ std::string verdict_line(const Diagnosis& diagnosis, const Subject& subject) {
   }
   const std::string basis = subject.basis.empty() ? "" : fmt::format(" ({})", subject.basis);
   if (diagnosis.verdict == Verdict::clean) {
-    return fmt::format("{}: no fault in {}{}.", paint("Clean", Tone::good), subject.name, basis);
+    return fmt::format("{}: no fault {}{}.", paint("Clean", Tone::good), subject.where, basis);
   }
   if (diagnosis.verdict == Verdict::unknown) {
-    return fmt::format("{}: no fault in what could be seen of {}{}.", paint("Unknown", Tone::warning), subject.name,
+    return fmt::format("{}: no fault {}, but not all could be seen{}.", paint("Unknown", Tone::warning), subject.where,
                        basis);
   }
-  const std::string_view culprit = diagnosis.verdict == Verdict::fabric ? "Fabric" : "Host";
-  return fmt::format("{}: {} in {}{}.", paint(culprit, tone_of(diagnosis.findings.front().severity)),
-                     join(counts, " and "), subject.name, basis);
+  return fmt::format("{} {}: {}{}.", paint("Faults", tone_of(diagnosis.findings.front().severity)), subject.where,
+                     join(counts, " and "), basis);
+}
+
+/// The evidence comes once where they all have the same.
+void print_faults(std::ostream& out, const Finding& finding, bool verbose) {
+  const Faults& faults = finding.faults;
+  const bool have_one_evidence =
+      std::ranges::all_of(faults, [&](const Fault& fault) { return fault.evidence == faults.front().evidence; });
+  if (have_one_evidence) out << kIndent << faults.front().evidence << '\n';
+  if (faults.size() == 1 || (have_one_evidence && !verbose && !faults.front().place.port)) return;
+
+  const std::size_t samples = finding.severity == Severity::note ? 1 : 3;
+  const std::size_t shown = verbose || faults.size() <= samples + 1 ? faults.size() : samples;
+  for (const Fault& fault : std::span(faults).first(shown)) {
+    out << kIndent << "- " << fault.summary << (have_one_evidence ? "" : "; " + fault.evidence) << '\n';
+  }
+  if (shown < faults.size()) {
+    out << fmt::format("{}- and {} more, which -v lists\n", kIndent, with_commas(faults.size() - shown));
+  }
 }
 
 void print_finding(std::ostream& out, const Finding& finding, bool verbose) {
   out << fmt::format("\n{}  {} {}\n", paint(fmt::format("{:7}", word(finding.severity)), tone_of(finding.severity)),
                      paint(finding.summary, Tone::heading), paint(fmt::format("[{}]", finding.check), Tone::dim));
-  const Faults& faults = finding.faults;
-  const auto adds_nothing = [&](const Fault& fault) {
-    return fault.evidence == faults.front().evidence && !fault.place.port;
-  };
-  if (faults.size() == 1 || (!verbose && std::ranges::all_of(faults, adds_nothing))) {
-    out << kIndent << faults.front().evidence << '\n';
-  } else {
-    const std::size_t shown = verbose                              ? faults.size()
-                              : finding.severity == Severity::note ? 1
-                                                                   : std::min<std::size_t>(faults.size(), 3);
-    for (const Fault& fault : std::span(faults).first(shown)) {
-      out << fmt::format("{}- {}; {}\n", kIndent, fault.summary, fault.evidence);
-    }
-    if (shown < faults.size())
-      out << fmt::format("{}- and {} more, which -v lists\n", kIndent, with_commas(faults.size() - shown));
-  }
-  out << kIndent << "Do: " << faults.front().remedy << '\n';
+  print_faults(out, finding, verbose);
+  out << kIndent << "Do: " << finding.faults.front().remedy << '\n';
 }
 
 /// One line for each reason.
@@ -74,9 +77,9 @@ std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
   std::vector<std::string> lines;
   lines.reserve(reasons.size());
   for (const auto& [detail, checks] : reasons) {
-    const bool is_all_of_fabric = checks.size() == fabric_checks().size();
-    lines.push_back(
-        fmt::format("Skipped: {} ({})", is_all_of_fabric ? "every check of the fabric" : join(checks), detail));
+    std::string names = checks.size() > kMostSkipped ? counted(checks.size(), "check") : join(checks);
+    if (checks.size() == fabric_checks().size()) names = "every check of the fabric";
+    lines.push_back(fmt::format("Skipped: {} ({})", names, detail));
   }
   return lines;
 }

@@ -9,7 +9,7 @@ namespace fabric_inspect::cli {
 
 /// What a verdict line speaks of.
 struct Subject {
-  std::string name;   // "the fabric between node[01-02]"
+  std::string where;  // "in the fabric between node[01-02]"
   std::string basis;  // "watched for 1.0 s"; may be empty
 };
 
