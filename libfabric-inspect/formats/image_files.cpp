@@ -21,23 +21,23 @@ constexpr std::size_t kMostUnpacked = 8 * kLargestImage;  // from one zip file
 
 /// Thrown for a file that holds no image to speak of.
 struct Skip {
-  SkipCause cause;
+  FileSkipCause cause;
   std::string detail;
 };
 
 Skip over_limit(std::string_view what, std::size_t limit) {
-  return {SkipCause::too_large,
+  return {FileSkipCause::too_large,
           fmt::format("{} the limit of {} MiB, which is above any image", what, with_commas(limit / kMebibyte))};
 }
 
 Skip not_an_image(std::string_view bytes) {
   const auto unsupported = [](std::string_view what) {
-    return Skip{SkipCause::unsupported, fmt::format("{}, which is not read; use the board's .bin or .zip", what)};
+    return Skip{FileSkipCause::unsupported, fmt::format("{}, which is not read; use the board's .bin or .zip", what)};
   };
   if (file_kind(bytes) == FileKind::mfa) return unsupported("an MFA archive");
   if (file_kind(bytes) == FileKind::pldm) return unsupported("a PLDM package");
   if (is_flash_dump(bytes)) return unsupported("a raw dump of a flash chip");
-  return {SkipCause::foreign, bytes.empty() ? "not a firmware image: the file is empty" : "not a firmware image"};
+  return {FileSkipCause::foreign, bytes.empty() ? "not a firmware image: the file is empty" : "not a firmware image"};
 }
 
 bool holds_images(FileKind kind) { return kind == FileKind::image || kind == FileKind::mfa2; }
@@ -47,12 +47,12 @@ void check_zip_index(std::string_view bytes) {
   Archive zip(Archive::Kind::zip, bytes);
   std::size_t total = 0, count = 0;
   while (const auto member = zip.next()) {
-    if (member->needs_password) throw Skip{SkipCause::unreadable, "the zip file needs a password"};
+    if (member->needs_password) throw Skip{FileSkipCause::unreadable, "the zip file needs a password"};
     if (member->stated_size > kLargestImage) throw over_limit("a member unpacks to more than", kLargestImage);
     total += member->stated_size;
     if (total > kMostUnpacked) throw over_limit("its members unpack to more than", kMostUnpacked);
     if (++count > kMostImageFiles) {
-      throw Skip{SkipCause::too_large, fmt::format("it has more than {} members", with_commas(kMostImageFiles))};
+      throw Skip{FileSkipCause::too_large, fmt::format("it has more than {} members", with_commas(kMostImageFiles))};
     }
   }
 }
@@ -63,7 +63,7 @@ std::vector<FirmwareImage> read_zip_member(Archive& zip, const Archive::Member& 
     zip.read_up_to(kMagicSize, bytes);
     const FileKind kind = file_kind(bytes);
     if (kind == FileKind::zip)
-      otherwise = {SkipCause::unsupported, "zip files inside a zip file; unpack the outer one"};
+      otherwise = {FileSkipCause::unsupported, "zip files inside a zip file; unpack the outer one"};
     if (kind == FileKind::mfa || kind == FileKind::pldm) otherwise = not_an_image(bytes);
     if (!holds_images(kind)) return {};
 
@@ -78,7 +78,7 @@ std::vector<FirmwareImage> read_zip_member(Archive& zip, const Archive::Member& 
 
 std::vector<FirmwareImage> read_zip(std::string_view bytes) {
   std::vector<FirmwareImage> images;
-  Skip otherwise{SkipCause::foreign, "a zip file that holds no firmware image"};
+  Skip otherwise{FileSkipCause::foreign, "a zip file that holds no firmware image"};
   try {
     check_zip_index(bytes);
     Archive zip(Archive::Kind::zip, bytes);
@@ -106,7 +106,7 @@ bool starts_as_foreign(const fs::path& path) {
 std::vector<FirmwareImage> read_image_file(const fs::path& path, bool was_named) {
   std::error_code error;
   if (!fs::is_regular_file(path, error))
-    throw Skip{SkipCause::unreadable, error ? error.message() : "not a plain file"};
+    throw Skip{FileSkipCause::unreadable, error ? error.message() : "not a plain file"};
   if (!was_named && starts_as_foreign(path)) throw not_an_image("something else");
   if (fs::file_size(path, error) > kLargestImage) throw over_limit("larger than", kLargestImage);
   try {
@@ -115,7 +115,7 @@ std::vector<FirmwareImage> read_image_file(const fs::path& path, bool was_named)
     if (!holds_images(file_kind(bytes))) throw not_an_image(bytes);
     return read_images(bytes);
   } catch (const InputError& unreadable) {
-    throw Skip{SkipCause::unreadable, unreadable.what()};
+    throw Skip{FileSkipCause::unreadable, unreadable.what()};
   }
 }
 
@@ -151,7 +151,7 @@ class ImageFinder {
         files.push_back(entry->path());
       }
     }
-    if (error) found.skipped.push_back({folder, SkipCause::unreadable, error.message()});
+    if (error) found.skipped.push_back({folder, FileSkipCause::unreadable, error.message()});
   }
 
   void add_file(const std::string& path, bool was_named) {

@@ -11,12 +11,12 @@ namespace fabric_inspect {
 
 inline constexpr std::size_t kMostImageFiles = 10'000;  // below all folders, and in one zip file
 
-enum class SkipCause : std::uint8_t { foreign, unsupported, too_large, unreadable };
-constexpr auto words_of(SkipCause) { return words("foreign", "unsupported", "too_large", "unreadable"); }
+enum class FileSkipCause : std::uint8_t { foreign, unsupported, too_large, unreadable };
+constexpr auto words_of(FileSkipCause) { return words("foreign", "unsupported", "too_large", "unreadable"); }
 
 struct SkippedFile {
   std::string file;
-  SkipCause cause = SkipCause::foreign;
+  FileSkipCause cause = FileSkipCause::foreign;
   std::string detail;
   bool was_named = false;  // by the user, not found in a folder
 };

@@ -40,7 +40,7 @@ void warn_of_skipped(const std::vector<SkippedFile>& skipped) {
   constexpr std::size_t most_foreign = 5;
   std::size_t foreign = 0;
   for (const SkippedFile& file : skipped) {
-    if (!file.was_named && file.cause == SkipCause::foreign && ++foreign > most_foreign) continue;
+    if (!file.was_named && file.cause == FileSkipCause::foreign && ++foreign > most_foreign) continue;
     warn(fmt::format("{}: {}", file.file, file.detail));
   }
   if (foreign > most_foreign)
@@ -58,7 +58,7 @@ Exit describe_images(const FirmwareOptions& options) {
   warn_of_skipped(files.skipped);
   if (std::ranges::any_of(files.skipped, &SkippedFile::was_named)) return Exit::bad_input;
   if (files.images.empty()) throw InputError("there is no firmware image in " + join(options.paths));
-  if (std::ranges::count(files.skipped, SkipCause::unreadable, &SkippedFile::cause) != 0) return Exit::partial;
+  if (std::ranges::count(files.skipped, FileSkipCause::unreadable, &SkippedFile::cause) != 0) return Exit::partial;
   return std::ranges::any_of(files.images, is_damaged) ? Exit::findings : Exit::clean;
 }
 

@@ -121,7 +121,7 @@ Exit plan_update(const FirmwareOptions& options) {
   const Devices devices = survey_devices(source, options);
   BurnPlan plan = plan_burns(devices.fabric, devices.chosen, std::move(files.images), options.burn);
   // An image that could not be read might have been the newest.
-  const bool missed_file = std::ranges::count(files.skipped, SkipCause::unreadable, &SkippedFile::cause) != 0;
+  const bool missed_file = std::ranges::count(files.skipped, FileSkipCause::unreadable, &SkippedFile::cause) != 0;
   if (!devices.gaps.empty() || missed_file) plan.is_complete = false;
 
   if (options.json) write_plan_json(std::cout, plan);
