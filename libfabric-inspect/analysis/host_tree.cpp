@@ -130,25 +130,32 @@ class HostTreeBuilder {
       if (!children.empty()) drafts.push_back({.switches = {node}, .children = {children.begin(), children.end()}});
     }
     std::ranges::stable_sort(drafts, std::greater{}, [](const HostTreeBranch& draft) { return draft.children.size(); });
-    std::unordered_map<std::size_t, std::vector<std::size_t>> parents;
-    for (HostTreeBranch& draft : drafts) {
-      const NodeIndex node = draft.switches.front();
-      const std::vector<std::size_t>& candidates = parents[draft.children.front()];
-      const auto covering = std::ranges::find_if(candidates, [&](std::size_t branch) {
-        return std::ranges::includes(tree_.branches[branch].children, draft.children);
-      });
-      if (covering != candidates.end()) {
-        branch_of_[node] = *covering;
-        tree_.branches[*covering].switches.push_back(node);
-        continue;
+    for (const HostTreeBranch& draft : drafts) {
+      const std::size_t index = find_twin(draft.children).value_or(tree_.branches.size());
+      HostTreeBranch& branch = index < tree_.branches.size() ? tree_.branches[index] : tree_.branches.emplace_back();
+      branch_of_[draft.switches.front()] = index;
+      branch.switches.push_back(draft.switches.front());
+      for (const std::size_t child : draft.children) {
+        if (parents_[child].insert(index).second) branch.children.push_back(child);
       }
-      branch_of_[node] = tree_.branches.size();
-      for (const std::size_t child : draft.children) parents[child].push_back(tree_.branches.size());
-      tree_.branches.push_back(std::move(draft));
     }
+    parents_.clear();
   }
 
-  /// Leaves that are cabled to each other, or spines that each miss some leaves, have no switch above them all.
+  /// A branch of this tier that has all those children, or nearly the same ones: a lost cable makes no new level.
+  std::optional<std::size_t> find_twin(const std::vector<std::size_t>& children) {
+    std::map<std::size_t, std::size_t> shared;
+    for (const std::size_t child : children) {
+      for (const std::size_t parent : parents_[child]) ++shared[parent];
+    }
+    for (const auto& [branch, count] : shared) {
+      const std::size_t most = std::max(children.size(), tree_.branches[branch].children.size());
+      if (count == children.size() || 2 * count > most) return branch;
+    }
+    return std::nullopt;
+  }
+
+  /// Leaves that are cabled to each other, as in a ring, have no switch above them all.
   void add_root() {
     std::vector<bool> has_parent(tree_.branches.size());
     for (const HostTreeBranch& branch : tree_.branches) {
@@ -164,7 +171,8 @@ class HostTreeBuilder {
   const Fabric& fabric_;
   const Tiers& tiers_;
   std::vector<NodeIndex> order_;
-  std::vector<std::optional<std::size_t>> branch_of_;  // by node
+  std::vector<std::optional<std::size_t>> branch_of_;               // by node
+  std::unordered_map<std::size_t, std::set<std::size_t>> parents_;  // by branch, within the tier being added
   HostTree tree_;
 };
 

@@ -22,8 +22,8 @@ struct HostTree {
 };
 
 /// Each host is in one branch. Leaves that have mostly the same hosts, as rails do, are one, and a host belongs where
-/// most of its adapters are. Above, a switch is one with any of its tier that reaches all that it reaches. A spine
-/// with hosts has a branch of its own for them.
+/// most of its adapters are. Above, a switch is one with any of its tier that reaches mostly the same
+/// branches, or all of its own. A spine with hosts has a branch of its own for them.
 HostTree build_host_tree(const Fabric& fabric, const Tiers& tiers);
 
 }  // namespace fabric_inspect
