@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "analysis/plan_binding.hpp"
@@ -118,8 +119,8 @@ class PlanChecker {
       return fmt::format("; {} that name, cabled elsewhere", counted(namesakes, "node has", "nodes have"));
     }
     const Node& node = fabric_.node(end);
-    if (!node.is_switch() || !node.port_count || end.port <= *node.port_count) return "";
-    return fmt::format("; {} has only {} ports", node.label(), *node.port_count);
+    if (!node.port_count || end.port <= *node.port_count) return "";
+    return fmt::format("; {} has only {}", node.label(), counted(*node.port_count, "port"));
   }
 
   void report_missing(std::size_t index) {
@@ -158,6 +159,24 @@ class PlanChecker {
 
 std::vector<Change> check_plan(const CablingPlan& plan, const Fabric& fabric) {
   return PlanChecker(plan, fabric).check();
+}
+
+std::optional<std::string> describe_shared_switch_names(const CablingPlan& plan, const Fabric& fabric) {
+  std::map<std::string, std::size_t> switches;
+  for (const Node& node : fabric.nodes) {
+    if (node.is_switch()) ++switches[lower_case(node.label())];
+  }
+  std::erase_if(switches, [](const auto& entry) { return entry.second == 1; });
+  if (switches.empty()) return std::nullopt;
+  for (const PlannedCable& cable : plan.cables) {
+    for (const PlannedEnd& end : cable.ends) {
+      const auto shared = switches.find(lower_case(end.name));
+      if (shared == switches.end()) continue;
+      return fmt::format("{} switches are called '{}', so a cable in the wrong one of them passes",
+                         with_commas(shared->second), end.name);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace fabric_inspect

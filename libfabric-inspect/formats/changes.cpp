@@ -31,9 +31,9 @@ struct ChangedValueWriter {
 
 void write_plan_row(JsonWriter& json, const CablingPlan& plan, const PlannedCable& cable) {
   json.member("line", cable.line);
-  json.objects("columns", cable.notes, [&](const std::string& note) {
-    json.member("heading", plan.note_headings[&note - cable.notes.data()]);
-    json.member("value", note);
+  json.objects("columns", cable.notes, [&](const PlanNote& note) {
+    json.member("heading", plan.headings[note.heading]);
+    json.member("value", note.text);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <csv.h>
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
@@ -15,7 +16,15 @@ bool starts_as_formula(std::string_view text) { return trim(text).find_first_of(
 
 struct CsvRow {
   std::vector<std::string> cells;
+  std::size_t count = 0;  // with the empty ones at the end
   bool is_whole = false;
+
+  void add(std::string_view cell) {
+    ++count;
+    if (cell.empty()) return;
+    cells.resize(std::min(count, kMostCsvColumns + 1));
+    cells.back() = cell;
+  }
 };
 
 }  // namespace
@@ -42,7 +51,7 @@ std::size_t for_each_csv_row(std::string_view text, char separator, const CsvVis
   csv_set_blk_size(&parser, 1 << 16);
 
   const auto on_cell = [](void* data, std::size_t size, void* row) {
-    static_cast<CsvRow*>(row)->cells.emplace_back(std::string_view(static_cast<const char*>(data), size));
+    static_cast<CsvRow*>(row)->add({static_cast<const char*>(data), size});
   };
   const auto on_row = [](int, void* row) { static_cast<CsvRow*>(row)->is_whole = true; };
   CsvRow row;
@@ -55,6 +64,7 @@ std::size_t for_each_csv_row(std::string_view text, char separator, const CsvVis
     if (!row.is_whole) return;
     visit(row.cells, first_line);
     row.cells.clear();
+    row.count = 0;
     row.is_whole = false;
     first_line = 0;
   });

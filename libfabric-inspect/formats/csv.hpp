@@ -14,6 +14,9 @@ std::string csv_cell(std::string_view text);
 /// Takes that apostrophe off again.
 std::string_view without_formula_guard(std::string_view cell);
 
+inline constexpr std::size_t kMostCsvColumns = 1024;
+
+/// Empty cells at the end are left out. A row past the limit has one cell more than the limit.
 using CsvVisitor = std::function<void(std::vector<std::string>& cells, std::size_t line)>;
 
 /// Visits each row, with the line on which it starts. Returns that of a row whose quote is never closed, else 0.

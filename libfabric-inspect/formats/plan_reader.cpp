@@ -7,93 +7,40 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "formats/csv.hpp"
+#include "formats/plan_cells.hpp"
 #include "formats/plan_columns.hpp"
-#include "formats/scanner.hpp"
 
 namespace fabric_inspect {
 namespace {
 
+using Cells = std::vector<std::string>;
+
 constexpr std::size_t kHeadingsWithinBytes = std::size_t{64} * 1024;
-constexpr std::size_t kMostPlanColumns = 1024;
+constexpr std::array kPlanSeparators{',', ';', '\t', '|'};
 
-/// On one line, without outer blanks, and safe to show.
-std::string tidy_cell(std::string cell) {
-  for (std::size_t at = cell.find("\u00A0"); at != std::string::npos; at = cell.find("\u00A0", at)) {
-    cell[at] = cell[at + 1] = ' ';
-  }
-  std::ranges::replace_if(
-      cell, [](char c) { return c == '\n' || c == '\t'; }, ' ');
-  return printable(trim(without_formula_guard(trim(cell))));
-}
-
-bool is_placeholder(std::string_view cell) {
-  return cell.empty() || cell == "-" || (cell.size() == 3 && lower_case(cell) == "n/a");
-}
-
-/// A spreadsheet may show a whole number as "7.0" or "7,00".
-bool take_whole_number(Scanner& in, unsigned& number) {
-  unsigned fraction = 0;
-  return in.take_number(number) && (!(in.take(".") || in.take(",")) || (in.take_number(fraction) && fraction == 0));
-}
-
-/// "7", "07", "P7", "Port 7" or "#7".
-std::optional<PortNumber> parse_planned_port(std::string_view text) {
-  Scanner in(text);
-  unsigned number = 0;
-  if (!in.take("port")) in.take("p");
-  in.take("#");
-  if (!take_whole_number(in, number) || !in.rest().empty() || number < 1 || number > 255) return std::nullopt;
-  return static_cast<PortNumber>(number);
-}
-
-/// What data sheets call a lane's gigabits a second.
-constexpr std::array<double, kWords<Speed>.size()> kNominalGigabits{2.5, 5, 10, 10, 14, 25, 50, 100, 200};
-
-/// The data rate of the link that is sold under that many gigabits a second. "40" is QDR before it is FDR10.
-std::optional<double> rate_sold_as(unsigned gigabits, std::optional<Speed> only) {
-  for (const Width width : {Width::x4, Width::x2, Width::x1}) {
-    for (const Speed speed : values_of<Speed>()) {
-      const double nominal = lanes(width) * kNominalGigabits[static_cast<std::size_t>(speed)];
-      if (only.value_or(speed) == speed && nominal == gigabits) return data_bytes_per_second({width, speed});
-    }
-  }
-  return std::nullopt;
-}
-
-/// "4xHDR", "4X HDR", "HDR", "HDR100", "200", "200G" or "200 Gb/s".
-std::optional<double> parse_planned_rate(std::string_view text) {
-  std::string compact = lower_case(text);
-  std::erase_if(compact, [](char c) { return c == ' ' || c == '-'; });
-  for (const std::string& spelt : {compact, "4x" + compact}) {
-    if (const auto rate = parse_link_rate(spelt)) return data_bytes_per_second(*rate);
-  }
-  Scanner in(compact);
-  std::optional<Speed> speed;
-  for (const Speed each : values_of<Speed>()) {
-    if (in.take(lower_case(word(each)))) speed = each;
-  }
-  unsigned gigabits = 0;
-  if (!take_whole_number(in, gigabits)) return std::nullopt;
-  constexpr auto units = words("", "g", "gb", "gb/s", "gb/sec", "gbps", "gbit", "gbit/s");
-  return std::ranges::count(units, in.rest()) == 0 ? std::nullopt : rate_sold_as(gigabits, speed);
+const std::string& cell_at(const Cells& cells, std::optional<std::size_t> column) {
+  static const std::string empty;
+  return column && *column < cells.size() ? cells[*column] : empty;
 }
 
 class PlanReader {
  public:
   explicit PlanReader(std::string_view name) { plan_.name = name; }
 
-  void add(std::vector<std::string>& cells, std::size_t line) {
+  void add(Cells& cells, std::size_t line) {
     line_ = line;
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (cells.size() > kMostPlanColumns)
-      refuse(fmt::format("past the limit of {} columns", with_commas(kMostPlanColumns)));
+    if (cells.size() > kMostCsvColumns)
+      refuse(fmt::format("past the limit of {} columns", with_commas(kMostCsvColumns)));
     for (std::string& cell : cells) cell = tidy_cell(std::move(cell));
-    if (columns_) return add_row(cells);
-    columns_ = find_plan_columns(cells);
-    if (!columns_) return;
-    headings_ = cells;
-    for (const std::size_t column : columns_->notes) {
-      plan_.note_headings.push_back(cells[column].empty() ? fmt::format("column {}", column + 1) : cells[column]);
+    if (cells.empty() || cells == headings_) return;
+    if (columns_ && has_port_numbers(cells)) return add_row(cells);
+    // A sheet may have a table for the hosts and another for the uplinks, each with its own headings.
+    if (auto columns = find_plan_columns(cells)) {
+      columns_ = std::move(columns);
+      headings_ = cells;
+      heading_indices_.assign(kMostCsvColumns, std::nullopt);
+    } else if (columns_) {
+      add_row(cells);
     }
   }
 
@@ -104,62 +51,94 @@ class PlanReader {
     throw InputError(fmt::format("{}, line {}: {}", plan_.name, line_, problem), remedy);
   }
 
-  void add_row(std::vector<std::string>& cells) {
-    if (cells.empty() || cells == headings_) return;
-    const bool is_comment = cells[0].starts_with("# ");
-    cells.resize(std::max(cells.size(), headings_.size()));
-    const auto is_blank = [&](std::size_t side) {
-      return is_placeholder(cells[columns_->names[side]]) && is_placeholder(cells[columns_->ports[side]]);
-    };
-    if (is_comment || is_blank(0) || is_blank(1)) {
-      if (!is_comment && !(is_blank(0) && is_blank(1))) plan_.skipped_lines.push_back(line_);
-      return;
-    }
-    if (plan_.cables.size() == kMostPlannedCables)
-      refuse(fmt::format("past the limit of {} cables", with_commas(kMostPlannedCables)));
-    PlannedCable cable{.ends = {read_end(cells, 0), read_end(cells, 1)}, .line = line_};
-    if (columns_->rate) cable.rate = read_rate(cells[*columns_->rate]);
-    for (const std::size_t column : columns_->notes) cable.notes.push_back(std::move(cells[column]));
-    plan_.cables.push_back(std::move(cable));
+  bool has_port_numbers(const Cells& cells) const {
+    return std::ranges::any_of(columns_->ends, [&](const PlanColumns::End& end) {
+      const auto port = parse_port_cell(cell_at(cells, end.port));
+      return port && port->number;
+    });
   }
 
-  PlannedEnd read_end(const std::vector<std::string>& cells, std::size_t side) const {
-    const std::string& name = cells[columns_->names[side]];
-    const std::string& port = cells[columns_->ports[side]];
+  bool is_note(std::size_t column) const { return std::ranges::count(columns_->known, column) == 0; }
+
+  /// A first column of labels may hold "#12".
+  bool is_comment(const Cells& cells) const {
+    const std::size_t text = cells[0].find_first_not_of("# ");
+    return cells[0].starts_with('#') && !is_placeholder(cells[0]) &&
+           (!is_note(0) || (cells[0].starts_with("# ") && cells[0].find_first_of("0123456789") != text));
+  }
+
+  void add_row(Cells& cells) {
+    if (is_comment(cells)) return;
+    const auto blank_ends = std::ranges::count_if(columns_->ends, [&](const PlanColumns::End& end) {
+      return is_placeholder(cell_at(cells, end.name)) && is_placeholder(cell_at(cells, end.port)) &&
+             is_placeholder(cell_at(cells, end.adapter));
+    });
+    if (blank_ends == 1) plan_.skipped_lines.push_back(line_);
+    if (blank_ends > 0) return;
+    if (plan_.cables.size() == kMostPlannedCables) {
+      refuse(fmt::format("past the limit of {} cables", with_commas(kMostPlannedCables)));
+    }
+    PlannedCable& cable = plan_.cables.emplace_back(
+        PlannedCable{.ends = {read_end(cells, columns_->ends[0]), read_end(cells, columns_->ends[1])},
+                     .rate = read_rate(cell_at(cells, columns_->rate)),
+                     .line = line_});
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      if (cells[column].empty() || !is_note(column)) continue;
+      cable.notes.push_back({heading_index(column), std::move(cells[column])});
+    }
+  }
+
+  std::size_t heading_index(std::size_t column) {
+    if (!heading_indices_[column]) {
+      heading_indices_[column] = plan_.headings.size();
+      const std::string& heading = cell_at(headings_, column);
+      plan_.headings.push_back(heading.empty() ? fmt::format("column {}", column + 1) : heading);
+    }
+    return *heading_indices_[column];
+  }
+
+  PlannedEnd read_end(const Cells& cells, const PlanColumns::End& columns) const {
+    std::string name = cell_at(cells, columns.name);
     if (name.empty()) {
-      refuse(fmt::format("'{}' is empty", headings_[columns_->names[side]]),
+      refuse(fmt::format("'{}' is empty", headings_[columns.name]),
              "name the device in every row, without merged cells");
     }
-    if (is_placeholder(port)) return {name};
-    if (const auto number = parse_planned_port(port)) return {name, number};
-    const std::string device = lower_case(port);
-    if (device.starts_with("mlx") || device.starts_with("hca-") || device.starts_with("ibp"))
-      return {name + " " + port};
-    refuse(fmt::format("'{}' under '{}' is not a port number", fit_width(port, 40), headings_[columns_->ports[side]]),
-           "write the number from 1 to 255 that 'ibwalk links' shows");
+    const std::optional<PortCell> port = parse_port_cell(cell_at(cells, columns.port));
+    if (!port) {
+      refuse(fmt::format("'{}' under '{}' is not a port number", fit_width(cell_at(cells, columns.port), 40),
+                         headings_[*columns.port]),
+             "write the number from 1 to 254 that 'ibwalk links' shows");
+    }
+    const std::string_view adapter = port->adapter.empty() ? cell_at(cells, columns.adapter) : port->adapter;
+    if (!is_placeholder(adapter) && !name.ends_with(adapter)) name.append(" ").append(adapter);
+    return {std::move(name), port->number};
   }
 
   std::optional<PlannedRate> read_rate(const std::string& text) const {
     if (is_placeholder(text)) return std::nullopt;
-    if (const auto rate = parse_planned_rate(text)) return PlannedRate{text, *rate};
+    if (const auto rate = parse_rate_cell(text)) return PlannedRate{text, *rate};
     refuse(fmt::format("'{}' is not a link rate", fit_width(text, 40)),
            "write such as 4xHDR, HDR, HDR100 or 200G, or leave it empty");
   }
 
   CablingPlan plan_;
   std::optional<PlanColumns> columns_;
-  std::vector<std::string> headings_;
+  Cells headings_;
+  std::vector<std::optional<std::size_t>> heading_indices_;  // by column, into the plan's headings
   std::size_t line_ = 0;
 };
 
+void for_each_top_row(std::string_view text, char separator, const CsvVisitor& visit) {
+  for_each_csv_row(text.substr(0, kHeadingsWithinBytes), separator, [&](Cells& cells, std::size_t line) {
+    if (cells.size() >= 3) visit(cells, line);
+  });
+}
+
 /// The one with which a row near the top reads as headings.
 std::optional<char> find_plan_separator(std::string_view text) {
-  for (const char separator : {',', ';', '\t'}) {
+  for (const char separator : kPlanSeparators) {
     bool found = false;
-    for_each_csv_row(text.substr(0, kHeadingsWithinBytes), separator,
-                     [&](std::vector<std::string>& cells, std::size_t) {
-                       found = found || (cells.size() >= 4 && find_plan_columns(cells));
-                     });
+    for_each_top_row(text, separator, [&](Cells& cells, std::size_t) { found = found || find_plan_columns(cells); });
     if (found) return separator;
   }
   return std::nullopt;
@@ -177,6 +156,19 @@ std::optional<CablingPlan> read_cabling_plan(std::string_view text, std::string_
   CablingPlan plan = reader.take();
   if (plan.cables.empty()) throw InputError(fmt::format("{} has the headings of a cabling plan, but no cable", name));
   return plan;
+}
+
+void refuse_near_plan(std::string_view text, std::string_view name) {
+  for (const char separator : kPlanSeparators) {
+    for_each_top_row(text, separator, [&](Cells& cells, std::size_t line) {
+      const std::optional<std::string> found = describe_near_headings(cells);
+      if (!found || text.find('\0') != std::string_view::npos) return;
+      throw InputError(
+          fmt::format("{}, line {}: a cabling plan needs the headings of 2 names and 2 ports, and these are {}", name,
+                      line, *found),
+          "call them from_name, from_port, to_name and to_port");
+    });
+  }
 }
 
 }  // namespace fabric_inspect

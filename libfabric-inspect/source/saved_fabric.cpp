@@ -22,6 +22,7 @@ std::variant<Fabric, CablingPlan> read_by_content(std::string text, const std::s
   if (starts_as_json_object(text)) return read_snapshot(JsonDocument(std::move(text), name));
   if (auto plan = read_cabling_plan(text, name)) return std::move(*plan);
   if (looks_like_ibnetdiscover(text)) return read_ibnetdiscover(text, name);
+  refuse_near_plan(text, name);
   throw InputError(name + " holds no topology", "give " + expected + ", as plain text in UTF-8");
 }
 

@@ -75,7 +75,12 @@ Comparison compare(const DiffArguments& arguments, SourceOptions source_options)
     warn_of_skipped_lines(*comparison.plan);
     filter.add(*comparison.plan);
     comparison.changes = check_plan(*comparison.plan, after);
-    for (const Gap& gap : after.gaps) comparison.caveats.push_back("gap: " + describe(after, gap));
+    if (const auto shared = describe_shared_switch_names(*comparison.plan, after)) {
+      warn(*shared + "; name them with --node-name-map, or by GUID");
+    }
+    for (const Gap& gap : selection.nodes.empty() ? after.gaps : selection.gaps) {
+      if (gap.cause != Cause::host_not_found) comparison.caveats.push_back("gap: " + describe(after, gap));
+    }
   }
   if (const auto caveat = filter.describe_missing_hosts()) comparison.caveats.push_back(*caveat);
   std::erase_if(comparison.changes, [&](const Change& change) { return !filter.admits(change); });

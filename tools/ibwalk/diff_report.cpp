@@ -23,9 +23,8 @@ Tone change_tone(ChangeKind kind) {
 /// "line 7: Rack A3, Label C-0017".
 std::string describe_plan_row(const CablingPlan& plan, const PlannedCable& cable) {
   std::vector<std::string> notes;
-  for (std::size_t i = 0; i < cable.notes.size(); ++i) {
-    if (!cable.notes[i].empty()) notes.push_back(plan.note_headings[i] + " " + cable.notes[i]);
-  }
+  notes.reserve(cable.notes.size());
+  for (const PlanNote& note : cable.notes) notes.push_back(plan.headings[note.heading] + " " + note.text);
   return fmt::format("line {}{}{}", cable.line, notes.empty() ? "" : ": ", join(notes));
 }
 

@@ -1,0 +1,29 @@
+// What people write in the cells of a cabling plan.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/ids.hpp"
+
+namespace fabric_inspect {
+
+/// On one line, without outer blanks or a formula's guard, and safe to show.
+std::string tidy_cell(std::string cell);
+
+/// Empty, or such as "-", "n/a" or "spare".
+bool is_placeholder(std::string_view cell);
+
+struct PortCell {
+  std::string_view adapter;
+  std::optional<PortNumber> number;
+};
+
+/// "7", "07", "7.0", "P7", "Port 7", "#7", "mlx5_0", "mlx5_0/1", or a placeholder.
+std::optional<PortCell> parse_port_cell(std::string_view cell);
+
+/// The bytes a second of "4xHDR", "HDR", "HDR100", "200G", "100G EDR" or "200 Gb/sec (4X HDR)".
+std::optional<double> parse_rate_cell(std::string_view cell);
+
+}  // namespace fabric_inspect
