@@ -123,6 +123,7 @@ class ScriptWriter {
     for (std::size_t index = 0; index < plan_.waves.size(); ++index) {
       const Wave& wave = plan_.waves[index];
       std::vector<std::string> unnamed;
+      unnamed.reserve(wave.unnamed.size());
       for (const UnnamedAdapter& adapter : wave.unnamed) {
         unnamed.push_back(fmt::format("{} at {}", to_string(adapter.id), adapter.place));
       }
