@@ -1,7 +1,5 @@
 #include "ibdoctor/options.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "base/file.hpp"
@@ -12,12 +10,6 @@
 namespace fabric_inspect::cli {
 namespace {
 
-constexpr const char* kSiteIgnoreFile = "/etc/fabric-inspect/ibdoctor.ignore";
-
-Parser check_names(std::vector<std::string>& into) {
-  return [&into](const std::string& given) { std::ranges::move(parse_check_names(given), std::back_inserter(into)); };
-}
-
 void add_fabric_options(Command& line, DoctorOptions& options) {
   const Option job = line.option("--job", "ID", text(options.job), "Only the hosts of this Slurm job");
   line.flag("--this-job", options.this_job, "Only the hosts of the job that this runs in").excludes(job);
@@ -27,16 +19,8 @@ void add_fabric_options(Command& line, DoctorOptions& options) {
   line.option("--save", "FILE", text(options.save), "Keep all that was read, for --from");
 }
 
-void add_check_options(Command& line, DoctorOptions& options) {
-  const Parser expect = [&options](const std::string& given) {
-    options.expected_rate = parse_link_rate(given);
-    if (!options.expected_rate) throw InputError("'" + given + "' is not a rate such as 4xNDR or 2xHDR");
-  };
+void add_verdict_options(Command& line, DoctorOptions& options) {
   const Parser fail_on = [&options](const std::string& given) { options.fail_on = parse_choice<Severity>(given); };
-  line.option("--expect", "RATE", expect, "A slower link is an error: 4xNDR");
-  line.option("--only", "CHECKS", check_names(options.only), "Run only these").repeatable();
-  line.option("--skip", "CHECKS", check_names(options.skip), "Leave these out").repeatable();
-  line.option("--ignore", "FILE", text(options.ignore_file), "Known findings, to accept");
   line.option("--fail-on", "LEVEL", fail_on, "What gives exit 1: error, or warning (default)");
   line.flag("--json", options.json, "The verdict as JSON");
   line.flag("-v,--verbose", options.verbose, "Every place of every finding");
@@ -88,6 +72,7 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
   const Command checks = line.subcommand("checks", "List the checks");
   add_fabric_options(line, options);
   add_check_options(line, options);
+  add_verdict_options(line, options);
   add_source_options(line, options.source);
   line.examples(
       {"ibdoctor --hosts 'node[01-02]' --watch 10", "srun ibdoctor host --json | ibdoctor compare", "ibdoctor --demo"});
@@ -99,15 +84,6 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
   while (options.sysfs.size() > 1 && options.sysfs.ends_with('/')) options.sysfs.pop_back();
   reject_idle_options(options);
   return options;
-}
-
-CheckRules rules_of(const DoctorOptions& options) {
-  CheckRules rules{options.only, options.skip};
-  const std::string path = options.ignore_file.value_or(kSiteIgnoreFile);
-  if (options.ignore_file || ::access(kSiteIgnoreFile, F_OK) == 0) {
-    rules.ignore = IgnoreList(read_text_file(path, 16 * kMebibyte), input_name(path));
-  }
-  return rules;
 }
 
 }  // namespace fabric_inspect::cli

@@ -1,0 +1,40 @@
+#include "common/check_options.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/file.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+constexpr const char* kSiteIgnoreFile = "/etc/fabric-inspect/ibdoctor.ignore";
+
+Parser check_names(std::vector<std::string>& into) {
+  return [&into](const std::string& given) { std::ranges::move(parse_check_names(given), std::back_inserter(into)); };
+}
+
+}  // namespace
+
+void add_check_options(Command& command, CheckOptions& into) {
+  const Parser expect = [&into](const std::string& given) {
+    into.expected_rate = parse_link_rate(given);
+    if (!into.expected_rate) throw InputError("'" + given + "' is not a rate such as 4xNDR or 2xHDR");
+  };
+  command.option("--expect", "RATE", expect, "A slower link is an error: 4xNDR");
+  command.option("--only", "CHECKS", check_names(into.only), "Run only these checks").repeatable();
+  command.option("--skip", "CHECKS", check_names(into.skip), "Leave these checks out").repeatable();
+  command.option("--ignore", "FILE", text(into.ignore_file), "Known findings, to accept");
+}
+
+CheckRules rules_of(const CheckOptions& options) {
+  CheckRules rules{options.only, options.skip};
+  const std::string path = options.ignore_file.value_or(kSiteIgnoreFile);
+  if (options.ignore_file || ::access(kSiteIgnoreFile, F_OK) == 0) {
+    rules.ignore = IgnoreList(read_text_file(path, 16 * kMebibyte), input_name(path));
+  }
+  return rules;
+}
+
+}  // namespace fabric_inspect::cli
