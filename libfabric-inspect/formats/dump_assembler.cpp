@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "base/error.hpp"
@@ -23,6 +24,26 @@ void fill_address(Address& address, const Address& other) {
 void overrule_address(Address& address, Address own) {
   fill_address(own, address);
   address = own;
+}
+
+std::string without_blanks(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
+/// Least for the original of texts that wrapped lines have given a blank within a word, or cost some between two.
+auto wrapping_damage(std::string_view text) {
+  return std::tuple(split(text).size(), -std::ssize(trim(text)), text.size());
+}
+
+/// A node's own line outranks its neighbours', unless they differ only in blanks.
+void describe_node(Node& node, std::optional<std::string_view> description, bool is_own) {
+  if (!description || node.description == description) return;
+  std::string text = printable(*description);
+  const bool differ_in_blanks = node.description && without_blanks(*node.description) == without_blanks(text);
+  if (differ_in_blanks ? wrapping_damage(text) < wrapping_damage(*node.description) : is_own || !node.description) {
+    node.description = std::move(text);
+  }
 }
 
 std::string quoted_line(std::string_view text) {
@@ -77,7 +98,7 @@ bool DumpAssembler::add_node(const DumpLine& line) {
   node.device_id = attributes.device_id;
   node.system_guid = attributes.system_guid;
   node.port_count = static_cast<PortNumber>(line.value);
-  if (line.here.description) node.description = printable(*line.here.description);
+  describe_node(node, line.here.description, true);
   records_[*current_].present = true;
   if (node.is_switch()) {
     node.managed = line.enhanced;
@@ -91,7 +112,7 @@ bool DumpAssembler::add_listed_port(const DumpLine& line, std::size_t number) {
   current_ = mention(line.here);
   if (!current_) return false;
   Node& node = fabric_.nodes[*current_];
-  if (line.here.description) node.description = printable(*line.here.description);
+  describe_node(node, line.here.description, true);
   if (node.is_switch()) node.port_count = std::max(node.port_count.value_or(0), line.here.port);
   records_[*current_].present = true;
   return add_port(line, number);
@@ -136,13 +157,16 @@ void DumpAssembler::add_unreadable(std::string_view text, std::size_t number) {
 
 std::optional<NodeIndex> DumpAssembler::mention(const DumpEnd& end) {
   const auto [found, is_new] = index_.try_emplace(end.id, static_cast<NodeIndex>(fabric_.nodes.size()));
-  if (!is_new) return fabric_.nodes[found->second].kind == end.kind ? std::optional(found->second) : std::nullopt;
   if (index_.size() > kMostDumpNodes) {
     throw InputError(fmt::format("{} is past the limit of {} nodes", name_, with_commas(kMostDumpNodes)));
   }
-  Node& node = fabric_.nodes.emplace_back(Node{.id = end.id, .kind = end.kind});
-  if (end.description) node.description = printable(*end.description);
-  records_.emplace_back();
+  if (is_new) {
+    fabric_.nodes.push_back({.id = end.id, .kind = end.kind});
+    records_.emplace_back();
+  }
+  Node& node = fabric_.nodes[found->second];
+  if (node.kind != end.kind) return std::nullopt;
+  describe_node(node, end.description, false);
   return found->second;
 }
 

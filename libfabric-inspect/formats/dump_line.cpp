@@ -153,12 +153,12 @@ bool read_port_line(Scanner in, DumpLine& line) {
 bool read_node_line(Scanner in, DumpLine& line) {
   NodeKind kind{};
   if (!take_keyword(in, kNodeKeywords, kind) || !in.take_number(line.value)) return false;
-  if (!in.rest().empty() && !in.rest().starts_with('"')) return false;
+  if (!in.rest().starts_with('"')) return false;
   line.type = LineType::node;
   if (!take_node_id(in, line.here) || line.here.kind != kind || line.value > 254) return false;
   const bool is_quoted = in.rest().find('"') != std::string_view::npos;
   const bool is_sound = read_comment(in, line.here, line);
-  line.stops_early = !is_quoted || (kind == NodeKind::switch_ && !line.here.address.lmc);
+  line.stops_early = !is_quoted || (kind == NodeKind::switch_ && (!line.here.address.lmc || !line.enhanced));
   return is_sound;
 }
 
@@ -183,7 +183,7 @@ bool read_listed_descriptions(std::string_view text, DumpLine& line) {
   constexpr std::string_view separator = "' - '";
   const std::size_t open = text.find('\'');
   const std::size_t close = text.rfind('\'');
-  if (open == close || (line.peer && !trim(text).ends_with(')'))) return false;
+  if (open == close || (line.peer && (trim(text.substr(0, open)) != "(" || !trim(text).ends_with(')')))) return false;
   const std::string_view inside = text.substr(open + 1, close - open - 1);
   const std::size_t middle = !line.peer                            ? inside.size()
                              : line.here.kind == NodeKind::switch_ ? inside.find(separator)

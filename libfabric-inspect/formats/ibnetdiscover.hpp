@@ -13,7 +13,7 @@ inline constexpr std::size_t kMostDumpNodes = 500'000;
 inline constexpr std::size_t kMostDumpPorts = 4'000'000;
 inline constexpr std::size_t kMostUnreadableLines = 10'000;
 
-/// Whether any line is one that ibnetdiscover writes.
+/// Whether any line is one that ibnetdiscover writes, or part of one.
 bool looks_like_ibnetdiscover(std::string_view text);
 
 /// Reads the plain form, -g, --full or -p, amid any other text. `name` is what messages call the text.

@@ -38,7 +38,7 @@ NameMap parse_name_map(std::string_view text, std::string_view name) {
     if (!guid) {
       throw InputError(fmt::format("{}, line {}: '{}' is not a GUID", name, number,
                                    fit_width(printable(line.substr(0, std::min<std::size_t>(end, 200))), 40)),
-                       "a name map has lines such as 0x0002c90300001000 \"leaf01\"");
+                       "a name map is plain text in UTF-8, with lines such as 0x0002c90300001000 \"leaf01\"");
     }
     const std::string_view mapped = mapped_name(trim(line.substr(end)));
     if (!mapped.empty()) names.try_emplace(*guid, printable(mapped));

@@ -67,7 +67,7 @@ std::vector<HeadingTerms> single_terms_longest_first() {
 /// The meanings of a heading that is all known words, however they are separated; else 0.
 unsigned read_heading(std::string_view heading) {
   static const std::vector<HeadingTerms> terms = single_terms_longest_first();
-  if (heading.size() > 60) return 0;
+  if (heading.size() > 60 || heading.find('\0') != std::string_view::npos) return 0;
   std::string letters = lower_case(heading);
   std::erase_if(letters, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
   unsigned meanings = 0;
@@ -175,7 +175,11 @@ std::optional<PlanColumns> find_plan_columns(const std::vector<std::string>& hea
 
 std::optional<std::string> describe_near_headings(const std::vector<std::string>& headings) {
   const SortedHeadings sorted = sort_headings(headings);
-  if (sorted.names.size() + sorted.ports.size() < 2) return std::nullopt;
+  // A cable's own row may hold such as "node1" and "2".
+  const auto is_word = [&](const Heading& heading) {
+    return headings[heading.column].find_first_of("12") == std::string::npos;
+  };
+  if (std::ranges::count_if(sorted.names, is_word) + sorted.ports.size() < 2) return std::nullopt;
   const auto describe = [&](const std::vector<Heading>& group, std::string_view what) {
     std::vector<std::string> texts;
     texts.reserve(group.size());

@@ -162,7 +162,7 @@ void refuse_near_plan(std::string_view text, std::string_view name) {
   for (const char separator : kPlanSeparators) {
     for_each_top_row(text, separator, [&](Cells& cells, std::size_t line) {
       const std::optional<std::string> found = describe_near_headings(cells);
-      if (!found || text.find('\0') != std::string_view::npos) return;
+      if (!found) return;
       throw InputError(
           fmt::format("{}, line {}: a cabling plan needs the headings of 2 names and 2 ports, and these are {}", name,
                       line, *found),

@@ -49,8 +49,6 @@ class Scanner {
     return word;
   }
 
-  bool at_digit() { return !rest().empty() && rest_[0] >= '0' && rest_[0] <= '9'; }
-
  private:
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
 

@@ -83,8 +83,10 @@ class HostFileReader {
   void add(std::string_view pattern) {
     const bool is_range = pattern.find('[') != std::string_view::npos;
     for (std::string& name : expand_host_list(pattern)) {
-      if (!is_plain_host_name(name))
-        throw InputError(fmt::format("'{}' is not a host name", fit_width(printable(name), 60)));
+      if (!is_plain_host_name(name)) {
+        throw InputError(fmt::format("'{}' is not a host name", fit_width(printable(name), 60)),
+                         "give a scheduler's host file, as plain text in UTF-8");
+      }
       from_ranges_ += is_range ? 1 : 0;
       add_name(std::move(name));
     }

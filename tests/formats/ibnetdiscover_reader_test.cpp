@@ -114,6 +114,9 @@ TEST(ReadIbnetdiscover, ReadsADumpAsPeopleSaveIt) {
       {"typography", replaced(replaced(dump, "\t", "\u00A0"), "\"", "\u201D")},
       {"wrapped at a blank", replaced(replaced(dump, " mlx5_0\"", "\nmlx5_0\""), "\t\t# lid", "\n# lid")},
       {"wrapped in a number", replaced(dump, "lid 24", "lid 2\n4")},
+      {"wrapped twice, with blank lines", replaced(replaced(dump, "\t# ", "\n\n# "), "\" lid", "\"\n\nlid")},
+      {"colours", replaced(replaced(dump, "Switch", "\x1b[01;31m\x1b[KSwitch\x1b[m"), "n1", "\x1b[32mn1\x1b[0m")},
+      {"prose", "Switch 3\nis down:\n" + dump + "--\nBerkeley\nCA 94720\n"},
       {"pdsh", "n2: " + replaced(dump, "\n", "\nn2: ")},
       {"log times", replaced(dump, "\n", "\n[2026-01-01 10:00:00] ")},
       {"--full", replaced(dump, "4xHDR", "4xHDR s=4 w=2 v=4 e=4")},
@@ -123,6 +126,22 @@ TEST(ReadIbnetdiscover, ReadsADumpAsPeopleSaveIt) {
       {"a record twice", dump + dump.substr(dump.rfind("vendid"))},
   };
   for (const auto& [name, text] : variants) EXPECT_EQ(dump_facts(text), dump_facts(dump)) << name;
+}
+
+TEST(ReadIbnetdiscover, JoinsWhatATerminalBrokeWithinWords) {
+  for (const std::string_view original : {kDump, kPortList.substr(kPortList.find("\nCA"))}) {
+    std::string dump = replaced(original, "leaf", "leaf-in-the last-rack");
+    if (original == kDump) dump = replaced(dump, "FDR10", "QDR");  // whose start is a speed too
+    // At other widths every copy of the name is broken, and nothing tells whether it had a blank there.
+    for (std::size_t width = 55; width < 88; ++width) {
+      std::string shown;
+      for (std::string_view line : split(dump, "\n")) {
+        for (; line.size() > width; line.remove_prefix(width)) shown.append(line.substr(0, width)).append("\n");
+        shown.append(line).append("\n");
+      }
+      EXPECT_EQ(dump_facts(shown), dump_facts(dump)) << shown;
+    }
+  }
 }
 
 TEST(ReadIbnetdiscover, ReadsTheOldestFormWithoutQuotesOrRates) {

@@ -75,7 +75,7 @@ TEST(ReadCablingPlan, SaysWhichHeadingsItFoundWhereOneIsLacking) {
   EXPECT_THAT(test::message_of<InputError>([] { refuse_near_plan("Hall 2\nFrom;Port;To;Socket\n", "plan"); }),
               HasSubstr("line 2: a cabling plan needs the headings of 2 names and 2 ports, and these are 2 names "
                         "(From, To) and 1 port (Port)"));
-  EXPECT_NO_THROW(refuse_near_plan("date,price,name\n", "plan"));
+  EXPECT_NO_THROW(refuse_near_plan("date,price,name\nnode1,1,leaf2,2\n", "plan"));
 }
 
 TEST(ReadCablingPlan, CountsOnlyFilledColumnsAgainstTheLimit) {

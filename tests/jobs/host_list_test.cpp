@@ -102,7 +102,7 @@ TEST(HostFile, ReadsEverySchedulersForm) {
 
 TEST(HostFile, NamesTheLineThatHoldsNoHost) {
   EXPECT_EQ(test::message_of<InputError>([] { parse_host_file("n1\n\n<html>\n", "hosts"); }),
-            "hosts, line 3: '<html>' is not a host name");
+            "hosts, line 3: '<html>' is not a host name; give a scheduler's host file, as plain text in UTF-8");
 }
 
 TEST(HostFile, CountsTheRangesOfAllLinesAgainstTheLimit) {
