@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <linux/capability.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,6 +21,10 @@ LockedMemoryLimit read_locked_memory_limit() {
 }
 
 bool may_exceed_locked_memory_limit() {
+  // The root of a rootless container has every capability, but the kernel honours only the first user namespace's.
+  constexpr ino_t first_user_namespace = 0xeffffffd;
+  struct stat user_namespace {};
+  if (::stat("/proc/self/ns/user", &user_namespace) == 0 && user_namespace.st_ino != first_user_namespace) return false;
   __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
   std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
   return ::syscall(SYS_capget, &header, sets.data()) == 0 && (sets[0].effective & (1U << CAP_IPC_LOCK)) != 0;
