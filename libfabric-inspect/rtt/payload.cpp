@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <random>
 #include <set>
 
@@ -14,6 +15,15 @@ namespace fabric_inspect::rtt {
 namespace {
 
 constexpr std::size_t kMostSizes = 256;
+
+/// "1,000" and "65,536", but not "64,128".
+bool looks_like_one_number(std::string_view text) {
+  std::string digits(trim(text));
+  if (std::erase(digits, ',') == 0) return false;
+  const auto number = parse_number<std::uint64_t>(digits);
+  const bool has_leading_zero = text.find(",0") != std::string_view::npos;
+  return has_leading_zero || (number && std::has_single_bit(*number) && with_commas(*number) == trim(text));
+}
 
 }  // namespace
 
@@ -53,12 +63,11 @@ std::uint32_t parse_size(std::string_view text) {
 
 std::vector<std::uint32_t> parse_sizes(std::string_view text) {
   if (lower_case(trim(text)) == "all") text = "2-8M";
+  if (looks_like_one_number(text)) {
+    throw InputError(fmt::format("'{}' is ambiguous", text), "commas stand between sizes, not inside them");
+  }
   std::set<std::uint32_t> sizes;
   for (const std::string_view piece : split(text, ",")) {
-    // "1,024" would otherwise pass as 1 and 24.
-    if (piece.starts_with('0') && piece.size() == 3) {
-      throw InputError(fmt::format("'{}' is ambiguous", text), "commas stand between sizes, not inside them");
-    }
     const std::size_t dash = piece.find_first_of("-:");
     const std::uint32_t first = parse_size(piece.substr(0, dash));
     const std::uint32_t last = dash == std::string_view::npos ? first : parse_size(piece.substr(dash + 1));
