@@ -157,7 +157,8 @@ Typical::Typical(const std::vector<Outcome>& outcomes, Metric metric) : metric_(
   }
   for (auto& [rails, figures] : groups) {
     std::ranges::sort(figures);
-    const std::size_t quarter = (figures.size() - 1) / 4;
+    // Rounded towards the best: two bad hosts of four leave one good pair of six.
+    const std::size_t quarter = std::max<std::size_t>(figures.size() / 4, 1) - 1;
     by_rails_[rails] = figures[metric == Metric::round_trip ? quarter : figures.size() - 1 - quarter];
   }
 }

@@ -121,9 +121,8 @@ void measure(Channel& channel, const Station& station, const Plan& plan, Measure
     throw;
   } catch (const Failure& failure) {
     // The adapter can notice that the peer is gone before TCP does, and the peer may have said why.
-    if (failure.trouble == Trouble::unreachable && channel.has_news(200ms)) {
-      channel.receive(channel.patience()).reject_in_place_of("nothing");
-    }
+    const bool is_cut_off = failure.trouble == Trouble::unreachable || failure.trouble == Trouble::retries_exceeded;
+    if (is_cut_off && channel.has_news(200ms)) channel.receive(channel.patience()).reject_in_place_of("nothing");
     channel.give_up(failure.problem());
     throw;
   }
