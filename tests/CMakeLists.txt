@@ -26,6 +26,11 @@ endforeach()
 add_library(stand-in MODULE rig/stand_in.cpp)
 target_link_libraries(stand-in PRIVATE fabric-inspect)
 
+add_executable(loop-profile bench/loop_profile.cpp rtt/memory_device.cpp)
+target_include_directories(loop-profile PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(loop-profile PRIVATE -O2)
+target_link_libraries(loop-profile PRIVATE fabric-inspect ${CMAKE_DL_LIBS})
+
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)

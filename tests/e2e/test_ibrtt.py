@@ -1,5 +1,6 @@
-"""What ibrtt does without a verbs device: options, topology files, and the meeting of a job's ranks."""
+"""What ibrtt does without a verbs device: options, topology files, the meeting of ranks, and its loops' calls."""
 
+import json
 import os
 import re
 import socket
@@ -7,7 +8,7 @@ import subprocess
 
 import pytest
 from checks import real_file, validated
-from rig import ROOT, environment, run
+from rig import BUILD, ROOT, environment, run
 
 NO_SUCH_ADAPTER = ("-C", "nonesuch")  # so that a machine with adapters behaves like one without
 
@@ -107,6 +108,19 @@ def test_topology_of_a_real_gpu_host():
 def test_topology_of_older_hosts_shows_what_is_unknown(name, row):
     result = run("ibrtt", "topology", "--xml", "-", stdin=real_file(f"hwloc/{name}.xml").read_text())
     assert [" ".join(line.split()) for line in result.out.splitlines()[1:]] == [row]
+
+
+def test_the_timed_loops_hold_the_post_the_poll_and_one_clock_read():
+    count = 1600
+    profiles = [json.loads(line) for line in run(BUILD / "tests/loop-profile", count).out.splitlines()]
+    calls = {each["operation"]: (each["posts"], each["receive_posts"], each["polls"]) for each in profiles}
+    signalled = count // 16
+    assert calls == {
+        "send": (count, count, count + signalled),
+        "write": (count, 0, signalled),
+        "read": (count, 0, count),
+    }
+    assert {(each["clock_reads"], each["allocations"]) for each in profiles} == {(count + 1, 0)}
 
 
 def test_the_manual_has_every_option():
