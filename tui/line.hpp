@@ -55,6 +55,8 @@ class Line {
 
 using Lines = std::vector<Line>;
 
+inline void append(Lines& lines, const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); }
+
 /// `right` at the right edge. Where both do not fit, `left` is cut.
 Line spread(Line left, const Line& right, int width);
 

@@ -118,6 +118,7 @@ std::shared_ptr<const Scene> Chronicler::add(Frame frame) {
     const auto slot = sweep.topology->find(port);
     return slot ? scene->frame.loads[*slot] : PortLoad{};
   });
+  scene->overview = overview_of(*scene, last_ ? last_->overview.load_history : Series{});
   return last_ = std::move(scene);
 }
 

@@ -11,6 +11,7 @@
 #include "monitor/frame.hpp"
 #include "tui/history.hpp"
 #include "tui/journal.hpp"
+#include "tui/overview.hpp"
 
 namespace fabric_inspect::tui {
 
@@ -51,6 +52,7 @@ struct Scene {
   std::shared_ptr<const JobMap> job_map;
   std::vector<Vitals> vitals;  // by slot
   std::vector<CongestionTree> congestion;
+  Overview overview;
 
   WallTime since;  // of the tallies and the journal
   History history;

@@ -60,7 +60,7 @@ struct Column {
   int least_width;
   int most_width;
   Align align;
-  /// The width is 0 in batch mode, which cuts nothing and leaves out the columns that then draw nothing.
+  /// The width is 0 in batch mode, which cuts nothing and draws no pictures.
   std::function<Line(Row, int width)> draw;
   SortKey key;
 };

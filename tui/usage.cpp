@@ -26,7 +26,7 @@ void add_condition(Usage& usage, const Scene& scene, Slot slot) {
 
 }  // namespace
 
-void Throughput::add(std::optional<float> rate, float link_capacity) {
+void Throughput::add(std::optional<double> rate, double link_capacity) {
   if (!rate) return;
   bytes_per_second = bytes_per_second.value_or(0) + *rate;
   capacity += link_capacity;

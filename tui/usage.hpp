@@ -13,7 +13,7 @@ struct Throughput {
   std::optional<double> bytes_per_second;
   double capacity = 0;
 
-  void add(std::optional<float> rate, float link_capacity);
+  void add(std::optional<double> rate, double link_capacity);
   std::optional<double> share() const;
 };
 

@@ -1,0 +1,58 @@
+#include "tui/batch.hpp"
+
+#include <algorithm>
+#include <ostream>
+
+#include "tui/header.hpp"
+#include "tui/heat_map.hpp"
+#include "tui/local_time.hpp"
+
+namespace fabric_inspect::tui {
+namespace {
+
+/// One switch to a line.
+constexpr int kPrintedMapWidth = 100;
+
+void print_line(std::ostream& out, const Line& line) {
+  for (const Span& span : line.spans()) out << cli::paint(with_ascii_symbols(span.text), span.tone);
+  out << '\n';
+}
+
+void print_map(std::ostream& out, const Scene& scene) {
+  const std::vector<MapRow> rows = lay_out_map(scene, Filter("", *scene.atlas), kPrintedMapWidth);
+  for (const MapRow& row : rows) print_line(out, draw_map_row(scene, row, Heat::load));
+  print_line(out, rows.empty() ? Line(kEmptyMap) : draw_map_legend(Heat::load));
+}
+
+void print_sheet(std::ostream& out, Sheet sheet, const Atlas& atlas) {
+  if (sheet.size == 0) return print_line(out, {sheet.when_empty});
+  std::erase_if(sheet.columns, [](const Column& column) { return column.heading.ends_with("HISTORY"); });
+  std::vector<cli::Column> headings;
+  for (const Column& column : sheet.columns) headings.push_back({column.heading, column.align});
+  cli::Table table(std::move(headings));
+  for (const Row row : arrange(sheet, Filter("", atlas), sheet.usual_order, false)) {
+    std::vector<cli::Cell> cells;
+    for (const Column& column : sheet.columns) {
+      const Line cell = column.draw(row, 0);
+      cells.push_back(cell.width() == 0 ? cli::Cell(std::nullopt) : cli::Cell(with_ascii_symbols(cell.text()), cell.spans().front().tone));
+    }
+    table.add_row(std::move(cells));
+  }
+  table.print(out);
+}
+
+}  // namespace
+
+void print_scene(std::ostream& out, const Scene& scene, std::span<const View> views, Unit unit) {
+  const Sight sight{scene, unit, true};
+  print_line(out, describe_fabric(scene).add("  ").add(date_and_time(scene.time())));
+  print_line(out, describe_traffic(sight, 0).add("  sweep " + describe_duration(from_seconds(scene.frame.sweep->seconds)) + "  ").add(describe_health(scene)));
+  for (const std::string& notice : scene.overview.notices) print_line(out, {notice, Tone::warning});
+  for (const View view : views) {
+    out << '\n';
+    view == View::map ? print_map(out, scene) : print_sheet(out, sheet_of(view, sight), *scene.atlas);
+  }
+  out << '\n';
+}
+
+}  // namespace fabric_inspect::tui
