@@ -6,3 +6,4 @@ find_path(RAPIDJSON_INCLUDE_DIR rapidjson/writer.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   hwloc libarchive libibumad libibverbs libutf8proc libzstd nettle sqlite3)
+pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)

@@ -10,7 +10,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(test-support STATIC)
 target_folders(test-support support)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test-support PUBLIC tools-common GTest::gmock PkgConfig::IBMAD)
+target_link_libraries(test-support PUBLIC tui GTest::gmock PkgConfig::IBMAD)
 
 # A folder with *_test.cpp files is one program, such as model-tests.
 folders_with(*_test.cpp folders)

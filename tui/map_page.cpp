@@ -26,7 +26,7 @@ class MapPage : public Page {
 
   Lines draw() override {
     if (rows_.empty()) return {{}, {sight_.scene.atlas->switches.empty() ? kEmptyMap : "Nothing matches the filter. Esc clears it."}};
-    const Heat heat = parse_word<Heat>(place_.order).value_or(Heat::load);
+    const Heat heat = from_word<Heat>(place_.order).value_or(Heat::load);
     Lines lines;
     for (int y = place_.top; y < std::min(count(), place_.top + room()); ++y) {
       lines.push_back(draw_map_row(sight_.scene, rows_[y], heat, cell().slot));

@@ -26,9 +26,42 @@ std::size_t Replay::find(WallTime time) const {
   return std::min<std::size_t>(found - frames_.begin(), frames_.size() - 1);
 }
 
+std::vector<std::string> Replay::hosts_of_job(const std::string& id) const {
+  for (auto rows = file_.query("SELECT DISTINCT jobs FROM sweeps WHERE jobs NOT NULL"); rows.next();) {
+    const JobList list = decode_jobs(blob(rows.number(0)), file_.path());
+    if (const auto job = std::ranges::find(list.jobs, id, &Job::id); job != list.jobs.end()) return job->hosts;
+  }
+  throw InputError("the recording " + file_.path() + " knows no job " + id, "--hosts takes its hosts");
+}
+
+void Replay::look_through(Selector selector, NameMap names) {
+  if (selector.selects_all() && names.empty()) return;
+  lens_.emplace(Lens{LastingSelection(std::move(selector)), std::move(names)});
+}
+
 Frame Replay::frame(std::size_t index) {
-  const std::shared_ptr<const Sweep> before = sweep_at(frames_[index] - 1);
-  return make_frame(*before, sweep_at(frames_[index]));
+  const std::shared_ptr<const Sweep> before = through_lens(sweep_at(frames_[index] - 1));
+  return make_frame(*before, through_lens(sweep_at(frames_[index])));
+}
+
+std::shared_ptr<const Sweep> Replay::through_lens(std::shared_ptr<const Sweep> sweep) {
+  if (!lens_) return sweep;
+  const Topology& whole = *sweep->topology;
+  if (lens_->whole != sweep->topology) {
+    Topology part{whole.fabric};
+    apply_name_map(part.fabric, lens_->names);
+    Selection selection = lens_->selection.select(part.fabric);
+    part.fabric.gaps = std::move(selection.gaps);
+    std::ranges::set_intersection(selection.ports, whole.ports, std::back_inserter(part.ports));
+    lens_->whole = sweep->topology;
+    lens_->part = std::make_shared<Topology>(std::move(part));
+  }
+  auto narrowed = std::make_shared<Sweep>(*sweep);
+  narrowed->topology = lens_->part;
+  std::vector<Sample> samples;
+  for (const PortRef port : lens_->part->ports) samples.push_back(sweep->samples[*whole.find(port)]);
+  narrowed->samples = std::move(samples);
+  return narrowed;
 }
 
 std::shared_ptr<const Sweep> Replay::sweep_at(std::size_t row) {

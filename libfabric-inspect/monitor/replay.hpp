@@ -1,10 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "formats/name_map.hpp"
 #include "monitor/frame.hpp"
+#include "monitor/lasting_selection.hpp"
 #include "monitor/recording_file.hpp"
 
 namespace fabric_inspect {
@@ -20,6 +23,12 @@ class Replay {
   /// The first frame at or after a time, else the last.
   std::size_t find(WallTime time) const;
 
+  /// Of any job that ran during the recording.
+  std::vector<std::string> hosts_of_job(const std::string& id) const;
+
+  /// Before the first frame: they then hold only what the selector leaves, with the map's names over those recorded.
+  void look_through(Selector selector, NameMap names);
+
   /// Quickest in rising order.
   Frame frame(std::size_t index);
 
@@ -30,11 +39,20 @@ class Replay {
     bool is_key;
   };
 
+  struct Lens {
+    LastingSelection selection;
+    NameMap names;
+    std::shared_ptr<const Topology> whole;
+    std::shared_ptr<const Topology> part;
+  };
+
+  std::shared_ptr<const Sweep> through_lens(std::shared_ptr<const Sweep> sweep);
   std::shared_ptr<const Sweep> sweep_at(std::size_t row);
   void load(std::size_t row);
   std::string blob(std::int64_t id) const;
 
   RecordingFile file_;
+  std::optional<Lens> lens_;
   std::vector<Row> rows_;
   std::vector<std::size_t> frames_;  // the row of each one's later sweep
   std::shared_ptr<const Sweep> loaded_;
