@@ -16,7 +16,8 @@ void add_to_host(Atlas& atlas, NodeIndex index, std::unordered_map<std::string, 
   const Fabric& fabric = atlas.topology->fabric;
   const auto [first, end] = atlas.topology->slots_of(index);
   if (fabric.source == Provenance::sysfs) {
-    for (Slot slot = first; slot < end; ++slot) atlas.hosts.push_back({atlas.place(atlas.topology->ports[slot]), {slot}});
+    for (Slot slot = first; slot < end; ++slot)
+      atlas.hosts.push_back({atlas.place(atlas.topology->ports[slot]), {slot}});
     return;
   }
   const auto host = fabric.nodes[index].host();
@@ -37,7 +38,8 @@ void name_and_group_nodes(Atlas& atlas) {
   }
   std::vector<NodeIndex> by_name(nodes.size());
   std::iota(by_name.begin(), by_name.end(), 0);
-  std::ranges::stable_sort(by_name, natural_less, [&](NodeIndex index) -> std::string_view { return atlas.names[index]; });
+  std::ranges::stable_sort(by_name, natural_less,
+                           [&](NodeIndex index) -> std::string_view { return atlas.names[index]; });
 
   atlas.name_ranks.resize(nodes.size());
   atlas.host_of.resize(nodes.size());
@@ -64,7 +66,8 @@ void remember_peers(Atlas& atlas, const Atlas& earlier) {
   const auto old_slots = earlier_slots(*earlier.topology, *atlas.topology);
   for (Slot slot = 0; slot < old_slots.size(); ++slot) {
     if (!old_slots[slot] || atlas.topology->port(slot).peer) continue;
-    if (const auto peer = earlier.topology->port(*old_slots[slot]).peer) atlas.former_peers[slot] = earlier.place(*peer);
+    if (const auto peer = earlier.topology->port(*old_slots[slot]).peer)
+      atlas.former_peers[slot] = earlier.place(*peer);
     if (const auto known = earlier.former_peers.find(*old_slots[slot]); known != earlier.former_peers.end()) {
       atlas.former_peers[slot] = known->second;
     }
@@ -77,8 +80,9 @@ void list_links(Atlas& atlas) {
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     const auto peer = topology.port(slot).peer;
     const auto other = atlas.peers.emplace_back(peer ? topology.find(*peer) : std::nullopt);
-    const bool is_listed = other ? height(slot) < height(*other)
-                                 : topology.has_link(slot) || atlas.former_peers.contains(slot) || !topology.node(slot).is_switch();
+    const bool is_listed =
+        other ? height(slot) < height(*other)
+              : topology.has_link(slot) || atlas.former_peers.contains(slot) || !topology.node(slot).is_switch();
     if (is_listed) atlas.links.push_back(slot);
   }
   std::ranges::sort(atlas.links, {}, [&](Slot slot) { return atlas.rank(topology.ports[slot]); });
@@ -99,7 +103,8 @@ Atlas make_atlas(std::shared_ptr<const Topology> topology, const Atlas* earlier,
   if (earlier != nullptr) remember_peers(atlas, *earlier);
   list_links(atlas);
   for (Slot slot = 0; slot < atlas.topology->size(); ++slot) {
-    atlas.tracks.push_back(tracks.try_emplace(atlas.topology->key(slot), static_cast<Track>(tracks.size())).first->second);
+    atlas.tracks.push_back(
+        tracks.try_emplace(atlas.topology->key(slot), static_cast<Track>(tracks.size())).first->second);
   }
   return atlas;
 }

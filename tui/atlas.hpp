@@ -27,8 +27,8 @@ struct Atlas {
   std::shared_ptr<const Topology> topology;
   Tiers tiers;
 
-  std::vector<std::string> names;                       // by node
-  std::vector<std::uint32_t> name_ranks;                // by node
+  std::vector<std::string> names;                     // by node
+  std::vector<std::uint32_t> name_ranks;              // by node
   std::vector<std::optional<std::uint32_t>> host_of;  // by node
 
   std::vector<Group> hosts;     // by name; an adapter that names no host stands alone

@@ -34,7 +34,8 @@ void print_sheet(std::ostream& out, Sheet sheet, const Atlas& atlas) {
     std::vector<cli::Cell> cells;
     for (const Column& column : sheet.columns) {
       const Line cell = column.draw(row, 0);
-      cells.push_back(cell.width() == 0 ? cli::Cell(std::nullopt) : cli::Cell(with_ascii_symbols(cell.text()), cell.spans().front().tone));
+      cells.push_back(cell.width() == 0 ? cli::Cell(std::nullopt)
+                                        : cli::Cell(with_ascii_symbols(cell.text()), cell.spans().front().tone));
     }
     table.add_row(std::move(cells));
   }
@@ -46,7 +47,9 @@ void print_sheet(std::ostream& out, Sheet sheet, const Atlas& atlas) {
 void print_scene(std::ostream& out, const Scene& scene, std::span<const View> views, Unit unit) {
   const Sight sight{scene, unit, true};
   print_line(out, describe_fabric(scene).add("  ").add(date_and_time(scene.time())));
-  print_line(out, describe_traffic(sight, 0).add("  sweep " + describe_duration(from_seconds(scene.frame.sweep->seconds)) + "  ").add(describe_health(scene)));
+  print_line(out, describe_traffic(sight, 0)
+                      .add("  sweep " + describe_duration(from_seconds(scene.frame.sweep->seconds)) + "  ")
+                      .add(describe_health(scene)));
   for (const std::string& notice : scene.overview.notices) print_line(out, {notice, Tone::warning});
   for (const View view : views) {
     out << '\n';

@@ -36,9 +36,11 @@ void add_way(Sheet& sheet, const std::string& way, Throughput Usage::*member, co
 
 }  // namespace
 
-Column text_column(std::string heading, Column::Need need, int least_width, int most_width, std::function<Line(Row)> draw, SortKey key) {
-  return {std::move(heading), need, least_width, most_width, Align::left,
-          [draw = std::move(draw)](Row row, int) { return draw(row); }, std::move(key)};
+Column text_column(std::string heading, Column::Need need, int least_width, int most_width,
+                   std::function<Line(Row)> draw, SortKey key) {
+  return {std::move(heading), need,        least_width,
+          most_width,         Align::left, [draw = std::move(draw)](Row row, int) { return draw(row); },
+          std::move(key)};
 }
 
 Column number_column(std::string heading, Column::Need need, int width, std::function<Line(Row)> draw, SortKey key) {
@@ -56,7 +58,9 @@ Column name_column(std::string heading, int widest, std::function<std::string(Ro
 
 Column port_column(const Atlas& atlas, const SlotOf& slot_of) {
   Column column = names_up_to(atlas.widest_port, "PORT", essential);
-  column.draw = [&atlas, slot_of](Row row, int width) { return draw_place(atlas, atlas.topology->ports[slot_of(row)], width); };
+  column.draw = [&atlas, slot_of](Row row, int width) {
+    return draw_place(atlas, atlas.topology->ports[slot_of(row)], width);
+  };
   column.key = [&atlas, slot_of](Row row) { return -atlas.rank(atlas.topology->ports[slot_of(row)]); };
   return column;
 }
@@ -82,7 +86,8 @@ Column rate_column(const Atlas& atlas, const SlotOf& slot_of) {
       [=](Row row) { return rate_of(row) ? -data_bytes_per_second(*rate_of(row)) : 0; });
 }
 
-void add_usage_columns(Sheet& sheet, const Sight& sight, const Rows<Usage>& usages, const SlotsOf& slots_of, bool counts_ports) {
+void add_usage_columns(Sheet& sheet, const Sight& sight, const Rows<Usage>& usages, const SlotsOf& slots_of,
+                       bool counts_ports) {
   const Scene& scene = sight.scene;
   add_way(sheet, "TX", &Usage::tx, usages, sight.unit);
   add_way(sheet, "RX", &Usage::rx, usages, sight.unit);
@@ -90,10 +95,12 @@ void add_usage_columns(Sheet& sheet, const Sight& sight, const Rows<Usage>& usag
       "STALL", useful, 7, [&scene, usages](Row row) { return stall_of(scene, (*usages)[row]); },
       [usages](Row row) { return (*usages)[row].stall; }));
   sheet.columns.push_back({"HISTORY", useful, 8, 60, Align::left, [&scene, slots_of](Row row, int width) {
-                             return sparkline(series_of(scene.history, slots_of(row), *scene.atlas, Measure::busier_way, width));
+                             return sparkline(
+                                 series_of(scene.history, slots_of(row), *scene.atlas, Measure::busier_way, width));
                            }});
   sheet.columns.push_back(text_column(
-      "STATE", essential, 9, 20, [=](Row row) { return state_of((*usages)[row], counts_ports && slots_of(row).size() > 1); },
+      "STATE", essential, 9, 20,
+      [=](Row row) { return state_of((*usages)[row], counts_ports && slots_of(row).size() > 1); },
       [usages](Row row) { return (*usages)[row].trouble(); }));
 }
 

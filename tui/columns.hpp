@@ -27,7 +27,8 @@ using SlotsOf = std::function<std::span<const Slot>(Row)>;
 
 Column text_column(std::string heading, Column::Need need, int least_width, int most_width,
                    std::function<Line(Row)> draw, SortKey key = {});
-Column number_column(std::string heading, Column::Need need, int width, std::function<Line(Row)> draw, SortKey key = {});
+Column number_column(std::string heading, Column::Need need, int width, std::function<Line(Row)> draw,
+                     SortKey key = {});
 /// For rows that are in order of name.
 Column name_column(std::string heading, int widest, std::function<std::string(Row)> name_of);
 
@@ -37,7 +38,8 @@ Column peer_column(const Atlas& atlas, const SlotOf& slot_of, Column::Need need,
 Column rate_column(const Atlas& atlas, const SlotOf& slot_of);
 
 /// Rates, bars, the stall, a sparkline and the state.
-void add_usage_columns(Sheet& sheet, const Sight& sight, const Rows<Usage>& usages, const SlotsOf& slots_of, bool counts_ports);
+void add_usage_columns(Sheet& sheet, const Sight& sight, const Rows<Usage>& usages, const SlotsOf& slots_of,
+                       bool counts_ports);
 
 /// So that a filter finds "errors", "stale" or "down".
 void describe_state(Filter& filter, const Usage& usage);

@@ -67,7 +67,9 @@ void Dashboard::press(std::string_view key) {
 }
 
 void Dashboard::act(Action action, std::string_view key) {
-  const auto view_after = [this](std::size_t count) { return static_cast<View>((static_cast<std::size_t>(view_) + count) % places_.size()); };
+  const auto view_after = [this](std::size_t count) {
+    return static_cast<View>((static_cast<std::size_t>(view_) + count) % places_.size());
+  };
   switch (action) {
     case Action::quit: wants_to_quit_ = true; break;
     case Action::help:

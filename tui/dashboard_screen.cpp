@@ -37,8 +37,10 @@ Lines Dashboard::draw(WallTime now) {
     help_top_ = std::clamp(help_top_, 0, std::max(0, static_cast<int>(lines.size()) - size_.height + 1));
     lines.erase(lines.begin(), lines.begin() + std::min<std::ptrdiff_t>(help_top_, std::ssize(lines)));
   } else if (!status_.scene) {
-    const std::string progress = status_.nodes_found == 0 ? "" : ", " + counted(status_.nodes_found, "node") + " so far";
-    lines = {Line("ibtop  ", Tone::heading).add(status_.is_live ? "taking the first readings" + progress : "opening the recording")};
+    const std::string progress =
+        status_.nodes_found == 0 ? "" : ", " + counted(status_.nodes_found, "node") + " so far";
+    lines = {Line("ibtop  ", Tone::heading)
+                 .add(status_.is_live ? "taking the first readings" + progress : "opening the recording")};
   } else {
     lines = draw_top(now);
     append(lines, draw_body());
@@ -76,13 +78,15 @@ Line Dashboard::draw_clock(WallTime now) const {
   if (status_.is_paused) line.add(Line(status_.is_seeking ? "seeking" : "paused", Tone::warning).invert()).add(" ");
   if (!status_.is_live) {
     const std::string time = date_and_time(sweep.time);
-    line.add(is_wide ? time : time.substr(0, 19)).add(fmt::format(" replay {}/{}", status_.frame + 1, status_.frames), Tone::dim);
+    line.add(is_wide ? time : time.substr(0, 19))
+        .add(fmt::format(" replay {}/{}", status_.frame + 1, status_.frames), Tone::dim);
     return is_wide ? line.add_item(took).add(", a frame every " + interval, Tone::dim) : line;
   }
   const auto age = std::chrono::floor<std::chrono::seconds>(std::max(now - sweep.time, WallTime::duration{}));
   const bool is_late = !status_.is_paused && age > 2 * status_.interval + std::chrono::seconds(1);
   if (is_wide || status_.is_paused) line.add(time_of_day(sweep.time)).add("  ");
-  line.add(took).add_item({(age.count() < 60 ? fmt::format("{} s", age.count()) : describe_duration(age)) + " ago", is_late ? Tone::bad : Tone::plain});
+  line.add(took).add_item({(age.count() < 60 ? fmt::format("{} s", age.count()) : describe_duration(age)) + " ago",
+                           is_late ? Tone::bad : Tone::plain});
   return status_.is_paused && !is_wide ? line : line.add(", every " + interval, Tone::dim);
 }
 

@@ -36,9 +36,7 @@ Line rate_figure(std::optional<double> bytes_per_second, Unit unit) {
           *bytes_per_second > 0 ? Tone::plain : Tone::dim};
 }
 
-std::string percent(double share) {
-  return share > 0 && share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
-}
+std::string percent(double share) { return share > 0 && share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share); }
 
 Tone load_tone(double share) {
   if (share < 0.005) return Tone::dim;

@@ -76,7 +76,8 @@ std::vector<MapRow> lay_out_map(const Scene& scene, Filter filter, int width) {
   std::vector<MapRow> rows;
   for (const auto& [tier, switches] : tiers) {
     if (!rows.empty()) rows.emplace_back();
-    const Line heading = Line(tier_name(tier), Tone::heading).add("  " + counted(switches.size(), "switch", "switches"), Tone::dim);
+    const Line heading =
+        Line(tier_name(tier), Tone::heading).add("  " + counted(switches.size(), "switch", "switches"), Tone::dim);
     rows.push_back({.labels = {{0, heading}}});
     lay_out_tier(scene.topology(), switches, width, rows);
   }
@@ -85,7 +86,9 @@ std::vector<MapRow> lay_out_map(const Scene& scene, Filter filter, int width) {
 
 Line draw_map_row(const Scene& scene, const MapRow& row, Heat heat, std::optional<Slot> selected) {
   Line line;
-  const auto put = [&](int x, const Line& text) { line.add(std::string(std::max(0, x - line.width()), ' ')).add(text); };
+  const auto put = [&](int x, const Line& text) {
+    line.add(std::string(std::max(0, x - line.width()), ' ')).add(text);
+  };
   auto label = row.labels.begin();
   for (const auto& [x, slot] : row.cells) {
     for (; label != row.labels.end() && label->x < x; ++label) put(label->x, label->text);

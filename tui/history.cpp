@@ -13,7 +13,9 @@ std::uint8_t to_level(std::optional<double> share, int steps) {
   return static_cast<std::uint8_t>(share ? 1 + std::lround(std::sqrt(std::min(*share, 1.0)) * steps) : 0);
 }
 
-float from_level(int level, int steps) { return static_cast<float>((level - 1) * (level - 1)) / static_cast<float>(steps * steps); }
+float from_level(int level, int steps) {
+  return static_cast<float>((level - 1) * (level - 1)) / static_cast<float>(steps * steps);
+}
 
 }  // namespace
 

@@ -80,7 +80,8 @@ Lines draw_help(int width) {
   for (const Binding& binding : kBindings) {
     if (binding.help.empty()) continue;
     const std::string twin = twin_of(binding) == nullptr ? "" : ", " + std::string(twin_of(binding)->keys);
-    lines.push_back(Line(std::string(binding.keys) + twin, Tone::heading).fit(17, Align::right).add("  ").add(binding.help));
+    lines.push_back(
+        Line(std::string(binding.keys) + twin, Tone::heading).fit(17, Align::right).add("  ").add(binding.help));
   }
   for (const std::string_view paragraph : kGlossary) {
     lines.emplace_back();

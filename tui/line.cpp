@@ -24,7 +24,9 @@ std::string replace_beyond_ascii(std::string_view text, auto otherwise) {
     while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;
     const std::string_view character = text.substr(0, size);
     const auto twin = std::ranges::find(kTwins, character, &std::pair<std::string_view, char>::first);
-    result += size == 1 ? std::string(character) : twin != kTwins.end() ? std::string(1, twin->second) : otherwise(character);
+    result += size == 1              ? std::string(character)
+              : twin != kTwins.end() ? std::string(1, twin->second)
+                                     : otherwise(character);
     text.remove_prefix(size);
   }
   return result;

@@ -53,14 +53,16 @@ WallTime parse_moment(std::string_view text, TimeSpan span, WallTime here) {
   const std::string given(trim(text));
   if (given.starts_with('+') || given.starts_with('-')) {
     const double seconds = cli::parse_seconds(given.substr(1), 0, 1e9) * (given[0] == '-' ? -1 : 1);
-    return std::min(std::max(here + std::chrono::round<WallTime::duration>(from_seconds(seconds)), span.first), span.last);
+    return std::min(std::max(here + std::chrono::round<WallTime::duration>(from_seconds(seconds)), span.first),
+                    span.last);
   }
   auto time = parse_rfc3339(given);
   if (!time) time = parse_local(given, span);
   if (!time) throw InputError(fmt::format("'{}' is not a time such as 03:10, 2026-03-01 03:10 or -10m", given));
   // "03:10" is meant to find a recording that starts at 03:10:20.
   if (*time < std::chrono::floor<std::chrono::minutes>(span.first) || *time > span.last) {
-    throw InputError(fmt::format("the frames run from {} to {}", format_local(span.first, "%F %T"), date_and_time(span.last)));
+    throw InputError(
+        fmt::format("the frames run from {} to {}", format_local(span.first, "%F %T"), date_and_time(span.last)));
   }
   return *time;
 }

@@ -11,7 +11,9 @@ namespace {
 
 class MapPage : public Page {
  public:
-  MapPage(const Sight& sight, Place& place, Size size) : sight_(sight), place_(place), size_(size) { MapPage::rearrange(); }
+  MapPage(const Sight& sight, Place& place, Size size) : sight_(sight), place_(place), size_(size) {
+    MapPage::rearrange();
+  }
 
   void rearrange() override {
     const Scene& scene = sight_.scene;
@@ -25,7 +27,8 @@ class MapPage : public Page {
   }
 
   Lines draw() override {
-    if (rows_.empty()) return {{}, {sight_.scene.atlas->switches.empty() ? kEmptyMap : "Nothing matches the filter. Esc clears it."}};
+    if (rows_.empty())
+      return {{}, {sight_.scene.atlas->switches.empty() ? kEmptyMap : "Nothing matches the filter. Esc clears it."}};
     const Heat heat = from_word<Heat>(place_.order).value_or(Heat::load);
     Lines lines;
     for (int y = place_.top; y < std::min(count(), place_.top + room()); ++y) {
@@ -85,7 +88,9 @@ class MapPage : public Page {
       y += direction;
     }
     const std::vector<MapRow::Cell>& cells = rows_[y].cells;
-    column_ = std::ranges::min_element(cells, {}, [&](const MapRow::Cell& each) { return std::abs(each.x - point.x); }) - cells.begin();
+    column_ =
+        std::ranges::min_element(cells, {}, [&](const MapRow::Cell& each) { return std::abs(each.x - point.x); }) -
+        cells.begin();
     place_.cursor = y;
     // A row more above it, which may be the tier's heading.
     place_.top = std::max(std::min(place_.top, y - 1), y - room() + 1);
@@ -118,6 +123,8 @@ class MapPage : public Page {
 
 }  // namespace
 
-std::unique_ptr<Page> map_page(const Sight& sight, Place& place, Size size) { return std::make_unique<MapPage>(sight, place, size); }
+std::unique_ptr<Page> map_page(const Sight& sight, Place& place, Size size) {
+  return std::make_unique<MapPage>(sight, place, size);
+}
 
 }  // namespace fabric_inspect::tui

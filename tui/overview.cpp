@@ -55,7 +55,8 @@ Overview overview_of(const Scene& scene, Series earlier_loads) {
     overview.saturated += usage.saturated > 0;
   }
   for (const Group& host : scene.atlas->hosts) {
-    for (const Slot slot : host.slots) sent.add(usage_of_link(scene, slot).tx.bytes_per_second, scene.vitals[slot].capacity);
+    for (const Slot slot : host.slots)
+      sent.add(usage_of_link(scene, slot).tx.bytes_per_second, scene.vitals[slot].capacity);
   }
   overview.bytes_per_second = sent.bytes_per_second;
   if (overview.load_history.size() == kHistoryLength) overview.load_history.erase(overview.load_history.begin());

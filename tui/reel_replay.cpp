@@ -15,7 +15,11 @@ class ReplayReel : public Reel {
  public:
   ReplayReel(Replay& replay, std::size_t first_frame, bool is_paused, Duration interval)
       : replay_(replay),
-        status_{.frames = replay.size(), .span = {replay.time_of(0), replay.time_of(replay.size() - 1)}, .interval = interval, .is_live = false, .is_paused = is_paused},
+        status_{.frames = replay.size(),
+                .span = {replay.time_of(0), replay.time_of(replay.size() - 1)},
+                .interval = interval,
+                .is_live = false,
+                .is_paused = is_paused},
         wanted_(first_frame),
         thread_([this](const std::stop_token& stop) { read(stop); }) {}
 

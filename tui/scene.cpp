@@ -38,7 +38,8 @@ void rank_corrections(Scene& scene, std::size_t track_count) {
   for (Slot slot = 0; slot < scene.topology().size(); ++slot) {
     const auto rate = corrections.by_track[scene.atlas->tracks[slot]];
     if (!rate) continue;
-    if (const auto speed = scene.topology().port(slot).link.speed) rates[static_cast<std::size_t>(*speed)].push_back(*rate);
+    if (const auto speed = scene.topology().port(slot).link.speed)
+      rates[static_cast<std::size_t>(*speed)].push_back(*rate);
   }
   std::ranges::transform(rates, corrections.median_by_speed.begin(), [](std::vector<float>& peers) {
     constexpr std::size_t fewest_peers = 5;
@@ -54,8 +55,11 @@ void extend_history(Scene& scene, std::size_t track_count) {
   for (Slot slot = 0; slot < scene.topology().size(); ++slot) {
     const PortLoad& load = scene.frame.loads[slot];
     const float capacity = scene.vitals[slot].capacity;
-    const auto share = [&](std::optional<float> rate) { return rate && capacity > 0 ? std::optional(*rate / capacity) : std::nullopt; };
-    trace->set(scene.atlas->tracks[slot], share(load.tx_bytes_per_second), share(load.rx_bytes_per_second), load.stalled_share);
+    const auto share = [&](std::optional<float> rate) {
+      return rate && capacity > 0 ? std::optional(*rate / capacity) : std::nullopt;
+    };
+    trace->set(scene.atlas->tracks[slot], share(load.tx_bytes_per_second), share(load.rx_bytes_per_second),
+               load.stalled_share);
   }
   for (const Frame::Rise& rise : scene.frame.rises) trace->mark_errors(scene.atlas->tracks[rise.slot]);
   if (scene.history.size() == kHistoryLength) scene.history.erase(scene.history.begin());

@@ -19,7 +19,9 @@ class TablePage : public Page {
         orders_(sheet_.orders()),
         widths_(lay_out(sheet_.columns, size.width - kMargin)),
         preface_(sheet_.preface ? sheet_.preface(size) : Lines{}),
-        explanation_height_(!sheet_.explain || size.height < 10 ? 0 : size.width < 120 ? 3 : 2) {
+        explanation_height_(!sheet_.explain || size.height < 10 ? 0
+                            : size.width < 120                  ? 3
+                                                                : 2) {
     TablePage::rearrange();
   }
 
@@ -40,7 +42,8 @@ class TablePage : public Page {
     Lines lines = preface_;
     if (rows_.empty()) {
       lines.emplace_back();
-      append(lines, wrap(sheet_.size == 0 ? sheet_.when_empty : "Nothing matches the filter. Esc clears it.", size_.width));
+      append(lines,
+             wrap(sheet_.size == 0 ? sheet_.when_empty : "Nothing matches the filter. Esc clears it.", size_.width));
       return lines;
     }
     lines.push_back(draw_headings());
@@ -140,7 +143,8 @@ class TablePage : public Page {
 
   Line draw_row(int index) const {
     const bool is_selected = index == place_.cursor;
-    Line line = join_cells(is_selected ? "›" : " ", [&](const Column& column, int width) { return column.draw(rows_[index], width); });
+    Line line = join_cells(is_selected ? "›" : " ",
+                           [&](const Column& column, int width) { return column.draw(rows_[index], width); });
     return is_selected ? line.invert() : line;
   }
 

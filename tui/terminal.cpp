@@ -78,8 +78,11 @@ bool start_colours() {
   // The user's own background stays.
   const bool has_default = ::use_default_colors() == OK;
   const short background = has_default ? -1 : COLOR_BLACK, text = has_default ? -1 : COLOR_WHITE;
-  for (const auto& [tone, colour] : {std::pair<Tone, short>{Tone::heading, COLOR_CYAN}, {Tone::dim, text}, {Tone::good, COLOR_GREEN},
-                                    {Tone::warning, COLOR_YELLOW}, {Tone::bad, COLOR_RED}}) {
+  for (const auto& [tone, colour] : {std::pair<Tone, short>{Tone::heading, COLOR_CYAN},
+                                     {Tone::dim, text},
+                                     {Tone::good, COLOR_GREEN},
+                                     {Tone::warning, COLOR_YELLOW},
+                                     {Tone::bad, COLOR_RED}}) {
     ::init_pair(static_cast<short>(tone), colour, background);
   }
   return true;
@@ -93,11 +96,13 @@ std::string terminal_type() {
 }  // namespace
 
 bool has_screen() {
-  return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILENO) != 0 && !terminal_type().empty() && terminal_type() != "dumb";
+  return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILENO) != 0 && !terminal_type().empty() &&
+         terminal_type() != "dumb";
 }
 
 bool locale_is_utf8() {
-  static const bool is_utf8 = std::setlocale(LC_CTYPE, "") != nullptr && ::nl_langinfo(CODESET) == std::string_view("UTF-8");
+  static const bool is_utf8 =
+      std::setlocale(LC_CTYPE, "") != nullptr && ::nl_langinfo(CODESET) == std::string_view("UTF-8");
   return is_utf8;
 }
 
@@ -105,7 +110,8 @@ Terminal::Terminal() : is_utf8_(locale_is_utf8()) {
   // The handler of ncurses would draw from whichever thread the signal finds.
   std::signal(SIGTSTP, [](int) { wants_to_suspend = true; });
   screen_ = ::newterm(nullptr, stdout, stdin);
-  if (screen_ == nullptr) throw InputError("the terminal type '" + terminal_type() + "' is unknown here", "try TERM=xterm, or -b");
+  if (screen_ == nullptr)
+    throw InputError("the terminal type '" + terminal_type() + "' is unknown here", "try TERM=xterm, or -b");
   for (const int number : kFatalSignals) std::signal(number, restore_and_die);
   ::cbreak();
   ::noecho();

@@ -38,7 +38,8 @@ std::optional<double> Throughput::share() const {
 
 double Usage::trouble() const {
   double weight = 0;
-  for (const unsigned count : {down, with_errors, stale, inactive, saturated}) weight = 1000 * weight + std::min(count, 999U);
+  for (const unsigned count : {down, with_errors, stale, inactive, saturated})
+    weight = 1000 * weight + std::min(count, 999U);
   return weight;
 }
 
@@ -68,7 +69,8 @@ Line state_of(const Usage& usage, bool counts) {
   const auto add = [&](unsigned count, const std::string& what, Tone tone) {
     if (count > 0) line.add_item({counts ? std::to_string(count) + " " + what : what, tone});
   };
-  const std::string age = usage.stale_seconds >= 1 ? " " + describe_duration(from_seconds(static_cast<int>(usage.stale_seconds))) : "";
+  const std::string age =
+      usage.stale_seconds >= 1 ? " " + describe_duration(from_seconds(static_cast<int>(usage.stale_seconds))) : "";
   add(usage.down, "down", Tone::bad);
   add(usage.with_errors, counts ? "erring" : "errors", Tone::bad);
   add(usage.inactive, "inactive", Tone::warning);
@@ -83,7 +85,9 @@ Line stall_of(const Scene& scene, const Usage& usage) {
   if (!usage.most_stalled) return {"-", Tone::dim};
   const PortLoad& load = scene.frame.loads[*usage.most_stalled];
   return {load.stalled_share ? percent(*load.stalled_share) : brief_number(*load.wait_ticks_per_second) + "/s",
-          is_stalled ? Tone::bad : usage.stall > 0 ? Tone::plain : Tone::dim};
+          is_stalled        ? Tone::bad
+          : usage.stall > 0 ? Tone::plain
+                            : Tone::dim};
 }
 
 }  // namespace fabric_inspect::tui

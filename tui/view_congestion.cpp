@@ -36,20 +36,27 @@ Line draw_role(const TreeRow& row, int width) {
 }
 
 std::string_view cause_of(Bottleneck kind) {
-  return kind == Bottleneck::slow_receiver ? "slow receiver" : kind == Bottleneck::full_link ? "link is full" : "cause unclear";
+  return kind == Bottleneck::slow_receiver ? "slow receiver"
+         : kind == Bottleneck::full_link   ? "link is full"
+                                           : "cause unclear";
 }
 
 std::string explain_tree(const Atlas& atlas, const TreeRow& row) {
-  if (row.tree == nullptr) return "This port's PortXmitWait is saturated, so how long it stalls is unknown until somebody resets it.";
+  if (row.tree == nullptr)
+    return "This port's PortXmitWait is saturated, so how long it stalls is unknown until somebody resets it.";
   const std::string root = atlas.place(row.tree->root);
   const std::string receiver = atlas.place(*atlas.topology->fabric.port(row.tree->root).peer);
-  if (!row.is_root) return fmt::format("It waits because of {}, further downstream. Its own link is not at fault.", root);
+  if (!row.is_root)
+    return fmt::format("It waits because of {}, further downstream. Its own link is not at fault.", root);
   const std::string victims = counted(row.tree->victims.size(), "port") + " upstream";
   switch (row.tree->kind) {
     case Bottleneck::slow_receiver:
-      return fmt::format("{} takes data more slowly than {} brings it: check its PCIe link and its load. That holds up {}.", receiver, root, victims);
+      return fmt::format(
+          "{} takes data more slowly than {} brings it: check its PCIe link and its load. That holds up {}.", receiver,
+          root, victims);
     case Bottleneck::full_link:
-      return fmt::format("More wants to go from {} to {} than the link carries. That holds up {}.", root, receiver, victims);
+      return fmt::format("More wants to go from {} to {} than the link carries. That holds up {}.", root, receiver,
+                         victims);
     default: return fmt::format("{} waits, and no port that was read beyond it does. That holds up {}.", root, victims);
   }
 }
@@ -76,16 +83,23 @@ Sheet congestion_sheet(const Sight& sight) {
       port_column(atlas, slot),
       peer_column(atlas, slot, essential, atlas.widest_port),
       rate_column(atlas, slot),
-      number_column("TX", nice, 9, [usage, unit = sight.unit](Row row) { return rate_figure(usage(row).tx.bytes_per_second, unit); }),
-      {"TX LOAD", important, 10, 25, Align::right, [=](Row row, int width) { return load_bar(usage(row).tx.share(), width); },
+      number_column("TX", nice, 9,
+                    [usage, unit = sight.unit](Row row) { return rate_figure(usage(row).tx.bytes_per_second, unit); }),
+      {"TX LOAD", important, 10, 25, Align::right,
+       [=](Row row, int width) { return load_bar(usage(row).tx.share(), width); },
        [=](Row row) { return usage(row).tx.share().value_or(-1); }},
-      number_column("STALL", essential, 7, [&scene, usage](Row row) { return stall_of(scene, usage(row)); }, [=](Row row) { return usage(row).stall; }),
+      number_column(
+          "STALL", essential, 7, [&scene, usage](Row row) { return stall_of(scene, usage(row)); },
+          [=](Row row) { return usage(row).stall; }),
       {"STALL HISTORY", luxury, 14, 60, Align::left,
        [&scene, rows](Row row, int width) {
-         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.atlas, Measure::stall, width), alarm_tone);
+         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.atlas, Measure::stall, width),
+                          alarm_tone);
        }},
       text_column("JOB", important, 7, 12, [&scene, slot](Row row) { return Line(jobs_at_link(scene, slot(row))); }),
-      text_column("CAUSE", useful, 13, 13, [rows](Row row) { return (*rows)[row].is_root ? Line(cause_of((*rows)[row].tree->kind), Tone::bad) : Line(); })};
+      text_column("CAUSE", useful, 13, 13, [rows](Row row) {
+        return (*rows)[row].is_root ? Line(cause_of((*rows)[row].tree->kind), Tone::bad) : Line();
+      })};
   sheet.subject = [&scene, slot](Row row) { return link_subject(scene, slot(row)); };
   sheet.describe = [&scene, slot, rows](Row row, Filter& filter) {
     filter.add_link(slot(row));
@@ -93,10 +107,13 @@ Sheet congestion_sheet(const Sight& sight) {
     filter.add(jobs_at_link(scene, slot(row)));
   };
   sheet.explain = [&atlas, rows](Row row) { return explain_tree(atlas, (*rows)[row]); };
-  const bool knows_waits = std::ranges::any_of(scene.frame.loads, [](const PortLoad& load) { return load.wait_ticks_per_second.has_value(); });
-  sheet.when_empty = scene.topology().fabric.source == Provenance::sysfs ? "Following congestion takes the whole fabric. The Hosts view shows each adapter's stall."
-                     : knows_waits ? fmt::format("No port that was read stalls for {} of the time.", percent(kStalledShare))
-                                 : "No port gave PortXmitWait, so congestion is unknown.";
+  const bool knows_waits = std::ranges::any_of(
+      scene.frame.loads, [](const PortLoad& load) { return load.wait_ticks_per_second.has_value(); });
+  sheet.when_empty = scene.topology().fabric.source == Provenance::sysfs
+                         ? "Following congestion takes the whole fabric. The Hosts view shows each adapter's stall."
+                     : knows_waits
+                         ? fmt::format("No port that was read stalls for {} of the time.", percent(kStalledShare))
+                         : "No port gave PortXmitWait, so congestion is unknown.";
   return sheet;
 }
 

@@ -28,8 +28,10 @@ Lines draw_way(const Sight& sight, const Portrait& portrait, Measure way, Size s
   if (now.share()) figure.add(" " + percent(*now.share()));
 
   Lines lines{spread({is_tx ? portrait.tx_name : portrait.rx_name, Tone::heading}, figure, size.width)};
-  for (Line& line : graph(series_of(scene.history, portrait.graphed, *scene.atlas, way, length), size.height)) lines.push_back(std::move(line));
-  const Series below = series_of(scene.history, portrait.all, *scene.atlas, is_tx ? Measure::stall : Measure::errors, length);
+  for (Line& line : graph(series_of(scene.history, portrait.graphed, *scene.atlas, way, length), size.height))
+    lines.push_back(std::move(line));
+  const Series below =
+      series_of(scene.history, portrait.all, *scene.atlas, is_tx ? Measure::stall : Measure::errors, length);
   lines.push_back(Line(is_tx ? "wait│" : " err│", Tone::dim).add(sparkline(below, alarm_tone)));
   return lines;
 }
@@ -41,13 +43,16 @@ Lines draw_portrait(const Sight& sight, const Portrait& portrait, Size size) {
   lines.insert(lines.end(), portrait.facts.begin(), portrait.facts.end());
   if (size.height < 16) return lines;
 
-  const Size each{std::min((size.width - 2) / 2, kAxisWidth + static_cast<int>(kHistoryLength)), std::clamp(size.height / 6, 3, 10)};
+  const Size each{std::min((size.width - 2) / 2, kAxisWidth + static_cast<int>(kHistoryLength)),
+                  std::clamp(size.height / 6, 3, 10)};
   const Lines left = draw_way(sight, portrait, Measure::tx, each), right = draw_way(sight, portrait, Measure::rx, each);
   if (size.height > 30) lines.emplace_back();
   for (std::size_t i = 0; i < left.size(); ++i) lines.push_back(Line(left[i]).add("  ").add(right[i]));
   if (size.height > 30) {
     const std::size_t frames = std::clamp<std::size_t>(each.width - kAxisWidth, 1, history.size());
-    lines.emplace_back("     the last " + describe_duration(history.back()->time() - history[history.size() - frames]->time()), Tone::dim);
+    lines.emplace_back(
+        "     the last " + describe_duration(history.back()->time() - history[history.size() - frames]->time()),
+        Tone::dim);
     lines.emplace_back();
   }
   return lines;
@@ -65,7 +70,8 @@ Line describe_end(const Scene& scene, Slot slot) {
   const LinkEnd& link = topology.port(slot).link;
   Line line = Line(scene.atlas->place(topology.ports[slot]) + ": ");
   Line facts;
-  if (const auto cause = scene.sample(slot).missing) facts.add_item({"no counters: " + std::string(explain(*cause)), Tone::warning});
+  if (const auto cause = scene.sample(slot).missing)
+    facts.add_item({"no counters: " + std::string(explain(*cause)), Tone::warning});
   if (link.state) facts.add_item({word(*link.state), Tone::dim});
   if (link.physical_state && !link.is_up()) facts.add_item({word(*link.physical_state), Tone::dim});
   return line.add(facts.add_item(describe_node(topology.node(slot), topology.port(slot))));
@@ -102,8 +108,9 @@ std::optional<Sheet> link_details(const Sight& sight, PortKey key) {
 }
 
 Sheet group_details(const Sight& sight, const Group& group, Line facts, Side side, Sheet parts) {
-  return with_portrait(side == Side::parts ? std::move(parts) : counters_sheet(sight, {{"ALL PORTS", group.slots}}), sight,
-                       {{group.name, Tone::heading}, {std::move(facts)}, usage_of(sight.scene, group.slots), group.slots, group.slots});
+  return with_portrait(
+      side == Side::parts ? std::move(parts) : counters_sheet(sight, {{"ALL PORTS", group.slots}}), sight,
+      {{group.name, Tone::heading}, {std::move(facts)}, usage_of(sight.scene, group.slots), group.slots, group.slots});
 }
 
 Sheet ports_of(const Sight& sight, const Group& group, int widest_peer) {
@@ -115,11 +122,14 @@ Sheet ports_of(const Sight& sight, const Group& group, int widest_peer) {
 std::optional<Sheet> switch_details(const Sight& sight, NodeId id, Side side) {
   const Atlas& atlas = *sight.scene.atlas;
   const Topology& topology = sight.scene.topology();
-  const auto group = std::ranges::find(atlas.switches, id, [&](const Group& each) { return topology.node(each.slots.front()).id; });
+  const auto group =
+      std::ranges::find(atlas.switches, id, [&](const Group& each) { return topology.node(each.slots.front()).id; });
   if (group == atlas.switches.end()) return std::nullopt;
   const Slot first = group->slots.front();
-  Line facts = Line(tier_name(atlas.tiers.of[atlas.node_of(first)]), Tone::dim).add_item(describe_node(topology.node(first), topology.port(first)));
-  return group_details(sight, *group, facts.add_item(describe_rates(sight.scene, group->slots)), side, ports_of(sight, *group, atlas.widest_port));
+  Line facts = Line(tier_name(atlas.tiers.of[atlas.node_of(first)]), Tone::dim)
+                   .add_item(describe_node(topology.node(first), topology.port(first)));
+  return group_details(sight, *group, facts.add_item(describe_rates(sight.scene, group->slots)), side,
+                       ports_of(sight, *group, atlas.widest_port));
 }
 
 std::optional<Sheet> host_details(const Sight& sight, const std::string& name, Side side) {
@@ -142,9 +152,10 @@ std::optional<Sheet> job_details(const Sight& sight, const std::string& id, Side
   if (job == jobs.end()) return std::nullopt;
   std::vector<std::uint32_t> hosts = scene.job_map->hosts_of_job[job - jobs.begin()];
   std::ranges::sort(hosts);
-  return group_details(sight, {"job " + id, slots_of_job(scene, job - jobs.begin())},
-                       Line(fmt::format("{} of {}, on {}", job->name, job->user, compress_host_list(job->hosts)), Tone::dim), side,
-                       hosts_sheet(sight, std::move(hosts)));
+  return group_details(
+      sight, {"job " + id, slots_of_job(scene, job - jobs.begin())},
+      Line(fmt::format("{} of {}, on {}", job->name, job->user, compress_host_list(job->hosts)), Tone::dim), side,
+      hosts_sheet(sight, std::move(hosts)));
 }
 
 }  // namespace

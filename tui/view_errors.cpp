@@ -42,7 +42,8 @@ Count count_of(const Scene& scene, std::span<const Slot> slots, Counter counter)
     count.rise += scene.rise(slot, counter);
     const ErrorTally tally = scene.tally(slot, counter);
     count.tally = {count.tally.count + tally.count, std::max(count.tally.last, tally.last)};
-    if (counter == Counter::fec_corrected_blocks) count.beside_peers = std::max(count.beside_peers, scene.corrections_beside_peers(slot));
+    if (counter == Counter::fec_corrected_blocks)
+      count.beside_peers = std::max(count.beside_peers, scene.corrections_beside_peers(slot));
   }
   return count;
 }
@@ -65,7 +66,8 @@ Line draw_increase(const Count& count, std::uint64_t amount, int width) {
 
 Line draw_news(const Count& count, Counter counter, int width) {
   if (count.beside_peers) {
-    return {brief_number(*count.beside_peers) + "× usual", count.beside_peers >= kUnusualCorrections ? Tone::warning : Tone::dim};
+    return {brief_number(*count.beside_peers) + "× usual",
+            count.beside_peers >= kUnusualCorrections ? Tone::warning : Tone::dim};
   }
   return is_error(counter) ? draw_increase(count, count.tally.count, width) : Line("-", Tone::dim);
 }
@@ -85,19 +87,23 @@ struct ErrorRow {
 
 std::vector<ErrorRow> find_error_rows(const Scene& scene) {
   std::vector<ErrorRow> rows;
-  const auto add = [&](Slot slot, Counter counter) { rows.push_back({slot, counter, count_of(scene, {&slot, 1}, counter)}); };
+  const auto add = [&](Slot slot, Counter counter) {
+    rows.push_back({slot, counter, count_of(scene, {&slot, 1}, counter)});
+  };
   for (Slot slot = 0; slot < scene.vitals.size(); ++slot) {
     if (scene.corrections_beside_peers(slot) >= kUnusualCorrections) add(slot, Counter::fec_corrected_blocks);
     if (!scene.vitals[slot].has_error_totals && !scene.vitals[slot].has_errors) continue;
     for (const Counter counter : kCounters) {
-      if (is_error(counter) && (scene.sample(slot).values[counter] > 0U || scene.tally(slot, counter).count > 0)) add(slot, counter);
+      if (is_error(counter) && (scene.sample(slot).values[counter] > 0U || scene.tally(slot, counter).count > 0))
+        add(slot, counter);
     }
   }
   return rows;
 }
 
 std::string why_no_errors(const Scene& scene) {
-  const auto unread = std::ranges::count_if(scene.frame.sweep->samples, [](const Sample& sample) { return sample.values.empty(); });
+  const auto unread =
+      std::ranges::count_if(scene.frame.sweep->samples, [](const Sample& sample) { return sample.values.empty(); });
   if (unread == 0) return "Every error counter is at zero.";
   return fmt::format("No error counter that was read is above zero; {} gave none.", counted(unread, "port"));
 }
@@ -116,31 +122,44 @@ Sheet errors_sheet(const Sight& sight) {
   sheet.columns = {
       port_column(*scene.atlas, slot),
       peer_column(*scene.atlas, slot, important, scene.atlas->widest_port),
-      text_column("COUNTER", essential, 19, 29, [=](Row row) { return Line(info(counter(row)).name); }, [=](Row row) { return -static_cast<double>(counter(row)); }),
+      text_column(
+          "COUNTER", essential, 19, 29, [=](Row row) { return Line(info(counter(row)).name); },
+          [=](Row row) { return -static_cast<double>(counter(row)); }),
       {"NOW", nice, 7, 9, Align::right,
-       [=](Row row, int width) { return is_error(counter(row)) ? draw_increase(count(row), count(row).rise, width) : Line("-", Tone::dim); },
+       [=](Row row, int width) {
+         return is_error(counter(row)) ? draw_increase(count(row), count(row).rise, width) : Line("-", Tone::dim);
+       },
        [=](Row row) { return static_cast<double>(count(row).rise); }},
-      {"NEW", essential, 12, 12, Align::right, [=](Row row, int width) { return draw_news(count(row), counter(row), width); },
+      {"NEW", essential, 12, 12, Align::right,
+       [=](Row row, int width) { return draw_news(count(row), counter(row), width); },
        [=](Row row) { return static_cast<double>(count(row).tally.count); }},
       {"TOTAL", essential, 9, 15, Align::right, [=](Row row, int width) { return draw_total(count(row), width); },
        [=](Row row) { return static_cast<double>(count(row).total.value_or(0)); }},
-      text_column("LAST", useful, 8, 8,
-          [=](Row row) { return count(row).tally.count > 0 ? Line(time_of_day(count(row).tally.last)) : Line("-", Tone::dim); },
+      text_column(
+          "LAST", useful, 8, 8,
+          [=](Row row) {
+            return count(row).tally.count > 0 ? Line(time_of_day(count(row).tally.last)) : Line("-", Tone::dim);
+          },
           [=](Row row) { return to_seconds(count(row).tally.last.time_since_epoch()); }),
       {"HISTORY", luxury, 10, 40, Align::left, [&scene, rows](Row row, int width) {
-         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.atlas, Measure::errors, width), alarm_tone);
+         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.atlas, Measure::errors, width),
+                          alarm_tone);
        }}};
   if (!sight.is_batch) {
-    sheet.columns.push_back(text_column("MEANING", luxury, 40, 60, [=](Row row) { return Line(info(counter(row)).meaning, Tone::dim); }));
+    sheet.columns.push_back(
+        text_column("MEANING", luxury, 40, 60, [=](Row row) { return Line(info(counter(row)).meaning, Tone::dim); }));
   }
-  sheet.subject = [&scene, slot, counter](Row row) { return link_subject(scene, slot(row), static_cast<std::uint64_t>(counter(row))); };
+  sheet.subject = [&scene, slot, counter](Row row) {
+    return link_subject(scene, slot(row), static_cast<std::uint64_t>(counter(row)));
+  };
   sheet.describe = [=](Row row, Filter& filter) {
     filter.add_link(slot(row));
     filter.add(info(counter(row)).name);
     if (count(row).is_saturated) filter.add("saturated");
   };
   sheet.preface = [&scene](Size) {
-    return Lines{{fmt::format("NEW counts from {}, TOTAL from the counter's last reset.", time_of_day(scene.since)), Tone::dim}};
+    return Lines{
+        {fmt::format("NEW counts from {}, TOTAL from the counter's last reset.", time_of_day(scene.since)), Tone::dim}};
   };
   sheet.explain = [=](Row row) { return explain_counter(counter(row), count(row).is_saturated); };
   sheet.when_empty = why_no_errors(scene);
@@ -150,7 +169,8 @@ Sheet errors_sheet(const Sight& sight) {
 Sheet counters_sheet(const Sight& sight, std::vector<Group> sides) {
   std::vector<std::vector<Count>> all(kCounterCount);
   for (const Counter counter : kCounters) {
-    for (const Group& side : sides) all[static_cast<Row>(counter)].push_back(count_of(sight.scene, side.slots, counter));
+    for (const Group& side : sides)
+      all[static_cast<Row>(counter)].push_back(count_of(sight.scene, side.slots, counter));
   }
   const auto counts = share(std::move(all));
 
@@ -160,14 +180,17 @@ Sheet counters_sheet(const Sight& sight, std::vector<Group> sides) {
                          for (const Count& count : (*counts)[row]) urgency = std::max(urgency, count.urgency());
                          return is_error(kCounters[row]) || urgency >= 100 ? urgency : 0;
                        }};
-  sheet.columns.push_back(text_column("COUNTER", essential, 22, 29, [](Row row) { return Line(kCounterTable[row].name); }));
+  sheet.columns.push_back(
+      text_column("COUNTER", essential, 22, 29, [](Row row) { return Line(kCounterTable[row].name); }));
   for (std::size_t side = 0; side < sides.size(); ++side) {
     sheet.columns.push_back({std::move(sides[side].name), essential, 13, 26, Align::right,
                              [=](Row row, int width) { return draw_total((*counts)[row][side], width); }});
-    sheet.columns.push_back({"NEW", essential, 12, 12, Align::right,
-                             [=](Row row, int width) { return draw_news((*counts)[row][side], kCounters[row], width); }});
+    sheet.columns.push_back({"NEW", essential, 12, 12, Align::right, [=](Row row, int width) {
+                               return draw_news((*counts)[row][side], kCounters[row], width);
+                             }});
   }
-  sheet.columns.push_back(text_column("MEANING", luxury, 24, 70, [](Row row) { return Line(kCounterTable[row].meaning, Tone::dim); }));
+  sheet.columns.push_back(
+      text_column("MEANING", luxury, 24, 70, [](Row row) { return Line(kCounterTable[row].meaning, Tone::dim); }));
   sheet.subject = [](Row row) { return Subject{.detail = row}; };
   sheet.describe = [](Row row, Filter& filter) { filter.add(kCounterTable[row].name); };
   sheet.explain = [counts](Row row) {

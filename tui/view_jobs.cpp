@@ -33,7 +33,8 @@ std::string why_no_jobs(const JobList* list) {
   if (list == nullptr) return "Jobs are not watched here.";
   if (list->problem) return "No jobs to show: " + *list->problem + ".";
   if (list->jobs.empty()) return "Slurm has no running jobs.";
-  return fmt::format("Slurm has {}, on no host that is in sight by its name.", counted(list->jobs.size(), "running job"));
+  return fmt::format("Slurm has {}, on no host that is in sight by its name.",
+                     counted(list->jobs.size(), "running job"));
 }
 
 std::string explain_job(const JobRow& row) {
@@ -68,13 +69,16 @@ Sheet jobs_sheet(const Sight& sight) {
 
   Sheet sheet{.size = static_cast<Row>(rows->size())};
   sheet.usual_order = {"busiest", [usages](Row row) { return (*usages)[row].bytes_per_second(); }};
-  sheet.columns = {name_column("JOB", static_cast<int>(widest_id), [=](Row row) { return job(row).id; }),
-                   text_column("USER", essential, 8, 12, [=](Row row) { return Line(job(row).user); }),
-                   text_column("NAME", important, 10, 24, [=](Row row) { return Line(job(row).name); }),
-                   number_column("HOSTS", useful, 6, [=](Row row) { return Line(with_commas(job(row).hosts.size())); },
-                       [=](Row row) { return static_cast<double>(job(row).hosts.size()); }),
-                   text_column("HOST LIST", luxury, 14, 24, [=](Row row) { return Line(compress_host_list(job(row).hosts)); })};
-  add_usage_columns(sheet, sight, usages, [rows](Row row) { return std::span((*rows)[row].slots); }, true);
+  sheet.columns = {
+      name_column("JOB", static_cast<int>(widest_id), [=](Row row) { return job(row).id; }),
+      text_column("USER", essential, 8, 12, [=](Row row) { return Line(job(row).user); }),
+      text_column("NAME", important, 10, 24, [=](Row row) { return Line(job(row).name); }),
+      number_column(
+          "HOSTS", useful, 6, [=](Row row) { return Line(with_commas(job(row).hosts.size())); },
+          [=](Row row) { return static_cast<double>(job(row).hosts.size()); }),
+      text_column("HOST LIST", luxury, 14, 24, [=](Row row) { return Line(compress_host_list(job(row).hosts)); })};
+  add_usage_columns(
+      sheet, sight, usages, [rows](Row row) { return std::span((*rows)[row].slots); }, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::job, .name = job(row).id}; };
   sheet.describe = [=](Row row, Filter& filter) {
     for (const std::string& text : {job(row).id, job(row).user, job(row).name}) filter.add(text);

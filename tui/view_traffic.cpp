@@ -34,7 +34,8 @@ Sheet hosts_sheet(const Sight& sight, std::vector<std::uint32_t> hosts) {
   const Scene& scene = sight.scene;
   const Atlas& atlas = *scene.atlas;
   std::vector<Usage> all(hosts.size());
-  std::ranges::transform(hosts, all.begin(), [&](std::uint32_t host) { return usage_of(scene, atlas.hosts[host].slots); });
+  std::ranges::transform(hosts, all.begin(),
+                         [&](std::uint32_t host) { return usage_of(scene, atlas.hosts[host].slots); });
   const auto usages = share(std::move(all));
   const auto places = share(std::move(hosts));
   const auto host = [&atlas, places](Row row) -> const Group& { return atlas.hosts[(*places)[row]]; };
@@ -42,20 +43,25 @@ Sheet hosts_sheet(const Sight& sight, std::vector<std::uint32_t> hosts) {
   const bool is_local = scene.topology().fabric.source == Provenance::sysfs;
 
   Sheet sheet{.size = static_cast<Row>(places->size()), .usual_order = most_traffic_first(usages)};
-  sheet.columns.push_back(name_column(is_local ? "ADAPTER" : "HOST", atlas.widest_host, [=](Row row) { return host(row).name; }));
+  sheet.columns.push_back(
+      name_column(is_local ? "ADAPTER" : "HOST", atlas.widest_host, [=](Row row) { return host(row).name; }));
   if (scene.frame.sweep->jobs && !scene.frame.sweep->jobs->jobs.empty()) {
-    sheet.columns.push_back(text_column("JOB", nice, 7, 12, [=](Row row) { return jobs(row).empty() ? Line("-", Tone::dim) : Line(jobs(row)); },
+    sheet.columns.push_back(text_column(
+        "JOB", nice, 7, 12, [=](Row row) { return jobs(row).empty() ? Line("-", Tone::dim) : Line(jobs(row)); },
         [&scene, places](Row row) {
           const auto& running = scene.job_map->jobs_of_host[(*places)[row]];
           return running.empty() ? -1e18 : -static_cast<double>(running.front());
         }));
   }
-  sheet.columns.push_back(text_column("LINKS", nice, 11, 13, [&scene, host](Row row) { return describe_rates(scene, host(row).slots); }));
+  sheet.columns.push_back(
+      text_column("LINKS", nice, 11, 13, [&scene, host](Row row) { return describe_rates(scene, host(row).slots); }));
   if (!is_local) {
     const int width = std::clamp(atlas.widest_switch_port + 1, 9, 32);
-    sheet.columns.push_back(text_column("CABLED TO", luxury, std::min(width, 14), width, [&atlas, host](Row row) { return cabled_to(atlas, host(row)); }));
+    sheet.columns.push_back(text_column("CABLED TO", luxury, std::min(width, 14), width,
+                                        [&atlas, host](Row row) { return cabled_to(atlas, host(row)); }));
   }
-  add_usage_columns(sheet, sight, usages, [=](Row row) { return std::span(host(row).slots); }, true);
+  add_usage_columns(
+      sheet, sight, usages, [=](Row row) { return std::span(host(row).slots); }, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::host, .name = host(row).name}; };
   sheet.describe = [=](Row row, Filter& filter) {
     for (const Slot slot : host(row).slots) filter.add_link(slot);
@@ -78,12 +84,19 @@ Sheet switches_sheet(const Sight& sight) {
   Sheet sheet{.size = static_cast<Row>(usages->size()), .usual_order = most_traffic_first(usages)};
   sheet.columns = {
       name_column("SWITCH", atlas.widest_switch_port - 2, [&atlas](Row row) { return atlas.switches[row].name; }),
-      text_column("TIER", nice, 6, 6, [=](Row row) { return Line(tier_name(tier(row))); }, tier),
-      text_column("MODEL", luxury, 10, 12, [&scene, index](Row row) { return Line(scene.topology().fabric.nodes[index(row)].model().value_or("-")); }),
-      number_column("LINKS", nice, 7,
-          [&atlas, usages](Row row) { return Line(fmt::format("{}/{}", (*usages)[row].linked, atlas.switches[row].slots.size())); },
+      text_column(
+          "TIER", nice, 6, 6, [=](Row row) { return Line(tier_name(tier(row))); }, tier),
+      text_column(
+          "MODEL", luxury, 10, 12,
+          [&scene, index](Row row) { return Line(scene.topology().fabric.nodes[index(row)].model().value_or("-")); }),
+      number_column(
+          "LINKS", nice, 7,
+          [&atlas, usages](Row row) {
+            return Line(fmt::format("{}/{}", (*usages)[row].linked, atlas.switches[row].slots.size()));
+          },
           [usages](Row row) { return (*usages)[row].linked; })};
-  add_usage_columns(sheet, sight, usages, [&atlas](Row row) { return std::span(atlas.switches[row].slots); }, true);
+  add_usage_columns(
+      sheet, sight, usages, [&atlas](Row row) { return std::span(atlas.switches[row].slots); }, true);
   sheet.subject = [&scene, index](Row row) {
     return Subject{.kind = Subject::Kind::switch_, .port = {scene.topology().fabric.nodes[index(row)].id}};
   };
@@ -111,7 +124,8 @@ Sheet links_sheet(const Sight& sight, std::vector<Slot> ends, int widest_peer) {
                          return std::max(usage.tx.share(), usage.rx.share()).value_or(-1);
                        }};
   sheet.columns = {port_column(atlas, end), peer_column(atlas, end, essential, widest_peer), rate_column(atlas, end)};
-  add_usage_columns(sheet, sight, usages, [slots](Row row) { return std::span(&(*slots)[row], 1); }, false);
+  add_usage_columns(
+      sheet, sight, usages, [slots](Row row) { return std::span(&(*slots)[row], 1); }, false);
   // With two names in the row there is less room, and the bars already tell the rates.
   for (Column& column : sheet.columns) {
     if (column.need == important) column.need = nice;

@@ -37,17 +37,22 @@ bool is_same_hardware(const Node& a, const Node& b) {
 
 class LocalSampler final : public Sampler {
  public:
-  explicit LocalSampler(std::string sysfs) : sysfs_(std::move(sysfs)) {}
+  LocalSampler(std::string sysfs, mad::PortWish only) : sysfs_(std::move(sysfs)), only_(std::move(only)) {}
 
   void start(const std::stop_token&, const Progress&) override {
-    if (!read_local_adapters(sysfs_).empty()) return;
+    if (!read_adapters().empty()) return;
+    std::vector<std::string> ports;
+    for (const LocalAdapter& adapter : read_local_adapters(sysfs_)) {
+      for (const LocalPort& port : adapter.ports) ports.push_back(fmt::format("{} port {}", adapter.name, port.number));
+    }
+    if (!ports.empty()) throw AccessError("no port here is what -C and -P name", "there are " + join(ports));
     throw AccessError(fmt::format("there is no RDMA adapter in {}/class/infiniband", sysfs_),
                       "load its driver, or try --demo for a simulated fabric");
   }
 
   std::shared_ptr<Sweep> sweep(Duration, const std::stop_token&) override {
     const Instant start = system_clock().now();
-    std::vector<LocalAdapter> adapters = read_local_adapters(sysfs_);
+    std::vector<LocalAdapter> adapters = read_adapters();
     std::ranges::stable_sort(adapters, {}, [](const LocalAdapter& adapter) { return adapter.guid.value_or(Guid{0}); });
     auto sweep = std::make_shared<Sweep>();
     Topology seen{.fabric = {.source = Provenance::sysfs}};
@@ -68,6 +73,17 @@ class LocalSampler final : public Sampler {
   void rest(Instant until) override { system_clock().sleep_until(until); }
 
  private:
+  std::vector<LocalAdapter> read_adapters() const {
+    std::vector<LocalAdapter> adapters = read_local_adapters(sysfs_);
+    for (LocalAdapter& adapter : adapters) {
+      std::erase_if(adapter.ports, [&](const LocalPort& port) {
+        return only_.adapter.value_or(adapter.name) != adapter.name || only_.port.value_or(port.number) != port.number;
+      });
+    }
+    std::erase_if(adapters, [](const LocalAdapter& adapter) { return adapter.ports.empty(); });
+    return adapters;
+  }
+
   static void add_node(Topology& topology, const LocalAdapter& adapter) {
     std::vector<Node>& nodes = topology.fabric.nodes;
     NodeId id{adapter.guid.value_or(Guid{0})};
@@ -85,11 +101,14 @@ class LocalSampler final : public Sampler {
   }
 
   std::string sysfs_;
+  mad::PortWish only_;
   std::shared_ptr<const Topology> topology_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sampler> local_sampler(std::string sysfs) { return std::make_unique<LocalSampler>(std::move(sysfs)); }
+std::unique_ptr<Sampler> local_sampler(std::string sysfs, mad::PortWish only) {
+  return std::make_unique<LocalSampler>(std::move(sysfs), std::move(only));
+}
 
 }  // namespace fabric_inspect

@@ -3,11 +3,12 @@
 #include <memory>
 #include <string>
 
+#include "mad/port_choice.hpp"
 #include "monitor/sampler.hpp"
 
 namespace fabric_inspect {
 
 /// This host's own adapters, RoCE included, from sysfs. Each is a node without peers, named as the kernel names it.
-std::unique_ptr<Sampler> local_sampler(std::string sysfs);
+std::unique_ptr<Sampler> local_sampler(std::string sysfs, mad::PortWish only = {});
 
 }  // namespace fabric_inspect

@@ -1,0 +1,26 @@
+// --job and --this-job: a job's hosts in place of --hosts.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/command_line.hpp"
+#include "source/source.hpp"
+
+namespace fabric_inspect::cli {
+
+struct JobOptions {
+  std::optional<std::string> job;
+  bool this_job = false;
+
+  bool names_job() const { return job || this_job; }
+};
+
+void add_job_options(Command& command, JobOptions& into);
+
+/// The hosts of the job, which the demo cluster or else the scheduler knows; without a job, those of --hosts. Throws
+/// InputError.
+std::vector<std::string> chosen_hosts(const JobOptions& options, const Source& source);
+
+}  // namespace fabric_inspect::cli

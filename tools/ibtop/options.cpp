@@ -1,0 +1,71 @@
+#include "ibtop/options.hpp"
+
+#include "common/source_options.hpp"
+#include "tui/terminal.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+Parser duration(auto& into, double least, double most) {
+  return [=, &into](const std::string& given) { into = from_seconds(parse_seconds(given, least, most)); };
+}
+
+Parser view_list(std::vector<tui::View>& into) {
+  return [&into](const std::string& given) {
+    for (const std::string_view name : split(given, ", ")) into.push_back(parse_choice<tui::View>(std::string(name)));
+  };
+}
+
+void refuse_conflicts(const TopOptions& options) {
+  const SourceOptions& source = options.source;
+  if (options.replay && (source.demo || source.port.adapter || source.port.port || options.this_job)) {
+    throw InputError("--replay reads a file, and takes no --demo, -C, -P or --this-job");
+  }
+  if (options.replay && options.job && !source.selector.hosts.empty()) throw InputError("give either --hosts or a job");
+  if (options.sysfs && (source.demo || options.names_job() || !source.selector.selects_all())) {
+    throw InputError("--local shows one host's adapters, and takes no --demo, --job, --hosts or --rail",
+                     "-C chooses one of them");
+  }
+}
+
+}  // namespace
+
+std::optional<TopOptions> parse_top_options(int argc, char** argv) {
+  constexpr double day = 86'400;
+  TopOptions options;
+  bool batch = false, json = false, local = false, bytes = false;
+  CommandLine line("ibtop", "Traffic, congestion and errors of a whole InfiniBand fabric, live. It resets nothing.");
+  line.option("-d,--delay", "SECONDS", duration(options.interval, 0.01, day), "From one frame to the next (1)");
+  line.option("-n,--frames", "N", number(options.most_frames, 1, UINT32_MAX), "Stop after so many frames");
+  line.flag("-b,--batch", batch, "Plain tables, as when the output is no terminal");
+  const Option json_flag = line.flag("--json", json, "A frame a line, with every linked port");
+  line.option("--view", "NAMES", view_list(options.views),
+              "hosts, switches, links, errors, congestion, map, jobs, events")
+      .repeatable()
+      .excludes(json_flag);
+  line.flag("--bytes", bytes, "Rates in bytes a second, not bits");
+  add_job_options(line, options);
+
+  const Option record = line.option("--record", "FILE", text(options.record), "Also append the raw samples to FILE");
+  line.option("--keep", "DURATION", duration(options.keep, 0.1, 3650 * day), "Drop what is older from FILE: 12h, 7d")
+      .needs(record);
+  const Option replay =
+      line.option("--replay", "FILE", text(options.replay), "A recording in place of the fabric").excludes(record);
+  line.option("--at", "TIME", text(options.at), "Where to start in it: 03:10, or -10m from its end").needs(replay);
+  line.flag("--local", local, "This host's adapters, RoCE too; needs no privilege").excludes(replay);
+  line.option("--sysfs", "DIR", text(options.sysfs), "The same, from another tree than /sys").excludes(replay);
+  add_source_options(line, options.source, SavedFabrics::refused);
+  line.examples({"ibtop --demo", "ibtop --job 4102", "ibtop -b -n 1 --view errors,congestion",
+                 "ibtop --record night.db --keep 12h -d 5", "ibtop --replay night.db --at 03:10"});
+  if (!line.parse(argc, argv)) return std::nullopt;
+
+  if (local && !options.sysfs) options.sysfs = "/sys";
+  if (options.views.empty()) options.views.push_back(tui::View::hosts);
+  if (bytes) options.unit = tui::Unit::bytes;
+  if (batch || !tui::has_screen()) options.output = TopOptions::Output::tables;
+  if (json) options.output = TopOptions::Output::json;
+  refuse_conflicts(options);
+  return options;
+}
+
+}  // namespace fabric_inspect::cli

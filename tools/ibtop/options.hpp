@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/job_option.hpp"
+#include "source/source.hpp"
+#include "tui/views.hpp"
+
+namespace fabric_inspect::cli {
+
+struct TopOptions : JobOptions {
+  enum class Output : std::uint8_t { screen, tables, json };
+
+  SourceOptions source;
+  std::optional<std::string> sysfs;  // for this host's adapters, in place of the fabric
+  std::optional<std::string> replay;
+  std::optional<std::string> at;
+
+  Duration interval = std::chrono::seconds(1);
+  std::size_t most_frames = SIZE_MAX;
+  std::optional<std::string> record;
+  std::optional<Duration> keep;
+
+  Output output = Output::screen;
+  std::vector<tui::View> views;  // at least one
+  tui::Unit unit = tui::Unit::bits;
+};
+
+/// Nothing where the user wanted only help.
+std::optional<TopOptions> parse_top_options(int argc, char** argv);
+
+}  // namespace fabric_inspect::cli

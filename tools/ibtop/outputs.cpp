@@ -1,0 +1,64 @@
+#include "ibtop/outputs.hpp"
+
+#include <iostream>
+
+#include "base/clock.hpp"
+#include "common/stop_signals.hpp"
+#include "tui/batch.hpp"
+#include "tui/dashboard.hpp"
+#include "tui/terminal.hpp"
+
+namespace fabric_inspect::cli {
+namespace {
+
+/// What the screen shows changes only with this, or with an input.
+auto appearance(const tui::Reel::Status& status, tui::Size size, WallTime now) {
+  const auto age = std::chrono::floor<std::chrono::seconds>(now - (status.scene ? status.scene->time() : now));
+  return std::tuple(status.scene != nullptr, status.frame, status.is_paused, status.is_seeking, status.nodes_found,
+                    size, age);
+}
+
+/// False after a hang-up.
+bool pass_on(const tui::Input& input, tui::Dashboard& dashboard) {
+  if (const auto* press = std::get_if<tui::KeyPress>(&input)) dashboard.press(press->key);
+  if (const auto* click = std::get_if<tui::Click>(&input)) dashboard.click(click->point);
+  if (const auto* wheel = std::get_if<tui::Wheel>(&input)) dashboard.scroll(wheel->rows);
+  return !std::holds_alternative<tui::HangUp>(input);
+}
+
+}  // namespace
+
+Exit run_dashboard(tui::Reel& reel, const TopOptions& options, std::size_t frame_limit) {
+  tui::Terminal terminal;
+  tui::Dashboard dashboard(reel, options.views.front(), options.unit);
+  const tui::Reel::Status& status = dashboard.status();
+  std::optional<decltype(appearance(status, {}, {}))> shown;
+  std::optional<Instant> end;
+  while (!is_stop_requested() && !dashboard.wants_to_quit() && (!end || system_clock().now() < end)) {
+    dashboard.update(terminal.size());
+    const WallTime now = system_clock().wall();
+    if (const auto wanted = appearance(status, terminal.size(), now); wanted != shown) {
+      terminal.show(dashboard.draw(now));
+      shown = wanted;
+    }
+    // The last frame gets its time on the screen too.
+    if (!end && status.scene && status.frame + 1 >= frame_limit) end = system_clock().now() + status.interval;
+    if (const auto input = terminal.read(std::chrono::milliseconds(20))) {
+      if (!pass_on(*input, dashboard)) break;
+      shown.reset();
+    }
+  }
+  return status.scene && !status.scene->frame.sweep->is_complete() ? Exit::partial : Exit::clean;
+}
+
+bool FramePrinter::print(Frame frame) {
+  is_complete_ &= frame.sweep->is_complete();
+  if (options_.output == TopOptions::Output::json) {
+    write_frame(std::cout, frame);
+  } else {
+    tui::print_scene(std::cout, *chronicler_.add(std::move(frame)), options_.views, options_.unit);
+  }
+  return flush_to_reader(std::cout) && ++count_ < options_.most_frames;
+}
+
+}  // namespace fabric_inspect::cli

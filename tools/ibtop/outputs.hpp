@@ -1,0 +1,31 @@
+// Where frames go: to the screen, or to standard output.
+#pragma once
+
+#include "common/run.hpp"
+#include "ibtop/options.hpp"
+#include "tui/reel.hpp"
+
+namespace fabric_inspect::cli {
+
+/// Until the user quits, or the reel has come to its `frame_limit`th frame. The exit code is that of the last one.
+Exit run_dashboard(tui::Reel& reel, const TopOptions& options, std::size_t frame_limit);
+
+class FramePrinter {
+ public:
+  explicit FramePrinter(const TopOptions& options) : options_(options) {}
+
+  /// False where no more is wanted, by the options or by whoever reads.
+  bool print(Frame frame);
+  /// A frame before the first, which only counts towards the tables' tallies.
+  void remember(Frame frame) { chronicler_.add(std::move(frame)); }
+
+  Exit exit() const { return is_complete_ ? Exit::clean : Exit::partial; }
+
+ private:
+  const TopOptions& options_;
+  tui::Chronicler chronicler_;
+  std::size_t count_ = 0;
+  bool is_complete_ = true;
+};
+
+}  // namespace fabric_inspect::cli
