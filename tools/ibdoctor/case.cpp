@@ -6,26 +6,11 @@
 #include "base/text.hpp"
 #include "checks/scope.hpp"
 #include "common/progress.hpp"
-#include "jobs/slurm.hpp"
-#include "jobs/this_job.hpp"
-#include "sim/demo.hpp"
 #include "source/saved_fabric.hpp"
 #include "survey/checkup.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
-
-std::vector<std::string> chosen_hosts(const DoctorOptions& options, const Source& source) {
-  if (options.this_job) return hosts_of_this_job();
-  if (!options.job) return options.source.selector.hosts;
-  if (source.demo() == nullptr) return running_job(*options.job).hosts;
-  std::vector<std::string> ids;
-  for (const Job& job : source.demo()->jobs(system_clock().now())) {
-    if (job.id == *options.job) return job.hosts;
-    if (ids.size() < 10) ids.push_back(job.id);
-  }
-  throw InputError("the simulated cluster runs no job " + *options.job, "it has " + join(ids));
-}
 
 /// What the user asks now replaces what a saved case asked.
 FabricQuestion merged(FabricQuestion asked, FabricQuestion saved) {

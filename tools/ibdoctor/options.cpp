@@ -11,8 +11,6 @@ namespace fabric_inspect::cli {
 namespace {
 
 void add_fabric_options(Command& line, DoctorOptions& options) {
-  const Option job = line.option("--job", "ID", text(options.job), "Only the hosts of this Slurm job");
-  line.flag("--this-job", options.this_job, "Only the hosts of the job that this runs in").excludes(job);
   const Option watch =
       line.option("--watch", "SECONDS", seconds(options.watch_seconds, 0, 86400), "How long to watch the counters (1)");
   line.option("--since", "FILE", text(options.since), "Judge what changed since a snapshot").excludes(watch);
@@ -29,12 +27,10 @@ void add_verdict_options(Command& line, DoctorOptions& options) {
 /// An option that did nothing would let a verdict seem to say more than it does.
 void reject_idle_options(const DoctorOptions& options) {
   const SourceOptions& source = options.source;
-  const bool names_job = options.job || options.this_job;
-  if (names_job && !source.selector.hosts.empty()) throw InputError("give either --hosts or a job");
   if (source.from && options.watch_seconds > 0)
     throw InputError("--watch needs a live fabric", "compare two files with --since");
   if (options.command != Consultation::fabric &&
-      (names_job || options.watch_seconds || options.since || options.save || source.from || source.demo ||
+      (options.names_job() || options.watch_seconds || options.since || options.save || source.from || source.demo ||
        !source.selector.selects_all() || source.port.adapter || source.port.port)) {
     throw InputError("the options that choose a fabric, or watch it, take no command");
   }
@@ -70,6 +66,7 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
   compare.positional("FILE", texts(options.reports), "Their reports; by default standard input").repeatable();
   compare.examples({"srun ibdoctor host --json | ibdoctor compare", "ibdoctor compare reports/*.json"});
   const Command checks = line.subcommand("checks", "List the checks");
+  add_job_options(line, options);
   add_fabric_options(line, options);
   add_check_options(line, options);
   add_verdict_options(line, options);

@@ -7,6 +7,7 @@
 
 #include "checks/fabric_checks.hpp"
 #include "common/check_options.hpp"
+#include "common/job_option.hpp"
 #include "host/sysfs.hpp"
 #include "source/source.hpp"
 
@@ -14,11 +15,9 @@ namespace fabric_inspect::cli {
 
 enum class Consultation : std::uint8_t { fabric, host, compare, checks };
 
-struct DoctorOptions : CheckOptions {
+struct DoctorOptions : CheckOptions, JobOptions {
   Consultation command = Consultation::fabric;
   SourceOptions source;
-  std::optional<std::string> job;
-  bool this_job = false;
   std::optional<double> watch_seconds;
   std::optional<std::string> since;
   std::optional<std::string> save;
