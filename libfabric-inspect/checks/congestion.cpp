@@ -43,18 +43,20 @@ Faults check_congestion(const Examination& exam) {
     // A full link is a fabric at work. A receiver that holds up the fabric behind it is a fault.
     const bool is_full = tree.kind == Bottleneck::full_link;
     const bool is_receiver = tree.kind == Bottleneck::slow_receiver;
-    Fault& fault = faults.emplace_back(
-        Fault{.severity = !is_full && tree.worst_stall >= kHarmfulStall ? Severity::warning : Severity::note,
-              .at = tree.root,
-              .summary = fmt::format("{} is the root of congestion{}", exam.ends(tree.root),
-                                     is_full       ? ": the link is full"
-                                     : is_receiver ? ": the host takes data too slowly"
-                                                   : ""),
-              .evidence = describe_pressure(exam, tree),
-              .remedy = is_receiver ? "run 'ibdoctor host' there, and look at its PCIe link and its load"
-                                    : "see whose traffic it is with ibtop",
-              .kind = {is_full ? "full links hold up others" : "ports are roots of congestion"},
-              .concerns = tree.victims});
+    // Bursts make senders wait for no cause that one second's totals show.
+    const bool spreads = !is_full && exam.fabric.node(tree.root).is_switch() && !tree.victims.empty();
+    Fault& fault = faults.emplace_back(Fault{
+        .severity = (is_receiver || spreads) && tree.worst_stall >= kHarmfulStall ? Severity::warning : Severity::note,
+        .at = tree.root,
+        .summary = fmt::format("{} is the root of congestion{}", exam.ends(tree.root),
+                               is_full       ? ": the link is full"
+                               : is_receiver ? ": the host takes data too slowly"
+                                             : ""),
+        .evidence = describe_pressure(exam, tree),
+        .remedy = is_receiver ? "run 'ibdoctor host' there, and look at its PCIe link and its load"
+                              : "see whose traffic it is with ibtop",
+        .kind = {is_full ? "full links hold up others" : "ports are roots of congestion"},
+        .concerns = tree.victims});
     fault.concerns.push_back(tree.root);
   }
   return faults;

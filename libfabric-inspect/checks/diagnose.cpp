@@ -71,7 +71,8 @@ void join_faults_of_one_cable(const Examination& exam, Faults& faults) {
     if (worst->severity == Severity::note && worst->check == "link-degraded") continue;
     for (Fault* other : sharing) {
       if (other == worst) continue;
-      add_evidence(*worst, fmt::format("also {}: {}", other->check, other->evidence));
+      add_evidence(*worst,
+                   fmt::format("also {}: {}", other->check, other->place.node ? other->evidence : other->summary));
       worst->also.push_back(std::exchange(other->check, {}));
     }
   }

@@ -99,8 +99,7 @@ Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t n
   Fault fault{.severity = may_be_unnamed || may_be_unseen ? Severity::note : Severity::warning,
               .summary = are_some_unnamed ? fmt::format("{} of {} is not found by name", name, host.name)
                                           : fmt::format("{} lacks {}", host.name, name),
-              .evidence = fmt::format("{} named like {} {} {}", counted(peers, "host"), host.name,
-                                      peers == 1 ? "has" : "have", name),
+              .evidence = fmt::format("{} {}", counted(peers, "like host has", "like hosts have"), name),
               .remedy = may_be_unnamed  ? "restart rdma-ndd on the host, so that it names all its adapters"
                         : may_be_unseen ? "see first to the switch that does not answer"
                         : place         ? "run 'ibdoctor host' there, and look at the cable"
@@ -110,7 +109,7 @@ Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t n
               .place = {.name = host.name, .host = host.name}};
   for (const auto& [other_name, rail] : host.rails) fault.concerns.push_back(rail.adapter);
   if (!place) {
-    fault.evidence += "; no host that shares a leaf with it has, so a whole leaf seems to be missing";
+    fault.evidence += "; no host on the same leaves has, so a whole leaf seems to be missing";
   } else if (place->port != 0) {
     fault.at = place;
     fault.evidence += "; it belongs on " + exam.fabric.label(*place);

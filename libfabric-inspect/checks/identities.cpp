@@ -1,11 +1,10 @@
-// What should be unique, and what should be the same.
+// What should be unique.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
-#include "analysis/firmware_groups.hpp"
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
 #include "model/routes.hpp"
@@ -151,35 +150,6 @@ Faults check_duplicate_description(const Examination& exam) {
         faults.emplace_back(clash(exam, places, fmt::format("the name '{}'", name), "names are in use more than once"));
     fault.severity = are_two_hosts ? Severity::warning : Severity::note;
     fault.remedy = "give each its own: correct the host name and restart rdma-ndd, or use a --node-name-map";
-  }
-  return faults;
-}
-
-Faults check_firmware_mixed(const Examination& exam) {
-  const Fabric& fabric = exam.fabric;
-  std::vector<Node> boards(fabric.nodes.size());
-  for (NodeIndex index = 0; index < boards.size(); ++index) {
-    const Node& node = fabric.nodes[index];
-    if (!exam.scope.covers({index, 0})) continue;
-    boards[index] = {.vendor_id = node.vendor_id, .device_id = node.device_id, .firmware = node.firmware};
-  }
-  Faults faults;
-  for (const FirmwareGroup& group : group_by_firmware(boards)) {
-    if (!group.is_mixed()) continue;
-    const std::string usual = to_string(group.versions.front().version);
-    for (const VersionShare& share : std::span(group.versions).subspan(1)) {
-      const std::string versions = fmt::format("firmware {}, not {}", to_string(share.version), usual);
-      for (const NodeIndex index : share.nodes) {
-        faults.push_back({.at = PortRef{index, 0},
-                          .summary = fmt::format("{} runs {}", fabric.nodes[index].label(), versions),
-                          .evidence = fmt::format(
-                              "{} with PSID {} {} {}", counted(group.versions.front().nodes.size(), "other device"),
-                              group.psid, group.versions.front().nodes.size() == 1 ? "runs" : "run", usual),
-                          .remedy = "bring them to one version; 'ibfw plan' finds the images and a safe order",
-                          .kind = {.many = fmt::format("{} devices ({}) run {}", group.model, group.psid, versions),
-                                   .has_one_cause = true}});
-      }
-    }
   }
   return faults;
 }

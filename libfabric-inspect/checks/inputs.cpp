@@ -28,7 +28,8 @@ Inputs::Inputs(const Examination& exam) : exam_(exam), blocks_(blocks_in_use(exa
 }
 
 std::optional<Skipped> Inputs::lack(Needs needs) const {
-  const auto unless = [](bool has, SkipCause cause, const char* detail) {
+  const auto unless = [&](bool has, SkipCause cause, const char* detail) {
+    if (exam_.fabric.source == Provenance::ibnetdiscover) detail = "a dump holds only the cabling";
     return has ? std::nullopt : std::optional(Skipped{cause, detail});
   };
   switch (needs) {
@@ -36,7 +37,7 @@ std::optional<Skipped> Inputs::lack(Needs needs) const {
     case Needs::port_states: return unless(has_port_states_, SkipCause::no_port_states, "port states are unknown");
     case Needs::counters:
     case Needs::two_readings:
-      if (!has_counters_) return Skipped{SkipCause::no_counters, "no counters were read"};
+      if (!has_counters_) return unless(false, SkipCause::no_counters, "no counters were read");
       return unless(watched_.has_value(), SkipCause::no_second_reading,
                     "one reading of the counters shows totals, not what rises");
     case Needs::managers:

@@ -88,6 +88,7 @@ Faults check_node_silent(const Examination& exam) {
     const auto was = exam.earlier_peer(*gap.at);
     const bool is_known_switch = was && exam.earlier->node(*was).is_switch();
     const bool is_above = !is_partial && exam.is_uplink_port(*gap.at);
+    const bool is_below = !is_partial && exam.tiers.of[gap.at->node] > 1;
     Fault& fault = faults.emplace_back(Fault{
         .severity = is_partial ? Severity::warning : Severity::error,
         .at = gap.at,
@@ -100,9 +101,10 @@ Faults check_node_silent(const Examination& exam) {
                              ? fmt::format("links lead to {}, which does not answer", exam.earlier->node(*was).label())
                          : is_partial ? "nodes answer only in part"
                          : is_above   ? "uplinks lead to a switch that does not answer"
+                         : is_below   ? "links lead down to a switch that does not answer"
                                       : "links lead to a node that does not answer",
                  // One switch stands behind many ports.
-                 .has_one_cause = is_known_switch || is_above || exam.tiers.of[gap.at->node] > 1}});
+                 .has_one_cause = is_known_switch || is_above || is_below}});
     relate_to_job(exam, fault, Severity::warning);
   }
   return faults;

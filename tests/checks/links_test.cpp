@@ -153,6 +153,11 @@ TEST_F(Links, CongestionIsBlamedOnItsRootAlone) {
             "it sends at 0% of its rate; it waits 50% of the time; 3 ports upstream wait because of it");
 }
 
+TEST_F(Links, ASenderThatWaitsIsAFabricAtWork) {
+  set_rising(at("gpu01 mlx5_2"), Counter::xmit_wait, 25e9 / 8 / 2);
+  EXPECT_THAT(findings(), ElementsAre(HasSubstr("note congestion")));
+}
+
 TEST_F(Links, UnreadCountersRuleOutACleanVerdict) {
   behaviour("b2").ignored_class = mad::Class::performance;
   EXPECT_THAT(findings(), IsEmpty());

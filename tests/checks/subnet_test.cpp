@@ -18,7 +18,7 @@ TEST_F(Subnet, APortThatWasNeverConfigured) {
 TEST_F(Subnet, ASilentAdapterIsNotAlsoMissing) {
   behaviour("gpu10 mlx5_3").is_silent = true;
   EXPECT_THAT(findings(), ElementsAre("error node-silent: the node behind b3 port 2 does not answer"));
-  EXPECT_THAT(first_fault().evidence, HasSubstr("named like gpu10 have mlx5_3"));
+  EXPECT_THAT(first_fault().evidence, HasSubstr("also host-missing: gpu10 lacks mlx5_3"));
 }
 
 TEST_F(Subnet, ASilentSpineIsOneFinding) {
@@ -27,10 +27,12 @@ TEST_F(Subnet, ASilentSpineIsOneFinding) {
               ElementsAre("error node-silent: 16 uplinks lead to a switch that does not answer: a[0-3],b[0-3]"));
 }
 
-TEST_F(Subnet, ASilentLeafIsOneFindingAndOneRail) {
-  behaviour("b2").is_silent = true;
-  EXPECT_THAT(findings(), ElementsAre("error node-silent: 4 links lead to a node that does not answer: spine[1-2]",
-                                      "note host-missing: 8 hosts lack mlx5_2: gpu[09-16]"));
+TEST_F(Subnet, ASilentLeafIsOneErrorAndASilentHostAnother) {
+  behaviour("b2").is_silent = behaviour("gpu09 mlx5_3").is_silent = true;
+  EXPECT_THAT(findings(),
+              ElementsAre("error node-silent: 4 links lead down to a switch that does not answer: spine[1-2]",
+                          "error node-silent: the node behind b3 port 1 does not answer",
+                          "note host-missing: 8 hosts lack mlx5_2: gpu[09-16]"));
 }
 
 TEST_F(Subnet, WithoutAManagerUnconfiguredPortsAreNotBlamed) {
@@ -106,6 +108,11 @@ TEST_F(Subnet, MixedFirmwareUnderOnePsidOnly) {
   EXPECT_THAT(findings(), ElementsAre("warning firmware-mixed: 2 ConnectX-6 devices (MT_0000000223) run firmware "
                                       "20.31.1014, not 20.39.1002: gpu[02,07]"));
   EXPECT_THAT(findings({"gpu03", "gpu04"}), IsEmpty());
+}
+
+TEST_F(Subnet, FirmwareThatWasNotToldIsNotPassedOverInSilence) {
+  behaviour("b1").ignored_class = mad::Class::vendor;
+  EXPECT_THAT(findings(), ElementsAre("note firmware-mixed: b1 does not tell its firmware"));
 }
 
 TEST_F(Subnet, AHostThatLacksAnAdapter) {

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kMostFindings = 20;
 constexpr std::size_t kMostUnseen = 5;
-constexpr std::size_t kMostSkipped = 6;
+constexpr std::size_t kMostSkipped = 10;
 constexpr std::string_view kIndent = "         ";
 
 Tone tone_of(Severity severity) {
