@@ -17,5 +17,7 @@ def real_file(name):
 def validated(document):
     """The document, once it has passed the JSON Schema that its "schema" member names."""
     kind = document["schema"].split("/")[1]
-    jsonschema.validate(document, json.loads((ROOT / "docs" / "schemas" / f"{kind}.schema.json").read_text()))
+    path = ROOT / "docs" / "schemas" / f"{kind}.schema.json"
+    schema = json.loads(path.read_text())
+    jsonschema.validate(document, schema, resolver=jsonschema.RefResolver(path.as_uri(), schema))
     return document

@@ -1,0 +1,304 @@
+ibdoctor(1)
+
+# NAME
+
+ibdoctor - is it the fabric, the hosts, or neither?
+
+# SYNOPSIS
+
+*ibdoctor* [_OPTIONS_] [*--hosts* _LIST_ | *--job* _ID_ | *--this-job*]++
+*ibdoctor* *host* [_OPTIONS_] [*--sysfs* _DIR_]++
+*ibdoctor* *compare* [_OPTIONS_] [_FILE_...]++
+*ibdoctor* *checks* [*--json*]
+
+# DESCRIPTION
+
+*ibdoctor* prints a verdict in one line, then its findings, worst first. Each
+has a place, evidence, and what to do. It only ever sends Gets.
+
+An _error_ breaks or slows jobs now. A _warning_ may. A _note_ is worth knowing
+and leaves the verdict clean. Checks that blame one cable give one finding, and
+faults that are alike give one line with a host list.
+
+The verdict is *Faults*, *Clean* or *Unknown*. *Unknown* means that nothing was
+found, and that something that should have been read was not. A check that has
+nothing to go on, as with the counters of an *ibnetdiscover* dump, is listed as
+skipped.
+
+# COMMANDS
+
+Without a command, *ibdoctor* judges the fabric. Where it has no access to it,
+it runs the checks of *host* instead and says so; the verdict is then never
+clean.
+
+*host*
+	Judge this host. It needs no privilege and sends no MAD, so it suits a job
+	prolog or a node health check. With *--json* it prints one line, which also
+	has the versions of the kernel, driver, firmware and rdma-core, and of the
+	UCX, MPI and scheduler on the *PATH*.
+
+*compare* [_FILE_...]
+	Name the odd hosts, from their *host --json* in files or on standard input,
+	and pass on their own errors and warnings. What most hosts have counts as
+	right; of equals, the newest. A host may report many times. Text before a
+	report, as from *srun --label* or *pdsh*, is passed over. Any other line is
+	named, and rules out a clean verdict. A file may have up to 512 MiB.
+
+*checks*
+	List the checks.
+
+# OPTIONS
+
+*--hosts* _LIST_
+	Judge only for these hosts: see *JOBS*. A LID stands for its host: *37*,
+	*0x25* or *lid37*.
+
+*--job* _ID_
+	The same for the hosts of a running Slurm job.
+
+*--this-job*
+	The same for the job that this runs in, under Slurm, PBS, TORQUE, LSF or Grid
+	Engine.
+
+*--watch* _SECONDS_
+	The least time between the two readings of the counters; 1 by default. With
+	0 there is one reading, which shows only old totals.
+
+*--since* _FILE_
+	Take the first reading from a snapshot or a saved case. It also tells what
+	was cabled to a port that is now down. If it has no counters, they are watched
+	for a second.
+
+*--save* _FILE_
+	Keep all that was read, with the hosts, the choice of checks and the ignore
+	file. *--from* _FILE_ then gives the same verdict anywhere, and the other tools
+	open it as a snapshot. It holds no keys.
+
+*--expect* _RATE_
+	Make a rate such as *4xNDR* binding: any slower link is an error.
+
+*--only* _CHECKS_; *--skip* _CHECKS_
+	Run only these checks, or all but these; commas separate them. What no chosen
+	check needs is not read.
+
+*--ignore* _FILE_
+	Known faults, to accept: see *THE IGNORE FILE*.
+
+*--fail-on* _LEVEL_
+	The least severity that gives exit status 1: *error*, *warning* (the default)
+	or *note*.
+
+*--sysfs* _DIR_
+	With *host*, a folder that stands in for _/sys_. Device files and providers are
+	then not checked. The name, limits and software are still this machine's.
+
+*--json*
+	Print JSON, as *doctor.schema.json*, *doctor-host.schema.json* and
+	*doctor-checks.schema.json* describe it.
+
+*-v*, *--verbose*
+	List every place of every finding.
+
+*-h*, *--help*; *-V*, *--version*
+	Show a short help, or the version.
+
+The options that choose a fabric, and the limits of the load on it, are in
+*fabric-inspect*(7): *--from*, *--demo*, *--rail*, *--node-name-map*, *-C*, *-P*,
+*-t* and more.
+
+# CHECKS OF THE FABRIC
+
+*subnet-manager*
+	No master, or more than one: an error. Another manager that does not answer:
+	a warning.
+
+*duplicate-guid*, *duplicate-lid*
+	Errors. Aggregation nodes and unassigned LIDs do not count. Counters that
+	were read at a shared LID are not judged.
+
+*node-silent*
+	A link is up and its far end does not answer: an error, once for a switch
+	behind many links.
+
+*link-degraded*
+	Below what both ends have enabled: an error. Below its parallel links, or
+	below like hosts or neighbouring links: a warning. A group that is uniformly
+	slower, such as older storage or split cables, is at most one note.
+
+*link-flapping*
+	A link went down or retrained between the readings: once is a warning, more is
+	an error. A host's reboot is neither.
+
+*link-errors*
+	Error counters rose. From 3 errors it is a warning and from 10 an error, if
+	the bit error rate is above the 1e-12 that the specification allows. Receive
+	errors count against the data that arrived. Ten or more dropped packets are a
+	warning if they are more than one in a million.
+
+	Old totals are notes. They are a warning from 100 errors or 20 falls, if that
+	is over ten times the median of comparable links and the host's reboots do not
+	explain it. A reboot shows as a fall that the switch has counted and the adapter
+	has not.
+
+*link-down*
+	A switch port that is stuck in training, or down after it was in use: a
+	warning. It is a note if it is disabled, or looks like a host switched off. The
+	peer is named where *--since* knows it, or where only one other port fits.
+
+*port-not-active*
+	Up, but never configured or without a LID: one error for all.
+
+*host-missing*
+	A named host that is not on the fabric: an error. While some adapters have no
+	name it is only "not found by name", and a warning. A host that lacks an adapter
+	which most hosts named like it have: a warning, once for each rail.
+
+*route-broken*
+	A dead end or a loop on a route between two hosts: an error, once for the port
+	or the LID that explains it.
+
+*partition-mismatch*
+	Hosts of a job with no partition in common: an error. A port that can talk to
+	no other host: a warning.
+
+*congestion*
+	The port at the root. A warning where a slow receiver, or a switch port that
+	holds up others, makes ports wait a quarter of the time. A full link is a note.
+
+*rail-miswired*
+	An adapter on the leaf of another rail: a warning. It is judged only among
+	hosts that have adapters of the same names and share several leaves.
+
+*uplinks-uneven*
+	Fewer uplinks than the switches that have mostly the same upper neighbours: a
+	warning. Evenly fewer to each of them is a note.
+
+*firmware-mixed*
+	Different versions under one PSID: a warning. Devices that do not tell theirs
+	are a note.
+
+*duplicate-description*
+	Two hosts under one name: a warning. Factory descriptions are one note.
+
+*route-shared*
+	For a job, a note on an uplink that carries far more of its routes than the
+	switch's others.
+
+# JOBS
+
+With hosts named, a fault counts by where it is:
+
+- at one of their adapters, or on a route between two of them, it keeps its
+  severity;
+- on another shortest path between them it is at most a warning, since adaptive
+  routing may use the link;
+- anywhere else it is left out.
+
+Faults of the subnet manager concern every job. An uplink that one of their
+switches has lost is a note. A file without forwarding tables shows no routes, so
+there a fault between switches is at most a warning.
+
+# CHECKS OF A HOST
+
+*host-adapter*
+	No RDMA device: an error.
+
+*host-port*
+	No link at all, or a port that is up and not active: an error. A port that
+	is stuck in training, or is down and has had a LID: a warning. A spare port is
+	a note.
+
+*host-lid*
+	An active port without a LID or a subnet manager: an error.
+
+*host-rate*
+	Below *--expect*: an error. One lane, or below the host's other ports on like
+	boards: a warning.
+
+*host-flaps*
+	A note on a port that has gone down ten times since the host started.
+
+*device-files*, *verbs-provider*
+	An adapter in use whose device file this process cannot open, or for which
+	libibverbs has no provider: an error.
+
+*locked-memory*
+	This process's limit. Up to 64 MiB is an error, and below half of the memory
+	a warning. For a process that may exceed its limit, it is a note.
+
+*pcie-link*
+	Slower than the adapter's fastest port: a warning. Only slower than the card
+	can do: a note.
+
+*gpudirect*
+	NVIDIA compute GPUs without *nvidia_peermem*: a warning, or a note with the
+	open driver, which can use DMA-BUF.
+
+*cpu-locality*
+	A note if none of this process's CPUs is near an adapter in use.
+
+*host-link-layer*
+	A note on each Ethernet port.
+
+# CHECKS OF COMPARE
+
+Each gives warnings: *software-differs*, *firmware-differs* (on the same board),
+*ports-differ* (other active ports, or rates) and *limits-differ* (on locked
+memory).
+
+# THE IGNORE FILE
+
+Each line has one or more checks, then perhaps a place: a name, a host list or a
+node's GUID, and perhaps *port* _N_. Either end stands for a cable. Without a
+place, all of a check's faults are accepted. Letter case does not count, and *#*
+starts a comment. The verdict says how many faults were accepted.
+
+```
+link-degraded leaf07 port 12    # a new cable is ordered
+firmware-mixed gpu[01-04]
+link-errors,link-flapping 0x0002c90300001000
+duplicate-description
+```
+
+A file may have up to 16 MiB, and 250,000 places.
+
+# FILES
+
+_/etc/fabric-inspect/ibdoctor.ignore_
+	The ignore file, if it exists and *--ignore* names no other.
+
+# EXIT STATUS
+
+*0*
+	Nothing was found at or above *--fail-on*.
+
+*1*
+	Something was, even if not all could be seen.
+
+*2*
+	Wrong usage, or unreadable input.
+
+*3*
+	No access to the fabric, and no fault in an adapter of this host to explain it.
+
+*4*
+	Nothing was found, and not all could be seen.
+
+# EXAMPLES
+
+A job on two hosts fails:
+
+```
+ibdoctor --hosts 'node[01-02]' --watch 10
+srun -w 'node[01-02]' ibdoctor host --json | ibdoctor compare
+```
+
+What has gone wrong since last night, kept for a support case:
+
+```
+ibdoctor --since last-night.json --save case.json
+```
+
+# SEE ALSO
+
+*fabric-inspect*(7), *ibwalk*(1), *ibtop*(1), *ibfw*(1), *ibrtt*(1)
