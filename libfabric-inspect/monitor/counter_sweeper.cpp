@@ -16,11 +16,6 @@ constexpr Duration kPauseAfterRefusal = 10min;
 
 Sample::Time sample_time(Instant instant) { return std::chrono::floor<std::chrono::microseconds>(instant); }
 
-bool has_fallen(const CounterValues& before, const CounterValues& after) {
-  return std::ranges::any_of(kCounters,
-                             [&](Counter counter) { return after.has(counter) && after[counter] < before[counter]; });
-}
-
 /// A full LinkDowned could hide any number of falls.
 bool suggests_new_link(const CounterValues& before, const CounterValues& after) {
   return after.is_saturated(Counter::link_downed) || after[Counter::link_downed] != before[Counter::link_downed] ||

@@ -29,6 +29,11 @@ std::vector<std::optional<Slot>> earlier_slots(const Topology& earlier, const To
   return slots;
 }
 
+bool has_fallen(const CounterValues& before, const CounterValues& after) {
+  return std::ranges::any_of(kCounters,
+                             [&](Counter counter) { return after.has(counter) && after[counter] < before[counter]; });
+}
+
 bool is_possible_rise(const Sample& before, const Sample& after, const LinkEnd& link) {
   // An answer is timed when it is taken from the kernel, which is later than when the device gave it.
   constexpr double timing_slack_seconds = 0.1;
@@ -42,6 +47,17 @@ bool is_possible_rise(const Sample& before, const Sample& after, const LinkEnd& 
 
 bool Sweep::is_complete() const {
   return !outage && topology->fabric.gaps.empty() && std::ranges::none_of(samples, &Sample::is_stale);
+}
+
+std::optional<double> Sweep::uptime_seconds(const Node& node) const {
+  const auto index = topology->fabric.find(node.id);
+  if (!index || topology->boot_times.empty() || !topology->boot_times[*index]) return std::nullopt;
+  const auto [first, end] = topology->slots_of(*index);
+  const auto is_fresh = [&](const Sample& sample) {
+    return !sample.missing && sample.at >= std::chrono::floor<Sample::Time::duration>(began);
+  };
+  if (std::none_of(samples.begin() + first, samples.begin() + end, is_fresh)) return std::nullopt;
+  return to_seconds(began - *topology->boot_times[*index]) + seconds;
 }
 
 }  // namespace fabric_inspect

@@ -1,6 +1,7 @@
 // What a monitor reads, raw. A recording holds exactly this, and everything shown is derived from two of them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -27,6 +28,8 @@ using Slot = std::uint32_t;
 struct Topology {
   Fabric fabric;               // whole, but with only the gaps that matter to the watched ports
   std::vector<PortRef> ports;  // in order
+  /// When each device whose firmware was read last started, by node. Empty unless firmware is watched.
+  std::vector<std::optional<Instant>> boot_times;
 
   Slot size() const { return static_cast<Slot>(ports.size()); }
   const Node& node(Slot slot) const { return fabric.node(ports[slot]); }
@@ -45,6 +48,9 @@ struct Topology {
 /// For each slot of `now`, the same port's slot in `earlier`.
 std::vector<std::optional<Slot>> earlier_slots(const Topology& earlier, const Topology& now);
 
+/// PortRcvErrorDetails: local physical, malformed, buffer overrun, DLID mapping, VL mapping and looping errors.
+using ErrorDetails = std::array<std::uint16_t, 6>;
+
 /// A port's newest reading. Where a sweep brings none, the last one stays, with its own time.
 struct Sample {
   using Time = std::chrono::time_point<Instant::clock, std::chrono::microseconds>;
@@ -54,11 +60,15 @@ struct Sample {
   Time fec_at;  // FEC counters are read less often
   std::optional<Cause> missing;
   std::optional<std::uint8_t> tick;
+  std::optional<ErrorDetails> error_details;  // only from the sweep that read them
 
   /// It was asked and gave nothing, and that is not by design.
   bool is_stale() const { return missing && missing != Cause::unsupported; }
   friend bool operator==(const Sample&, const Sample&) = default;
 };
+
+/// Whether any counter went backwards.
+bool has_fallen(const CounterValues& before, const CounterValues& after);
 
 /// Whether the data counters rose by no more than the link can carry, give or take when the answers were timed.
 bool is_possible_rise(const Sample& before, const Sample& after, const LinkEnd& link);
@@ -77,7 +87,15 @@ struct Sweep {
   std::optional<std::string> outage;    // why nothing could be read
   std::shared_ptr<const JobList> jobs;  // null unless they are watched
 
+  // These are about the running monitor, and are not recorded.
+  Instant began;
+  double walk_seconds = 0;      // of the last whole walk
+  std::uint64_t mads_sent = 0;  // since the monitor started
+  std::uint64_t timeouts = 0;
+
   bool is_complete() const;
+  /// Of a node of this sweep's topology, or a copy of one. Unknown unless it has answered in this sweep.
+  std::optional<double> uptime_seconds(const Node& node) const;
 };
 
 }  // namespace fabric_inspect

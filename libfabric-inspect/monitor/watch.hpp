@@ -23,6 +23,10 @@ struct Watch {
   Duration recheck_step = std::chrono::seconds(1);
   /// Whether the first sweep reads all that otherwise takes a minute to come round.
   bool starts_thoroughly = false;
+  /// Whether nodes carry their firmware, and sweeps know their uptime.
+  bool reads_firmware = false;
+  /// It costs another MAD a port in each sweep.
+  bool reads_error_details = false;
 };
 
 /// Of a live or simulated source, which must outlast whatever watches it.
