@@ -137,7 +137,9 @@ active ports of one name on all hosts; where a host names its adapters
 differently, they fill its gaps in order. Each pair has one test of round trips:
 8-byte sends unless *--operation* and *--size* say otherwise, at most *-n* of
 them, within *--duration* (0.25s here). With *--bandwidth* it also streams writes
-and reads, and the slower of the two counts.
+and reads, and the slower of the two counts. A pair that seems slow is measured
+once more at the end, and keeps its better figures, so that a passing burst of
+other work is not taken for a fault.
 
 Rank 0 prints a heat map for each rail: every pair for up to 16 ranks, else one
 mark for each rank. Then it names what is at fault:

@@ -175,6 +175,30 @@ std::optional<double> Typical::badness(const Outcome& outcome) const {
   return metric_ == Metric::round_trip ? *figure / *usual : *usual / *figure;
 }
 
+std::vector<Pair> slow_pairs(const std::vector<Outcome>& outcomes, const Tolerance& tolerance) {
+  const Typical times(outcomes, Metric::round_trip);
+  const Typical rates(outcomes, Metric::bandwidth);
+  std::vector<Pair> pairs;
+  for (const Outcome& each : outcomes) {
+    if (times.badness(each) > tolerance.round_trip || rates.badness(each) > tolerance.bandwidth) {
+      pairs.push_back(each.pair);
+    }
+  }
+  return pairs;
+}
+
+Outcome combine(const Outcome& first, Outcome second) {
+  if (second.problem) return second;
+  second.is_repeated = true;
+  Figures& better = second.figures;
+  if (first.figures.round_trip_ns < better.round_trip_ns) {
+    better.round_trip_ns = first.figures.round_trip_ns;
+    better.p99_ns = first.figures.p99_ns;
+  }
+  better.bytes_per_second = std::max(better.bytes_per_second, first.figures.bytes_per_second);
+  return second;
+}
+
 Verdict judge(const Job& job, const Tolerance& tolerance) {
   Verdict verdict{.untested = untested_ends(job)};
   judge_members(job, verdict.findings);

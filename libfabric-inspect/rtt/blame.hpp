@@ -50,6 +50,12 @@ class Typical {
   std::map<std::pair<unsigned, unsigned>, double> by_rails_;
 };
 
+/// The pairs that are beyond the tolerance in either metric.
+std::vector<Pair> slow_pairs(const std::vector<Outcome>& outcomes, const Tolerance& tolerance);
+
+/// What two measurements of a pair show together. A disturbance only ever slows, but a failure always counts.
+Outcome combine(const Outcome& first, Outcome second);
+
 struct Verdict {
   std::vector<Finding> findings;  // hosts and adapters, then the pairs that none explains
   std::vector<End> untested;      // active, but left without a partner

@@ -61,6 +61,7 @@ struct Outcome {
   Figures figures;
   std::optional<verbs::Problem> problem;
   std::optional<End> culprit;  // where the problem is one host's own
+  bool is_repeated = false;    // it seemed slow, and has the better figures of two measurements
 };
 
 struct Job {

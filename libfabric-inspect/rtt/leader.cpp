@@ -61,10 +61,21 @@ void Leader::welcome(Channel channel) try {
 Job Leader::run() {
   number_neighbours();
   job_.rails = find_rails(job_.members);
-  for (Step& step : schedule(job_.rails, options_.cross_rail, options_.rounds)) run_step(std::move(step));
+  job_.outcomes = run_steps(schedule(job_.rails, options_.cross_rail, options_.rounds));
+  // A burst of other people's traffic, or of work on a host, is no fault.
+  for (const Outcome& second : run_steps(schedule(slow_pairs(job_.outcomes, options_.tolerance)))) {
+    Outcome& first = *std::ranges::lower_bound(job_.outcomes, second.pair, {}, &Outcome::pair);
+    first = combine(first, second);
+  }
   for (unsigned rank = 0; rank < seats_.size(); ++rank) tell(rank, to_line(Finish{}));
-  std::ranges::sort(job_.outcomes, {}, &Outcome::pair);
   return std::move(job_);
+}
+
+std::vector<Outcome> Leader::run_steps(std::vector<Step> steps) {
+  std::vector<Outcome> outcomes;
+  for (Step& step : steps) run_step(std::move(step), outcomes);
+  std::ranges::sort(outcomes, {}, &Outcome::pair);
+  return outcomes;
 }
 
 void Leader::number_neighbours() {
@@ -74,7 +85,7 @@ void Leader::number_neighbours() {
   for (unsigned rank = 0; rank < seats_.size(); ++rank) seats_[rank].ranks_on_host = ranks_on[job_.members[rank].host];
 }
 
-void Leader::run_step(Step step) {
+void Leader::run_step(Step step, std::vector<Outcome>& outcomes) {
   std::erase_if(step,
                 [&](const Pair& pair) { return !seats_[pair.origin.rank].channel || !seats_[pair.echo.rank].channel; });
   for (const Pair& pair : step) {
@@ -92,7 +103,7 @@ void Leader::run_step(Step step) {
   }
   for (const unsigned rank : hung) lose(rank, Presence::silent);
   for (const Pair& pair : step) {
-    if (auto outcome = outcome_of(pair)) job_.outcomes.push_back(std::move(*outcome));
+    if (auto outcome = outcome_of(pair)) outcomes.push_back(std::move(*outcome));
   }
 }
 

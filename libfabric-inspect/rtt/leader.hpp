@@ -18,7 +18,7 @@ class Leader {
   void welcome(Channel channel);
   bool is_complete() const { return arrived_ == job_.members.size(); }
 
-  /// Runs every step, then dismisses the ranks.
+  /// Runs every step, repeats the pairs that seem slow, then dismisses the ranks.
   Job run();
 
  private:
@@ -34,7 +34,8 @@ class Leader {
   };
 
   void number_neighbours();
-  void run_step(Step step);
+  std::vector<Outcome> run_steps(std::vector<Step> steps);
+  void run_step(Step step, std::vector<Outcome>& outcomes);
   void assign(End end, End partner, bool is_origin);
   void relay(Instant deadline);
   void hear(unsigned rank);

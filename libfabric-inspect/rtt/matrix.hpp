@@ -4,8 +4,8 @@
 #include <string>
 
 #include "jobs/launcher.hpp"
+#include "rtt/blame.hpp"
 #include "rtt/control.hpp"
-#include "rtt/job.hpp"
 #include "rtt/plan.hpp"
 
 namespace fabric_inspect::rtt {
@@ -17,6 +17,7 @@ struct MatrixOptions {
   std::optional<std::string> rail;  // a shell pattern for the adapters' names
   bool cross_rail = false;
   std::optional<unsigned> rounds;
+  Tolerance tolerance;
 
   /// How long a pair may take: its tests, and three waits that each run out.
   Duration session_limit() const {

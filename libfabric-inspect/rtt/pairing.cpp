@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include <set>
 
 namespace fabric_inspect::rtt {
 namespace {
@@ -98,6 +99,22 @@ std::vector<Step> schedule(const std::vector<Rail>& rails, bool cross_rail, std:
         if (!step.empty()) steps.push_back(std::move(step));
       }
     }
+  }
+  return steps;
+}
+
+std::vector<Step> schedule(const std::vector<Pair>& pairs) {
+  std::vector<Step> steps;
+  std::map<unsigned, std::set<std::size_t>> steps_of_rank;
+  for (const Pair& pair : pairs) {
+    auto& origins = steps_of_rank[pair.origin.rank];
+    auto& echos = steps_of_rank[pair.echo.rank];
+    std::size_t step = 0;
+    while (origins.contains(step) || echos.contains(step)) ++step;
+    origins.insert(step);
+    echos.insert(step);
+    if (step == steps.size()) steps.emplace_back();
+    steps[step].push_back(pair);
   }
   return steps;
 }

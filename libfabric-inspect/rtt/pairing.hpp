@@ -26,4 +26,7 @@ using Step = std::vector<Pair>;
 /// Rail by rail; with `cross_rail`, also between any two rails of one link layer.
 std::vector<Step> schedule(const std::vector<Rail>& rails, bool cross_rail, std::optional<unsigned> most_rounds);
 
+/// Some pairs again, each in the first step where both its ranks are free.
+std::vector<Step> schedule(const std::vector<Pair>& pairs);
+
 }  // namespace fabric_inspect::rtt

@@ -164,6 +164,25 @@ TEST_F(Blame, ListsAnAdapterWithoutAPartnerAsUntestedAndNotAsGood) {
   EXPECT_FALSE(judge(job, {}).is_complete);
 }
 
+TEST_F(Blame, SelectsThePairsThatAreSlowInEitherMetricButNotThoseThatFailed) {
+  measure_hosts(6);
+  delay(2100)(job.outcomes[0]);
+  delay(1900)(job.outcomes[1]);
+  job.outcomes[2].figures.bytes_per_second = 12e9;
+  cut(job.outcomes[3]);
+  EXPECT_THAT(slow_pairs(job.outcomes, {}), ElementsAre(job.outcomes[0].pair, job.outcomes[2].pair));
+}
+
+TEST_F(Blame, KeepsTheBetterOfEachFigureOrElseTheFailure) {
+  const Outcome quick{.figures = {2000, 2900, 12e9}};
+  Outcome wide{.figures = {2500, 2600, 24e9}};
+  for (const Outcome& both : {combine(quick, wide), combine(wide, quick)}) {
+    EXPECT_THAT(both.figures, ::testing::FieldsAre(2000, 2900, 24e9, std::nullopt));
+  }
+  cut(wide);
+  EXPECT_TRUE(combine(quick, wide).problem);
+}
+
 TEST_F(Blame, FindsExactlyThePlantedFaultsAmidNoise) {
   test::for_seeds(200, [&](test::Dice& dice) {
     const unsigned size = dice.between(5, 120);

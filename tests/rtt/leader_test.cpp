@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-enum class Conduct : std::uint8_t { works, dies, hangs, lacks_memory };
+enum class Conduct : std::uint8_t { works, dies, hangs, lacks_memory, is_slow, is_slow_once };
 
 /// The shortest session: the echo speaks, and the origin has a result once it has heard it.
 Done play_session(Channel& leader, const Assign& assignment, Conduct conduct) try {
@@ -32,7 +32,7 @@ Done play_session(Channel& leader, const Assign& assignment, Conduct conduct) tr
   }
   const Message message = leader.receive(assignment.partner.ends_with("hangs") ? 1ms : 60s);
   message.as<Started>();
-  return {.figures = {.round_trip_ns = 2000}};
+  return {.figures = {.round_trip_ns = conduct == Conduct::works ? 2000 : 9000}};
 } catch (const PeersFailure&) {
   return {};
 } catch (const Failure& failure) {
@@ -44,7 +44,9 @@ void play_rank(Channel leader, Conduct conduct) try {
     const Message message = leader.receive(60s);
     if (message.is<Finish>() || (message.is<Assign>() && conduct == Conduct::dies)) return;
     if (!message.is<Assign>() || conduct == Conduct::hangs) continue;
-    leader.send(play_session(leader, message.as<Assign>(), conduct));
+    const Done done = play_session(leader, message.as<Assign>(), conduct);
+    leader.send(done);
+    if (conduct == Conduct::is_slow_once && done.figures.round_trip_ns) conduct = Conduct::works;
   }
 } catch (const Failure&) {
   // The leader has dropped it.
@@ -110,6 +112,21 @@ TEST_F(Leading, KnowsWhoseOwnFailureEndedAPair) {
   const Job job = run_with_rank_1_that(Conduct::lacks_memory);
   EXPECT_EQ(std::ranges::count(job.outcomes, End{1, 0}, &Outcome::culprit), 3);
   EXPECT_THAT(measured_pairs(job), ElementsAre("02", "03", "23"));
+}
+
+TEST_F(Leading, GivesOnlyASlowPairASecondTry) {
+  const Job job = run_with_rank_1_that(Conduct::is_slow_once);
+  EXPECT_EQ(job.outcomes.size(), 6U);
+  EXPECT_EQ(std::ranges::count_if(job.outcomes, &Outcome::is_repeated), 1);
+  EXPECT_THAT(judge(job, {}).findings, ::testing::IsEmpty());
+}
+
+TEST_F(Leading, KeepsAPairThatIsSlowTwice) {
+  const Job job = run_with_rank_1_that(Conduct::is_slow);
+  for (const Outcome& each : job.outcomes) {
+    EXPECT_EQ(each.is_repeated, each.pair.origin.rank == 1);
+    EXPECT_EQ(each.figures.round_trip_ns, each.is_repeated ? 9000 : 2000);
+  }
 }
 
 TEST_F(Leading, TurnsAwayRanksThatHaveNoPlaceInTheJob) {

@@ -117,4 +117,12 @@ TEST(Schedule, PairsAllAdaptersThatShouldMeetOnceAndNoRankTwiceInAStep) {
   });
 }
 
+TEST(Schedule, RepeatsDisjointPairsSideBySide) {
+  const Pair a{{0, 0}, {1, 0}};
+  const Pair b{{2, 1}, {1, 1}};
+  const Pair c{{2, 0}, {3, 0}};
+  const Pair d{{3, 1}, {0, 1}};
+  EXPECT_THAT(schedule({a, b, c, d}), ElementsAre(ElementsAre(a, c), ElementsAre(b, d)));
+}
+
 }  // namespace fabric_inspect::rtt

@@ -96,6 +96,7 @@ void write_outcome(JsonWriter& json, const Job& job, const Outcome& outcome) {
   }
   json.member("bytes_per_second", outcome.figures.bytes_per_second);
   json.member("link_bytes_per_second", outcome.figures.link_bytes_per_second);
+  json.member("repeated", outcome.is_repeated);
   write_problem(json, outcome.problem);
 }
 

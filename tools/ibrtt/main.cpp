@@ -54,16 +54,15 @@ Exit run_matrix(const Options& options) {
   }
   const auto leader = options.leader ? options.leader : launch->first_host;
   if (!leader) throw InputError("the ranks do not know where to meet", "name rank 0's host with --leader HOST");
-  const MatrixOptions matrix{*launch,      control_of(options), plan_of(options),
-                             options.rail, options.cross_rail,  options.rounds};
+  const MatrixOptions matrix{*launch,        control_of(options),  plan_of(options), options.rail, options.cross_rail,
+                             options.rounds, tolerance_of(options)};
   if (launch->rank != 0) {
     follow_matrix(*leader, matrix, cli::warn);
     return Exit::clean;  // rank 0 has the verdict
   }
 
-  MatrixReport report{.job = lead_matrix(matrix, cli::warn),
-                      .test = matrix.plan.round_trips.front(),
-                      .tolerance = tolerance_of(options)};
+  MatrixReport report{
+      .job = lead_matrix(matrix, cli::warn), .test = matrix.plan.round_trips.front(), .tolerance = matrix.tolerance};
   const std::vector<Member>& members = report.job.members;
   if (std::ranges::all_of(members, [](const Member& member) { return member.problem.has_value(); })) {
     throw AccessError("no rank can measure; rank 0 reports: " + members.front().problem->detail, "");

@@ -49,6 +49,9 @@ void print_matrix(std::ostream& out, const MatrixReport& report) {
   const Job& job = report.job;
   out << fmt::format("{}, {}, {}\n", counted(job.members.size(), "rank"), counted(job.rails.size(), "rail"),
                      counted(job.outcomes.size(), "pair"));
+  if (const auto repeated = std::ranges::count_if(job.outcomes, &Outcome::is_repeated); repeated > 0) {
+    out << counted(repeated, "pair") << " seemed slow and had a second try; the better figure counts\n";
+  }
   print_heat_maps(out, report, Metric::round_trip);
   if (std::ranges::any_of(job.outcomes,
                           [](const Outcome& each) { return each.figures.bytes_per_second.has_value(); })) {
