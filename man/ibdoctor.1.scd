@@ -44,6 +44,10 @@ clean.
 	report, as from *srun --label* or *pdsh*, is passed over. Any other line is
 	named, and rules out a clean verdict. A file may have up to 512 MiB.
 
+	*srun* cuts long lines into pieces, and mixes those of different hosts.
+	*compare* puts reports of up to 56 KiB together again. For other programs, such
+	as *jq*, give each host a file with *srun --output=%N.json*.
+
 *checks*
 	List the checks.
 

@@ -3,14 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ostream>
+#include <sstream>
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/lines.hpp"
 #include "base/text.hpp"
 #include "checks/host_checks.hpp"
 #include "formats/json_reader.hpp"
 #include "formats/json_writer.hpp"
+#include "formats/line_pieces.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -131,7 +133,8 @@ void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, std::optiona
 
 void write_host_report(std::ostream& out, const HostFacts& facts, const Software& software,
                        const Diagnosis& diagnosis) {
-  JsonWriter json(out, JsonWriter::Layout::one_line);
+  std::ostringstream line;
+  JsonWriter json(line, JsonWriter::Layout::one_line);
   json.object([&] {
     json.member("schema", "fabric-inspect/doctor-host/1");
     json.member("host", facts.name);
@@ -142,12 +145,13 @@ void write_host_report(std::ostream& out, const HostFacts& facts, const Software
     json.member("locked_memory", describe_locked_memory(facts.locked_memory.soft));
     json.objects("adapters", facts.adapters, [&](const AdapterFacts& adapter) { write_local_adapter(json, adapter); });
   });
+  out << with_piece_sums(trim(line.view())) << '\n';
 }
 
 void read_host_reports(std::string_view text, const std::string& name, HostReports& into) {
   const std::size_t before = into.reports.size() + into.unreadable.size();
   std::string indented;  // as jq prints a document: its braces stand alone at the start of a line
-  for_each_line(text, [&](std::string_view line, std::size_t number) {
+  for_each_mended_line(text, [&](std::string_view line, std::size_t number) {
     const std::string place = fmt::format("{} line {}", name, number);
     if (!indented.empty() || line == "{") {
       indented.append(line).append("\n");

@@ -114,6 +114,22 @@ def test_compare_names_the_odd_host(healthy, prefix):
     assert (result.code, finding["summary"]) == (1, "node02 has UCX 1.12, the other 15 have 1.14")
 
 
+@pytest.mark.parametrize("label", ["", "{:2}: "])
+def test_compare_mends_the_lines_that_srun_mixes(tmp_path, label):
+    sysfs = [write_host(tmp_path / "a", 8), write_host(tmp_path / "b", 8, {"mlx5_7/fw_ver": "20.31.1014"})]
+    outputs = [run("ibdoctor", "host", "--json", "--sysfs", each, *NOT_THIS_PROCESS).out for each in sysfs]
+    name = '"host":' + json.dumps(json.loads(outputs[0])["host"])
+    # Names of the same length keep the pieces where they are.
+    outputs = [
+        out.replace(name, f'"host":"{letter * (len(name) - 9)}"', 1) for letter, out in zip("ab", outputs, strict=True)
+    ]
+    pieces = [(task, out[at : at + 1024]) for at in range(0, 8192, 1024) for task, out in enumerate(outputs)]
+    mixed = "".join(f"{label.format(task)}{piece.rstrip(chr(10))}\n" if label else piece for task, piece in pieces)
+    verdict = run("ibdoctor", "compare", "--json", stdin=mixed).json()
+    assert verdict["complete"] and len(outputs[0]) > 2048
+    assert [(each["check"], each["name"][0]) for each in verdict["findings"]] == [("firmware-differs", "b")]
+
+
 def test_compare_reads_files_and_passes_on_a_fault_once(healthy, tmp_path):
     broken = report(write_host(tmp_path, 8, DOWN))
     for number, line in enumerate(lines(healthy, healthy, broken).splitlines()):
