@@ -145,6 +145,13 @@ def test_matrix_measures_all_pairs_on_every_rail_under_mpirun(case):
         assert each["round_trip_ns"]["median"] > 0 and each["bytes_per_second"] > 0
 
 
+def test_a_large_job_is_sampled_across_rails_and_has_one_mark_for_each_rank(case):
+    result = case("large_job")
+    assert result.code == 0, result.err
+    assert result.out.startswith("18 ranks, 2 rails, 36 pairs\n")  # nine for each rail, and for each way across
+    assert len(re.findall(r"^ +0  [.+]{10} [.+]{8}  from localhost#0$", result.out, re.MULTILINE)) == 2
+
+
 def test_matrix_names_a_rank_that_dies_and_the_others_still_report(case):
     report = document(case("rank_killed"), code=1)
     assert [(each["cause"], each["rank"]) for each in report["findings"]] == [("died", 1)]
