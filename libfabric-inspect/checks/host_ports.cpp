@@ -89,13 +89,12 @@ Faults check_host_link_layer(const HostExamination& exam) {
   for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
     if (is_infiniband(port)) return;
     const std::string_view what = port.link_layer == LinkLayer::ethernet ? "Ethernet" : "not InfiniBand";
-    faults.push_back(
-        {.severity = Severity::note,
-         .summary = fmt::format("{} is {}", local_label(adapter, port), what),
-         .evidence = fmt::format("it is {}", port.link.state ? word(*port.link.state) : "in no known state"),
-         .remedy = "if jobs should not use it, name their adapters in UCX_NET_DEVICES or NCCL_IB_HCA",
-         .kind = {fmt::format("ports are {}", what)},
-         .place = local_place(adapter, &port)});
+    faults.push_back({.severity = Severity::note,
+                      .summary = fmt::format("{} is {}", local_label(adapter, port), what),
+                      .evidence = fmt::format("the state is {}", port.link.state ? word(*port.link.state) : "unknown"),
+                      .remedy = "if jobs should not use it, name their adapters in UCX_NET_DEVICES or NCCL_IB_HCA",
+                      .kind = {fmt::format("ports are {}", what)},
+                      .place = local_place(adapter, &port)});
   });
   return faults;
 }

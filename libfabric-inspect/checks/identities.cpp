@@ -62,7 +62,7 @@ Fault nameless(const Examination& exam, NodeIndex index) {
   return {.severity = Severity::note,
           .at = at,
           .summary = fmt::format("{} {}{} has no name of its own", word(node.kind), to_string(node.id), where),
-          .evidence = fmt::format("it calls itself '{}'", node.label()),
+          .evidence = fmt::format("the description is '{}'", node.label()),
           .remedy = "run rdma-ndd on the hosts, and name switches in a --node-name-map",
           .kind = {"nodes have a factory description, not a name"}};
 }

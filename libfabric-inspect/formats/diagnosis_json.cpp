@@ -67,7 +67,7 @@ void write_local_adapter(JsonWriter& json, const AdapterFacts& adapter) {
   json.member("name", adapter.name);
   json.member("guid", adapter.guid);
   json.member("psid", adapter.board_id);
-  json.member("firmware", adapter.firmware_version);
+  write_text_or_null(json, "firmware", adapter.firmware_version.value_or(""));
   json.member("pcie", adapter.pcie ? std::optional(to_string(*adapter.pcie)) : std::nullopt);
   json.objects("ports", adapter.ports, [&](const LocalPort& port) {
     json.member("number", port.number);

@@ -1,5 +1,6 @@
 """ibdoctor beside ibqueryerrors, behind madtap. Its times include the second for which it watches."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -27,5 +28,12 @@ def against_peer(folder: Path) -> Iterator[Row]:
 def rows(folder: Path) -> Iterator[Row]:
     yield from against_peer(folder)
     sysfs = write_host(folder / "sys", adapters=8)
-    (host,) = alternate(9, lambda: cost("ibdoctor", "host", "--json", "--sysfs", sysfs, codes=(0, 1)))
-    yield Row("`ibdoctor host --json`, 8 adapters", f"{host.seconds:.3f} s", "under 0.2 s", host.seconds < 0.2)
+    # Only a process that is bound to some CPUs needs hwloc's map, which is the slowest part.
+    bound = ("taskset", "-c", min(os.sched_getaffinity(0)))
+    (host,) = alternate(9, lambda: cost(*bound, "ibdoctor", "host", "--json", "--sysfs", sysfs, codes=(0, 1)))
+    yield Row(
+        "`ibdoctor host --json`, 8 adapters, bound to one CPU",
+        f"{host.seconds:.3f} s",
+        "under 0.2 s",
+        host.seconds < 0.2,
+    )

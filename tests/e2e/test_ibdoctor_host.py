@@ -2,11 +2,12 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 from checks import real_file, validated
-from rig import ROOT, environment, run
+from rig import BUILD, RIG, ROOT, environment, run
 from sysfs import write_host
 
 # These depend on how the tests were started.
@@ -78,6 +79,29 @@ def test_judges_real_hosts(name, expected):
 def test_sees_the_limit_of_its_own_process(tmp_path):
     result = run("prlimit", "--memlock=65536", "ibdoctor", "host", "--sysfs", write_host(tmp_path))
     assert "locked memory is limited to 64 KiB [locked-memory]" in result.out
+
+
+def test_judges_a_real_kernel_as_an_ordinary_user(tmp_path):
+    script = """
+        judge() { setpriv --reuid=65534 --regid=65534 --clear-groups ./ibdoctor "$@" --json --skip cpu-locality; }
+        judge host >healthy
+        judge >fabric; echo $? >status
+        (ulimit -l 64; judge host >limited)
+        mkdir /tmp/none; mount --bind /tmp/none /etc/libibverbs.d; chmod 600 /dev/infiniband/uverbs1
+        judge host >broken; true
+    """
+    shutil.copy(BUILD / "bin" / "ibdoctor", tmp_path)
+    tmp_path.chmod(0o755)
+    guest = run(RIG / "rxe-vm", "bash", "-c", script, cwd=tmp_path, timeout=330)
+    assert guest.code == 0, guest.err
+    healthy, fabric, limited, broken = (
+        validated(json.loads((tmp_path / name).read_text())) for name in ("healthy", "fabric", "limited", "broken")
+    )
+    ethernet = ("note", "host-link-layer", "rxe0")
+    assert (healthy["verdict"], findings(healthy), healthy["adapters"][0]["firmware"]) == ("clean", [ethernet], None)
+    assert (fabric["verdict"], findings(fabric), (tmp_path / "status").read_text()) == ("unknown", [ethernet], "3\n")
+    assert findings(limited) == [("error", "locked-memory", None), ethernet]
+    assert findings(broken) == [("error", "device-files", "rxe1"), ("error", "verbs-provider", "rxe0"), ethernet]
 
 
 def test_records_the_versions_on_the_path(tmp_path):
