@@ -102,7 +102,7 @@ The options that choose a fabric, and the limits of the load on it, are in
 differs. A fact that only one side holds, such as firmware against a dump, is no
 change. The live fabric is asked for firmware and counters if _OLD_ has them.
 With *--hosts* or *--rail*, only changes that touch the selection on either side
-are shown.
+are shown. A node that has only its factory's text for a name goes by its GUID.
 
 *switch_gone*, *switch_new*
 	Once, with its cables and the hosts behind it.
@@ -153,9 +153,15 @@ _Port_, _Switch_, _Port_. GUID columns are ignored. Other columns are echoed wit
 each piece of work. A plan may have 1,000,000 cables and 1,024 columns.
 
 A name is a node's name or description, a managed switch's own name (*leaf01* for
-*MF0;leaf01:MQM8700/U1*), a host with or without its domain and adapter, or a
-GUID. Where several nodes answer to it, any of them will do; so name adapters to
-check rails, and give unmanaged switches names with *--node-name-map*.
+*MF0;leaf01:MQM8700/U1*), a host with or without its domain and adapter
+(*gpu001 mlx5\_0* or *gpu001/mlx5\_0*), or a GUID. Where several nodes answer to
+it, any of them will do; so name adapters to check rails.
+
+A switch that no node answers to is recognised by its cables, from the hosts
+upwards: it is the one, unknown to the plan, that holds most of the cables
+planned for it, and at least two. So unmanaged switches need no names. This
+cannot tell whether two switches have changed places with all their cables;
+*--node-name-map* can.
 
 A port is the number that *ibwalk links* shows, also as _P7_ or _Port 7_. An
 adapter's may be left empty, or be the adapter's name. A rate is optional:
@@ -174,8 +180,11 @@ work list has these kinds:
 *cable_slow*
 	It carries less than the planned rate.
 
+*renamed*
+	A switch that was recognised by its cables has another name than planned.
+
 *not_seen*
-	Behind a gap, or the planned port leads to a node that has no name yet.
+	Behind a gap, or it cannot be judged because nodes have no names yet.
 
 # EXPORTS
 
@@ -207,8 +216,10 @@ adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
 
 *html*
 	One page that needs no other file: a map in tiers, a search, and each node's
-	ports at a click. A link is marked as slow if it runs below what both its
-	ends have enabled; in a dump, below most links between the same models.
+	ports at a click. A large fabric is drawn as the groups of switches that meet
+	only in its top tier, and with the cables of the chosen switch alone. A link
+	is marked as slow if it runs below what both its ends have enabled; in a
+	dump, below most links between the same models.
 
 # CAUSES OF GAPS
 
@@ -246,7 +257,8 @@ adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
 fabric is out of reach, 4 for a partial inventory.
 
 *diff* gives 0 where nothing differs, 1 where something does, and 4 where nothing
-differs in what both sides hold but something was not seen.
+differs in what both sides hold but something was not seen, or only one of
+the files is damaged.
 
 # EXAMPLES
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 
@@ -51,7 +52,7 @@ std::vector<Cable> cables_in_display_order(const Fabric& fabric, const Tiers& ti
 }
 
 std::string short_label(const Node& node) {
-  std::string label = node.label();
+  std::string label = distinct_label(node);
   const std::size_t colon = label.rfind(':');
   if (!node.is_switch() || !label.starts_with("MF0;") || colon == std::string::npos || colon == 4) return label;
   const std::vector<std::string_view> parts = split(std::string_view(label).substr(colon), "/");

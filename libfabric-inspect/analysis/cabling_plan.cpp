@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "analysis/plan_binding.hpp"
+#include "analysis/plan_switches.hpp"
 #include "analysis/recabling.hpp"
 #include "base/text.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -25,11 +28,12 @@ class PlanChecker {
       if (!report_if_nameless(fate.from)) report_move(fate);
     }
     for (const auto& [one, other] : recabling.swapped) report_swap(one, other);
+    has_nameless_cables_ =
+        std::ranges::any_of(recabling.added, [&](std::size_t index) { return is_nameless(cables[index]); });
     for (const std::size_t index : recabling.removed) {
       if (!report_if_nameless(index)) report_missing(index);
     }
     for (const std::size_t index : recabling.added) report_extra(cables[index]);
-    sort_changes(changes_);
     return std::move(changes_);
   }
 
@@ -44,6 +48,10 @@ class PlanChecker {
   std::optional<PortRef> peer_of(PortRef end) const {
     const Port* port = exists(end.node) ? fabric_.node(end).find_port(end.port) : nullptr;
     return port != nullptr ? port->peer : std::nullopt;
+  }
+
+  bool is_nameless(Cable cable) const {
+    return !has_own_name(fabric_.node(cable.lower)) && !has_own_name(fabric_.node(cable.upper));
   }
 
   void check_rate(const CableFate& fate) {
@@ -97,9 +105,9 @@ class PlanChecker {
     const PortRef known = exists(lower.node) ? lower : upper;
     const PortRef sought = exists(lower.node) ? upper : lower;
     const std::optional<PortRef> found = peer_of(known);
-    if (exists(sought.node) || !found) return false;
+    if (!exists(known.node)) return report_if_among_nameless(index);
+    if (exists(sought.node) || !found || has_own_name(fabric_.node(*found))) return false;
     const Node& node = fabric_.node(*found);
-    if (node.is_switch() ? node.name() && !is_factory_description(node.label()) : node.host().has_value()) return false;
     accounted_for_.insert({known, *found});
     changes_.push_back(
         {.kind = ChangeKind::not_seen,
@@ -110,6 +118,26 @@ class PlanChecker {
                                 label(known), label(sought), found->port, to_string(node.id)),
          .planned = {bound_.rows[index]}});
     return true;
+  }
+
+  /// A cable of which neither end was found may be any of those between nodes without names.
+  bool report_if_among_nameless(std::size_t index) {
+    const auto [lower, upper] = bound_.cables[index];
+    if (!has_nameless_cables_ || stranger(lower).namesakes + stranger(upper).namesakes > 0) return false;
+    nameless_cables_may_be_planned_ = true;
+    changes_.push_back({.kind = ChangeKind::not_seen,
+                        .subject = spot(lower),
+                        .before = spot(upper),
+                        .summary = fmt::format("{} to {}; it may be a cable between nodes that have no names",
+                                               label(lower), label(upper)),
+                        .planned = {bound_.rows[index]}});
+    return true;
+  }
+
+  /// A slip in a name looks like a missing cable and an extra one, unless they are told together.
+  std::string what_is_in(PortRef end) const {
+    const std::optional<PortRef> peer = peer_of(end);
+    return peer ? fmt::format("; {} leads to {}", label(end), label(*peer)) : "";
   }
 
   std::string why_absent(PortRef end) const {
@@ -131,16 +159,17 @@ class PlanChecker {
         may_hide_it(lower) && may_hide_it(upper) && (!fabric_.gaps.empty() || is_switch(lower) || is_switch(upper));
     // A script needs a GUID, which only an end that was found has.
     const bool from_lower = exists(lower.node) || !exists(upper.node);
+    const std::string why =
+        is_hidden ? "; behind a gap" : why_absent(lower) + why_absent(upper) + what_is_in(lower) + what_is_in(upper);
     changes_.push_back({.kind = is_hidden ? ChangeKind::not_seen : ChangeKind::cable_missing,
                         .subject = spot(from_lower ? lower : upper),
                         .before = spot(from_lower ? upper : lower),
-                        .summary = fmt::format("{} to {}{}", label(lower), label(upper),
-                                               is_hidden ? "; behind a gap" : why_absent(lower) + why_absent(upper)),
+                        .summary = fmt::format("{} to {}{}", label(lower), label(upper), why),
                         .planned = {bound_.rows[index]}});
   }
 
   void report_extra(Cable cable) {
-    if (accounted_for_.contains(cable.lower)) return;
+    if (accounted_for_.contains(cable.lower) || (nameless_cables_may_be_planned_ && is_nameless(cable))) return;
     changes_.push_back({.kind = ChangeKind::cable_extra,
                         .subject = spot(cable.lower),
                         .after = spot(cable.upper),
@@ -152,13 +181,36 @@ class PlanChecker {
   Tiers tiers_;
   BoundPlan bound_;
   std::set<PortRef> accounted_for_;
+  bool has_nameless_cables_ = false;
+  bool nameless_cables_may_be_planned_ = false;
   std::vector<Change> changes_;
 };
 
+Change misnamed_switch(const Node& node, const std::string& planned_name) {
+  return {.kind = ChangeKind::renamed,
+          .subject = spot_of(node),
+          .before = planned_name,
+          .after = node.label(),
+          .summary = fmt::format("the switch in the place of '{}' is called '{}' ({})", planned_name, node.label(),
+                                 to_string(node.id))};
+}
+
 }  // namespace
 
-std::vector<Change> check_plan(const CablingPlan& plan, const Fabric& fabric) {
-  return PlanChecker(plan, fabric).check();
+PlanCheck check_plan(const CablingPlan& plan, Fabric fabric) {
+  PlanCheck check;
+  for (auto& [index, planned_name] : recognise_switches(plan, fabric)) {
+    Node& node = fabric.nodes[index];
+    if (has_own_name(node)) {
+      check.work.push_back(misnamed_switch(node, planned_name));
+    } else {
+      ++check.nameless_switches;
+    }
+    node.mapped_name = std::move(planned_name);
+  }
+  std::ranges::move(PlanChecker(plan, fabric).check(), std::back_inserter(check.work));
+  sort_changes(check.work);
+  return check;
 }
 
 std::optional<std::string> describe_shared_switch_names(const CablingPlan& plan, const Fabric& fabric) {

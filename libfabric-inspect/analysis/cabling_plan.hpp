@@ -42,9 +42,14 @@ struct CablingPlan {
   std::vector<std::size_t> skipped_lines;  // that have text, but not two ends
 };
 
-/// The work that would make the fabric agree with the plan, in order. Where several nodes answer to a name, any of them
-/// will do. Throws InputError where the plan puts two cables in one port.
-std::vector<Change> check_plan(const CablingPlan& plan, const Fabric& fabric);
+struct PlanCheck {
+  std::vector<Change> work;           // that would make the fabric agree with the plan, in order
+  std::size_t nameless_switches = 0;  // that were recognised by their cables, and go by their planned names
+};
+
+/// Where several nodes answer to a name, any of them will do. Throws InputError where the plan puts two cables in one
+/// port.
+PlanCheck check_plan(const CablingPlan& plan, Fabric fabric);
 
 /// Switches that the plan cannot tell apart, so that a cable in the wrong one of them passes.
 std::optional<std::string> describe_shared_switch_names(const CablingPlan& plan, const Fabric& fabric);

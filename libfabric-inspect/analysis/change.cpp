@@ -6,6 +6,11 @@
 
 namespace fabric_inspect {
 
+std::string to_string(const Spot& spot) {
+  const std::string name = spot.id && is_factory_description(spot.name) ? to_string(*spot.id) : spot.name;
+  return spot.port ? name + " port " + std::to_string(*spot.port) : name;
+}
+
 void sort_changes(std::vector<Change>& changes) {
   std::ranges::stable_sort(changes, [](const Change& a, const Change& b) {
     if (a.kind != b.kind) return a.kind < b.kind;

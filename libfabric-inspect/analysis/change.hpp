@@ -61,10 +61,8 @@ inline Spot spot_of(const Fabric& fabric, PortRef ref) {
   return {fabric.node(ref).id, fabric.node(ref).label(), ref.port};
 }
 
-/// "leaf01 port 3".
-inline std::string to_string(const Spot& spot) {
-  return spot.port ? spot.name + " port " + std::to_string(*spot.port) : spot.name;
-}
+/// "leaf01 port 3", with the GUID in place of a factory text.
+std::string to_string(const Spot& spot);
 
 using ErrorCounts = std::vector<std::pair<Counter, std::uint64_t>>;
 using ChangedValue = std::variant<std::monostate, std::string, Lid, Spot, ErrorCounts>;

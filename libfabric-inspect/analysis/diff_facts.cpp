@@ -4,6 +4,7 @@
 
 #include "analysis/diff_parts.hpp"
 #include "base/text.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -92,7 +93,7 @@ class FactComparer {
     const std::string before = describe_firmware(*old.firmware, psid_differs);
     const std::string after = describe_firmware(*now.firmware, psid_differs);
     changes_.push_back({ChangeKind::firmware_changed, spot_of(now), before, after,
-                        fmt::format("{}: {}, was {}", now.label(), after, before)});
+                        fmt::format("{}: {}, was {}", distinct_label(now), after, before)});
   }
 
   void compare_lids(std::optional<Lid> before, std::optional<Lid> after, const Spot& spot) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "jobs/host_list.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -89,7 +90,7 @@ class NodeMatcher {
     std::unordered_map<std::string, std::optional<NodeIndex>> names;
     for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
       const Node& node = fabric.nodes[index];
-      if (node.is_switch() ? is_factory_description(node.label()) : !node.host()) continue;
+      if (!has_own_name(node)) continue;
       const auto [entry, is_new] = names.emplace(node.label(), index);
       if (!is_new) entry->second.reset();
     }

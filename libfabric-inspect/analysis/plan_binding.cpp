@@ -7,6 +7,7 @@
 
 #include "analysis/plan_names.hpp"
 #include "base/error.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -59,8 +60,7 @@ class PlanBinder {
   /// Whether the name means one node, and could mean no other that happens to be off.
   bool is_definite(const NamedEnd& end) const {
     if (end.name->nodes.size() != 1 || end.name->is_host) return false;
-    const Node& node = fabric_.nodes[end.name->nodes.front()];
-    return node.is_switch() ? !is_factory_description(node.label()) : node.host().has_value();
+    return end.name->is_guid || has_own_name(fabric_.nodes[end.name->nodes.front()]);
   }
 
   bool is_repeat(std::size_t row, const NamedCable& named) {

@@ -5,6 +5,7 @@
 #include "analysis/cables.hpp"
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -28,7 +29,7 @@ PlanNames::PlanNames(const Fabric& fabric) : fabric_(fabric) {
     const std::string label = node.label();
     add(label, index);
     if (node.mapped_name && node.description) add(*node.description, index);
-    if (node.is_switch()) add(short_label(node), index);
+    if (node.is_switch() && has_own_name(node)) add(short_label(node), index);
     if (!node.host()) continue;
     add(*node.host(), index, true);
     if (short_host_name(*node.host()) == *node.host()) continue;
@@ -44,7 +45,11 @@ void PlanNames::add(std::string_view name, NodeIndex node, bool is_host) {
 }
 
 const Namesakes& PlanNames::find(std::string_view name) {
-  const std::string key = name_key(name);
+  std::string key = name_key(name);
+  if (const std::size_t mark = key.find_first_of("/:"); mark != std::string::npos && !by_name_.contains(key)) {
+    std::string with_blank = name_key(std::string(key).replace(mark, 1, " "));
+    if (by_name_.contains(without_domain(with_blank))) key = std::move(with_blank);
+  }
   if (const auto found = by_name_.find(key); found != by_name_.end()) return found->second;
   Namesakes namesakes;
   if (const auto shorter = by_name_.find(without_domain(key)); shorter != by_name_.end()) {
@@ -54,7 +59,7 @@ const Namesakes& PlanNames::find(std::string_view name) {
       return host && !same_host(*host, std::string_view(key).substr(0, key.find(' ')));
     });
   } else if (const auto guid = key.starts_with("0x") ? parse_guid(key) : std::nullopt) {
-    if (const auto node = fabric_.find({*guid})) namesakes.nodes.push_back(*node);
+    if (const auto node = fabric_.find({*guid})) namesakes = {.nodes = {*node}, .is_guid = true};
   }
   return by_name_[key] = std::move(namesakes);
 }

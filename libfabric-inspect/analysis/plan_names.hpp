@@ -13,10 +13,12 @@ namespace fabric_inspect {
 struct Namesakes {
   std::vector<NodeIndex> nodes;  // in order
   bool is_host = false;          // the name leaves open which of a host's adapters
+  bool is_guid = false;
 };
 
 /// Finds nodes by what people call them: the name or description, a managed switch's own name, the host with or without
-/// its domain and adapter, or the GUID. Letter case and the number of blanks do not count.
+/// its domain and adapter, or the GUID. Letter case and the number of blanks do not count, and a slash or a colon may
+/// stand before the adapter.
 class PlanNames {
  public:
   explicit PlanNames(const Fabric& fabric);

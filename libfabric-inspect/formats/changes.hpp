@@ -13,7 +13,8 @@ namespace fabric_inspect {
 struct Comparison {
   std::vector<Change> changes;
   std::optional<CablingPlan> plan;
-  std::vector<std::string> caveats;  // why there may be more, besides the changes that are `not_seen`
+  std::vector<std::string> caveats;     // why there may be more, besides the changes that are `not_seen`
+  std::size_t recognised_switches = 0;  // that have no name, and go by the plan's
   bool is_simulated = false;
 
   std::size_t count_not_seen() const;

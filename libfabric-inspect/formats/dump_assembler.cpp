@@ -94,8 +94,8 @@ bool DumpAssembler::add_node(const DumpLine& line) {
   current_ = mention(line.here);
   if (!current_) return false;
   Node& node = fabric_.nodes[*current_];
-  node.vendor_id = attributes.vendor_id;
-  node.device_id = attributes.device_id;
+  if (attributes.vendor_id != 0U) node.vendor_id = attributes.vendor_id;
+  if (attributes.device_id != 0U) node.device_id = attributes.device_id;
   node.system_guid = attributes.system_guid;
   node.port_count = static_cast<PortNumber>(line.value);
   describe_node(node, line.here.description, true);

@@ -143,8 +143,8 @@ bool read_port_line(Scanner in, DumpLine& line) {
   unsigned number = 0;
   if (!start.take("[") || !start.take_number(number)) return false;
   const bool closed = start.take("]");
-  if (!start.rest().empty() && !(closed && std::string_view("\"([").find(start.rest()[0]) != std::string_view::npos))
-    return false;
+  const bool goes_on_as_port = closed && start.rest().find_first_of("\"([") == 0;
+  if (!start.rest().empty() && !goes_on_as_port) return false;
   line = {.type = LineType::port, .stops_early = true, .peer = DumpEnd{}};
   return take_port(in, line.here) && take_node_id(in, *line.peer) && take_port(in, *line.peer) &&
          read_comment(in, *line.peer, line);
@@ -183,7 +183,8 @@ bool read_listed_descriptions(std::string_view text, DumpLine& line) {
   constexpr std::string_view separator = "' - '";
   const std::size_t open = text.find('\'');
   const std::size_t close = text.rfind('\'');
-  if (open == close || (line.peer && (trim(text.substr(0, open)) != "(" || !trim(text).ends_with(')')))) return false;
+  if (open == close || trim(text.substr(0, open)) != (line.peer ? "(" : "")) return false;
+  if (line.peer && !trim(text).ends_with(')')) return false;
   const std::string_view inside = text.substr(open + 1, close - open - 1);
   const std::size_t middle = !line.peer                            ? inside.size()
                              : line.here.kind == NodeKind::switch_ ? inside.find(separator)

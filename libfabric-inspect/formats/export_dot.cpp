@@ -5,6 +5,7 @@
 #include "analysis/cables.hpp"
 #include "analysis/slow_cables.hpp"
 #include "formats/exports.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -19,6 +20,10 @@ std::string dot_string(std::string_view text) {
   return quoted + '"';
 }
 
+std::string dot_label(const Node& node) {
+  return has_own_name(node) || !node.name() ? node.label() : node.label() + "\n" + to_string(node.id);
+}
+
 void write_dot_tiers(std::ostream& out, const Fabric& fabric, const Tiers& tiers) {
   std::vector<std::vector<NodeIndex>> rows(tiers.height + 1);
   for (const NodeIndex node : display_order(fabric, tiers)) {
@@ -29,7 +34,7 @@ void write_dot_tiers(std::ostream& out, const Fabric& fabric, const Tiers& tiers
                        dot_string(tier == 0 ? "adapters" : tier_name(tier)), tier == 0 ? "white" : "#dbe7f5");
     for (const NodeIndex index : rows[tier]) {
       const Node& node = fabric.nodes[index];
-      out << fmt::format("    \"{}\" [label={}];\n", to_string(node.id), dot_string(node.label()));
+      out << fmt::format("    \"{}\" [label={}];\n", to_string(node.id), dot_string(dot_label(node)));
     }
     out << "  }\n";
   }

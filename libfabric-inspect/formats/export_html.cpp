@@ -6,6 +6,7 @@
 #include "analysis/slow_cables.hpp"
 #include "formats/exports.hpp"
 #include "formats/json_writer.hpp"
+#include "jobs/host_list.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -15,9 +16,19 @@ constexpr std::string_view kHtmlPage =
     ;
 constexpr std::string_view kHtmlDataMark = "FABRIC_DATA";
 
-void write_page_node(JsonWriter& json, const Node& node, unsigned tier) {
+std::string hosts_on(const Fabric& fabric, const Node& node) {
+  std::vector<std::string> hosts;
+  for (const Port& port : node.ports) {
+    const auto host = port.peer ? fabric.node(*port.peer).host() : std::nullopt;
+    if (host) hosts.emplace_back(short_host_name(*host));
+  }
+  return compress_host_list(std::move(hosts));
+}
+
+void write_page_node(JsonWriter& json, const Fabric& fabric, const Node& node, unsigned tier) {
   json.member("name", node.label());
-  if (node.is_switch()) json.member("short", short_label(node));
+  if (const std::string brief = short_label(node); brief != node.label()) json.member("short", brief);
+  if (node.is_switch()) json.member("hosts", hosts_on(fabric, node));
   json.member("guid", to_string(node.id));
   json.member("kind", node.kind);
   json.member("tier", tier);
@@ -44,7 +55,7 @@ std::string page_data(const Fabric& fabric, const Tiers& tiers) {
       for (unsigned tier = 1; tier <= tiers.height; ++tier) json.value(tier_name(tier));
     });
     json.objects("nodes", fabric.nodes,
-                 [&](const Node& node) { write_page_node(json, node, tiers.of[&node - fabric.nodes.data()]); });
+                 [&](const Node& node) { write_page_node(json, fabric, node, tiers.of[&node - fabric.nodes.data()]); });
     json.values("order", display_order(fabric, tiers));
     json.objects("cables", cables, [&](const Cable& cable) {
       json.values("ends",

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "formats/exports.hpp"
 #include "jobs/host_list.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -25,7 +26,7 @@ std::string wanted_slurm_name(const Fabric& fabric, const Tiers& tiers, const Ho
   if (branch.switches.empty()) return "fabric";
   const NodeIndex first = branch.switches.front();
   const Node& node = fabric.nodes[first];
-  std::string name = node.name() && !is_factory_description(node.label()) ? short_label(node).substr(0, 48) : "";
+  std::string name = has_own_name(node) ? short_label(node).substr(0, 48) : "";
   std::ranges::replace_if(
       name,
       [](char c) {
@@ -67,6 +68,7 @@ std::vector<NodeIndex> write_slurm_topology(std::ostream& out, const Fabric& fab
   for (std::size_t i = 0; i < names.size(); ++i) {
     const HostTreeBranch& branch = tree.branches[i];
     std::vector<std::string> members;
+    members.reserve(branch.switches.size());
     for (const NodeIndex node : branch.switches) members.push_back(short_label(fabric.nodes[node]));
     if (members.empty()) write_slurm_comment(out, "No one switch is above all the others.");
     if (members.size() > 1) {
@@ -74,6 +76,7 @@ std::vector<NodeIndex> write_slurm_topology(std::ostream& out, const Fabric& fab
                                            compress_host_list(members)));
     }
     std::vector<std::string> children;
+    children.reserve(branch.children.size());
     for (const std::size_t child : branch.children) children.push_back(names[child]);
     out << fmt::format("SwitchName={} {}={}\n", names[i], children.empty() ? "Nodes" : "Switches",
                        compress_host_list(children.empty() ? branch.hosts : children));

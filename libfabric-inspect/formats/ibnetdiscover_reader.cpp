@@ -18,8 +18,8 @@ constexpr std::size_t kMostWrappedPieces = 4;
 
 /// Undoes a mail program's typography, and drops a terminal's colour codes.
 std::string as_plain_text(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, char>, 5> marks{
-      {{"\u00A0", ' '}, {"\u201C", '"'}, {"\u201D", '"'}, {"\u2018", '\''}, {"\u2019", '\''}}};
+  constexpr std::array<std::pair<std::string_view, char>, 6> marks{
+      {{"\u00A0", ' '}, {"\u201C", '"'}, {"\u201D", '"'}, {"\u2018", '\''}, {"\u2019", '\''}, {"\u2013", '-'}}};
   std::string plain;
   while (!text.empty()) {
     if (text.starts_with("\x1b[")) {

@@ -7,6 +7,7 @@
 #include "analysis/cables.hpp"
 #include "base/text.hpp"
 #include "formats/exports.hpp"
+#include "model/devices.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -53,8 +54,9 @@ void write_dumped_node(std::ostream& out, const Fabric& fabric, NodeIndex index)
   const unsigned ports =
       std::max<unsigned>(node.port_count.value_or(1), node.ports.empty() ? 1 : node.ports.back().number);
   out << '\n';
-  if (node.vendor_id) out << fmt::format("vendid={:#x}\n", *node.vendor_id);
-  if (node.device_id) out << fmt::format("devid={:#x}\n", *node.device_id);
+  // Without a devid, ibsim gives a node that of the one before it.
+  const unsigned device_id = node.device_id.value_or(node.kind == NodeKind::aggregation ? kAggregationNodeDevice : 0);
+  out << fmt::format("vendid={:#x}\ndevid={:#x}\n", node.vendor_id.value_or(0), device_id);
   if (node.system_guid) out << fmt::format("sysimgguid={:#x}\n", raw(*node.system_guid));
   if (node.is_switch()) {
     const Address address = node.ports.empty() ? Address{} : node.ports.front().address;

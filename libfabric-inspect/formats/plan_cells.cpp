@@ -1,5 +1,7 @@
 #include "formats/plan_cells.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -10,12 +12,14 @@
 namespace fabric_inspect {
 namespace {
 
-void replace_all(std::string& text, std::string_view mark, char with) {
+using std::string_view_literals::operator""sv;
+
+void replace_all(std::string& text, std::string_view mark, std::string_view with) {
   if (text.find(mark) == std::string::npos) return;
   std::string plain;
   for (std::string_view rest = text; !rest.empty();) {
     const bool is_mark = rest.starts_with(mark);
-    plain += is_mark ? with : rest[0];
+    plain += is_mark ? with : rest.substr(0, 1);
     rest.remove_prefix(is_mark ? mark.size() : 1);
   }
   text = std::move(plain);
@@ -61,8 +65,15 @@ std::optional<LinkRate> rate_sold_as(std::optional<Width> its_width, std::option
 
 }  // namespace
 
+bool is_utf8(std::string_view cell) {
+  return utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(cell.data()), std::ssize(cell), nullptr, 0, {}) >=
+         0;
+}
+
 std::string tidy_cell(std::string cell) {
-  for (const std::string_view blank : {"\u00A0", "\n", "\t"}) replace_all(cell, blank, ' ');
+  for (const std::string_view blank : {"\u00A0", "\n", "\t"}) replace_all(cell, blank, " ");
+  // What copying from a page, joining two files or a fixed-width export leaves in a cell, unseen.
+  for (const std::string_view unseen : {"\u200B"sv, "\u200E"sv, "\uFEFF"sv, "\0"sv}) replace_all(cell, unseen, "");
   return printable(trim(without_formula_guard(trim(cell))));
 }
 
@@ -93,7 +104,7 @@ std::optional<PortCell> parse_port_cell(std::string_view cell) {
 std::optional<double> parse_rate_cell(std::string_view cell) {
   if (const auto rate = parse_link_rate(cell)) return data_bytes_per_second(*rate);
   std::string text(cell);
-  replace_all(text, "\u00D7", 'x');
+  replace_all(text, "\u00D7", "x");
   std::optional<Width> width;
   std::optional<Speed> speed;
   std::optional<unsigned> gigabits;

@@ -9,6 +9,9 @@
 
 namespace fabric_inspect {
 
+/// An older spreadsheet's "CSV" is in the code page of its country.
+bool is_utf8(std::string_view cell);
+
 /// On one line, without outer blanks or a formula's guard, and safe to show.
 std::string tidy_cell(std::string cell);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bitset>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -31,6 +32,7 @@ class PlanReader {
     line_ = line;
     if (cells.size() > kMostCsvColumns)
       refuse(fmt::format("past the limit of {} columns", with_commas(kMostCsvColumns)));
+    for (std::size_t column = 0; column < cells.size(); ++column) is_garbled_[column] = !is_utf8(cells[column]);
     for (std::string& cell : cells) cell = tidy_cell(std::move(cell));
     if (cells.empty() || cells == headings_) return;
     if (columns_ && has_port_numbers(cells)) return add_row(cells);
@@ -103,6 +105,9 @@ class PlanReader {
       refuse(fmt::format("'{}' is empty", headings_[columns.name]),
              "name the device in every row, without merged cells");
     }
+    if (is_garbled_[columns.name]) {
+      refuse(fmt::format("'{}' is not text in UTF-8", fit_width(name, 40)), "save the sheet as CSV in UTF-8");
+    }
     const std::optional<PortCell> port = parse_port_cell(cell_at(cells, columns.port));
     if (!port) {
       refuse(fmt::format("'{}' under '{}' is not a port number", fit_width(cell_at(cells, columns.port), 40),
@@ -125,6 +130,7 @@ class PlanReader {
   std::optional<PlanColumns> columns_;
   Cells headings_;
   std::vector<std::optional<std::size_t>> heading_indices_;  // by column, into the plan's headings
+  std::bitset<kMostCsvColumns> is_garbled_;                  // by column, in this row
   std::size_t line_ = 0;
 };
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/naming.hpp"
+
 namespace fabric_inspect {
 
 std::optional<NodeIndex> Fabric::find(NodeId id) const {
@@ -35,7 +37,7 @@ bool Fabric::is_internal(Link link) const {
   return node(link.a).kind == NodeKind::aggregation || node(link.b).kind == NodeKind::aggregation;
 }
 
-std::string Fabric::label(PortRef ref) const { return fmt::format("{} port {}", node(ref).label(), ref.port); }
+std::string Fabric::label(PortRef ref) const { return fmt::format("{} port {}", distinct_label(node(ref)), ref.port); }
 
 bool Fabric::is_complete() const {
   const auto is_lack = [](std::optional<Cause> cause) { return cause && cause != Cause::unsupported; };

@@ -23,6 +23,10 @@ std::variant<Fabric, CablingPlan> read_by_content(std::string text, const std::s
   if (auto plan = read_cabling_plan(text, name)) return std::move(*plan);
   if (looks_like_ibnetdiscover(text)) return read_ibnetdiscover(text, name);
   refuse_near_plan(text, name);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(name + " holds no topology: it is not plain text, but perhaps a workbook, compressed, or UTF-16",
+                     "give " + expected + ", in UTF-8");
+  }
   throw InputError(name + " holds no topology", "give " + expected + ", as plain text in UTF-8");
 }
 

@@ -15,14 +15,18 @@ namespace {
 
 using test::Aisle;
 using test::told;
+using ::testing::AllOf;
+using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::SizeIs;
+using ::testing::StartsWith;
 
 struct CheckPlan : ::testing::Test {
   std::vector<std::string> work(const std::string& rows) const {
     const std::string text = "from,from port,to,to port,rate\na,7,s,1\na,8,t,1\ns,2,b,7\nt,2,b,8\n" + rows;
-    return told(check_plan(*read_cabling_plan(text, "plan"), aisle.walked()));
+    return told(check_plan(*read_cabling_plan(text, "plan"), aisle.walked()).work);
   }
   Aisle aisle;
   const std::string on_b = "n3,1,b,1\nn4,1,b,2\n";
@@ -58,6 +62,38 @@ TEST_F(CheckPlan, DoesNotJudgeWhatIsSilentOrNameless) {
   EXPECT_THAT(work(on_b + "n1,1,a,1\nn2,1,a,2\n"),
               ElementsAre(HasSubstr("not_seen: a port 1 should lead to n1 port 1; it leads to port 1 of 0x"),
                           "not_seen: n2 port 1 to a port 2; behind a gap"));
+}
+
+TEST_F(CheckPlan, TakesASlashOrAColonBeforeTheAdapter) {
+  EXPECT_THAT(work(on_b + "n1/mlx5_0,1,a,1\nN2: mlx5_0,1,a,2\n"), IsEmpty());
+}
+
+TEST_F(CheckPlan, SaysWhatIsInThePlaceOfAMisspeltHost) {
+  EXPECT_THAT(
+      work(on_b + "n01,1,a,1\nn2,1,a,2\n"),
+      ElementsAre("cable_missing: n01 port 1 to a port 1; n01 was not found; a port 1 leads to n1 mlx5_0 port 1",
+                  HasSubstr("cable_extra: n1 mlx5_0")));
+}
+
+TEST_F(CheckPlan, RecognisesUnmanagedSwitchesByTheirCables) {
+  for (const char* name : {"a", "b", "s", "t"}) aisle.node(name).description = "Quantum Mellanox Technologies";
+  EXPECT_THAT(work(on_b + "n1,1,a,1\nn2,1,a,2\n"), IsEmpty());
+  EXPECT_THAT(work(on_b + "n1,1,a,1\nn2,1,a,3\n"),
+              ElementsAre("wrong_port: the cable from n2 mlx5_0 port 1 is in a port 2, and belongs in a port 3"));
+}
+
+TEST_F(CheckPlan, SaysOnceThatASwitchHasAnotherName) {
+  aisle.node("a").description = "switch-de779e";
+  EXPECT_THAT(work(on_b + "n1,1,a,1\nn2,1,a,2\n"),
+              ElementsAre("renamed: the switch in the place of 'a' is called 'switch-de779e' (0x0000000000000100)"));
+}
+
+TEST_F(CheckPlan, DoesNotGuessBetweenRailsThatThePlanDoesNotName) {
+  for (const char* name : {"a", "b", "s", "t"}) aisle.node(name).description = "Quantum Mellanox Technologies";
+  aisle.node("n3 mlx5_0").description = "n1 mlx5_1";
+  aisle.node("n4 mlx5_0").description = "n2 mlx5_1";
+  EXPECT_THAT(work("n1,1,a,1\nn2,1,a,2\nn1,1,b,1\nn2,1,b,2\n"), AllOf(SizeIs(8), Each(StartsWith("not_seen"))));
+  EXPECT_THAT(work("n1,mlx5_0,a,1\nn2,mlx5_0,a,2\nn1,mlx5_1,b,1\nn2,mlx5_1,b,2\n"), IsEmpty());
 }
 
 TEST_F(CheckPlan, SaysWhyAPlannedPortCannotBe) {
@@ -104,7 +140,8 @@ TEST_F(CheckPlan, FindsWorkExactlyWhenCablesWereShuffled) {
       shuffled.cable({host, 1}, places.back());
       places.pop_back();
     }
-    for (const auto& changes : {check_plan(plan, shuffled.walked()), diff_fabrics(aisle.walked(), shuffled.walked())}) {
+    for (const auto& changes :
+         {check_plan(plan, shuffled.walked()).work, diff_fabrics(aisle.walked(), shuffled.walked())}) {
       const auto swaps = std::ranges::count(changes, ChangeKind::cables_swapped, &Change::kind);
       EXPECT_EQ(changes.size() + swaps, astray);
     }

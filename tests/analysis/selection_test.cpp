@@ -38,6 +38,7 @@ std::vector<std::string> selected_labels(const Selector& selector) {
   Fabric fabric = railed_fabric();
   narrow(fabric, select_part(fabric, selector));
   std::vector<std::string> labels;
+  labels.reserve(fabric.nodes.size());
   for (const Node& node : fabric.nodes) labels.push_back(node.label() + "/" + std::to_string(node.ports.size()));
   return labels;
 }

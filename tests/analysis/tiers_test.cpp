@@ -29,7 +29,7 @@ struct TreeBuilder : test::FabricBuilder {
   }
   /// Four leaves and four spines, each spine under its own plane of cores.
   std::vector<NodeIndex> pod(const std::vector<std::vector<NodeIndex>>& planes) {
-    const auto leaves = row("leaf", 4);
+    auto leaves = row("leaf", 4);
     const auto spines = row("spine", 4);
     mesh(leaves, spines);
     for (std::size_t i = 0; i < spines.size(); ++i) mesh({spines[i]}, planes[i]);

@@ -1,5 +1,6 @@
 """Loading a dump beside a walk, and how loading, diff and the exports grow with the fabric."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,16 +15,18 @@ MOST_GROWTH = 10  # for eight times the hosts
 def jobs(folder: Path, hosts: int) -> dict[str, list[Argument]]:
     """ibwalk's arguments. In the changed fabric a tenth of the hosts are renamed, and one link in ten is slower."""
     dump = fattree(folder, hosts)
-    snapshot, plan, changed = (folder / f"{hosts}.{suffix}" for suffix in ("json", "csv", "changed"))
+    snapshot, plan, changed, bare = (folder / f"{hosts}.{suffix}" for suffix in ("json", "csv", "changed", "bare"))
     cost("ibwalk", "--from", dump, "--json", out=snapshot)
     cost("ibwalk", "--from", dump, "--format", "csv", out=plan)
     changed.write_text(dump.read_text().replace("0 mlx5_0", "0 mlx5_1").replace("5 4xHDR", "5 4xEDR"))
+    bare.write_text(re.sub(r"(leaf|spine|core)\d+", "Quantum Mellanox Technologies", changed.read_text()))
     return {
         "load a dump": ["--from", dump],
         "load a snapshot": ["--from", snapshot],
         "--hosts, all of them": ["--from", dump, "--hosts", f"node[00001-{hosts:05}]"],
         "diff": ["diff", dump, changed],
         "diff with a plan": ["diff", plan, changed],
+        "the same, with unnamed switches": ["diff", plan, bare],
         **{
             f"--format {name}": ["--from", dump, "--format", name]
             for name in ("csv", "dot", "slurm", "ibnetdiscover", "html")

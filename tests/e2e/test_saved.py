@@ -134,6 +134,25 @@ def test_a_plan_gives_a_work_list_with_its_own_columns(tree, tmp_path):
     assert "is a cable list" in run("ibwalk", "--from", plan).err
 
 
+def test_unmanaged_switches_go_by_guid_or_by_the_plan(tree, tmp_path):
+    plan, bare, changed = (tmp_path / name for name in ("plan", "bare", "changed"))
+    plan.write_text(exported(tree, "csv"))
+    bare.write_text(re.sub(r"(leaf|spine)000\d", "Quantum Mellanox Technologies", tree.read_text()))
+    changed.write_text(re.sub(".*b8599f0300000030.*|.*b8599f0300000031.*", "", bare.read_text()))
+    assert run("ibwalk", "diff", bare, changed).out == "host gone  node00003, was at 0x0c42a103000000d0 port 3\n"
+    result = run("ibwalk", "diff", plan, changed)
+    assert result.out == (
+        "cable missing  node00003 mlx5_0 port 1 to leaf0001 port 3; node00003 mlx5_0 was not found (line 4)\n"
+    )
+    assert "recognised 5 switches" in result.err
+
+
+def test_diff_says_that_a_dump_has_lost_its_start(tree):
+    text = tree.read_text()
+    result = run("ibwalk", "diff", tree, "-", stdin=text[text.index("\n\n") :])
+    assert (result.code, result.out) == (4, "") and "no record of node00001" in result.err
+
+
 def test_hosts_rails_and_mapped_names_narrow_a_snapshot(tree, tmp_path):
     (tmp_path / "map").write_text('0xb8599f0300000020 "login ib0"\n')
     options = ("--from", tree, "--node-name-map", tmp_path / "map", "--json", "--hosts", "@-")
@@ -145,7 +164,10 @@ def test_hosts_rails_and_mapped_names_narrow_a_snapshot(tree, tmp_path):
     assert "storage" not in run("ibwalk", "--demo", "--format", "slurm", "--rail", "mlx5_[1-7]").out
 
 
-@pytest.mark.parametrize("text, message", [("", "is empty"), ("hello\n", "holds no topology"), ('{"a": 1}', "schema")])
+@pytest.mark.parametrize(
+    "text, message",
+    [("", "is empty"), ("hello\n", "holds no topology"), ("PK\3\4\0", "workbook"), ('{"a": 1}', "schema")],
+)
 def test_what_is_no_topology_is_refused(text, message):
     result = run("ibwalk", "--from", "-", stdin=text)
     assert (result.code, result.out) == (2, "") and message in result.err
@@ -186,32 +208,48 @@ def test_names_stay_text_in_csv_dot_and_slurm(awkward):
     ]
 
 
-@pytest.mark.parametrize("name", [None, "lab-small.topo", "cluster-144.topo"])
+@pytest.mark.parametrize("name", [None, "lab-small.topo", "cluster-144.topo", "superbench.topo", "plafrim.ports"])
 def test_ibsim_loads_an_export_and_walks_the_same(name, awkward, tmp_path):
     original = real_file(f"topologies/{name}") if name else awkward
-    (tmp_path / "export.topo").write_text(exported(original, "ibnetdiscover"))
+    run("ibwalk", "--from", original, "--format", "ibnetdiscover", "-o", tmp_path / "export.topo")
     with ibsim(tmp_path / "export.topo", subnet_manager=False) as fabric:
         result = fabric.run("ibwalk", "diff", "--lids", original)
-    assert (result.code, result.out) == (0, "")
+    assert (result.code, result.out) == (4 if name == "superbench.topo" else 0, "")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def visited(page, script, folder):
+    """What the script puts into `seen`, in the page as Chromium shows it."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
+    path = folder / "map.html"
+    report = "document.title = encodeURIComponent(JSON.stringify(seen));"
+    path.write_text(f"{page}<script>const seen = {{}}; {script} {report}</script>")
+    quiet = ["--disable-" + what for what in ("gpu", "quic", "background-networking", "component-update", "sync")]
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    browser = ("chromium", "--headless", "--no-first-run", f"--user-data-dir={folder / 'profile'}", *quiet, *as_root)
+    return json.loads(unquote(re.search("<title>(.*)</title>", run(*browser, "--dump-dom", path.as_uri()).out)[1]))
+
+
 def test_the_page_searches_and_shows_ports_with_names_as_text(awkward, tmp_path):
-    visit = """<script>
-      const seen = { slow: document.querySelectorAll("#map .adapter.slow").length };
+    script = """
+      seen.slow = document.querySelectorAll("#map .adapter.slow").length;
       search.value = "IMG";
       search.dispatchEvent(new Event("input"));
       seen.found = panel.querySelector("h2").textContent;
       document.querySelector("#map .found").closest(".switch").click();
       seen.ports = [...panel.querySelectorAll("td:nth-child(2)")].map((cell) => cell.textContent);
       seen.images = document.images.length;
-      document.title = encodeURIComponent(JSON.stringify(seen));
-    </script>"""
-    page = tmp_path / "map.html"
-    page.write_text(exported(awkward, "html") + visit)
-    quiet = ["--disable-" + what for what in ("gpu", "quic", "background-networking", "component-update", "sync")]
-    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-    browser = ("chromium", "--headless", "--no-first-run", f"--user-data-dir={tmp_path / 'profile'}", *quiet, *as_root)
-    seen = json.loads(unquote(re.search("<title>(.*)</title>", run(*browser, "--dump-dom", page.as_uri()).out)[1]))
+    """
+    seen = visited(exported(awkward, "html"), script, tmp_path)
     assert (seen["slow"], seen["found"], seen["images"]) == (1, "1 match", 0)
     assert seen["ports"][:3] == [f"{name} port 1" for name in AWKWARD_NAMES]
+
+
+def test_the_page_of_a_large_fabric_shows_its_pods(tmp_path):
+    script = """
+      const boxes = [...document.querySelectorAll(".pods section")];
+      seen.adapters = boxes.map((pod) => pod.querySelectorAll(".adapter").length);
+      seen.hosts = boxes[1].querySelector("small").textContent;
+    """
+    seen = visited(exported(fattree(tmp_path, 1200), "html"), script, tmp_path)
+    assert seen == {"adapters": [400, 400, 400], "hosts": "node[00401-00420]"}

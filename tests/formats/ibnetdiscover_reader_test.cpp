@@ -171,6 +171,10 @@ TEST(ReadIbnetdiscover, ReadsThePortList) {
                                                  "n1' - 'x/1 lid 1 to leaf port 1 4xHDR"));
 }
 
+TEST(ReadIbnetdiscover, ReadsAPortListWhoseHyphensAMailMadeDashes) {
+  EXPECT_EQ(dump_facts(replaced(kPortList, " - ", " \u2013 ")), dump_facts(kPortList));
+}
+
 TEST(ReadIbnetdiscover, KeepsWhatNeighboursSayOfANodeThatIsCutOff) {
   EXPECT_THAT(
       dump_facts(kDump.substr(0, kDump.find("[3]"))),

@@ -35,6 +35,9 @@ TEST(ReadCablingPlan, ReadsASheetAsPeopleSaveIt) {
            "Switch,Port,Host,Port\rsw,#7,n1,1\rSwitch,Port,Host,Port\rsw,8,-,-\r",
            "Host,Switch,Switch Port,HCA port\nn1,sw,7,1\n# spare, for later, not, yet\n",
            "name,port,peer_name,peer_port\nn1,1,sw,7,\n",
+           "\uFEFFa,port,b,port\nn1\u200B,1,sw,7\n\uFEFFa,port,b,port\n",
+           "a,port,b,port,rack\nn1,1,sw,7,S\xFC"
+           "d\n",
            "To,Port,From,Port\nsw,7,n1,1\n",
            "Start,Start port,End,End port\n#n0,1,sw,6\nn1,'1,sw,7\nspare,,sw,8\n",
            "rack #,#Fields:StartDevice,StartPort,StartDeviceLocation,EndDevice,EndPort\n,n1,Port 1,,sw,Port 7\n",
@@ -117,6 +120,7 @@ TEST(ReadCablingPlan, NamesTheLineThatIsAmbiguous) {
   for (const auto& [row, message] :
        std::map<std::string, std::string>{{"x,1,y,1/2", "line 2: '1/2' under 'to port' is not a port number"},
                                           {"x,1.5,y,1", "line 2: '1.5' under 'from port' is not a port number"},
+                                          {"x\xA0y,1,z,2", "line 2: 'x\\xa0y' is not text in UTF-8"},
                                           {"x,1,,2", "line 2: 'to' is empty"},
                                           {"x,1,y,01-Feb", "line 2: '01-Feb' under 'to port' is not a port number"},
                                           {"x,1,y,1,EDR 200G", "line 2: 'EDR 200G' is not a link rate"},

@@ -24,12 +24,13 @@ Readings readings_in(const Fabric& fabric) {
   return readings;
 }
 
-/// Faults of a file that have no place in the fabric, and that the other side does not share.
+/// What a file lacks, unless the other side lacks it too.
 void add_caveats(const Fabric& fabric, const Fabric& other, std::string_view side, std::vector<std::string>& caveats) {
   std::set<std::string_view> shared;
   for (const Gap& gap : other.gaps) shared.insert(gap.detail);
   for (const Gap& gap : fabric.gaps) {
-    if (!gap.at && !shared.contains(gap.detail)) caveats.push_back(fmt::format("in the {}, {}", side, gap.detail));
+    const bool is_of_file = !gap.at || gap.cause == Cause::not_in_file;
+    if (is_of_file && !shared.contains(gap.detail)) caveats.push_back(fmt::format("in the {}, {}", side, gap.detail));
   }
 }
 
@@ -74,13 +75,15 @@ Comparison compare(const DiffArguments& arguments, SourceOptions source_options)
     comparison.plan = std::get<CablingPlan>(std::move(saved));
     warn_of_skipped_lines(*comparison.plan);
     filter.add(*comparison.plan);
-    comparison.changes = check_plan(*comparison.plan, after);
     if (const auto shared = describe_shared_switch_names(*comparison.plan, after)) {
       warn(*shared + "; name them with --node-name-map, or by GUID");
     }
     for (const Gap& gap : selection.nodes.empty() ? after.gaps : selection.gaps) {
       if (gap.cause != Cause::host_not_found) comparison.caveats.push_back("gap: " + describe(after, gap));
     }
+    PlanCheck check = check_plan(*comparison.plan, std::move(after));
+    comparison.changes = std::move(check.work);
+    comparison.recognised_switches = check.nameless_switches;
   }
   if (const auto caveat = filter.describe_missing_hosts()) comparison.caveats.push_back(*caveat);
   std::erase_if(comparison.changes, [&](const Change& change) { return !filter.admits(change); });
@@ -90,6 +93,10 @@ Comparison compare(const DiffArguments& arguments, SourceOptions source_options)
 Exit conclude(const Comparison& comparison) {
   constexpr std::size_t most = 5;
   if (comparison.is_simulated) warn("this is a simulated fabric");
+  if (comparison.recognised_switches > 0) {
+    warn("recognised " + counted(comparison.recognised_switches, "switch", "switches") +
+         " without a name by the cables; whether each is in its planned rack is not known");
+  }
   for (std::size_t i = 0; i < std::min(comparison.caveats.size(), most); ++i) warn(comparison.caveats[i]);
   if (comparison.caveats.size() > most)
     warn(fmt::format("and {} more; --json lists them all", comparison.caveats.size() - most));

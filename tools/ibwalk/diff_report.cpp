@@ -35,11 +35,15 @@ void print_comparison(std::ostream& out, const Comparison& comparison) {
   for (const Change& change : comparison.changes) width = std::max(width, word(change.kind).size());
   for (const Change& change : comparison.changes) {
     out << paint(fmt::format("{:{}}", change_title(change.kind), width), change_tone(change.kind)) << "  "
-        << change.summary << '\n';
+        << change.summary;
     for (const std::size_t row : change.planned) {
-      out << std::string(width + 4, ' ')
-          << paint(describe_plan_row(*comparison.plan, comparison.plan->cables[row]), Tone::dim) << '\n';
+      const CablingPlan& plan = *comparison.plan;
+      const std::string text = describe_plan_row(plan, plan.cables[row]);
+      const bool has_notes = !plan.headings.empty();
+      out << (has_notes ? "\n" + std::string(width + 4, ' ') : " ")
+          << paint(has_notes ? text : "(" + text + ")", Tone::dim);
     }
+    out << '\n';
   }
 }
 

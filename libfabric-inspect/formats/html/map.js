@@ -19,6 +19,7 @@ function adapterSquare(port) {
 function card(node) {
   const made = element("div", { className: "switch", node }, element("button", { title: node.name }, node.short ?? node.name));
   const adapters = isSwitch(node) ? node.ports.filter((port) => port.peer && !isSwitch(port.peer.node)) : [];
+  if (node.hosts) made.append(element("small", { title: node.hosts }, node.hosts));
   if (adapters.length) made.append(element("div", { className: "adapters" }, ...adapters.map(adapterSquare)));
   made.classList.toggle("slow", node.ports.some(isSlow));
   made.classList.toggle("gap", node.ports.some((port) => port.gap));
@@ -26,20 +27,49 @@ function card(node) {
   return made;
 }
 
-function addBand(title, members) {
-  if (!members.length) return;
-  const band = element("div", { className: "tier" });
-  for (const node of members) band.append(card(node));
-  map.append(element("h2", {}, `${title} (${members.length.toLocaleString("en")})`), band);
+function band(title, members) {
+  if (!members.length) return [];
+  const cards = element("div", { className: "tier" });
+  for (const node of members) cards.append(card(node));
+  return [element("h2", {}, `${title} (${members.length.toLocaleString("en")})`), cards];
+}
+
+// From tier `top` down to `bottom`.
+function bands(members, top, bottom) {
+  return fabric.tiers.slice(bottom - 1, top).map((name, below) =>
+    band(`${name[0].toUpperCase()}${name.slice(1)} switches`, members.filter((node) => node.tier === bottom + below)),
+  ).reverse().flat();
+}
+
+// The groups of switches that reach each other without the top tier.
+function pods() {
+  const left = new Set(nodes.filter((node) => isSwitch(node) && node.tier < fabric.tiers.length));
+  const place = new Map([...left].map((node, index) => [node, index]));
+  const found = [];
+  for (const first of left) {
+    left.delete(first);
+    const pod = [first];
+    for (const node of pod) {
+      for (const port of node.ports) if (left.delete(port.peer?.node)) pod.push(port.peer.node);
+    }
+    found.push(pod.sort((a, b) => place.get(a) - place.get(b)));
+  }
+  return found;
 }
 
 function drawMap() {
-  map.classList.toggle("roomy", bundles.length <= MOST_WIRES && nodes.filter(isSwitch).length <= 100);
-  for (let tier = fabric.tiers.length; tier > 0; tier--) {
-    const name = fabric.tiers[tier - 1];
-    addBand(`${name[0].toUpperCase()}${name.slice(1)} switches`, nodes.filter((node) => node.tier === tier));
+  const switches = nodes.filter(isSwitch);
+  const top = fabric.tiers.length;
+  const isRoomy = bundles.length <= MOST_WIRES && switches.length <= 100;
+  const groups = top > 2 && !isRoomy ? pods() : [];
+  map.classList.toggle("roomy", isRoomy);
+  map.append(...bands(switches, top, groups.length > 1 ? top : 1));
+  if (groups.length > 1) {
+    const boxes = element("div", { className: "pods" });
+    for (const pod of groups) boxes.append(element("section", {}, ...bands(pod, top - 1, 1)));
+    map.append(element("h2", {}, `Groups that meet only in the top tier (${groups.length})`), boxes);
   }
-  addBand("On no switch", nodes.filter((node) => !node.marks.length));
+  map.append(...band("On no switch", nodes.filter((node) => !node.marks.length)));
 }
 
 function drawWires(chosen) {

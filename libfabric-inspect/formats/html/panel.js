@@ -7,7 +7,7 @@ let chosen = null;
 const linkTo = (node, text = node.short ?? node.name) => element("button", { node, title: node.name }, text);
 const portLink = (port) => linkTo(port.node, `${port.node.short ?? port.node.name} port ${port.number}`);
 const marked = (className, text) => element("span", { className }, text);
-const rateOf = (cable) => (cable.expected ? marked("slow", `${cable.rate}, slow for ${cable.expected}`) : cable.rate);
+const rateOf = (cable) => (cable.expected ? marked("slow", `${cable.rate}, not ${cable.expected}`) : cable.rate);
 
 function table(headings, items, cellsOf, shown = FIRST_ROWS) {
   const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
@@ -58,6 +58,7 @@ function details(node) {
     element("button", { onclick: () => choose(null) }, "\u2190 Back"),
     element("h2", {}, node.name),
     element("p", {}, facts.filter(Boolean).join(" \u00b7 ")),
+    ...(node.hosts ? [element("p", {}, node.hosts)] : []),
     table(["Port", "Cabled to", "Rate"], node.ports, cellsOf, Infinity),
     ...(others.length ? nodeList("Other adapters of this host", others) : []),
   ];
