@@ -153,9 +153,10 @@ The options that choose a fabric, and the limits of the load on it, are in
 	Up, but never configured or without a LID: one error for all.
 
 *host-missing*
-	A named host that is not on the fabric: an error. While some adapters have no
-	name it is only "not found by name", and a warning. A host that lacks an adapter
-	which most hosts named like it have: a warning, once for each rail.
+	A named host or LID that is not on the fabric: an error. While some adapters
+	have no name, a host is only "not found by name", and a warning. A host that
+	lacks an adapter which most hosts named like it have: a warning, once for each
+	rail.
 
 *route-broken*
 	A dead end or a loop on a route between two hosts: an error, once for the port

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "analysis/lookup.hpp"
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
 #include "checks/rails.hpp"
@@ -25,6 +26,16 @@ std::string other_explanations(const Examination& exam, const std::vector<NodeIn
   return text;
 }
 
+/// An adapter has a LID with or without a name.
+Fault absent_lid(const Examination& exam, const std::string& host, Lid lid) {
+  return {.severity = Severity::error,
+          .summary = fmt::format("LID {} is not on the fabric", to_string(lid)),
+          .evidence = "no port has it" + other_explanations(exam, {}),
+          .remedy = "its host is off, has lost its link, or has a new LID: look in the subnet manager's log",
+          .kind = {.many = "LIDs are not on the fabric", .has_one_cause = true},
+          .place = {.name = host, .host = host}};
+}
+
 Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnamed) {
   if (exam.scope.missing_hosts().empty()) return {};
   HostIndex before;
@@ -35,6 +46,10 @@ Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnam
   const std::string explanations = other_explanations(exam, unnamed);
   Faults faults;
   for (const std::string& host : exam.scope.missing_hosts()) {
+    if (const auto lid = parse_lid(host)) {
+      faults.push_back(absent_lid(exam, host, *lid));
+      continue;
+    }
     const std::vector<std::size_t> adapters = before.find(host);
     const std::string last_seen =
         adapters.empty() ? ""

@@ -84,7 +84,8 @@ Faults check_node_silent(const Examination& exam) {
   Faults faults;
   for (const Gap& gap : exam.fabric.gaps) {
     const bool is_partial = gap.cause == Cause::node_incomplete;
-    if (!gap.at || !(is_partial || gap.cause == Cause::no_answer || gap.cause == Cause::bad_answer)) continue;
+    const bool is_silence = is_partial || gap.cause == Cause::no_answer || gap.cause == Cause::bad_answer;
+    if (!gap.at || !is_silence) continue;
     const auto was = exam.earlier_peer(*gap.at);
     const bool is_known_switch = was && exam.earlier->node(*was).is_switch();
     const bool is_above = !is_partial && exam.is_uplink_port(*gap.at);

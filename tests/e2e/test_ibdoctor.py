@@ -92,6 +92,7 @@ def test_options_choose_checks_and_the_exit_status(case):
         (["--demo", "--this-job"], "not inside a job"),
         (["--demo", "--ignore", "absent"], "absent"),
         (["--demo", "--save", "absent/case.json"], "absent/case.json"),
+        (["--demo", "--save", "-"], "--save needs a file"),
         (["--from", "absent", "--watch", "5"], "needs a live fabric"),
         (["host", "--hosts", "gpu01"], "take no command"),
         (["host", "--sysfs", "absent"], "has no folder 'class'"),
@@ -116,6 +117,11 @@ def test_this_job_is_judged_as_its_hosts(case, tmp_path, variable, value, is_fil
     verdict = judge("--from", case[0], "--this-job", env={variable: str(tmp_path / "hosts") if is_file else value})
     assert [place for place in places(verdict) if place[0] == "error"] == [("error", "link-degraded", "rail3", 7)]
     assert places(verdict) == places(judge("--from", case[0], "--hosts", "gpu[07-08]"))
+
+
+def test_a_lid_that_no_port_has_is_an_error_even_among_unnamed_adapters(case):
+    (finding,) = blamed(judge("--from", case[0], "--hosts", "store01,0x2710"))
+    assert (finding["severity"], finding["summary"]) == ("error", "LID 10000 is not on the fabric")
 
 
 def test_asks_slurm_for_a_job(case, tmp_path):

@@ -27,6 +27,7 @@ void add_verdict_options(Command& line, DoctorOptions& options) {
 /// An option that did nothing would let a verdict seem to say more than it does.
 void reject_idle_options(const DoctorOptions& options) {
   const SourceOptions& source = options.source;
+  if (options.save == "-") throw InputError("--save needs a file", "standard output holds the verdict");
   if (source.from && options.watch_seconds > 0)
     throw InputError("--watch needs a live fabric", "compare two files with --since");
   if (options.command != Consultation::fabric &&
