@@ -66,12 +66,21 @@ void remember_peers(Atlas& atlas, const Atlas& earlier) {
   const auto old_slots = earlier_slots(*earlier.topology, *atlas.topology);
   for (Slot slot = 0; slot < old_slots.size(); ++slot) {
     if (!old_slots[slot] || atlas.topology->port(slot).peer) continue;
-    if (const auto peer = earlier.topology->port(*old_slots[slot]).peer)
-      atlas.former_peers[slot] = earlier.place(*peer);
+    if (const auto peer = earlier.topology->port(*old_slots[slot]).peer) {
+      atlas.former_peers[slot] = {{earlier.topology->fabric.node(*peer).id, peer->port}, earlier.place(*peer)};
+    }
     if (const auto known = earlier.former_peers.find(*old_slots[slot]); known != earlier.former_peers.end()) {
       atlas.former_peers[slot] = known->second;
     }
   }
+}
+
+/// Of a link that is down, where both ends are still in sight.
+std::optional<Slot> other_loose_end(const Atlas& atlas, Slot slot) {
+  const auto former = atlas.former_peers.find(slot);
+  const auto other = former == atlas.former_peers.end() ? std::nullopt : atlas.topology->find(former->second.key);
+  const auto back = other ? atlas.former_peers.find(*other) : atlas.former_peers.end();
+  return back != atlas.former_peers.end() && back->second.key == atlas.topology->key(slot) ? other : std::nullopt;
 }
 
 void list_links(Atlas& atlas) {
@@ -79,7 +88,8 @@ void list_links(Atlas& atlas) {
   const auto height = [&](Slot slot) { return std::pair(atlas.tiers.of[atlas.node_of(slot)], slot); };
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     const auto peer = topology.port(slot).peer;
-    const auto other = atlas.peers.emplace_back(peer ? topology.find(*peer) : std::nullopt);
+    atlas.peers.push_back(peer ? topology.find(*peer) : std::nullopt);
+    const auto other = peer ? atlas.peers.back() : other_loose_end(atlas, slot);
     const bool is_listed =
         other ? height(slot) < height(*other)
               : topology.has_link(slot) || atlas.former_peers.contains(slot) || !topology.node(slot).is_switch();

@@ -23,6 +23,11 @@ struct Group {
   std::vector<Slot> slots;
 };
 
+struct FormerPeer {
+  PortKey key;
+  std::string name;
+};
+
 struct Atlas {
   std::shared_ptr<const Topology> topology;
   Tiers tiers;
@@ -38,7 +43,7 @@ struct Atlas {
 
   std::vector<std::optional<Slot>> peers;  // by slot, where watched
   std::vector<Track> tracks;               // by slot
-  std::map<Slot, std::string> former_peers;
+  std::map<Slot, FormerPeer> former_peers;
 
   int widest_host = 0;
   int widest_switch_port = 0;

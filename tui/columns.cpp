@@ -29,7 +29,7 @@ void add_way(Sheet& sheet, const std::string& way, Throughput Usage::*member, co
   sheet.columns.push_back(number_column(
       way, important, 9, [=](Row row) { return rate_figure(of(row).bytes_per_second, unit); },
       [=](Row row) { return of(row).bytes_per_second.value_or(-1); }));
-  sheet.columns.push_back({way + " LOAD", essential, 10, 25, Align::right,
+  sheet.columns.push_back({way + " LOAD", essential, 9, 25, Align::right,
                            [=](Row row, int width) { return load_bar(of(row).share(), width); },
                            [=](Row row) { return of(row).share().value_or(-1); }});
 }
@@ -70,7 +70,7 @@ Column peer_column(const Atlas& atlas, const SlotOf& slot_of, Column::Need need,
   column.draw = [&atlas, slot_of](Row row, int width) {
     if (const auto peer = atlas.topology->port(slot_of(row)).peer) return draw_place(atlas, *peer, width);
     const auto former = atlas.former_peers.find(slot_of(row));
-    return Line(former == atlas.former_peers.end() ? "-" : "was " + former->second, Tone::dim);
+    return Line(former == atlas.former_peers.end() ? "-" : "was " + former->second.name, Tone::dim);
   };
   column.key = [&atlas, slot_of](Row row) {
     const auto peer = atlas.peers[slot_of(row)];
@@ -94,7 +94,7 @@ void add_usage_columns(Sheet& sheet, const Sight& sight, const Rows<Usage>& usag
   sheet.columns.push_back(number_column(
       "STALL", useful, 7, [&scene, usages](Row row) { return stall_of(scene, (*usages)[row]); },
       [usages](Row row) { return (*usages)[row].stall; }));
-  sheet.columns.push_back({"HISTORY", useful, 8, 60, Align::left, [&scene, slots_of](Row row, int width) {
+  sheet.columns.push_back({"HISTORY", important, 8, 60, Align::left, [&scene, slots_of](Row row, int width) {
                              return sparkline(
                                  series_of(scene.history, slots_of(row), *scene.atlas, Measure::busier_way, width));
                            }});

@@ -52,7 +52,7 @@ constexpr auto kBindings = std::to_array<Binding>({
 constexpr std::array<std::string_view, 4> kGlossary{
     "LOAD is a share of the link's data rate. STALL is the share of time that the worst port could not send, or "
     "PortXmitWait ticks a second where the tick's length is unknown.",
-    "Errors, or erring: a counter rose within the last minute. Stale: the port did not answer. Saturated: a counter "
+    "Errors, or erring: a counter rose within the last minute. Stalled: for 5% of the time or more. Stale: the port did not answer. Saturated: a counter "
     "is full, and counts no further.",
     "A click selects a row, sorts by a heading or opens a tab, and a second click opens the row. The wheel scrolls.",
     "Nothing here resets a counter or changes the fabric. More: man ibtop"};

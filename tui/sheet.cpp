@@ -26,7 +26,7 @@ void Filter::add_link(Slot end) {
     add_node(atlas_.node_of(*slot));
     (row_ += ':') += std::to_string(atlas_.topology->ports[*slot].port);
   }
-  if (const auto former = atlas_.former_peers.find(end); former != atlas_.former_peers.end()) add(former->second);
+  if (const auto former = atlas_.former_peers.find(end); former != atlas_.former_peers.end()) add(former->second.name);
 }
 
 bool Filter::matches() {
@@ -72,10 +72,13 @@ std::vector<int> lay_out(const std::vector<Column>& columns, int width) {
     widths[i] = columns[i].least_width;
     spare -= wanted;
   }
+  const auto can_grow = [&](std::size_t i) { return widths[i] > 0 && widths[i] < columns[i].most_width; };
   for (bool has_grown = true; has_grown;) {
     has_grown = false;
+    // Bars that are compared stay equally long, so only text gets the last few columns.
+    const bool is_enough_for_all = std::ranges::count_if(by_need, can_grow) <= spare;
     for (const std::size_t i : by_need) {
-      if (spare <= 0 || widths[i] == 0 || widths[i] >= columns[i].most_width) continue;
+      if (spare <= 0 || !can_grow(i) || (!is_enough_for_all && columns[i].align == Align::right)) continue;
       ++widths[i];
       --spare;
       has_grown = true;

@@ -38,7 +38,7 @@ std::optional<double> Throughput::share() const {
 
 double Usage::trouble() const {
   double weight = 0;
-  for (const unsigned count : {down, with_errors, stale, inactive, saturated})
+  for (const unsigned count : {down, with_errors, unsigned{is_stalled()}, stale + inactive, saturated})
     weight = 1000 * weight + std::min(count, 999U);
   return weight;
 }
@@ -73,6 +73,7 @@ Line state_of(const Usage& usage, bool counts) {
       usage.stale_seconds >= 1 ? " " + describe_duration(from_seconds(static_cast<int>(usage.stale_seconds))) : "";
   add(usage.down, "down", Tone::bad);
   add(usage.with_errors, counts ? "erring" : "errors", Tone::bad);
+  if (usage.is_stalled()) line.add_item({"stalled", Tone::warning});
   add(usage.inactive, "inactive", Tone::warning);
   add(usage.stale, "stale" + age, Tone::warning);
   add(usage.saturated, "saturated", Tone::warning);
@@ -80,7 +81,7 @@ Line state_of(const Usage& usage, bool counts) {
 }
 
 Line stall_of(const Scene& scene, const Usage& usage) {
-  const bool is_stalled = usage.stall >= kStalledShare;
+  const bool is_stalled = usage.is_stalled();
   if (usage.hiding_stall > 0 && !is_stalled) return {"unknown", Tone::warning};
   if (!usage.most_stalled) return {"-", Tone::dim};
   const PortLoad& load = scene.frame.loads[*usage.most_stalled];

@@ -27,6 +27,7 @@ struct Usage {
   unsigned linked = 0, down = 0, inactive = 0, stale = 0, with_errors = 0, saturated = 0, hiding_stall = 0;
 
   double bytes_per_second() const { return tx.bytes_per_second.value_or(0) + rx.bytes_per_second.value_or(0); }
+  bool is_stalled() const { return stall >= kStalledShare; }
   /// For sorting: what needs attention first is greatest.
   double trouble() const;
 };

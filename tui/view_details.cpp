@@ -99,7 +99,7 @@ std::optional<Sheet> link_details(const Sight& sight, PortKey key) {
     portrait.rx_name = "to " + near;
     sides.push_back({far, {*peer}});
   } else if (atlas.former_peers.contains(*slot)) {
-    portrait.title.add(" was cabled to " + atlas.former_peers.at(*slot), Tone::dim);
+    portrait.title.add(" was cabled to " + atlas.former_peers.at(*slot).name, Tone::dim);
   }
   if (const auto rate = scene.topology().port(*slot).link.rate()) {
     portrait.title.add("  " + to_string(*rate) + " ").add(rate_figure(data_bytes_per_second(*rate), sight.unit));

@@ -185,7 +185,7 @@ Sheet counters_sheet(const Sight& sight, std::vector<Group> sides) {
   for (std::size_t side = 0; side < sides.size(); ++side) {
     sheet.columns.push_back({std::move(sides[side].name), essential, 13, 26, Align::right,
                              [=](Row row, int width) { return draw_total((*counts)[row][side], width); }});
-    sheet.columns.push_back({"NEW", essential, 12, 12, Align::right, [=](Row row, int width) {
+    sheet.columns.push_back({"NEW", essential, 10, 12, Align::right, [=](Row row, int width) {
                                return draw_news((*counts)[row][side], kCounters[row], width);
                              }});
   }

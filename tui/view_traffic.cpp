@@ -128,7 +128,7 @@ Sheet links_sheet(const Sight& sight, std::vector<Slot> ends, int widest_peer) {
       sheet, sight, usages, [slots](Row row) { return std::span(&(*slots)[row], 1); }, false);
   // With two names in the row there is less room, and the bars already tell the rates.
   for (Column& column : sheet.columns) {
-    if (column.need == important) column.need = nice;
+    if (column.heading == "TX" || column.heading == "RX") column.need = nice;
   }
   sheet.subject = [&scene, end](Row row) { return link_subject(scene, end(row)); };
   sheet.describe = [=](Row row, Filter& filter) {
