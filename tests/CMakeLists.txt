@@ -31,6 +31,9 @@ target_include_directories(loop-profile PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(loop-profile PRIVATE -O2)
 target_link_libraries(loop-profile PRIVATE fabric-inspect ${CMAKE_DL_LIBS})
 
+add_executable(recording-size bench/recording_size.cpp)
+target_link_libraries(recording-size PRIVATE test-support)
+
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)

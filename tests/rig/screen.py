@@ -51,12 +51,35 @@ def on_screen(
     *command: Argument, size: tuple[int, int] = (80, 24), env: Environment | None = None, cwd: Path | None = None
 ) -> Iterator[Screen]:
     """When the program ends, the screen says "exit CODE", and "restored" if the terminal's modes are as they were."""
-    settings = [f"{name}={value}" for name, value in {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **(env or {})}.items()]
+    settings = [
+        f"{name}={value}" for name, value in {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **(env or {})}.items()
+    ]
     with tempfile.TemporaryDirectory() as folder:
         program = shlex.join(["sh", "-c", f'echo $$ >{folder}/pid; exec env "$@"', "sh", *settings, *map(str, command)])
-        script = f'trap : INT; was=$(stty -g); {program}; echo "exit $?"; [ "$was" = "$(stty -g)" ] && echo restored; cat'
+        script = (
+            f'trap : INT; was=$(stty -g); {program}; echo "exit $?"; [ "$was" = "$(stty -g)" ] && echo restored; cat'
+        )
         screen = Screen(Path(folder))
-        screen.tmux("start", ";", "set", "-g", "status", "off", ";", "new", "-d", "-x", size[0], "-y", size[1], "-c", cwd or folder, "sh", "-c", script)
+        screen.tmux(
+            "start",
+            ";",
+            "set",
+            "-g",
+            "status",
+            "off",
+            ";",
+            "new",
+            "-d",
+            "-x",
+            size[0],
+            "-y",
+            size[1],
+            "-c",
+            cwd or folder,
+            "sh",
+            "-c",
+            script,
+        )
         try:
             yield screen
         finally:

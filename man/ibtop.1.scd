@@ -1,0 +1,182 @@
+ibtop(1)
+
+# NAME
+
+ibtop - traffic, congestion and errors of a whole InfiniBand fabric, live
+
+# SYNOPSIS
+
+*ibtop* [_OPTIONS_] [*--record* _FILE_ [*--keep* _DURATION_]]++
+*ibtop* [_OPTIONS_] *--replay* _FILE_ [*--at* _TIME_]++
+*ibtop* [_OPTIONS_] *--local* | *--sysfs* _DIR_
+
+# DESCRIPTION
+
+*ibtop* reads the counters at both ends of every link, once each _sweep_, and
+shows what happened between two sweeps: a _frame_. It resets nothing.
+
+Counters are read by LID, so they need a subnet manager. Down switch ports and
+FEC counters are read about once a minute. Each port's state is rechecked within
+a minute, and at once where its counters or its silence suggest a change, so new
+hosts, lost links and changed LIDs need no restart.
+
+A figure that is not known is *-*, never zero:
+
+*stale*
+	The port did not answer. Its age follows, and the header gives the cause.
+
+*saturated*
+	A counter is full, and counts no further until somebody resets it.
+
+A counter that fell, after a reboot or a *perfquery -R*, gives no rate for that
+frame.
+
+# VIEWS
+
+The header counts the links that have gone *down* since the start, are *erring*
+(an error counter rose within the last minute), *inactive*, *stale* or
+*saturated*, and the roots of congestion. Its traffic is what all hosts send.
+
+*Hosts*, *Switches*, *Links*
+	Busiest first. LOAD is a share of the links' data rate, and HISTORY the load
+	of the busier direction. STALL is that of the worst port. An adapter whose
+	description names no host stands alone, under its GUID.
+
+*Errors*
+	Each error counter above zero, the rising ones first. Uncorrectable FEC blocks
+	are errors. Corrected ones are normal: a port is listed only from 100 times
+	the median at its speed.
+
+*Congestion*
+	A port waits when the buffers beyond it are full. The _root_ is where that
+	starts: a full link, or a host that takes data too slowly. Its _victims_ wait
+	for 5% of the time or more because of it. Counters do not say where packets go
+	next, so at each switch the trail takes the port under the most pressure.
+
+	STALL is the share of time stalled where the device gives its tick, as switches
+	do. Elsewhere it is PortXmitWait ticks a second, and *unknown* where that
+	counter is saturated.
+
+*Map*
+	A cell for each switch port, the highest tier on top. *F6* chooses between
+	load, either direction, and stall.
+
+*Jobs*
+	Hosts by running Slurm job. *squeue* is asked every 15 seconds, apart from the
+	sweeps. Where it fails or hangs, the view says so. Counters are a port's, so
+	jobs that share a host each show all its traffic.
+
+*Events*
+	The last 5,000: links down and up, rate and LID changes, new errors, silence,
+	outages.
+
+*Enter* opens a job, host, switch or link, with its history. *Right* then shows
+every counter, and what a rising one usually means.
+
+# KEYS
+
+*?* lists them all.
+
+[[ *Tab*, *1* to *8*
+:[ Change the view
+|  *Enter*, *Esc*
+:  Open a row; go back
+|  */*
+:  Filter by names, jobs, states or 0xGUID
+|  *F6*, *<*, *>*, *I*
+:  Choose or reverse the order
+|  *u*
+:  Bits or bytes
+|  *Space*
+:  Pause. Sweeps and a recording go on
+|  *+*, *-*
+:  Longer or shorter interval
+|  *[*, *]*, *{*, *}*
+:  One or sixty frames back or on
+|  *g*
+:  Go to a time, as for *--at*
+|  *q*
+:  Quit
+
+Without a recording, stepping reaches back as far as 150,000 port readings or
+300 frames. A click selects, sorts or opens, and the wheel scrolls.
+
+# OPTIONS
+
+*-d*, *--delay* _SECONDS_
+	From one frame to the next: 1 by default, at least 0.01.
+
+*-n*, *--frames* _N_
+	Stop after so many frames. The first already holds rates.
+
+*-b*, *--batch*
+	Print plain tables, as when the input or output is no terminal.
+
+*--view* _NAMES_
+	The views to print, such as *errors,congestion*. The dashboard opens on the
+	first. In tables, *events* prints each event once.
+
+*--bytes*
+	Show bytes a second, not bits.
+
+*--json*
+	Print a frame a line, as *frame.schema.json* describes it.
+
+*--job* _ID_, *--this-job*
+	As *--hosts*, with the hosts of a Slurm job. After the first walk, MADs go only
+	to the ports that are left.
+
+*--record* _FILE_
+	Also append the raw samples, topologies and jobs to _FILE_. A frame is on disk
+	before it is shown. A full disk ends *ibtop* and leaves the frames so far. A
+	file that is not a recording is refused and left as it is.
+
+*--keep* _DURATION_
+	Drop what is older, such as *12h* or *7d*, so that the file stops growing. Up
+	to a quarter more may stay.
+
+*--replay* _FILE_
+	Show a recording, even one that is still being written. The dashboard plays a
+	frame each *-d*; tables and JSON come at once. *--hosts*, *--rail*, *--job* and
+	*--node-name-map* apply. After a seek, NEW and Events count from 120 frames
+	earlier.
+
+*--at* _TIME_
+	Start there, paused: *03:10* (local, the latest such), *2026-03-01 03:10*,
+	RFC 3339, *-10m* from the end or *+10m* from the start.
+
+*--local*
+	Show this host's own ports from sysfs, RoCE included. It needs no privilege,
+	and sees no peers. *-C* and *-P* choose among them.
+
+*--sysfs* _DIR_
+	The same, from another tree than _/sys_.
+
+*fabric-inspect*(7) has the options that all tools share, such as *--demo* and
+*--hosts*.
+
+# ENVIRONMENT
+
+A non-empty *NO_COLOR* turns colour off. Outside a UTF-8 locale, and in tables,
+bars and graphs are ASCII.
+
+# EXIT STATUS
+
+0 if every frame was complete, else 4; of the dashboard, only the last frame
+counts. 2 for wrong usage or a file at fault. 3 where the fabric is out of reach
+at the start: later outages are shown, and waited out.
+
+# EXAMPLES
+
+Keep the last night, and look at it in the morning:
+
+	ibtop --json -d 5 --record night.db --keep 12h >/dev/null++
+ibtop --replay night.db --at 03:10
+
+Follow the ports whose errors rise:
+
+	ibtop --json | jq -c '.ports[] | select(.errors != {})'
+
+# SEE ALSO
+
+*fabric-inspect*(7), *ibdoctor*(1), *ibmetrics*(1), *perfquery*(8)

@@ -1,0 +1,56 @@
+#include "support/sweep_maker.hpp"
+
+#include "analysis/selection.hpp"
+#include "support/fabric_builder.hpp"
+
+namespace fabric_inspect::test {
+
+SweepMaker::SweepMaker(Fabric fabric) : now{.time = kFirstSweep, .seconds = 0.012} {
+  std::vector<PortRef> ports = select_part(fabric, {}).ports;
+  Sample zero{.tick = 0};
+  for (const Counter counter : kCounters) zero.values.set(counter, 0);
+  now.samples.assign(ports.size(), zero);
+  now.topology = std::make_shared<Topology>(Topology{std::move(fabric), std::move(ports)});
+}
+
+Slot SweepMaker::slot(std::string_view node, PortNumber port) const {
+  return now.topology->find(PortRef{index_of(now.topology->fabric, node), port}).value();
+}
+
+void SweepMaker::raise(Slot slot, Counter counter, std::uint64_t by) {
+  CounterValues& values = now.samples[slot].values;
+  values.set(counter, values[counter].value() + by);
+}
+
+void SweepMaker::send(Slot from, double bytes) {
+  const auto units = static_cast<std::uint64_t>(bytes / kBytesPerDataUnit);
+  raise(from, Counter::tx_data, units);
+  raise(now.topology->find(now.topology->port(from).peer.value()).value(), Counter::rx_data, units);
+}
+
+void SweepMaker::unplug(Slot end) {
+  auto changed = std::make_shared<Topology>(*now.topology);
+  for (const PortRef ref : {changed->ports[end], changed->port(end).peer.value()}) {
+    Port& port = changed->fabric.port(ref);
+    port.peer.reset();
+    port.link = {.state = PortState::down, .physical_state = PhysicalState::polling};
+  }
+  now.topology = std::move(changed);
+}
+
+std::shared_ptr<const Sweep> SweepMaker::take() {
+  for (Sample& each : now.samples) {
+    if (!each.missing) each.at += std::chrono::seconds(1);
+  }
+  last_ = std::make_shared<Sweep>(now);
+  now.time += std::chrono::seconds(1);
+  return last_;
+}
+
+Frame SweepMaker::frame(const std::function<void()>& meanwhile) {
+  const std::shared_ptr<const Sweep> before = last_ ? last_ : take();
+  meanwhile();
+  return make_frame(*before, take());
+}
+
+}  // namespace fabric_inspect::test
