@@ -63,12 +63,17 @@ Scope::Scope(const Fabric& fabric, const Selector& selector)
 
   PortMarks certain(fabric);
   for (const PortRef end : ends_) certain.mark_link(end);
-  sweep_routes(fabric, ends_, [&](PortRef, Lid, std::span<const RouteVisit> visits) {
-    for (const RouteVisit& visit : visits) {
-      certain.mark_link(visit.step.exit);
-      if (visit.step.end == RouteEnd::table_unread) knows_routes_ = false;
-    }
-  });
+  if (std::ranges::any_of(fabric.nodes, [](const Node& node) { return node.routes != nullptr; })) {
+    sweep_routes(fabric, ends_, [&](PortRef, Lid, std::span<const RouteVisit> visits) {
+      for (const RouteVisit& visit : visits) {
+        certain.mark_link(visit.step.exit);
+        if (visit.step.end == RouteEnd::table_unread) knows_routes_ = false;
+      }
+    });
+  } else {
+    // The sweep's time goes with hosts times leaves, and without tables it would find nothing. One host needs no route.
+    knows_routes_ = std::ranges::all_of(number_hosts(fabric, ends_), [](std::size_t host) { return host == 0; });
+  }
   certain_ = std::move(certain).in_order();
 
   PortMarks possible(fabric);
