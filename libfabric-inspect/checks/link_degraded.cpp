@@ -139,6 +139,10 @@ std::optional<LinkRate> best_of(Choices<Width> widths, Choices<Speed> speeds) {
   return LinkRate{*widths.best(), *speeds.best()};
 }
 
+std::optional<LinkRate> best_enabled(const LinkEnd& a, const LinkEnd& b) {
+  return best_of(a.widths_enabled & b.widths_enabled, a.speeds_enabled & b.speeds_enabled);
+}
+
 Fault slow_link(const Examination& exam, Link cable, LinkRate rate, LinkRate due, Severity severity,
                 std::string evidence) {
   return {.severity = severity,
@@ -157,7 +161,7 @@ std::optional<Fault> judge_rate(const Examination& exam, const LinkKin& kin, Lin
   }
   const LinkEnd& a = exam.fabric.port(cable.a).link;
   const LinkEnd& b = exam.fabric.port(cable.b).link;
-  const auto enabled = best_of(a.widths_enabled & b.widths_enabled, a.speeds_enabled & b.speeds_enabled);
+  const auto enabled = best_enabled(a, b);
   const auto supported = best_of(a.widths_supported & b.widths_supported, a.speeds_supported & b.speeds_supported);
   const bool is_below_enabled = enabled && is_slower(rate, *enabled);
   const Standing standing = kin.standing(cable, rate);
@@ -182,9 +186,23 @@ std::optional<Fault> judge_rate(const Examination& exam, const LinkKin& kin, Lin
                .kind = {"links are slower than the rest, seemingly by design"}};
 }
 
+/// Whether every link has one rate, and none could or should have a better. Sorting links into their like is costly.
+bool is_uniform(const Examination& exam) {
+  std::optional<LinkRate> first;
+  for (const Link cable : exam.cables) {
+    const auto rate = exam.fabric.rate(cable);
+    if (!rate) continue;
+    if (!first) first = rate;
+    const auto enabled = best_enabled(exam.fabric.port(cable.a).link, exam.fabric.port(cable.b).link);
+    if (rate != first || (enabled && is_slower(*rate, *enabled))) return false;
+  }
+  return !first || !exam.expected_rate || !is_slower(*first, *exam.expected_rate);
+}
+
 }  // namespace
 
 Faults check_link_degraded(const Examination& exam) {
+  if (is_uniform(exam)) return {};
   const LinkKin kin(exam);
   Faults faults;
   for (const Link cable : exam.cables) {

@@ -39,8 +39,12 @@ def rows(folder: Path) -> Iterator[Row]:
     if dump is None:
         what, dump = "load a dump of 4,000 hosts (no FABRIC_INSPECT_DATA)", fattree(folder, 4000)
     with ibsim(fattree(folder, 2000)) as fabric:
-        load, walk = alternate(5, partial(cost, "ibwalk", "--from", dump), partial(cost, "ibwalk", "--json", on=fabric))
+        opened = partial(cost, "ibwalk", "--from", dump)
+        load, summary, walk = alternate(
+            9, partial(opened, "gaps"), opened, partial(cost, "ibwalk", "--json", on=fabric)
+        )
     yield speedup(f"{what}, against a walk of 2,000 hosts", load, walk, 5)
+    yield speedup("the same, with the summary and its checks", summary, walk, 5)
 
     small, large = (jobs(folder, hosts) for hosts in SIZES)
     for name in small:
