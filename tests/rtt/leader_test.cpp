@@ -129,6 +129,12 @@ TEST_F(Leading, KeepsAPairThatIsSlowTwice) {
   }
 }
 
+TEST_F(Leading, MeasuresALargeJobInAFewRounds) {
+  open_job(100);
+  for (unsigned rank = 0; rank < 100; ++rank) arrive(rank);
+  EXPECT_EQ(leader->run().outcomes.size(), 400U);  // eight partners each
+}
+
 TEST_F(Leading, TurnsAwayRanksThatHaveNoPlaceInTheJob) {
   open_job(3);
   arrive(0);
