@@ -5,9 +5,12 @@
 
 namespace fabric_inspect::mad {
 
+bool Lane::has_room(const Peer& peer) const {
+  return peer.in_flight < (is_proven_ || peer.has_ever_answered() ? per_device_ : 1);
+}
+
 void Lane::line_up(Peer& peer) {
-  const unsigned room = is_proven_ || peer.has_ever_answered() ? per_device_ : 1;
-  if (peer.is_in_line || peer.waiting.empty() || peer.in_flight >= room) return;
+  if (peer.is_in_line || peer.waiting.empty() || !has_room(peer)) return;
   peer.is_in_line = true;
   line_.push_back(&peer);
 }
@@ -28,7 +31,7 @@ Peer* Lane::next() {
       ++on_trial_;
     }
     peer->is_in_line = false;
-    if (!peer->waiting.empty()) return peer;
+    if (!peer->waiting.empty() && has_room(*peer)) return peer;
   }
   return nullptr;
 }

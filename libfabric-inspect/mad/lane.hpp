@@ -55,6 +55,8 @@ class Lane {
 
   Peer& peer(NodeId device) { return peers_[device]; }
 
+  bool has_room(const Peer& peer) const;
+
   /// Call whenever the peer may have both work and room.
   void line_up(Peer& peer);
 

@@ -27,6 +27,8 @@ inline constexpr unsigned kAdditionalExtended = 0x2;  // in the second mask
 
 inline constexpr Field kSamplesTick = bytes_at(2, 1);
 
+constexpr Field error_detail(std::size_t number) { return bytes_at(4 + 2 * static_cast<unsigned>(number), 2); }
+
 namespace port_info_extended {
 inline constexpr Field kHasFec = bits_at(3, 0, 0);
 inline constexpr Field kFecMode = bytes_at(4, 2);

@@ -127,12 +127,36 @@ PortChoice choose_port(std::span<const LocalAdapter> adapters, bool has_mad_inte
   return best.choice;
 }
 
-std::optional<std::uint16_t> default_pkey_index(std::span<const std::uint16_t> table) {
-  for (const std::uint16_t pkey : {std::uint16_t{0xFFFF}, std::uint16_t{0x7FFF}}) {
-    const auto found = std::ranges::find(table, pkey);
-    if (found != table.end()) return static_cast<std::uint16_t>(found - table.begin());
+PortChoice choose_same_port(std::span<const LocalAdapter> adapters, bool has_mad_interface, const PortChoice& earlier) {
+  const auto& [name, was] = earlier.smi;
+  for (const LocalAdapter& adapter : adapters) {
+    for (const LocalPort& port : adapter.ports) {
+      const bool is_same =
+          was.address.port_guid ? port.address.port_guid == was.address.port_guid : adapter.name == name;
+      if (is_same && port.number == was.number && serves_smps(port)) {
+        return choose_port(adapters, has_mad_interface, {adapter.name, port.number});
+      }
+    }
   }
-  return std::nullopt;
+  throw AccessError(earlier.smi.label() + " is gone", "check with ibstat that its driver is loaded");
+}
+
+std::vector<ChosenPort> ports_elsewhere(std::span<const LocalAdapter> adapters, const Fabric& fabric) {
+  const auto is_in_fabric = [&](const LocalPort& local) {
+    return std::ranges::any_of(fabric.nodes, [&](const Node& node) {
+      return std::ranges::any_of(node.ports, [&](const Port& port) {
+        return port.number == local.number && port.address.port_guid == local.address.port_guid;
+      });
+    });
+  };
+  std::vector<ChosenPort> elsewhere;
+  for (const LocalAdapter& adapter : adapters) {
+    for (const LocalPort& port : adapter.ports) {
+      const bool could_serve = serves_smps(port) && judge(adapters, adapter, port, {}).fitness == Fitness::active;
+      if (could_serve && port.address.port_guid && !is_in_fabric(port)) elsewhere.push_back({adapter.name, port});
+    }
+  }
+  return elsewhere;
 }
 
 }  // namespace fabric_inspect::mad

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "host/adapters.hpp"
+#include "model/fabric.hpp"
 
 namespace fabric_inspect::mad {
 
@@ -33,7 +34,11 @@ struct PortChoice {
 /// AccessError about the one that comes closest.
 PortChoice choose_port(std::span<const LocalAdapter> adapters, bool has_mad_interface, const PortWish& wish);
 
-/// Where the default partition is in a P_Key table: as a full member if possible.
-std::optional<std::uint16_t> default_pkey_index(std::span<const std::uint16_t> table);
+/// The port of an earlier choice, as it is now. Any other could lie in another fabric or plane, and a reload of the
+/// driver can change the names of adapters. Throws AccessError.
+PortChoice choose_same_port(std::span<const LocalAdapter> adapters, bool has_mad_interface, const PortChoice& earlier);
+
+/// The active ports that this machine has in fabrics other than the given one.
+std::vector<ChosenPort> ports_elsewhere(std::span<const LocalAdapter> adapters, const Fabric& fabric);
 
 }  // namespace fabric_inspect::mad

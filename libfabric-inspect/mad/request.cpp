@@ -22,6 +22,7 @@ Mad encode(const Request& request, std::uint32_t transaction) {
   put(mad, header::kTransaction, transaction);
   put(mad, header::kAttribute, request.attribute.id);
   put(mad, header::kModifier, request.modifier);
+  put(mad, header::kKey, request.key);
   if (request.is_smp()) {
     put(mad, header::kHopCount, request.route.exits().size());
     put(mad, header::kDirectedSourceLid, kPermissiveLid);

@@ -57,17 +57,23 @@ inline constexpr Attribute kMellanoxPortInfo{Class::directed_smp, 0xFF90};
 inline constexpr Attribute kClassPortInfo{Class::performance, 0x01};
 inline constexpr Attribute kPortSamplesControl{Class::performance, 0x10};
 inline constexpr Attribute kPortCounters{Class::performance, 0x12};
+inline constexpr Attribute kPortRcvErrorDetails{Class::performance, 0x15};
 inline constexpr Attribute kPortCountersExtended{Class::performance, 0x1D};
 inline constexpr Attribute kPortExtendedSpeedsCounters{Class::performance, 0x1F};
 inline constexpr Attribute kGeneralInfo{Class::vendor, 0x17};
+
+/// An M_Key, or the key of another class.
+enum class Key : std::uint64_t {};
 
 /// A Get. It has no method and no payload, so it cannot express a Set.
 struct Request {
   Attribute attribute;
   std::uint32_t modifier = 0;
-  Route route;                 // of an SMP
-  Destination destination;     // of the other classes
-  PortNumber port_select = 0;  // of the performance class
+  Route route;                    // of an SMP
+  Destination destination;        // of the other classes
+  PortNumber port_select = 0;     // of the performance class
+  std::optional<Guid> addressee;  // the port GUID at the destination, which decides the key
+  Key key{};                      // the scheduler fills it in
 
   bool is_smp() const { return attribute.mgmt_class == Class::directed_smp; }
 };

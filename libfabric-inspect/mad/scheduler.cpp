@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "mad/keys.hpp"
 #include "mad/lane.hpp"
 #include "mad/performance.hpp"
 #include "mad/window.hpp"
@@ -15,6 +16,7 @@ class Scheduler::Engine {
   Engine(Transport& transport, Clock& clock, const Limits& limits)
       : clock(clock),
         limits(limits),
+        key_ring(transport.local_port_guid()),
         transport_(transport),
         smp_window_(limits.smp_window),
         gmp_window_(limits.gmp_window),
@@ -31,8 +33,20 @@ class Scheduler::Engine {
     ++unfinished;
   }
 
+  void ask_first(NodeId device, const Request& request, Handler handler) {
+    ask(device, request, std::move(handler), Expect::answer);
+    first_in_line_ = &smp_lane_.peer(device);
+    Jobs& waiting = first_in_line_->waiting;
+    waiting.splice(waiting.begin(), waiting, std::prev(waiting.end()));
+    smp_window_.keep_one_free();
+  }
+
   void step(Instant until) {
     const std::size_t ended_before = ended_;
+    if (first_in_line_ != nullptr && smp_lane_.has_room(*first_in_line_)) {
+      Peer& peer = *std::exchange(first_in_line_, nullptr);
+      if (!peer.waiting.empty()) send_next(peer);
+    }
     send_from(smp_lane_, smp_window_);
     send_from(vendor_lane_, gmp_window_);
     send_from(performance_lane_, gmp_window_);
@@ -56,6 +70,7 @@ class Scheduler::Engine {
 
   Clock& clock;
   const Limits limits;
+  KeyRing key_ring;
   Statistics statistics;
   std::size_t unfinished = 0;
 
@@ -84,25 +99,30 @@ class Scheduler::Engine {
     while (Peer* const peer = window.has_room() ? lane.next() : nullptr) {
       if (lane.is_given_up(*peer)) {
         end_all(std::exchange(peer->waiting, {}), Outcome::class_ignored);
-        continue;
+      } else {
+        send_next(*peer);
       }
-      flying_.splice(flying_.end(), peer->waiting, peer->waiting.begin());
-      Job& job = flying_.back();
-      job.transaction = ++last_transaction_;
-      job.sent_at = clock.now();
-      job.counts_at_device = true;
-      job.is_overdue = false;
-      if (const auto moved = redirections_.find(redirection_key(job)); moved != redirections_.end()) {
-        job.request.destination = moved->second;
-      }
-      by_transaction_[job.transaction] = std::prev(flying_.end());
-      next_timer_ = std::min(next_timer_, timer_of(job));
-      ++peer->in_flight;
-      ++statistics.sent;
-      window.sent();
-      lane.line_up(*peer);
-      transport_.send(job.request, job.transaction, limits.patience);
     }
+  }
+
+  void send_next(Peer& peer) {
+    flying_.splice(flying_.end(), peer.waiting, peer.waiting.begin());
+    Job& job = flying_.back();
+    job.transaction = ++last_transaction_;
+    job.sent_at = clock.now();
+    job.counts_at_device = true;
+    job.is_overdue = false;
+    job.request.key = key_ring.key_for(job.request);
+    if (const auto moved = redirections_.find(redirection_key(job)); moved != redirections_.end()) {
+      job.request.destination = moved->second;
+    }
+    by_transaction_[job.transaction] = std::prev(flying_.end());
+    next_timer_ = std::min(next_timer_, timer_of(job));
+    ++peer.in_flight;
+    ++statistics.sent;
+    window_of(job.request).sent();
+    lane_of(job.request).line_up(peer);
+    transport_.send(job.request, job.transaction, limits.patience);
   }
 
   void leave_device(Job& job) {
@@ -144,6 +164,7 @@ class Scheduler::Engine {
         return repeat(std::move(landed), now);
       }
     }
+    if (status == 0) key_ring.learn(job.request, data);
     end(job, {status == 0 ? Outcome::answered : Outcome::refused, data, now});
   }
 
@@ -165,8 +186,14 @@ class Scheduler::Engine {
 
     lane_of(job.request).note_silence(peer);
     redirections_.erase(redirection_key(job));
-    landed.splice(landed.end(), peer.waiting);
-    end_all(landed, Outcome::silent);
+    const bool is_shut_out =
+        !job.request.is_smp() && !peer.has_ever_answered() && (transport_.is_limited_member() || !key_ring.is_empty());
+    // An adapter's other port may answer.
+    for (auto next = peer.waiting.begin(); next != peer.waiting.end();) {
+      const auto waiting = next++;
+      if (waiting->addressed_to == job.addressed_to) landed.splice(landed.end(), peer.waiting, waiting);
+    }
+    end_all(landed, is_shut_out ? Outcome::class_ignored : Outcome::silent);
   }
 
   void run_timers() {
@@ -212,6 +239,7 @@ class Scheduler::Engine {
   Lane smp_lane_;
   Lane performance_lane_;
   Lane vendor_lane_;
+  Peer* first_in_line_ = nullptr;
   Jobs flying_;
   std::unordered_map<std::uint32_t, Jobs::iterator> by_transaction_;
   std::multimap<Instant, Jobs> paused_;
@@ -241,6 +269,10 @@ void Scheduler::ask(NodeId device, const Request& request, Handler handler, Expe
   engine_->ask(device, request, std::move(handler), expect);
 }
 
+void Scheduler::ask_first(NodeId device, const Request& request, Handler handler) {
+  engine_->ask_first(device, request, std::move(handler));
+}
+
 void Scheduler::step(Instant until) { engine_->step(until); }
 
 bool Scheduler::is_idle() const { return engine_->unfinished == 0; }
@@ -250,6 +282,9 @@ void Scheduler::run_until_idle() {
 }
 
 void Scheduler::reconsider_ignored_classes() { engine_->reconsider(); }
+
+void Scheduler::use_keys(std::shared_ptr<const Keys> keys) { engine_->key_ring.use(std::move(keys)); }
+const KeyRing& Scheduler::key_ring() const { return engine_->key_ring; }
 
 Clock& Scheduler::clock() const { return engine_->clock; }
 const Limits& Scheduler::limits() const { return engine_->limits; }

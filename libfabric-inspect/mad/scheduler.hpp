@@ -11,13 +11,16 @@
 
 namespace fabric_inspect::mad {
 
+struct Keys;
+class KeyRing;
+
 enum class Outcome : std::uint8_t {
   answered,
   refused,        // the device is alive, and does not support the question
   garbled,        // every try came back busy, short or as the answer to something else
   lost,           // no answer to this one, which says nothing of the device
   silent,         // no answer to this or anything since; the device's waiting requests end the same way, unsent
-  class_ignored,  // not sent: the first few dozen devices all ignored this class
+  class_ignored,  // silence that a key or the partition explains; or not sent, as the first few dozen ignored it
 };
 
 struct Answer {
@@ -52,6 +55,10 @@ class Scheduler {
   /// Queues a request. The handler is called exactly once, from step(), and may ask for more.
   void ask(NodeId device, const Request& request, Handler handler, Expect expect = Expect::answer);
 
+  /// For one SMP at a time that must not wait behind those to silent devices. From the first call on, the window keeps
+  /// a place free for it.
+  void ask_first(NodeId device, const Request& request, Handler handler);
+
   /// Sends what the limits allow, then handles one event, or waits until `until` at the latest.
   void step(Instant until = Instant::max());
 
@@ -60,6 +67,10 @@ class Scheduler {
 
   /// Lets a class that was given up be tried again, on a few dozen devices.
   void reconsider_ignored_classes();
+
+  /// For every request that is sent from now on.
+  void use_keys(std::shared_ptr<const Keys> keys);
+  const KeyRing& key_ring() const;
 
   Clock& clock() const;
   const Limits& limits() const;

@@ -42,6 +42,7 @@ inline constexpr Field kWidthSupported = bytes_at(30, 1);
 inline constexpr Field kWidthActive = bytes_at(31, 1);
 inline constexpr Field kState = bits_at(32, 3, 0);
 inline constexpr Field kPhysicalState = bits_at(33, 7, 4);
+inline constexpr Field kMKeyProtection = bits_at(34, 7, 6);
 inline constexpr Field kLmc = bits_at(34, 2, 0);
 inline constexpr Field kMtu = bits_at(36, 7, 4);
 inline constexpr Field kMtuCap = bits_at(41, 3, 0);

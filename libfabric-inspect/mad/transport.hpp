@@ -33,6 +33,10 @@ class Transport {
 
   /// Waits for a MAD or a time-out, until `until` at the latest. False where none came.
   virtual bool receive(Received& into, Instant until) = 0;
+
+  virtual std::optional<Guid> local_port_guid() const = 0;
+  /// Of the partition that the last GMP travelled in. Other limited members ignore such a sender.
+  virtual bool is_limited_member() const = 0;
 };
 
 }  // namespace fabric_inspect::mad

@@ -11,6 +11,7 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "mad/partition_choice.hpp"
 
 namespace fabric_inspect::mad {
 namespace {
@@ -95,7 +96,8 @@ class UmadPort {
 
 class UmadTransport final : public Transport {
  public:
-  explicit UmadTransport(const PortChoice& choice) : choice_(choice), smi_(choice.smi) {}
+  UmadTransport(const PortChoice& choice, std::optional<PartitionKey> partition)
+      : choice_(choice), wished_partition_(partition), smi_(choice.smi) {}
 
   void send(const Request& request, std::uint32_t transaction, Patience patience) override {
     UmadBuffer buffer;
@@ -107,7 +109,7 @@ class UmadTransport final : public Transport {
     } else {
       const auto [lid, service_level, queue_pair] = request.destination;
       umad_set_addr(&buffer, raw(lid), static_cast<int>(queue_pair), service_level, kGsiQueueKey);
-      umad_set_pkey(&buffer, pkey_index());
+      umad_set_pkey(&buffer, partition().index);
       last_used_ = &gsi();
     }
     last_used_->send(buffer, request.attribute.mgmt_class, patience);
@@ -122,6 +124,9 @@ class UmadTransport final : public Transport {
     return other.receive(into, 0) || last_used_->receive(into, std::min(wait_ms, 1));
   }
 
+  std::optional<Guid> local_port_guid() const override { return choice_.smi.port.address.port_guid; }
+  bool is_limited_member() const override { return partition_ && !is_full_member(partition_->key); }
+
  private:
   UmadPort& gsi() {
     if (choice_.gsi.adapter == choice_.smi.adapter) return smi_;
@@ -129,24 +134,29 @@ class UmadTransport final : public Transport {
     return *separate_gsi_;
   }
 
-  int pkey_index() {
-    if (!pkey_index_) pkey_index_ = default_pkey_index(read_pkeys(choice_.gsi.port));
-    if (!pkey_index_) {
-      throw AccessError(choice_.gsi.label() + " is not in the default partition, where counters and firmware are read",
-                        "add it to that partition in the subnet manager's configuration");
+  /// The subnet manager can rewrite the table at any time, and an old index would then name another partition.
+  const PartitionChoice& partition() {
+    const Instant now = system_clock().now();
+    if (!partition_ || now - partition_read_at_ > std::chrono::seconds(2)) {
+      partition_ = choose_partition(read_pkeys(choice_.gsi.port), wished_partition_, choice_.gsi.label());
+      partition_read_at_ = now;
     }
-    return *pkey_index_;
+    return *partition_;
   }
 
   PortChoice choice_;
+  std::optional<PartitionKey> wished_partition_;
   UmadPort smi_;
   std::optional<UmadPort> separate_gsi_;
   UmadPort* last_used_ = &smi_;
-  std::optional<std::uint16_t> pkey_index_;
+  std::optional<PartitionChoice> partition_;
+  Instant partition_read_at_;
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> open_umad(const PortChoice& choice) { return std::make_unique<UmadTransport>(choice); }
+std::unique_ptr<Transport> open_umad(const PortChoice& choice, std::optional<PartitionKey> partition) {
+  return std::make_unique<UmadTransport>(choice, partition);
+}
 
 }  // namespace fabric_inspect::mad

@@ -8,6 +8,6 @@
 namespace fabric_inspect::mad {
 
 /// The real fabric, through libibumad. Throws AccessError.
-std::unique_ptr<Transport> open_umad(const PortChoice& choice);
+std::unique_ptr<Transport> open_umad(const PortChoice& choice, std::optional<PartitionKey> partition);
 
 }  // namespace fabric_inspect::mad

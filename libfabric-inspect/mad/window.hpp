@@ -14,7 +14,11 @@ class Window {
  public:
   explicit Window(unsigned limit) : limit_(limit), size_(limit) {}
 
-  bool has_room() const { return outstanding_ - overdue_ < size_ && outstanding_ < 4 * limit_; }
+  bool has_room() const {
+    return outstanding_ - overdue_ < std::max(size_ - kept_free_, 1U) && outstanding_ + kept_free_ < 4 * limit_;
+  }
+  /// For a request that does not wait for room.
+  void keep_one_free() { kept_free_ = 1; }
 
   void sent() { ++outstanding_; }
   void became_overdue() { ++overdue_; }
@@ -40,6 +44,7 @@ class Window {
  private:
   unsigned limit_;
   unsigned size_;
+  unsigned kept_free_ = 0;
   unsigned outstanding_ = 0;
   unsigned overdue_ = 0;
   unsigned answers_ = 0;

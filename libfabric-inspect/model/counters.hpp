@@ -127,6 +127,9 @@ inline std::optional<std::uint64_t> increase(const CounterValues& before, const 
   return *to - *from;
 }
 
+/// PortRcvErrorDetails: local physical, malformed, buffer overrun, DLID mapping, VL mapping and looping errors.
+using ErrorDetails = std::array<std::uint16_t, 6>;
+
 /// One reading of a port, as a snapshot holds it.
 struct CounterReading {
   WallTime read_at;

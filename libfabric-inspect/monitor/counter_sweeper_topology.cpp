@@ -1,79 +1,83 @@
 // How the sweeper's samples and devices carry over to a changed topology.
-#include <algorithm>
+#include <utility>
 
 #include "monitor/counter_sweeper.hpp"
+#include "survey/lid_owner.hpp"
 
 namespace fabric_inspect {
 namespace {
 
-bool has_other_lids(const Topology& earlier, const Topology& now, const std::vector<std::optional<Slot>>& old_slots) {
+using OldSlots = std::vector<std::optional<Slot>>;
+
+bool has_moved_lids(const Topology& earlier, const Topology& now, const OldSlots& old_slots) {
+  for (Slot slot = 0; slot < now.size(); ++slot) {
+    const auto was = old_slots[slot] ? earlier.port(*old_slots[slot]).address.lid : std::nullopt;
+    const auto is = now.port(slot).address.lid;
+    if (was && is && was != is) return true;
+  }
+  return false;
+}
+
+std::vector<Sample> carried_over(const std::vector<Sample>& samples, const Topology& earlier, const Topology& now,
+                                 const OldSlots& old_slots) {
+  std::vector<Sample> carried(now.size());
   for (Slot slot = 0; slot < now.size(); ++slot) {
     if (!old_slots[slot]) continue;
-    const Address& was = earlier.port(*old_slots[slot]).address;
-    if (was.lid && was.lid != now.port(slot).address.lid) return true;
+    carried[slot] = samples[*old_slots[slot]];
+    // A port that has just lost its link is read once more, for the counts of its fall.
+    if (earlier.has_link(*old_slots[slot]) && !now.has_link(slot)) carried[slot].missing = Cause::no_answer;
   }
-  const auto master_lid = [](const Fabric& fabric) {
-    return fabric.origin ? fabric.node(*fabric.origin).ports.front().address.sm_lid : std::nullopt;
-  };
-  return earlier.size() > 0 && master_lid(earlier.fabric) != master_lid(now.fabric);
+  return carried;
 }
 
 }  // namespace
 
 void CounterSweeper::adopt(std::shared_ptr<const Topology> topology) {
-  const Topology& earlier = *booked_->topology;
-  const auto old_slots = earlier_slots(earlier, *topology);
-  auto carried = std::make_shared<Sweep>(Sweep{.topology = std::move(topology)});
-  const Topology& now = *carried->topology;
-  carried->samples.resize(now.size());
+  const std::shared_ptr<const Topology> earlier = std::exchange(topology_, std::move(topology));
+  const Topology& now = *topology_;
+  const OldSlots old_slots = earlier_slots(*earlier, now);
+  const SharedLids shared(now.fabric);
+  booked_ = std::make_shared<Sweep>(Sweep{.samples = carried_over(booked_->samples, *earlier, now, old_slots)});
+  routes_.emplace(now.fabric);
   for (auto& [key, device] : devices_) device.first = device.end = device.next = 0;
 
   for (Slot first = 0, end = 0; first < now.size(); first = end) {
     const Node& node = now.node(first);
     end = node.is_switch() ? now.slots_of(now.ports[first].node).second : first + 1;
-    Device& device = devices_[{node.id, node.is_switch() ? PortNumber{0} : now.ports[first].port}];
-    bool has_changed = device.lid != now.port(first).address.lid;
-    for (Slot slot = first; slot < end; ++slot) {
-      if (!old_slots[slot]) continue;
-      carried->samples[slot] = booked_->samples[*old_slots[slot]];
-      has_changed |= earlier.port(*old_slots[slot]).link != now.port(slot).link;
-      if (earlier.has_link(*old_slots[slot]) && !now.has_link(slot)) carried->samples[slot].missing = Cause::no_answer;
-    }
-    if (has_changed) device.retry_at = {};
-    device.node = node.id;
-    device.lid = now.port(first).address.lid;
+    const PortKey key{node.id, node.is_switch() ? PortNumber{0} : now.ports[first].port};
+    Device& device = devices_[key];
+    device.key = key;
     device.first = first;
     device.end = device.next = end;
-  }
-  std::erase_if(devices_, [&](const auto& entry) {
-    const Device& device = entry.second;
-    if (device.first == device.end) reader_.forget(device.node);
-    return device.first == device.end && device.asking == 0;
-  });
 
-  if (has_other_lids(earlier, now, old_slots)) {
-    doubt_all();
-    reconsider_at_ = {};
-  }
-  routes_.emplace(now.fabric);
-  booked_ = std::move(carried);
-  mark_shared_lids();
-}
-
-void CounterSweeper::mark_shared_lids() {
-  std::map<Lid, std::optional<NodeId>> owners;  // empty where there are several
-  for (const Node& node : booked_->topology->fabric.nodes) {
-    for (const Port& port : node.ports) {
-      if (!port.address.lid) continue;
-      std::optional<NodeId>& owner = owners.try_emplace(*port.address.lid, node.id).first->second;
-      if (owner != node.id) owner.reset();
-      if (node.is_switch()) break;
+    const auto was = std::exchange(device.target, counter_target(now.fabric, now.ports[first]));
+    device.obstacle = device.target ? std::nullopt : std::optional(Cause::no_lid);
+    if (device.target && shared.contains(device.target->lid)) {
+      device.target.reset();
+      device.obstacle = Cause::duplicate_lid;
+      // While LIDs are being renumbered, this claim may only be out of date.
+      keeper_.suspect_node(node.id);
     }
+    bool has_changed = !was || !device.target || was->lid != device.target->lid;
+    for (Slot slot = first; slot < end; ++slot) {
+      has_changed |= old_slots[slot] && earlier->port(*old_slots[slot]).link != now.port(slot).link;
+    }
+    if (!has_changed) continue;
+    end_silence(device);
+    device.pause = {};
   }
+
   for (auto& [key, device] : devices_) {
-    device.shares_lid = device.first != device.end && device.lid && !owners[*device.lid];
-    // While LIDs are being renumbered, the other claim may only be out of date.
-    if (device.shares_lid) keeper_.suspect_node(device.node);
+    if (device.first != device.end || !device.target) continue;
+    end_silence(device);
+    reader_.forget(*std::exchange(device.target, std::nullopt));
+  }
+  std::erase_if(devices_, [](const auto& entry) { return entry.second.end == 0 && entry.second.asking == 0; });
+
+  const bool has_new_manager = std::exchange(manager_changes_, keeper_.manager_changes()) != keeper_.manager_changes();
+  if (has_new_manager || has_moved_lids(*earlier, now, old_slots)) {
+    doubt_all();
+    reconsider();
   }
 }
 

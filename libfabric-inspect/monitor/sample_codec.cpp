@@ -10,11 +10,24 @@ namespace fabric_inspect {
 namespace {
 
 /// A sample as numbers. A column that a later release adds goes at the end, and is zero in older recordings.
-enum Column : std::size_t { kPresent, kSaturated, kMissing, kTick, kAt, kFecAt, kFirstCounter };
+enum Column : std::size_t {
+  kPresent,
+  kSaturated,
+  kMissing,
+  kTick,
+  kAt,
+  kFecAt,
+  kFirstDetails,
+  kLastDetails,
+  kFirstCounter
+};
 constexpr std::size_t kColumns = kFirstCounter + kCounterCount;
 using Row = std::array<std::uint64_t, kColumns>;
 
 constexpr std::size_t column_of(Counter counter) { return kFirstCounter + static_cast<std::size_t>(counter); }
+
+/// Three error details share a column, under a bit that says that they were read.
+constexpr std::uint64_t kHasDetails = std::uint64_t{1} << 48;
 
 Row to_row(const Sample& sample) {
   Row row{};
@@ -22,6 +35,9 @@ Row to_row(const Sample& sample) {
   row[kTick] = sample.tick ? *sample.tick + 1U : 0;
   row[kAt] = sample.at.time_since_epoch().count();
   row[kFecAt] = sample.fec_at.time_since_epoch().count();
+  for (std::size_t i = 0; sample.error_details && i < sample.error_details->size(); ++i) {
+    row[kFirstDetails + i / 3] |= kHasDetails | std::uint64_t{(*sample.error_details)[i]} << (i % 3 * 16);
+  }
   for (const Counter counter : kCounters) {
     row[kPresent] |= std::uint64_t{sample.values.has(counter)} << static_cast<unsigned>(counter);
     row[kSaturated] |= std::uint64_t{sample.values.is_saturated(counter)} << static_cast<unsigned>(counter);
@@ -38,6 +54,11 @@ std::optional<Sample> from_row(const Row& row) {
                 .fec_at = Sample::Time(std::chrono::microseconds(row[kFecAt]))};
   if (row[kMissing] != 0) sample.missing = static_cast<Cause>(row[kMissing] - 1);
   if (row[kTick] != 0) sample.tick = static_cast<std::uint8_t>(row[kTick] - 1);
+  if ((row[kFirstDetails] & kHasDetails) != 0) {
+    ErrorDetails& details = sample.error_details.emplace();
+    for (std::size_t i = 0; i < details.size(); ++i)
+      details[i] = static_cast<std::uint16_t>(row[kFirstDetails + i / 3] >> (i % 3 * 16));
+  }
   for (const Counter counter : kCounters) {
     const auto is_set = [&](Column mask) { return (row[mask] >> static_cast<unsigned>(counter) & 1) != 0; };
     if (is_set(kPresent)) sample.values.set(counter, row[column_of(counter)], is_set(kSaturated));

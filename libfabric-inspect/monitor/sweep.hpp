@@ -1,7 +1,6 @@
 // What a monitor reads, raw. A recording holds exactly this, and everything shown is derived from two of them.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -47,9 +46,6 @@ struct Topology {
 
 /// For each slot of `now`, the same port's slot in `earlier`.
 std::vector<std::optional<Slot>> earlier_slots(const Topology& earlier, const Topology& now);
-
-/// PortRcvErrorDetails: local physical, malformed, buffer overrun, DLID mapping, VL mapping and looping errors.
-using ErrorDetails = std::array<std::uint16_t, 6>;
 
 /// A port's newest reading. Where a sweep brings none, the last one stays, with its own time.
 struct Sample {

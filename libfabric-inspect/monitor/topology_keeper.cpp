@@ -13,11 +13,48 @@ using namespace std::chrono_literals;
 /// Less than a minute, because a step can come late while silent devices time out.
 constexpr auto kRoutinePeriod = 48s;
 constexpr auto kShortestPause = 100ms;
+constexpr auto kManagerPeriod = 10s;
+
+/// A recheck that fails and then succeeds changes nothing, and a new topology is costly to those who take the sweeps.
+bool is_same_topology(const Topology& a, const Topology& b) {
+  const auto is_same_port = [](const Port& x, const Port& y) {
+    return x.number == y.number && x.address == y.address && x.link == y.link && x.peer == y.peer;
+  };
+  const auto is_same_device = [&](const Node& x, const Node& y) {
+    return x.id == y.id && x.kind == y.kind && x.device_id == y.device_id && x.description == y.description &&
+           x.managed == y.managed && std::ranges::equal(x.ports, y.ports, is_same_port);
+  };
+  const auto is_same_manager = [](const SubnetManager& x, const SubnetManager& y) {
+    return x.at == y.at && x.state == y.state && x.priority == y.priority;
+  };
+  return a.ports == b.ports && a.fabric.gaps == b.fabric.gaps &&
+         std::ranges::equal(a.fabric.nodes, b.fabric.nodes, is_same_device) &&
+         std::ranges::equal(*a.fabric.managers, *b.fabric.managers, is_same_manager);
+}
+
+std::optional<PortState> local_state(const Fabric& fabric) {
+  return fabric.origin->port == 0 ? PortState::active : fabric.port(*fabric.origin).link.state;
+}
 
 }  // namespace
 
-TopologyKeeper::TopologyKeeper(mad::Scheduler& scheduler, const Watch& watch)
-    : clock_(scheduler.clock()), watch_(watch), walker_(scheduler) {}
+const Address& local_address(const Fabric& fabric) {
+  return (fabric.origin->port == 0 ? fabric.node(*fabric.origin).ports.front() : fabric.port(*fabric.origin)).address;
+}
+
+void check_local_link(const LinkEnd& link) {
+  if (link.state != PortState::down) return;
+  throw AccessError("the link of the local port is down", "check its cable and its switch");
+}
+
+TopologyKeeper::TopologyKeeper(mad::Scheduler& scheduler, const Watch& watch, LastingSelection& selection)
+    : clock_(scheduler.clock()), watch_(watch), selection_(selection), walker_(scheduler) {}
+
+void TopologyKeeper::retry_gaps() {
+  for (const auto& [key, trouble] : troubles_) {
+    if (trouble.is_silence) suspect_link(key);
+  }
+}
 
 Instant TopologyKeeper::next_work() const {
   if (!walker_.is_done()) return Instant::max();
@@ -34,6 +71,7 @@ void TopologyKeeper::tend() {
   add_suspects(rechecks);
   if (now >= last_routine_ + watch_.recheck_step) {
     add_troubled(rechecks, now);
+    add_managers(rechecks, now);
     add_routine(rechecks, now);
   }
   last_batch_ = now;
@@ -44,65 +82,60 @@ void TopologyKeeper::publish() {
   published_revision_ = walker_.revision();
   Topology next{walker_.fabric()};
   Fabric& fabric = next.fabric;
-  if (fabric.origin->port != 0 && fabric.port(*fabric.origin).link.state == PortState::down) {
-    throw AccessError("the link of the local port is down", "check its cable and its switch");
-  }
+  if (fabric.origin->port != 0) check_local_link(fabric.port(*fabric.origin).link);
   fabric.source = watch_.source;
   fabric.taken_at = std::chrono::floor<std::chrono::seconds>(clock_.wall());
   apply_name_map(fabric, watch_.names);
-  Selection selection = select(fabric);
+  Selection selection = selection_.select(fabric);
   next.ports = std::move(selection.ports);
   fabric.gaps = std::move(selection.gaps);
+  if (topology_ && is_same_topology(*topology_, next)) return;
   // A host that is missing may turn up anywhere.
   routine_ = selection.missing_hosts.empty() ? next.ports : select_part(fabric, {}).ports;
 
-  if (!topology_) last_routine_ = last_batch_ = clock_.now();
+  if (!topology_) last_routine_ = last_batch_ = managers_checked_ = clock_.now();
+  note_managers(fabric);
   note_troubles(next);
   topology_ = std::make_shared<const Topology>(std::move(next));
 }
 
-Selection TopologyKeeper::select(const Fabric& fabric) {
-  if (watch_.selector.selects_all()) return select_part(fabric, {});
-  Selection selection;
-  try {
-    selection = select_part(fabric, watch_.selector);
-  } catch (const InputError& none_left) {
-    if (!topology_) throw;
-    selection.gaps.push_back({std::nullopt, Cause::host_not_found, none_left.what()});
-    selection.missing_hosts.emplace_back();
+void TopologyKeeper::note_managers(const Fabric& now) {
+  std::vector<NodeId> masters;
+  for (const SubnetManager& manager : *now.managers) {
+    if (manager.state == ManagerState::master) masters.push_back(now.node(manager.at).id);
   }
-  for (const PortRef ref : selection.ports) {
-    if (fabric.node(ref).is_switch()) ever_selected_.insert({fabric.node(ref).id, ref.port});
-  }
-  for (const PortKey key : ever_selected_) {
-    const auto index = fabric.find(key.node);
-    const Port* port = index ? fabric.nodes[*index].find_port(key.port) : nullptr;
-    if (port != nullptr && !port->peer) selection.ports.push_back({*index, key.port});
-  }
-  std::ranges::sort(selection.ports);
-  selection.ports.erase(std::unique(selection.ports.begin(), selection.ports.end()), selection.ports.end());
-  return selection;
+  const bool has_new_master = !masters.empty() && std::exchange(masters_, masters) != masters;
+  if (!topology_) return;
+  const Address& was = local_address(topology_->fabric);
+  const Address& is = local_address(now);
+  if (!has_new_master && was.lid == is.lid && was.sm_lid == is.sm_lid &&
+      local_state(topology_->fabric) == local_state(now))
+    return;
+  ++manager_changes_;
+  // It may have changed every port, so each one's turn is now.
+  routine_owed_ = static_cast<double>(routine_.size());
+  last_routine_ = std::min(last_routine_, clock_.now() - watch_.recheck_step);
 }
 
 void TopologyKeeper::note_troubles(const Topology& now) {
   std::map<PortKey, Trouble> troubles;
-  const auto note = [&](PortKey key, bool is_silence) {
+  const auto note = [&](PortKey key, bool is_silence, bool is_news) {
     const auto known = troubles_.find(key);
-    troubles.emplace(key, known != troubles_.end() ? known->second : Trouble{clock_.now(), clock_.now(), is_silence});
+    const bool is_old = !is_news && known != troubles_.end() && known->second.is_silence == is_silence;
+    troubles.emplace(key, is_old ? known->second : Trouble{clock_.now(), clock_.now(), is_silence});
   };
   for (const Gap& gap : now.fabric.gaps) {
-    if (gap.at) note({now.fabric.node(*gap.at).id, gap.at->port}, true);
+    if (gap.at) note({now.fabric.node(*gap.at).id, gap.at->port}, true, false);
   }
+  // A link that fell may soon return, and one in `init` is about to get its LIDs.
   const auto old_slots = topology_ ? earlier_slots(*topology_, now) : std::vector<std::optional<Slot>>{};
   for (Slot slot = 0; slot < old_slots.size(); ++slot) {
-    const LinkEnd& link = now.port(slot).link;
-    const bool had_link = old_slots[slot] && topology_->has_link(*old_slots[slot]);
-    // A link in `init` is about to get its LIDs.
-    const bool is_unsettled = now.has_link(slot) ? link.state != PortState::active &&
-                                                       (!had_link || topology_->port(*old_slots[slot]).link != link)
-                                                 : had_link;
-    if (is_unsettled || (link.state != PortState::active && troubles_.contains(now.key(slot))))
-      note(now.key(slot), false);
+    const std::optional<PortState> state = now.port(slot).link.state;
+    const bool has_changed =
+        old_slots[slot] ? topology_->port(*old_slots[slot]).link.state != state : now.has_link(slot);
+    if (state != PortState::active && (has_changed || troubles_.contains(now.key(slot)))) {
+      note(now.key(slot), false, has_changed);
+    }
   }
   troubles_ = std::move(troubles);
 }
@@ -127,13 +160,25 @@ void TopologyKeeper::add_suspects(Rechecks& rechecks) {
 
 /// Silence is asked at intervals that double. A port that is down costs only its switch a MAD, so it is asked oftener.
 void TopologyKeeper::add_troubled(Rechecks& rechecks, Instant now) {
+  // More would take several time-outs in a row, and whatever is suspected meanwhile would have to wait.
+  unsigned silences_left = 2 * watch_.limits.smp_window;
   for (auto& [key, trouble] : troubles_) {
     const Duration pause = (trouble.checked - trouble.since) / (trouble.is_silence ? 1 : 8);
-    if (now - trouble.checked < pause || pause > kRoutinePeriod) continue;
+    if (now - trouble.checked < pause || pause > kRoutinePeriod || (trouble.is_silence && silences_left == 0)) continue;
+    silences_left -= trouble.is_silence ? 1 : 0;
     trouble.checked = now;
     const NodeIndex index = *topology_->fabric.find(key.node);
     add_link(rechecks, {index, key.port});
     if (!topology_->fabric.nodes[index].lid()) rechecks.push_back({key.node.guid});
+  }
+}
+
+/// A new master can have the old one's LID, and the local port then shows no change.
+void TopologyKeeper::add_managers(Rechecks& rechecks, Instant now) {
+  if (now - managers_checked_ < kManagerPeriod) return;
+  managers_checked_ = now;
+  for (const SubnetManager& manager : *topology_->fabric.managers) {
+    if (manager.at != topology_->fabric.origin) add_link(rechecks, manager.at);
   }
 }
 

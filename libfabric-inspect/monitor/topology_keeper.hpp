@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "monitor/lasting_selection.hpp"
 #include "monitor/sweep.hpp"
 #include "monitor/watch.hpp"
 #include "survey/walker.hpp"
@@ -16,13 +17,18 @@ namespace fabric_inspect {
 class TopologyKeeper {
  public:
   /// Starts the first walk.
-  TopologyKeeper(mad::Scheduler& scheduler, const Watch& watch);
+  TopologyKeeper(mad::Scheduler& scheduler, const Watch& watch, LastingSelection& selection);
 
   /// Null until the first walk is done.
   const std::shared_ptr<const Topology>& topology() const { return topology_; }
 
   void suspect_link(PortKey port) { suspects_.insert(port); }
   void suspect_node(NodeId node) { suspects_.insert({node, 0}); }
+  /// For when they may have closed: with new keys.
+  void retry_gaps();
+
+  /// Grows with each topology that shows a new master subnet manager, or one at work on the local port.
+  std::uint64_t manager_changes() const { return manager_changes_; }
 
   /// Call after each step of the scheduler. Throws AccessError once the local link is down, and on the first walk an
   /// InputError where the selector matches nothing.
@@ -41,26 +47,35 @@ class TopologyKeeper {
   using Rechecks = std::vector<Walker::Recheck>;
 
   void publish();
-  Selection select(const Fabric& fabric);
+  void note_managers(const Fabric& now);
   void note_troubles(const Topology& now);
   void add_link(Rechecks& rechecks, PortRef end) const;
   void add_suspects(Rechecks& rechecks);
   void add_troubled(Rechecks& rechecks, Instant now);
+  void add_managers(Rechecks& rechecks, Instant now);
   void add_routine(Rechecks& rechecks, Instant now);
 
   Clock& clock_;
   const Watch& watch_;
+  LastingSelection& selection_;
   Walker walker_;
   std::uint64_t published_revision_ = 0;
   std::shared_ptr<const Topology> topology_;
-  std::set<PortKey> ever_selected_;  // of switches, so that a selected link is still watched while it is down
-  std::set<PortKey> suspects_;       // port 0 for a whole node
+  std::set<PortKey> suspects_;  // port 0 for a whole node
   std::map<PortKey, Trouble> troubles_;
   std::vector<PortRef> routine_;
   PortKey last_in_routine_;
   double routine_owed_ = 0;  // in ports
   Instant last_routine_;
   Instant last_batch_;
+  std::vector<NodeId> masters_;  // the last that were seen
+  std::uint64_t manager_changes_ = 0;
+  Instant managers_checked_;
 };
+
+const Address& local_address(const Fabric& fabric);
+
+/// Throws AccessError where it is down.
+void check_local_link(const LinkEnd& link);
 
 }  // namespace fabric_inspect

@@ -6,6 +6,7 @@ namespace fabric_inspect {
 
 Watch watch_of(Source& source) {
   return {.connect = [&source] { return source.connect(); },
+          .keys = [&source] { return source.keys(); },
           .limits = source.options().limits,
           .source = source.demo() != nullptr ? Provenance::demo : Provenance::live,
           .names = source.names(),

@@ -9,12 +9,17 @@
 
 namespace fabric_inspect {
 
+namespace mad {
+struct Keys;
+}
 class Source;
 
 /// What to watch on a fabric, and how to reach it.
 struct Watch {
   /// Called again after the local port was lost. Throws AccessError.
   std::function<std::unique_ptr<mad::Transport>()> connect;
+  /// Called before each sweep, if it is set. It gives the same object until the keys change.
+  std::function<std::shared_ptr<const mad::Keys>()> keys;
   mad::Limits limits;
   Provenance source = Provenance::live;
   NameMap names;

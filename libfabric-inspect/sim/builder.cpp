@@ -36,7 +36,7 @@ LinkEnd uncabled_end(Speed best) {
 
 NodeIndex Builder::add(const Product& product, std::string description) {
   const auto index = static_cast<NodeIndex>(fabric.nodes.size());
-  const Guid guid{0x0002'C903'0000'0000 + (index + 1ULL) * 0x100};
+  const Guid guid{raw(base_) + (index + 1ULL) * 0x100};
   const DeviceModel* model = find_model(kMellanoxVendor, product.device_id);
   Node& node = fabric.nodes.emplace_back(Node{.id = {guid},
                                               .kind = product.kind,

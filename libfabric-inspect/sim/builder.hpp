@@ -32,6 +32,10 @@ inline constexpr Product kQuantum3{NodeKind::switch_, 0xD2F4, 144, Speed::xdr, "
 /// The Nth node has index N - 1, and GUIDs and LIDs rise with the index.
 class Builder {
  public:
+  Builder() = default;
+  /// For a second subnet, whose GUIDs must differ.
+  explicit Builder(Guid base) : base_(base) {}
+
   NodeIndex add(const Product& product, std::string description);
 
   /// Inside a switch, on its last port.
@@ -55,6 +59,7 @@ class Builder {
  private:
   Port& ensure_port(PortRef ref);
 
+  Guid base_{0x0002'C903'0000'0000};
   std::vector<Product> products_;  // by node
 };
 

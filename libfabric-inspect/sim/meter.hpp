@@ -21,6 +21,7 @@ class Meter {
   /// As a reboot or another tool does.
   void clear(Instant now) {
     for (Dial& each : dials_) each = {each.counter, 0, each.rate, now};
+    error_details = {};
   }
 
   /// Packets follow from the data, unless they were set.
@@ -36,6 +37,8 @@ class Meter {
     }
     return 0;
   }
+
+  ErrorDetails error_details{};
 
  private:
   struct Dial {

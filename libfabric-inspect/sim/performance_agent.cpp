@@ -57,6 +57,10 @@ Status answer_performance(Subnet& subnet, const Question& question, mad::Mutable
       put_counter(Counter::fec_corrected_blocks, mad::fec_counters::kPortCorrected);
       put_counter(Counter::fec_uncorrectable_blocks, mad::fec_counters::kPortUncorrectable);
       return support.reed_solomon ? 0 : mad::status::kUnsupported;
+    case mad::kPortRcvErrorDetails.id:
+      for (std::size_t i = 0; i < meter.error_details.size(); ++i)
+        mad::put(data, mad::error_detail(i), meter.error_details[i]);
+      return device.has_error_details ? 0 : mad::status::kUnsupported;
     case mad::kPortSamplesControl.id: mad::put(data, mad::kSamplesTick, kTick); return 0;
     default: return mad::status::kUnsupported;
   }

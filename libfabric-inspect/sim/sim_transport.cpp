@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "mad/partition_choice.hpp"
 
 namespace fabric_inspect::sim {
 namespace {
@@ -26,8 +27,23 @@ void SimTransport::check_present() const {
   if (is_gone) throw AccessError("the simulated adapter is gone", "wait for its driver");
 }
 
+std::optional<Guid> SimTransport::local_port_guid() const {
+  const PortRef origin = *subnet_.truth().origin;
+  const Node& node = subnet_.truth().node(origin);
+  return (node.is_switch() ? node.ports.front() : subnet_.truth().port(origin)).address.port_guid;
+}
+
+bool SimTransport::is_limited_member() const { return !is_full_member(partition_); }
+
+void SimTransport::choose_partition() {
+  std::vector<std::uint16_t> table;
+  for (const PartitionKey key : subnet_.partitions(*subnet_.truth().origin)) table.push_back(raw(key));
+  partition_ = mad::choose_partition(table, wished_partition, "the simulated port").key;
+}
+
 void SimTransport::send(const mad::Request& request, std::uint32_t transaction, mad::Patience patience) {
   check_present();
+  if (!request.is_smp()) choose_partition();
   const Event event{.received = {mad::encode(request, transaction), sizeof(mad::Mad)},
                     .destination = request.destination,
                     .patience = patience};
@@ -40,7 +56,8 @@ void SimTransport::send(const mad::Request& request, std::uint32_t transaction, 
 
 void SimTransport::attempt(Event event) {
   const Instant now = subnet_.clock().now();
-  const auto reply = happens(weather.loss) ? std::nullopt : subnet_.deliver(event.received.mad, event.destination);
+  const auto reply =
+      happens(weather.loss) ? std::nullopt : subnet_.deliver(event.received.mad, event.destination, partition_);
   if (reply && !happens(weather.late)) return answer(event, *reply);
   if (reply)
     events_.emplace(now + event.patience.in_all() + weather.wire,

@@ -44,8 +44,11 @@ class SimTransport final : public mad::Transport {
 
   void send(const mad::Request& request, std::uint32_t transaction, mad::Patience patience) override;
   bool receive(mad::Received& into, Instant until) override;
+  std::optional<Guid> local_port_guid() const override;
+  bool is_limited_member() const override;
 
   Weather weather;
+  std::optional<PartitionKey> wished_partition;
   /// As after a reload of the driver: every call fails from then on.
   bool is_gone = false;
   Traffic smps;
@@ -61,6 +64,7 @@ class SimTransport final : public mad::Transport {
     std::optional<NodeIndex> device;
   };
 
+  void choose_partition();
   void attempt(Event event);
   void answer(Event event, const Reply& reply);
   bool happens(double chance);
@@ -68,6 +72,7 @@ class SimTransport final : public mad::Transport {
   void check_present() const;
 
   Subnet& subnet_;
+  PartitionKey partition_{0xFFFF};
   std::mt19937_64 dice_;
   std::multimap<Instant, Event> events_;
   std::vector<Instant> free_at_;  // by device

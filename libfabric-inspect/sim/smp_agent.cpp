@@ -90,7 +90,9 @@ Status put_port_info(Subnet& subnet, const Question& question, MutableBytes data
   put_link_end(is_port_0 ? LinkEnd{PortState::active, PhysicalState::link_up} : port->link, data);
   if (is_port_0 || !node.is_switch()) {
     put_address(address_at(node, is_port_0 ? 0 : port->number), data);
-    put(data, mad::port_info::kMKey, subnet.behaviour(question.entry.node).m_key);
+    const Behaviour& device = subnet.behaviour(question.entry.node);
+    put(data, mad::port_info::kMKey, device.m_key);
+    put(data, mad::port_info::kMKeyProtection, device.m_key != 0 && device.checks_m_key ? 2 : 0);
   }
   return 0;
 }

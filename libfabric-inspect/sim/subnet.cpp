@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/routes.hpp"
 #include "sim/agents.hpp"
 
 namespace fabric_inspect::sim {
@@ -37,6 +38,12 @@ Meter& Subnet::meter(PortRef port) {
 }
 
 Routing& Subnet::routing() { return routing_ ? *routing_ : routing_.emplace(truth_); }
+
+std::vector<PartitionKey> Subnet::partitions(PortRef port) const {
+  const Node& node = truth_.node(port);
+  return (node.is_switch() ? node.ports.front() : truth_.port(port))
+      .partitions.value_or(std::vector{PartitionKey{0xFFFF}});
+}
 
 void Subnet::take_down(PortRef end) {
   const std::optional<PortRef> other = truth_.port(end).peer;
@@ -85,7 +92,22 @@ std::optional<PortRef> Subnet::follow_route(mad::Mad& mad) {
 
 std::optional<PortRef> Subnet::follow_lid(Lid lid) {
   const auto owner = routing().owner(lid);
-  return owner && routing().connects(*truth_.origin, *owner) ? owner : std::nullopt;
+  if (!owner || routing().connects(*truth_.origin, *owner)) return owner;
+  // The planes of one port share its LID.
+  for (const Port& plane : truth_.node(*owner).ports) {
+    const PortRef ref{owner->node, plane.number};
+    if (plane.address.lid == lid && routing().connects(*truth_.origin, ref)) return ref;
+  }
+  return std::nullopt;
+}
+
+bool Subnet::is_partner(PartitionKey sender, PortRef receiver) {
+  const auto matches = [&](PartitionKey own) {
+    return partition_of(own) == partition_of(sender) && (is_full_member(own) || is_full_member(sender));
+  };
+  if (receiver == truth_.origin || std::ranges::any_of(partitions(receiver), matches)) return true;
+  ++violations;
+  return false;
 }
 
 bool Subnet::is_admitted(const mad::Mad& request, NodeIndex node) {
@@ -102,17 +124,19 @@ bool Subnet::is_admitted(const mad::Mad& request, NodeIndex node) {
   return !is_refused;
 }
 
-std::optional<Reply> Subnet::deliver(const mad::Mad& request, const mad::Destination& destination) {
+std::optional<Reply> Subnet::deliver(const mad::Mad& request, const mad::Destination& destination,
+                                     PartitionKey partition) {
   run_script();
   mad::Mad answer = request;
   const bool is_directed = mad::get<mad::Class>(request, mad::header::kClass) == mad::Class::directed_smp;
   const auto entry = is_directed ? follow_route(answer) : follow_lid(destination.lid);
-  if (!entry || !is_admitted(request, entry->node)) return std::nullopt;
+  const mad::Class mgmt_class = class_of(request);
+  if (!entry || (mgmt_class != mad::Class::directed_smp && !is_partner(partition, *entry))) return std::nullopt;
+  if (!is_admitted(request, entry->node)) return std::nullopt;
 
   const Question question{*entry, mad::get<std::uint16_t>(request, mad::header::kAttribute),
                           mad::get<std::uint32_t>(request, mad::header::kModifier),
                           mad::get<PortNumber>(request, mad::header::kPortSelect), destination.queue_pair};
-  const mad::Class mgmt_class = class_of(request);
   mad::MutableBytes data = mad::MutableBytes(answer).subspan(mad::attribute_offset(mgmt_class));
   if (mgmt_class == mad::Class::directed_smp) data = data.first(64);
   std::ranges::fill(data, 0);

@@ -22,6 +22,7 @@ struct Behaviour {
   std::optional<mad::Class> ignored_class;
   std::optional<mad::Attribute> ignored_attribute;
   mad::CounterSupport counters{true, true, true, true, true, true};
+  bool has_error_details = true;
   std::optional<std::uint32_t> counter_queue_pair;  // redirects the performance class there
 
   std::uint64_t m_key = 0;
@@ -43,7 +44,8 @@ class Subnet {
   Subnet& operator=(const Subnet&) = delete;
 
   /// Nothing where the request is lost on the way or ignored. A directed route needs no destination.
-  std::optional<Reply> deliver(const mad::Mad& request, const mad::Destination& destination);
+  std::optional<Reply> deliver(const mad::Mad& request, const mad::Destination& destination,
+                               PartitionKey partition = PartitionKey{0xFFFF});
 
   const Fabric& truth() const { return truth_; }
   /// For changes other than those below.
@@ -53,12 +55,17 @@ class Subnet {
   Routing& routing();
   Clock& clock() const { return clock_; }
 
+  /// The P_Key table of an adapter's port, or of a switch: the truth's, else a full member of the default partition.
+  std::vector<PartitionKey> partitions(PortRef port) const;
+
   /// Both ends count the fall. The cable stays in place.
   void take_down(PortRef end);
   void bring_up(PortRef end);
 
   /// Runs before the first request that is delivered at or after that time.
   void at(Instant when, std::function<void()> action) { script_.emplace(when, std::move(action)); }
+  /// Runs what is due, for when no request comes.
+  void run_script();
 
   /// Requests with a wrong key or partition, each of which would raise a trap at the subnet manager.
   std::uint64_t violations = 0;
@@ -69,10 +76,10 @@ class Subnet {
     LinkEnd link;
   };
 
-  void run_script();
   std::optional<PortRef> follow_route(mad::Mad& mad);
   std::optional<PortRef> follow_lid(Lid lid);
   bool is_admitted(const mad::Mad& request, NodeIndex node);
+  bool is_partner(PartitionKey sender, PortRef receiver);
 
   Fabric truth_;
   Clock& clock_;

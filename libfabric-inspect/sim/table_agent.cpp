@@ -24,8 +24,7 @@ Status answer_partition_table(Subnet& subnet, const Question& question, mad::Mut
   const std::size_t slots = data.size() / 2;
   const std::size_t first = (question.modifier & 0xFFFF) * slots;
   if (first >= partition_slots(node)) return mad::status::kBadField;
-  const Port* port = node.is_switch() ? nullptr : node.find_port(question.entry.port);
-  const std::vector keys = port != nullptr && port->partitions ? *port->partitions : std::vector{PartitionKey{0xFFFF}};
+  const std::vector keys = subnet.partitions(question.entry);
   for (std::size_t slot = first; slot < std::min(keys.size(), first + slots); ++slot) {
     mad::put(data, mad::bytes_at(static_cast<unsigned>(slot - first) * 2, 2), keys[slot]);
   }

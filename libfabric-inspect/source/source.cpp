@@ -1,5 +1,9 @@
 #include "source/source.hpp"
 
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "formats/key_files.hpp"
 #include "mad/umad_transport.hpp"
 #include "sim/demo.hpp"
 #include "sim/sim_transport.hpp"
@@ -9,6 +13,7 @@ namespace fabric_inspect {
 
 Source::Source(SourceOptions options) : options_(std::move(options)) {
   if (const auto path = options_.name_map ? options_.name_map : usual_name_map_path()) names_ = read_name_map(*path);
+  if (options_.keys) key_files_ = std::make_unique<KeyFiles>(*options_.keys);
   if (options_.demo) demo_ = std::make_unique<sim::Demo>(options_.demo_hosts, system_clock());
 }
 
@@ -25,14 +30,34 @@ mad::Scheduler* Source::scheduler() {
   if (!scheduler_ && !options_.from) {
     transport_ = connect();
     scheduler_ = std::make_unique<mad::Scheduler>(*transport_, system_clock(), options_.limits);
+    scheduler_->use_keys(keys());
   }
   return scheduler_.get();
 }
 
 std::unique_ptr<mad::Transport> Source::connect() {
-  if (demo_) return std::make_unique<sim::SimTransport>(demo_->subnet());
-  local_port_ = mad::choose_port(read_local_adapters(), has_mad_interface(), options_.port);
-  return mad::open_umad(*local_port_);
+  if (demo_) {
+    auto transport = std::make_unique<sim::SimTransport>(demo_->subnet());
+    transport->wished_partition = options_.partition;
+    return transport;
+  }
+  const std::vector<LocalAdapter> adapters = read_local_adapters();
+  local_port_ = local_port_ ? mad::choose_same_port(adapters, has_mad_interface(), *local_port_)
+                            : mad::choose_port(adapters, has_mad_interface(), options_.port);
+  return mad::open_umad(*local_port_, options_.partition);
+}
+
+std::shared_ptr<const mad::Keys> Source::keys() { return key_files_ ? key_files_->current() : nullptr; }
+
+std::optional<std::string> Source::note_on_other_fabrics(const Fabric& walked) const {
+  // Behind a gap, a port may be in this fabric after all.
+  if (!local_port_ || options_.port.adapter || options_.port.port || !walked.gaps.empty()) return std::nullopt;
+  std::vector<std::string> labels;
+  for (const mad::ChosenPort& port : mad::ports_elsewhere(read_local_adapters(), walked))
+    labels.push_back(port.label());
+  if (labels.empty()) return std::nullopt;
+  return fmt::format("this is the fabric of {}; choose another fabric or plane of this host with -C and -P: {}",
+                     local_port_->smi.label(), join(labels));
 }
 
 }  // namespace fabric_inspect

@@ -19,6 +19,8 @@ namespace sim {
 class Demo;
 }
 
+class KeyFiles;
+
 struct SourceOptions {
   mad::PortWish port;
   mad::Limits limits;
@@ -27,11 +29,13 @@ struct SourceOptions {
   std::optional<unsigned> demo_hosts;   // a fat tree in place of the demo cluster
   std::optional<std::string> name_map;  // a path; else the usual file, if there is one
   Selector selector;
+  std::optional<std::string> keys;  // a path
+  std::optional<PartitionKey> partition;
 };
 
 class Source {
  public:
-  /// Throws InputError for a name map that cannot be read.
+  /// Throws InputError for a name map or keys that cannot be read.
   explicit Source(SourceOptions options);
   ~Source();
 
@@ -51,8 +55,15 @@ class Source {
   /// For asking more than the walk does. Null for a saved fabric. Throws AccessError.
   mad::Scheduler* scheduler();
 
-  /// A transport of the caller's own, from a port chosen afresh. Not for a saved fabric. Throws AccessError.
+  /// A transport of the caller's own, always from the port that the first call chose. Not for a saved fabric. Throws
+  /// AccessError.
   std::unique_ptr<mad::Transport> connect();
+
+  /// As their files hold them now; the same object until those change. Null without --keys.
+  std::shared_ptr<const mad::Keys> keys();
+
+  /// A sentence on this machine's ports in other fabrics or planes, where it has some and the user named no port.
+  std::optional<std::string> note_on_other_fabrics(const Fabric& walked) const;
 
   /// The port that was last chosen on this machine.
   const std::optional<mad::PortChoice>& local_port() const { return local_port_; }
@@ -63,6 +74,7 @@ class Source {
  private:
   SourceOptions options_;
   NameMap names_;
+  std::unique_ptr<KeyFiles> key_files_;
   std::optional<mad::PortChoice> local_port_;
   std::unique_ptr<sim::Demo> demo_;
   std::unique_ptr<mad::Transport> transport_;

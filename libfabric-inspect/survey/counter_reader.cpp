@@ -9,7 +9,8 @@ namespace fabric_inspect {
 namespace {
 
 mad::Request counter_request(mad::Attribute attribute, const CounterTarget& target) {
-  return {.attribute = attribute, .destination = {target.lid}, .port_select = target.port};
+  return {
+      .attribute = attribute, .destination = {target.lid}, .port_select = target.port, .addressee = target.port_guid};
 }
 
 CounterReader::Result failure(const mad::Answer& answer) {
@@ -33,20 +34,31 @@ struct PendingReading {
 }  // namespace
 
 std::optional<CounterTarget> counter_target(const Fabric& fabric, PortRef ref) {
-  const auto lid = fabric.port(ref).address.lid;
-  if (!lid) return std::nullopt;
-  return CounterTarget{fabric.node(ref).id, ref.port, *lid, has_known_wait_unit(fabric.node(ref))};
+  const auto is_unconfigured = [&](PortRef end) {
+    return !fabric.node(end).is_switch() &&
+           fabric.port(end).link.state.value_or(PortState::active) != PortState::active;
+  };
+  const Address& address = fabric.port(ref).address;
+  if (!address.lid || is_unconfigured(ref) || (fabric.origin && is_unconfigured(*fabric.origin))) return std::nullopt;
+  return CounterTarget{fabric.node(ref).id, ref.port, *address.lid, address.port_guid,
+                       has_known_wait_unit(fabric.node(ref))};
+}
+
+const CounterReader::Device* CounterReader::find(NodeId node, std::optional<Guid> port_guid) const {
+  const auto found = devices_.find({node, port_guid});
+  return found == devices_.end() ? nullptr : &found->second;
 }
 
 void CounterReader::read(const CounterTarget& target, Handler handler) {
-  Device& device = devices_[target.node];
+  Device& device = devices_[{target.node, target.port_guid}];
   if (device.support) return ask_counters(target, device, std::move(handler));
   device.waiting.emplace_back(target, std::move(handler));
   if (device.waiting.size() == 1) ask_support(target, device);
 }
 
 void CounterReader::ask_support(const CounterTarget& target, Device& device) {
-  const mad::Request request{.attribute = mad::kClassPortInfo, .destination = {target.lid}};
+  const mad::Request request{
+      .attribute = mad::kClassPortInfo, .destination = {target.lid}, .addressee = target.port_guid};
   scheduler_.ask(target.node, request, [this, target, &device](const mad::Answer& answer) {
     if (answer) device.support = mad::decode_counter_support(answer.data);
     if (answer.outcome == mad::Outcome::refused) device.support.emplace();  // PortCounters is mandatory
@@ -86,14 +98,13 @@ void CounterReader::ask_counters(const CounterTarget& target, Device& device, Ha
 
 bool CounterReader::may_have_fec(const Fabric& fabric, PortRef ref) const {
   const Port& port = fabric.port(ref);
-  const auto device = devices_.find(fabric.node(ref).id);
-  return device != devices_.end() && device->second.support && !device->second.lacks_fec &&
-         port.link.speed >= Speed::fdr && port.address.capabilities &&
-         (port.address.capabilities->mask2 & capability2::kPortInfoExtended) != 0;
+  const Device* device = find(fabric.node(ref).id, port.address.port_guid);
+  return device != nullptr && device->support && !device->lacks_fec && port.link.speed >= Speed::fdr &&
+         port.address.capabilities && (port.address.capabilities->mask2 & capability2::kPortInfoExtended) != 0;
 }
 
 void CounterReader::read_fec(const CounterTarget& target, const mad::Route& route, Handler handler) {
-  Device& device = devices_[target.node];
+  Device& device = devices_[{target.node, target.port_guid}];
   // Both attributes are optional, and some devices ignore what they lack.
   const auto on_mode = [this, target, &device, handler = std::move(handler)](const mad::Answer& mode) {
     device.lacks_fec |= mode.outcome == mad::Outcome::refused;
@@ -113,16 +124,35 @@ void CounterReader::read_fec(const CounterTarget& target, const mad::Route& rout
   scheduler_.ask(target.node, {mad::kPortInfoExtended, target.port, route}, on_mode, mad::Expect::maybe);
 }
 
-std::optional<std::uint8_t> CounterReader::tick(NodeId node) const {
-  const auto device = devices_.find(node);
-  return device == devices_.end() ? std::nullopt : device->second.tick;
+bool CounterReader::may_have_error_details(const CounterTarget& target) const {
+  const Device* device = find(target.node, target.port_guid);
+  return device != nullptr && !device->lacks_error_details;
 }
 
-void CounterReader::forget(NodeId node) {
-  const auto device = devices_.find(node);
-  if (device == devices_.end()) return;
-  device->second.support.reset();
-  device->second.lacks_fec = false;
+void CounterReader::read_error_details(const CounterTarget& target, Handler handler) {
+  Device& device = devices_[{target.node, target.port_guid}];
+  const auto on_answer = [&device, handler = std::move(handler)](const mad::Answer& answer) {
+    device.lacks_error_details |= answer.outcome == mad::Outcome::refused;
+    if (!answer) return handler({answer.cause(), {}, answer.at});
+    ErrorDetails details;
+    for (std::size_t i = 0; i < details.size(); ++i)
+      details[i] = mad::get<std::uint16_t>(answer.data, mad::error_detail(i));
+    handler({.at = answer.at, .error_details = details});
+  };
+  scheduler_.ask(target.node, counter_request(mad::kPortRcvErrorDetails, target), on_answer, mad::Expect::maybe);
+}
+
+std::optional<std::uint8_t> CounterReader::tick(const CounterTarget& target) const {
+  const Device* device = find(target.node, target.port_guid);
+  return device == nullptr ? std::nullopt : device->tick;
+}
+
+void CounterReader::forget(const CounterTarget& target) {
+  const auto found = devices_.find({target.node, target.port_guid});
+  if (found == devices_.end()) return;
+  Device& device = found->second;
+  device.support.reset();
+  device.lacks_fec = device.lacks_error_details = false;
 }
 
 }  // namespace fabric_inspect

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "survey/directed_routes.hpp"
+#include "survey/lid_owner.hpp"
 
 namespace fabric_inspect {
 
@@ -17,24 +18,26 @@ std::vector<PortRef> ports_with_counters(const Fabric& fabric) {
 void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports, const Progress& progress) {
   const Instant start = reader.scheduler().clock().now();
   const WallTime wall_start = reader.scheduler().clock().wall();
-  std::vector<std::pair<NodeId, std::shared_ptr<CounterReading>>> readings;
+  const SharedLids shared(fabric);
+  std::vector<std::pair<CounterTarget, std::shared_ptr<CounterReading>>> readings;
   for (const PortRef ref : ports) {
     Port& port = fabric.port(ref);
     const auto target = counter_target(fabric, ref);
     port.counters.reset();
-    port.counters_missing = Cause::no_lid;
-    if (!target) continue;
-    reader.read(*target, [&, node = target->node](const CounterReader::Result& result) {
+    port.counters_missing = target ? Cause::duplicate_lid : Cause::no_lid;
+    if (!target || shared.contains(target->lid)) continue;
+    reader.read(*target, [&, target](const CounterReader::Result& result) {
       port.counters_missing = result.missing;
       if (result.missing) return;
       const WallTime read_at = wall_start + std::chrono::floor<WallTime::duration>(result.at - start);
       port.counters =
-          readings.emplace_back(node, std::make_shared<CounterReading>(CounterReading{read_at, result.values})).second;
+          readings.emplace_back(*target, std::make_shared<CounterReading>(CounterReading{read_at, result.values}))
+              .second;
       if (progress) progress(readings.size(), "ports read");
     });
   }
   reader.scheduler().run_until_idle();
-  for (const auto& [node, reading] : readings) reading->tick = reader.tick(node);
+  for (const auto& [target, reading] : readings) reading->tick = reader.tick(target);
 }
 
 void survey_fec_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/error.hpp"
+#include "survey/key_advice.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -34,10 +34,7 @@ void Walker::finish(const Progress& progress) {
 
 void Walker::on_local_node(const mad::Answer& answer) {
   const auto info = answer ? mad::decode_node_info(answer.data) : std::nullopt;
-  if (!info) {
-    throw AccessError("the local port does not answer subnet management packets",
-                      "an M_Key may protect it; a virtual function needs a physical adapter; else see dmesg");
-  }
+  if (!info) throw silent_local_port_error(scheduler_.key_ring());
   fabric_.origin = PortRef{0, info->kind == NodeKind::switch_ ? PortNumber{0} : info->entry_port};
   const NodeIndex local = add_node(*info, {});
   visits_[local].exits.resize(fabric_.nodes[local].ports.size());

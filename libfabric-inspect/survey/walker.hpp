@@ -97,6 +97,7 @@ class Walker {
     bool is_stalled = false;      // silent, so nothing more is asked in this round
     bool is_dormant = false;      // what it left undone waits until somebody asks for it
     bool is_rechecked = false;
+    bool is_protected = false;  // by an M_Key
     std::optional<bool> answers_fdr10;
   };
 
@@ -151,6 +152,7 @@ class Walker {
 
   // walker_result.cpp
   void add_gaps(NodeIndex index, Fabric& fabric) const;
+  void blame_keys(Fabric& fabric) const;
 
   /// Stores a fact, and notes whether it is news.
   template <class T>

@@ -74,6 +74,7 @@ void Walker::on_address(NodeIndex index, mad::Bytes port_info) {
   Address address = mad::decode_address(port_info);
   address.port_guid = visits_[index].info.port_guid;
   for (Port& port : node.ports) update(port.address, address);
+  visits_[index].is_protected = mad::get<bool>(port_info, mad::port_info::kMKeyProtection);
 
   const PortNumber own_port = node.is_switch() ? 0 : node.ports.front().number;
   if ((address.capabilities->mask & capability::kIsSm) != 0) {

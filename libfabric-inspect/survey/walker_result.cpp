@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "survey/key_advice.hpp"
 #include "survey/sightings.hpp"
 #include "survey/walker.hpp"
 
@@ -48,9 +49,24 @@ Fabric Walker::fabric() const {
     add_gaps(index, fabric);
     if (const auto& manager = visits_[index].manager) fabric.managers->emplace_back(*manager).at.node = index;
   }
+  blame_keys(fabric);
   share_fdr10(fabric);
   merge_sightings(fabric);
   return fabric;
+}
+
+/// A link is active only if a subnet manager has had answers from both its ends. A key is then the likely cause of
+/// silence where the near end has one too, or where no fewer devices are silent than have answered.
+void Walker::blame_keys(Fabric& fabric) const {
+  const auto is_suspect = [&](const Gap& gap) {
+    return gap.cause == Cause::no_answer && fabric.port(*gap.at).link.state == PortState::active;
+  };
+  const bool is_widespread = std::ranges::count_if(fabric.gaps, is_suspect) >= std::ssize(visits_);
+  for (Gap& gap : fabric.gaps) {
+    if (!is_suspect(gap) || !(is_widespread || visits_[gap.at->node].is_protected)) continue;
+    const auto route = visits_[gap.at->node].route.through(gap.at->port);
+    if (route) gap.detail = explain_locked_far_end(scheduler_.key_ring().standing(*route));
+  }
 }
 
 void Walker::add_gaps(NodeIndex index, Fabric& fabric) const {

@@ -3,7 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
+#include "sim/clusters.hpp"
+#include "sim/host.hpp"
 #include "support/scratch.hpp"
+#include "support/sim_rig.hpp"
 #include "support/thrown.hpp"
 
 namespace fabric_inspect::mad {
@@ -106,10 +109,31 @@ TEST_F(PortChoiceTest, NeverSwapsANamedPortForABetterOne) {
   EXPECT_THAT(refusal({"mlx5_0", 2}), HasSubstr("no port 2 on mlx5_0"));
 }
 
-TEST(DefaultPartition, IsFoundWhereverItLies) {
-  EXPECT_EQ(default_pkey_index(std::vector<std::uint16_t>{0x8001, 0x7FFF, 0xFFFF}), 2);
-  EXPECT_EQ(default_pkey_index(std::vector<std::uint16_t>{0x8001, 0x7FFF}), 1);
-  EXPECT_EQ(default_pkey_index(std::vector<std::uint16_t>{0x8001, 0}), std::nullopt);
+TEST_F(PortChoiceTest, KeepsToItsPortThroughAReloadThatRenamesIt) {
+  add("mlx5_0", {.guid_end = "aaaa"});
+  const PortChoice first = choose();
+  const auto again = [&] { return choose_same_port(read_local_adapters(sysfs_.path()), true, first).smi.label(); };
+  add("mlx5_0", {.guid_end = "bbbb"});
+  EXPECT_THAT(test::message_of<AccessError>(again), HasSubstr("mlx5_0 port 1 is gone"));
+  add("mlx5_1", {.state = "1: DOWN", .physical_state = "2: Polling", .guid_end = "aaaa"});
+  EXPECT_THAT(test::message_of<AccessError>(again), HasSubstr("mlx5_1 port 1 is down"));
+  add("mlx5_1", {.guid_end = "aaaa"});
+  EXPECT_EQ(again(), "mlx5_1 port 1");
+}
+
+TEST(PortsOfAHost, LeadToItsSeveralFabricsAndPlanes) {
+  test::SimRig planar(sim::planar_cluster()), split(sim::split_cluster());
+  sim::Host host;
+  host.attach(planar.subnet);
+  host.attach(split.subnet);
+  const PortChoice choice = choose_port(host.adapters(), true, {"smi0", 3});
+  EXPECT_EQ(choice.gsi.label(), "mlx5_0 port 1");
+  EXPECT_EQ(choose_same_port(host.adapters(), true, choice).smi.label(), "smi0 port 3");
+  EXPECT_TRUE(host.open("smi0", 3).value().serves_smps);
+
+  std::vector<std::string> others;
+  for (const ChosenPort& port : ports_elsewhere(host.adapters(), planar.walk())) others.push_back(port.label());
+  EXPECT_THAT(others, testing::ElementsAre("mlx5_1 port 1", "smi0 port 1", "smi0 port 2", "smi0 port 4"));
 }
 
 }  // namespace

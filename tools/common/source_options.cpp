@@ -2,7 +2,9 @@
 
 #include <unordered_set>
 
+#include "base/error.hpp"
 #include "jobs/host_list.hpp"
+#include "mad/partition_choice.hpp"
 #include "sim/clusters.hpp"
 
 namespace fabric_inspect::cli {
@@ -15,6 +17,13 @@ Parser host_lists(std::vector<std::string>& into) {
     for (std::string& host : read_host_list(given)) {
       if (!earlier.contains(host)) into.push_back(std::move(host));
     }
+  };
+}
+
+Parser partition_key(std::optional<PartitionKey>& into) {
+  return [&into](const std::string& given) {
+    into = mad::parse_partition_key(given);
+    if (!into) throw InputError("'" + given + "' is not a partition's key", "write it in hexadecimal, as in 0x8001");
   };
 }
 
@@ -49,6 +58,9 @@ void add_source_options(Command& command, SourceOptions& into, SavedFabrics save
   command.option("--rail", "PATTERN", text(into.selector.rail), "Only adapters with such names: mlx5_[0-3]")
       .group(heading);
   command.option("--node-name-map", "FILE", text(into.name_map), "Names for GUIDs, as infiniband-diags takes them")
+      .group(heading);
+  command.option("--keys", "PATH", text(into.keys), "OpenSM's key folder, or a file with the M_Key").group(heading);
+  command.option("--pkey", "KEY", partition_key(into.partition), "The partition for counters and firmware")
       .group(heading);
   command.option("-t,--timeout", "MS", timeout, "How long to wait for each try (500)").group(heading);
   command.option("--retries", "N", number(into.limits.patience.retries, 0, 20), "Further tries (2)").group("");

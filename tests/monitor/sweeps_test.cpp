@@ -1,0 +1,250 @@
+// What the engine reads, and what it makes of counters that fall, fill up or go missing.
+#include <gtest/gtest.h>
+
+#include "monitor/sample_codec.hpp"
+#include "monitor/watch_rig.hpp"
+#include "sim/clusters.hpp"
+
+namespace fabric_inspect::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Sweeps : testing::Test, WatchRig {
+  static constexpr PortRef kHost{4, 1}, kHostsLeafPort{kFirstLeaf + 1, 2}, kUncabled{kFirstLeaf + 1, 8};
+  static constexpr unsigned kLinkEnds = 30, kDevices = 14;
+
+  void count_requests() {
+    on_request = [this](const mad::Request& request) {
+      if (!request.is_smp()) ++asked[request.attribute.id];
+    };
+  }
+  const Node& seen_node(NodeIndex index) const { return seen().nodes[*seen().find(subnet.truth().nodes[index].id)]; }
+
+  std::map<std::uint16_t, unsigned> asked;
+};
+
+TEST_F(Sweeps, ReadBothEndsOfEveryLinkWithOneMadEach) {
+  count_requests();
+  start();
+  EXPECT_TRUE(knows_the_truth());
+  EXPECT_EQ(asked[mad::kClassPortInfo.id], kDevices);
+  asked.clear();
+  for (int i = 0; i < 60; ++i) next();
+  EXPECT_EQ(asked[mad::kClassPortInfo.id], 0U);
+  EXPECT_EQ(asked[mad::kPortCounters.id], 0U);
+  EXPECT_NEAR(asked[mad::kPortCountersExtended.id], 60 * kLinkEnds + 19, 1);  // each down port once a minute
+  EXPECT_EQ(sweep().mads_sent, smps + gmps);
+  EXPECT_EQ(sweep().timeouts, 0U);
+}
+
+TEST_F(Sweeps, TakeRatesFromEachAnswersOwnTime) {
+  send(kHost, 12e9);
+  subnet.behaviour(kHostsLeafPort.node).counters = {.extended = true};
+  send(kHostsLeafPort, 3e9);
+  start();
+  weather.loss = 0.2;  // so that answers come half a second late, or not in their sweep
+  unsigned rates = 0;
+  for (int i = 0; i < 100; ++i) {
+    next();
+    EXPECT_NEAR(tx_rate(kHost).value_or(12e9), 12e9, 12e9 * 0.002);
+    EXPECT_NEAR(tx_rate(kHostsLeafPort).value_or(3e9), 3e9, 3e9 * 0.002);
+    rates += tx_rate(kHost).has_value() + tx_rate(kHostsLeafPort).has_value();
+  }
+  EXPECT_GT(rates, 140U);
+}
+
+TEST_F(Sweeps, ReportEveryErrorCounterThatRises) {
+  start();
+  for (const Counter counter : kCounters) {
+    if (!is_error(counter) || counter == Counter::fec_uncorrectable_blocks) continue;
+    set(kHost, counter, 3);
+    next();
+    EXPECT_EQ(rise(kHost, counter), 3U) << info(counter).name;
+    EXPECT_EQ(frame().rises.size(), 1U);
+  }
+}
+
+TEST_F(Sweeps, ReadDownPortsAndFecWithinAMinute) {
+  watch.starts_thoroughly = true;
+  start();
+  EXPECT_EQ(sample(kHost).values[Counter::fec_uncorrectable_blocks], 0U);
+  set(kUncabled, Counter::symbol_errors, 7);
+  EXPECT_LE(seconds_until([&] { return rise(kUncabled, Counter::symbol_errors) == 7; }), 61);
+  set(kHost, Counter::fec_corrected_blocks, 5000);
+  set(kHost, Counter::fec_uncorrectable_blocks, 2);
+  EXPECT_LE(seconds_until([&] { return rise(kHost, Counter::fec_uncorrectable_blocks) == 2; }), 61);
+  EXPECT_EQ(rise(kHost, Counter::fec_corrected_blocks), 0U);
+  EXPECT_EQ(sample(kHost).values[Counter::fec_corrected_blocks], 5000U);
+}
+
+TEST_F(Sweeps, ShowAFullCounterAsSaturated) {
+  subnet.behaviour(kHost.node).counters = {};
+  set(kHost, Counter::symbol_errors, 70'000);
+  send(kHost, 20e9);
+  run_for(3s);
+  EXPECT_TRUE(sample(kHost).values.is_saturated(Counter::symbol_errors));
+  EXPECT_TRUE(sample(kHost).values.is_saturated(Counter::tx_data));
+  EXPECT_EQ(tx_rate(kHost), std::nullopt);
+}
+
+TEST_F(Sweeps, GiveNoRateForTheIntervalOfAReset) {
+  send(kHost, 1e9);
+  run_for(10s);
+  subnet.meter(kHost).clear(clock.now());
+  next();
+  EXPECT_EQ(tx_rate(kHost), std::nullopt);
+  EXPECT_FALSE(sample(kHost).is_stale());
+  next();
+  EXPECT_NEAR(tx_rate(kHost).value(), 1e9, 1e6);
+}
+
+TEST_F(Sweeps, GiveNoRateForAJumpThatTheLinkCannotCarry) {
+  start();
+  set(kHost, Counter::tx_data, 1e15);
+  next();
+  EXPECT_EQ(tx_rate(kHost), std::nullopt);
+  next();
+  EXPECT_EQ(tx_rate(kHost), 0);
+}
+
+TEST_F(Sweeps, ShowASilentPortAsStaleAndLoseNoErrorsOfItsSilence) {
+  start();
+  subnet.behaviour(kHost.node).is_silent = true;
+  set(kHost, Counter::symbol_errors, 9);
+  run_for(5s);
+  EXPECT_EQ(sample(kHost).missing, Cause::no_answer);
+  EXPECT_EQ(tx_rate(kHost), std::nullopt);
+  EXPECT_EQ(tx_rate(kHostsLeafPort), 0);
+  EXPECT_FALSE(sweep().is_complete());
+  subnet.behaviour(kHost.node).is_silent = false;
+  EXPECT_LE(seconds_until([&] { return rise(kHost, Counter::symbol_errors) == 9; }), 6);
+}
+
+TEST_F(Sweeps, AskASilentSwitchWithOneRequestAtIntervalsThatDoubleUpToAMinute) {
+  start();
+  subnet.behaviour(kFirstSpine).ignored_class = mad::Class::performance;
+  run_for(3s);
+  std::vector<double> times;
+  on_request = [&](const mad::Request& request) {
+    if (request.destination.lid == subnet.truth().nodes[kFirstSpine].lid())
+      times.push_back(to_seconds(clock.now().time_since_epoch()));
+  };
+  run_for(5min);
+  ASSERT_GE(times.size(), 8U);
+  EXPECT_LE(times.size(), 11U);
+  EXPECT_NEAR(times.back() - times[times.size() - 2], 61.5, 0.1);
+}
+
+TEST_F(Sweeps, AskASilentHostAtOnceWhenItsLinkChanges) {
+  start();
+  subnet.behaviour(kHost.node).is_silent = true;
+  run_for(200s);
+  subnet.behaviour(kHost.node).is_silent = false;
+  reboot(kHost.node, 3s);
+  EXPECT_LE(seconds_until([&] { return knows_the_truth(); }), 9);
+}
+
+TEST(SweepsOfALargeFabric, KeepTheirLimitsAndTheirPaceAmongSilentHosts) {
+  WatchRig rig(sim::fat_tree(800));
+  rig.next();
+  const double undisturbed = rig.sweep().seconds;
+  EXPECT_EQ(rig.transport->gmps.in_all.peak, 128U);
+  EXPECT_EQ(rig.transport->gmps.peak_at_a_device, 4U);
+  for (NodeIndex host = 100; host < 400; ++host) rig.subnet.behaviour(host).is_silent = true;
+  for (int i = 0; i < 40; ++i) {
+    rig.next();
+    EXPECT_LT(rig.sweep().seconds, i < 3 ? 1 : 3 * undisturbed) << i;
+    EXPECT_EQ(std::ranges::count_if(rig.sweep().samples, &Sample::is_stale), 300) << i;
+  }
+}
+
+TEST(SweepsOfAnAdapter, ReadOnePortWhileTheOtherIsSilent) {
+  sim::Builder builder;
+  const NodeIndex local = builder.add(sim::kConnectX3, "a HCA-1"), dual = builder.add(sim::kConnectX3, "b HCA-1");
+  const NodeIndex leaf = builder.add(sim::kSwitchX, "leaf");
+  for (const NodeIndex adapter : {local, dual, dual}) builder.cable(adapter, leaf);
+  builder.add_manager({local, 1}, ManagerState::master, 1);
+  WatchRig rig(builder.finish({local, 1}));
+  rig.subnet.edit().port({dual, 1}).partitions = {PartitionKey{0x8005}};
+  rig.run_for(5s);
+  for (int i = 0; i < 20; ++i) {
+    rig.next();
+    EXPECT_TRUE(rig.sample({dual, 1}).is_stale());
+    EXPECT_EQ(rig.tx_rate({dual, 2}), 0);
+    EXPECT_LT(rig.sweep().seconds, 0.01);
+  }
+}
+
+TEST_F(Sweeps, SendOnlyToTheHostsThatAreWatched) {
+  watch.selector.hosts = {"n3", "n4"};
+  start();
+  std::set<Lid> asked_at;
+  on_request = [&](const mad::Request& request) {
+    if (!request.is_smp()) asked_at.insert(request.destination.lid);
+  };
+  run_for(70s);
+  EXPECT_EQ(asked_at, (std::set{Lid{4}, Lid{5}, Lid{11}}));
+}
+
+TEST_F(Sweeps, ReadErrorDetailsOnlyWhenToldAndWhereThereAreSome) {
+  watch.reads_error_details = true;
+  subnet.meter(kHost).error_details = {1, 2, 3, 4, 5, 65'535};
+  subnet.behaviour(kHostsLeafPort.node).has_error_details = false;
+  subnet.behaviour(1).ignored_attribute = mad::kPortRcvErrorDetails;
+  run_for(3s);
+  count_requests();
+  next();
+  EXPECT_EQ(sample(kHost).error_details, (ErrorDetails{1, 2, 3, 4, 5, 65'535}));
+  EXPECT_EQ(sample(kHostsLeafPort).error_details, std::nullopt);
+  EXPECT_EQ(asked[mad::kPortRcvErrorDetails.id], kLinkEnds - 5 - 1);
+  EXPECT_TRUE(sweep().is_complete());
+  EXPECT_EQ(decode_samples(encode_samples(sweep().samples, {}), sweep().samples.size(), {}), sweep().samples);
+  subnet.behaviour(kHost.node).is_silent = true;
+  next();
+  EXPECT_EQ(sample(kHost).error_details, std::nullopt);
+}
+
+TEST_F(Sweeps, KnowFirmwareFromTheFirstAndCountUptimeWithoutAsking) {
+  watch.reads_firmware = true;
+  start();
+  const Firmware& truth = *subnet.truth().node(kHost).firmware;
+  EXPECT_EQ(seen_node(kHost.node).firmware.value().psid, truth.psid);
+  const auto topology = sweep().topology;
+  count_requests();
+  run_for(100s);
+  EXPECT_NEAR(sweep().uptime_seconds(seen_node(kHost.node)).value(), *truth.uptime_seconds + 100.0, 1.1);
+  EXPECT_EQ(asked[mad::kGeneralInfo.id], 0U);
+  EXPECT_EQ(sweep().topology, topology);
+  subnet.behaviour(kHost.node).is_silent = true;
+  next();
+  EXPECT_EQ(sweep().uptime_seconds(seen_node(kHost.node)), std::nullopt);
+}
+
+TEST_F(Sweeps, NoticeARestartBetweenTwoOfThemAndTheFirmwareThatItBrought) {
+  watch.reads_firmware = true;
+  send(kHost, 1e9);
+  run_for(10s);
+  subnet.meter(kHost).clear(clock.now());
+  Firmware& firmware = *subnet.edit().nodes[kHost.node].firmware;
+  firmware.version = {20, 43, 1014};
+  firmware.uptime_seconds = 1;
+  next();
+  EXPECT_EQ(sweep().uptime_seconds(seen_node(kHost.node)), std::nullopt);
+  next();
+  EXPECT_EQ(seen_node(kHost.node).firmware.value().version, firmware.version);
+  EXPECT_NEAR(sweep().uptime_seconds(seen_node(kHost.node)).value(), 1, 0.1);
+}
+
+TEST_F(Sweeps, AreNotHeldUpByADeviceThatIgnoresTheFirmwareQuestion) {
+  watch.reads_firmware = true;
+  subnet.behaviour(kHost.node).ignored_class = mad::Class::vendor;
+  start();
+  EXPECT_EQ(seen_node(kHost.node).firmware_missing.value().cause, Cause::no_answer);
+  count_requests();
+  EXPECT_GT(seconds_until([&] { return sweep().seconds > 0.01; }, 5min), 300);
+  EXPECT_EQ(asked[mad::kGeneralInfo.id], 3U);
+}
+
+}  // namespace
+}  // namespace fabric_inspect::test
