@@ -36,8 +36,7 @@ TEST(ReadCablingPlan, ReadsASheetAsPeopleSaveIt) {
            "Host,Switch,Switch Port,HCA port\nn1,sw,7,1\n# spare, for later, not, yet\n",
            "name,port,peer_name,peer_port\nn1,1,sw,7,\n",
            "\uFEFFa,port,b,port\nn1\u200B,1,sw,7\n\uFEFFa,port,b,port\n",
-           "a,port,b,port,rack\nn1,1,sw,7,S\xFC"
-           "d\n",
+           "a,port,b,port,rack\nn1,1,sw,7,B\xFCro\n",
            "To,Port,From,Port\nsw,7,n1,1\n",
            "Start,Start port,End,End port\n#n0,1,sw,6\nn1,'1,sw,7\nspare,,sw,8\n",
            "rack #,#Fields:StartDevice,StartPort,StartDeviceLocation,EndDevice,EndPort\n,n1,Port 1,,sw,Port 7\n",

@@ -99,6 +99,7 @@ std::vector<std::string> describe_managers(const Fabric& fabric) {
   std::vector<SubnetManager> managers = *fabric.managers;
   std::ranges::stable_sort(managers, std::greater{}, &SubnetManager::state);
   std::vector<std::string> lines;
+  lines.reserve(managers.size());
   for (const auto& [at, state, priority, activity] : managers) {
     lines.push_back(fmt::format("{:<8} {}{}", state ? word(*state) : "silent",
                                 at.port == 0 ? fabric.node(at).label() : fabric.label(at),
