@@ -21,6 +21,7 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitial
 # Each tool loads only the libraries that it calls.
 add_link_options(LINKER:--as-needed)
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/folders.cmake)
 
@@ -29,6 +30,8 @@ add_subdirectory(libfabric-inspect)
 add_subdirectory(tools)
 add_subdirectory(tui)
 add_subdirectory(man)
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

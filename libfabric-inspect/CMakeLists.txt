@@ -1,5 +1,6 @@
 add_library(fabric-inspect STATIC)
 folders_with(*.cpp layers)
+list(REMOVE_ITEM layers api)
 target_folders(fabric-inspect ${layers})
 target_include_directories(fabric-inspect PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(fabric-inspect SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
@@ -14,3 +15,5 @@ endforeach()
 string(CONFIGURE "${page_html}" page @ONLY)
 file(CONFIGURE OUTPUT generated/html_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 target_include_directories(fabric-inspect PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+add_subdirectory(api)

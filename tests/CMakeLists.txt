@@ -23,6 +23,8 @@ foreach(folder IN LISTS folders)
   add_dependencies(unit-tests ${folder}-tests)
 endforeach()
 
+target_link_libraries(api-tests PRIVATE fabric-inspect::fabric-inspect)
+
 add_library(stand-in MODULE rig/stand_in.cpp)
 target_link_libraries(stand-in PRIVATE fabric-inspect)
 

@@ -12,5 +12,11 @@ foreach(tool IN LISTS tools)
   add_executable(${tool})
   target_folders(${tool} ${tool})
   target_link_libraries(${tool} PRIVATE tools-common)
+  add_custom_command(TARGET ${tool} POST_BUILD BYPRODUCTS ${tool}.bash _${tool}
+                     COMMAND ${tool} --completion bash > ${tool}.bash COMMAND ${tool} --completion zsh > _${tool})
+  install(TARGETS ${tool})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${tool}.bash RENAME ${tool}
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_${tool} DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 endforeach()
 add_dependencies(programs tools-common ${tools})

@@ -5,6 +5,8 @@
 
 #include <charconv>
 
+#include "common/completion.hpp"
+
 namespace fabric_inspect::cli {
 namespace {
 
@@ -25,6 +27,19 @@ struct ShortHelp : CLI::Formatter {
     return option->get_type_name().empty() || option->get_expected_max() == 0 ? "" : " " + option->get_type_name();
   }
 };
+
+CommandOutline outline_of(const CLI::App& app) {
+  CommandOutline outline{app.get_name(), app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_positional()) continue;
+    OptionOutline& entry = outline.options.emplace_back(OptionOutline{.choices = option->get_option_text(), .help = option->get_description()});
+    for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
+    if (option->get_expected_max() > 0) entry.value = option->get_type_name();
+  }
+  for (const CLI::App* command : app.get_subcommands({})) outline.commands.push_back(outline_of(*command));
+  return outline;
+}
 
 }  // namespace
 
@@ -75,6 +90,11 @@ Option& Option::needs(const Option& other) {
   return *this;
 }
 
+Option& Option::suggest(std::span<const std::string_view> words) {
+  option_->option_text(join({words.begin(), words.end()}, " "));
+  return *this;
+}
+
 Option& Option::group(const std::string& heading) {
   option_->group(heading);
   return *this;
@@ -115,6 +135,11 @@ CommandLine::CommandLine(const std::string& tool, const std::string& summary)
   app_->get_formatter()->label("SUBCOMMAND", "COMMAND");
   app_->set_help_flag("-h,--help", "Show this help");
   app_->set_version_flag("-V,--version", tool + " (fabric-inspect) " FABRIC_INSPECT_VERSION, "Show the version");
+  const Parser print_completion = [this](const std::string& shell) {
+    if (shell != "bash" && shell != "zsh") throw InputError("'" + shell + "' is not bash or zsh");
+    throw CLI::CallForVersion((shell == "bash" ? bash_completion : zsh_completion)(outline_of(*app_)), 0);
+  };
+  option("--completion", "SHELL", print_completion, "Print the completions for a shell").suggest(words("bash", "zsh")).group("");
 }
 
 CommandLine::~CommandLine() = default;

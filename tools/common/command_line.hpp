@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,8 @@ class Option {
   Option& repeatable();
   Option& excludes(const Option& other);
   Option& needs(const Option& other);
+  /// The values that the shell completes.
+  Option& suggest(std::span<const std::string_view> words);
   /// The heading under which --help lists it. An empty one leaves it to the manual.
   Option& group(const std::string& heading);
 

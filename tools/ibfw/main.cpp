@@ -35,7 +35,7 @@ Command add_query(CommandLine& line, FirmwareOptions& options) {
   add_device_options(query, options);
   const Option local =
       query.flag("--local", options.local, "This host's adapters, without privilege").excludes(targets);
-  query.option("--sysfs", "FOLDER", text(options.sysfs), "A copy of /sys").needs(local).group("");
+  query.option("--sysfs", "DIR", text(options.sysfs), "A copy of /sys").needs(local).group("");
   query.examples({"ibfw query", "ibfw query 'node[01-16]' leaf03 lid-12", "ibfw query --local"});
   return query;
 }

@@ -41,6 +41,7 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
   const Option json_flag = line.flag("--json", json, "A frame a line, with every linked port");
   line.option("--view", "NAMES", view_list(options.views),
               "hosts, switches, links, errors, congestion, map, jobs, events")
+      .suggest(kWords<tui::View>)
       .repeatable()
       .excludes(json_flag);
   line.flag("--bytes", bytes, "Rates in bytes a second, not bits");

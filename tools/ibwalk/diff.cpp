@@ -8,7 +8,8 @@
 #include "analysis/change_filter.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "ibwalk/survey.hpp"
+#include "common/progress.hpp"
+#include "source/readings.hpp"
 #include "source/saved_fabric.hpp"
 
 namespace fabric_inspect::cli {
@@ -66,7 +67,7 @@ Comparison compare(const DiffArguments& arguments, SourceOptions source_options)
   if (auto* before = std::get_if<Fabric>(&saved)) {
     source.apply_names(*before);
     filter.add(*before);
-    take_readings(source, after, selection, readings_in(*before), progress);
+    take_readings(source, after, selection, readings_in(*before), progress.callback());
     comparison.changes = diff_fabrics(*before, after, arguments.options);
     comparison.is_simulated = comparison.is_simulated || before->source == Provenance::demo;
     add_caveats(*before, after, "old fabric", comparison.caveats);

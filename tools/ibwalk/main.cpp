@@ -10,7 +10,8 @@
 #include "ibwalk/export.hpp"
 #include "ibwalk/path.hpp"
 #include "ibwalk/reports.hpp"
-#include "ibwalk/survey.hpp"
+#include "common/progress.hpp"
+#include "source/readings.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -55,7 +56,7 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   bool json = false;
   const Option json_flag = line.flag("--json", json, "The whole snapshot, or the changes, as JSON");
   const Parser format = [&](const std::string& given) { options.format = parse_choice<Format>(given); };
-  line.option("--format", "NAME", format, "Export as csv, dot, slurm, ibnetdiscover or html").excludes(json_flag);
+  line.option("--format", "NAME", format, "Export as csv, dot, slurm, ibnetdiscover or html").suggest(kWords<Format>).excludes(json_flag);
   line.option("-o,--output", "FILE", text(options.output), "Replace FILE with the output, in one step");
   line.flag("--firmware", options.readings.firmware, "Also ask each device for its firmware");
   line.flag("--counters", options.readings.counters, "Also read each port's counters");
@@ -103,7 +104,7 @@ Inventory take_inventory(const WalkOptions& options) {
   ProgressLine progress;
   Fabric fabric = source.read(progress.callback());
   const Selection selection = source.select(fabric);
-  take_readings(source, fabric, selection, options.readings, progress);
+  take_readings(source, fabric, selection, options.readings, progress.callback());
   Tiers tiers;
   if (options.format.value_or(Format::json) != Format::json)
     tiers = keep_tiers(infer_tiers(fabric), selection.node_list());

@@ -1,4 +1,4 @@
-#include "ibwalk/survey.hpp"
+#include "source/readings.hpp"
 
 #include "analysis/route_sweep.hpp"
 #include "survey/counters.hpp"
@@ -6,23 +6,23 @@
 #include "survey/partitions.hpp"
 #include "survey/routes.hpp"
 
-namespace fabric_inspect::cli {
+namespace fabric_inspect {
 
 void take_readings(Source& source, Fabric& fabric, const Selection& selection, Readings readings,
-                   ProgressLine& progress) {
+                   const Progress& progress) {
   if (source.scheduler() == nullptr) return;
-  if (readings.firmware) survey_firmware(*source.scheduler(), fabric, selection.node_list(), progress.callback());
+  if (readings.firmware) survey_firmware(*source.scheduler(), fabric, selection.node_list(), progress);
   if (readings.routes) {
-    survey_routes(*source.scheduler(), fabric, selection.node_list(), TableExtent::whole, progress.callback());
+    survey_routes(*source.scheduler(), fabric, selection.node_list(), TableExtent::whole, progress);
     std::vector<PortRef> ends = end_ports(fabric);
     std::erase_if(ends, [&](PortRef end) { return !selection.nodes[end.node]; });
-    survey_partitions(*source.scheduler(), fabric, ends, progress.callback());
+    survey_partitions(*source.scheduler(), fabric, ends, progress);
   }
   if (readings.counters) {
     CounterReader reader(*source.scheduler());
-    survey_counters(reader, fabric, selection.ports, progress.callback());
+    survey_counters(reader, fabric, selection.ports, progress);
     survey_fec_counters(reader, fabric, selection.ports);
   }
 }
 
-}  // namespace fabric_inspect::cli
+}  // namespace fabric_inspect

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "common/progress.hpp"
 #include "source/source.hpp"
 
-namespace fabric_inspect::cli {
+namespace fabric_inspect {
 
 /// What to ask beyond the walk.
 struct Readings {
@@ -15,6 +14,6 @@ struct Readings {
 /// Asks only what is selected. The fabric must still be whole, since the way there may lead through the rest. A saved
 /// fabric stays as it is.
 void take_readings(Source& source, Fabric& fabric, const Selection& selection, Readings readings,
-                   ProgressLine& progress);
+                   const Progress& progress);
 
-}  // namespace fabric_inspect::cli
+}  // namespace fabric_inspect
