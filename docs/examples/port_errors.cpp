@@ -1,5 +1,6 @@
 // Lists the error counters that are not zero: of the live fabric, or of the snapshot that is named.
 #include <fabric-inspect/fabric.hpp>
+
 #include <iostream>
 
 int main(int argc, char** argv) try {

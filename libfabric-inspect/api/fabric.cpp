@@ -1,8 +1,9 @@
 // Copies the model into the public types, so that the model stays free to change.
 #include "model/fabric.hpp"
 
-#include <algorithm>
 #include <fabric-inspect/fabric.hpp>
+
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "formats/snapshot.hpp"
@@ -41,7 +42,9 @@ Port publish(const inner::Port& port) {
   result.counters_read_at = port.counters->read_at;
   const CounterValues& values = port.counters->values;
   for (const inner::Counter counter : kCounters) {
-    if (values.has(counter)) result.counters.emplace(info(counter).key, Counter{*values[counter], values.is_saturated(counter), is_error(counter)});
+    if (values.has(counter))
+      result.counters.emplace(info(counter).key,
+                              Counter{*values[counter], values.is_saturated(counter), is_error(counter)});
   }
   return result;
 }
@@ -91,7 +94,8 @@ inner::Fabric inspect(const Options& options, const std::optional<std::string>& 
 struct Fabric::Content {
   explicit Content(inner::Fabric inspected) : model(std::move(inspected)) {
     for (const inner::Node& node : model.nodes) nodes.push_back(publish(node));
-    for (const inner::Gap& gap : model.gaps) gaps.push_back({publish(gap.at), std::string(word(gap.cause)), describe(model, gap)});
+    for (const inner::Gap& gap : model.gaps)
+      gaps.push_back({publish(gap.at), std::string(word(gap.cause)), describe(model, gap)});
   }
 
   inner::Fabric model;
@@ -101,9 +105,13 @@ struct Fabric::Content {
 
 Fabric::Fabric(std::shared_ptr<const Content> content) : content_(std::move(content)) {}
 
-Fabric Fabric::walk(const Options& options) { return Fabric(std::make_shared<Content>(inspect(options, std::nullopt))); }
+Fabric Fabric::walk(const Options& options) {
+  return Fabric(std::make_shared<Content>(inspect(options, std::nullopt)));
+}
 
-Fabric Fabric::open(const std::string& path, const Options& options) { return Fabric(std::make_shared<Content>(inspect(options, path))); }
+Fabric Fabric::open(const std::string& path, const Options& options) {
+  return Fabric(std::make_shared<Content>(inspect(options, path)));
+}
 
 const std::vector<Node>& Fabric::nodes() const { return content_->nodes; }
 const std::vector<Gap>& Fabric::gaps() const { return content_->gaps; }
@@ -130,7 +138,8 @@ std::optional<double> per_second(const Port& before, const Port& after, std::str
   if (to->second.is_saturated || to->second.value < from->second.value) return std::nullopt;
   if (!before.counters_read_at || after.counters_read_at <= before.counters_read_at) return std::nullopt;
   const double unit = counter == "tx_data" || counter == "rx_data" ? kBytesPerDataUnit : 1;
-  return unit * static_cast<double>(to->second.value - from->second.value) / to_seconds(*after.counters_read_at - *before.counters_read_at);
+  return unit * static_cast<double>(to->second.value - from->second.value) /
+         to_seconds(*after.counters_read_at - *before.counters_read_at);
 }
 
 }  // namespace fabric_inspect::v1

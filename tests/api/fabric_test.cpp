@@ -1,6 +1,6 @@
+#include <fabric-inspect/fabric.hpp>
 #include <gmock/gmock.h>
 
-#include <fabric-inspect/fabric.hpp>
 #include <sstream>
 
 #include "support/scratch.hpp"
@@ -9,7 +9,8 @@ namespace fabric_inspect::v1 {
 namespace {
 
 TEST(PublicFabric, WalksSavesAndOpensAgain) {
-  const Fabric walked = Fabric::walk({.counters = true, .firmware = true, .demo = true, .hosts = "gpu[06-07]", .rail = "mlx5_3"});
+  const Fabric walked =
+      Fabric::walk({.counters = true, .firmware = true, .demo = true, .hosts = "gpu[06-07]", .rail = "mlx5_3"});
   std::ostringstream snapshot;
   walked.write_json(snapshot);
   const test::Scratch scratch;
@@ -41,7 +42,8 @@ TEST(PublicFabric, ThrowsItsOwnErrors) {
 
 TEST(PublicRates, AreInBytesAndUnknownAcrossAResetOrSaturation) {
   const auto reading = [](int second, Counter counter) {
-    return Port{.counters = {{"tx_data", counter}}, .counters_read_at = std::chrono::system_clock::time_point(std::chrono::seconds(second))};
+    return Port{.counters = {{"tx_data", counter}},
+                .counters_read_at = std::chrono::system_clock::time_point(std::chrono::seconds(second))};
   };
   EXPECT_EQ(per_second(reading(1, {100}), reading(3, {600}), "tx_data"), 1000);
   EXPECT_EQ(per_second(reading(1, {100}), reading(3, {99}), "tx_data"), std::nullopt);

@@ -48,12 +48,24 @@ def test_the_example_walks_a_live_fabric(example, tmp_path):
 def test_pkg_config_builds_it_too_as_cxx17(prefix, tmp_path):
     (file,) = prefix.glob("lib*/**/fabric-inspect.pc")
     flags = shlex.split(succeed("pkg-config", "--cflags", "--libs", file))
-    succeed("g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", ROOT / "docs/examples/port_errors.cpp", "-o", tmp_path / "program", *flags)
+    succeed(
+        "g++",
+        "-std=c++17",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        ROOT / "docs/examples/port_errors.cpp",
+        "-o",
+        tmp_path / "program",
+        *flags,
+    )
 
 
 def test_the_library_shows_nothing_but_its_one_header(prefix):
     (header,) = prefix.glob("include/**/*.*")
-    assert [name for name in re.findall(r"#include (\S+)", header.read_text()) if not re.fullmatch(r"<\w+>", name)] == []
+    assert [
+        name for name in re.findall(r"#include (\S+)", header.read_text()) if not re.fullmatch(r"<\w+>", name)
+    ] == []
     (library,) = prefix.glob("lib*/**/libfabric-inspect.so")
     symbols = succeed("nm", "-DC", "--defined-only", library).splitlines()
     assert symbols and all("fabric_inspect::v1::" in symbol for symbol in symbols)
@@ -63,7 +75,9 @@ def test_the_package_is_whole_and_lintian_finds_no_error(tmp_path):
     succeed("cpack", "-B", tmp_path, cwd=BUILD)
     (package,) = tmp_path.glob("*.deb")
     succeed("lintian", "--fail-on", "error", package)
-    assert {"libibumad3", "libibverbs1", "libncursesw6"} <= set(re.findall(r"[\w.+-]+", succeed("dpkg-deb", "-f", package, "Depends")))
+    assert {"libibumad3", "libibverbs1", "libncursesw6"} <= set(
+        re.findall(r"[\w.+-]+", succeed("dpkg-deb", "-f", package, "Depends"))
+    )
     succeed("dpkg-deb", "-x", package, tmp_path / "root")
     usr = tmp_path / "root/usr"
     for tool in TOOLS:

@@ -36,7 +36,9 @@ def test_the_shell_completes_commands_options_values_and_files(shell, tmp_path):
     (tmp_path / "_ibwalk").write_text(run("ibwalk", "--completion", shell).out)
     (tmp_path / "yesterday.json").touch()
     start = {"bash": "source _ibwalk", "zsh": "fpath+=$PWD; autoload compinit; compinit -u -D"}[shell]
-    with on_screen(shell, "--norc" if shell == "bash" else "-f", size=(200, 24), cwd=tmp_path, env={"HOME": tmp_path}) as screen:
+    with on_screen(
+        shell, "--norc" if shell == "bash" else "-f", size=(200, 24), cwd=tmp_path, env={"HOME": tmp_path}
+    ) as screen:
         screen.press(f"{start}; echo $((6 * 7))", "Enter")
         screen.wait_for("^42")
         screen.press("ibwalk --forma", "Tab", "slu", "Tab")

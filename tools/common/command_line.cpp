@@ -32,7 +32,8 @@ CommandOutline outline_of(const CLI::App& app) {
   CommandOutline outline{app.get_name(), app.get_description()};
   for (const CLI::Option* option : app.get_options()) {
     if (option->get_positional()) continue;
-    OptionOutline& entry = outline.options.emplace_back(OptionOutline{.choices = option->get_option_text(), .help = option->get_description()});
+    OptionOutline& entry = outline.options.emplace_back(
+        OptionOutline{.choices = option->get_option_text(), .help = option->get_description()});
     for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
     for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
     if (option->get_expected_max() > 0) entry.value = option->get_type_name();
@@ -139,7 +140,9 @@ CommandLine::CommandLine(const std::string& tool, const std::string& summary)
     if (shell != "bash" && shell != "zsh") throw InputError("'" + shell + "' is not bash or zsh");
     throw CLI::CallForVersion((shell == "bash" ? bash_completion : zsh_completion)(outline_of(*app_)), 0);
   };
-  option("--completion", "SHELL", print_completion, "Print the completions for a shell").suggest(words("bash", "zsh")).group("");
+  option("--completion", "SHELL", print_completion, "Print the completions for a shell")
+      .suggest(words("bash", "zsh"))
+      .group("");
 }
 
 CommandLine::~CommandLine() = default;

@@ -7,7 +7,9 @@
 namespace fabric_inspect::cli {
 namespace {
 
-bool takes_path(const OptionOutline& option) { return option.value == "FILE" || option.value == "PATH" || option.value == "DIR"; }
+bool takes_path(const OptionOutline& option) {
+  return option.value == "FILE" || option.value == "PATH" || option.value == "DIR";
+}
 bool takes_adapter(const OptionOutline& option) { return option.names.back() == "--ca"; }
 
 std::string bash_value_cases(const CommandOutline& command, std::string_view command_pattern) {
@@ -26,7 +28,8 @@ std::string bash_value_cases(const CommandOutline& command, std::string_view com
 
 std::string bash_option_names(const CommandOutline& command) {
   std::vector<std::string> names;
-  for (const OptionOutline& option : command.options) names.insert(names.end(), option.names.begin(), option.names.end());
+  for (const OptionOutline& option : command.options)
+    names.insert(names.end(), option.names.begin(), option.names.end());
   return join(names, " ");
 }
 
@@ -62,7 +65,8 @@ std::string bash_completion(const CommandOutline& tool) {
   std::string commands, finders, value_cases;
   for (const CommandOutline& command : tool.commands) {
     commands += (commands.empty() ? "" : " ") + command.name;
-    finders += fmt::format("            {0}) command={0} options+=' {1}'; break ;;\n", command.name, bash_option_names(command));
+    finders += fmt::format("            {0}) command={0} options+=' {1}'; break ;;\n", command.name,
+                           bash_option_names(command));
     value_cases += bash_value_cases(command, command.name);
   }
   return fmt::format(R"(# shellcheck shell=bash
@@ -87,7 +91,8 @@ complete -F _{0} {0}
 std::string zsh_completion(const CommandOutline& tool) {
   std::string finders, commands;
   for (const CommandOutline& command : tool.commands) {
-    finders += fmt::format("        {}) options+=(\n{}        ); break ;;\n", command.name, zsh_options(command, "            "));
+    finders += fmt::format("        {}) options+=(\n{}        ); break ;;\n", command.name,
+                           zsh_options(command, "            "));
     commands += fmt::format(R"({}\:"{}" )", command.name, zsh_escaped(command.summary));
   }
   return fmt::format(R"(#compdef {}

@@ -5,12 +5,12 @@
 #include "base/output_file.hpp"
 #include "common/caveats.hpp"
 #include "common/colour.hpp"
+#include "common/progress.hpp"
 #include "common/source_options.hpp"
 #include "ibwalk/diff.hpp"
 #include "ibwalk/export.hpp"
 #include "ibwalk/path.hpp"
 #include "ibwalk/reports.hpp"
-#include "common/progress.hpp"
 #include "source/readings.hpp"
 
 namespace fabric_inspect::cli {
@@ -56,7 +56,9 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   bool json = false;
   const Option json_flag = line.flag("--json", json, "The whole snapshot, or the changes, as JSON");
   const Parser format = [&](const std::string& given) { options.format = parse_choice<Format>(given); };
-  line.option("--format", "NAME", format, "Export as csv, dot, slurm, ibnetdiscover or html").suggest(kWords<Format>).excludes(json_flag);
+  line.option("--format", "NAME", format, "Export as csv, dot, slurm, ibnetdiscover or html")
+      .suggest(kWords<Format>)
+      .excludes(json_flag);
   line.option("-o,--output", "FILE", text(options.output), "Replace FILE with the output, in one step");
   line.flag("--firmware", options.readings.firmware, "Also ask each device for its firmware");
   line.flag("--counters", options.readings.counters, "Also read each port's counters");
