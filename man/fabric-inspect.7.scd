@@ -130,6 +130,33 @@ Each JSON document names its schema in a *schema* member. GUIDs are strings,
 unknown values are *null*, times are in UTC, and a *cause* is a fixed word. Later
 releases may add members and words, and rename none.
 
+# HELP
+
+*-h*, *--help*; *-V*, *--version*
+	Every tool has these, and each of its commands its own help.
+
+*--completion* *bash*|*zsh*
+	Print the tool's completions. An installation already has them.
+
+# ACCESS WITHOUT ROOT
+
+MADs go through _/dev/infiniband/umad\*_, which only root may open. To let a
+group of operators in, put this in _/etc/udev/rules.d/90-umad.rules_, and run
+*udevadm trigger --subsystem-match=infiniband_mad*:
+
+	SUBSYSTEM=="infiniband_mad", KERNEL=="umad\*", GROUP="ibops", MODE="0660"
+
+That access is not read-only, although these tools are. With any other program,
+its holder can send Sets: disable ports, change LIDs and routes, reset counters,
+and on unmanaged switches even write firmware, across the whole subnet, unless
+management keys protect it. Give it only to people whom you would trust with root
+on the subnet manager's host. For the rest, *sudo* rules for these tools are no
+safer, since options such as *-o* write files: let them read a snapshot, a
+recording or the metrics.
+
+*--from*, *--replay*, *--demo*, *ibtop --local*, *ibdoctor host* and *ibrtt* need
+no privilege.
+
 # EXIT STATUS
 
 *0*

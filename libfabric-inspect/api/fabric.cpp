@@ -73,6 +73,8 @@ SourceOptions source_options(const Options& options, const std::optional<std::st
   source.limits.patience = {options.timeout, options.retries};
   if (options.hosts) source.selector.hosts = read_host_list(*options.hosts);
   source.selector.rail = options.rail;
+  source.keys = options.keys;
+  if (options.pkey) source.partition = PartitionKey{*options.pkey};
   return source;
 }
 

@@ -23,6 +23,10 @@ CLI::callback_t calling(const std::string& names, const Parser& parser) {
 
 /// One line an option, without CLI11's notes on what excludes what.
 struct ShortHelp : CLI::Formatter {
+  std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
+    return CLI::detail::find_and_replace(Formatter::make_help(app, std::move(name), mode), "\n\n\n", "\n\n");
+  }
+
   std::string make_option_opts(const CLI::Option* option) const override {
     return option->get_type_name().empty() || option->get_expected_max() == 0 ? "" : " " + option->get_type_name();
   }

@@ -66,7 +66,8 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
   Command compare = line.subcommand("compare", "Name the odd hosts, from their 'ibdoctor host --json'");
   compare.positional("FILE", texts(options.reports), "Their reports; by default standard input").repeatable();
   compare.examples({"srun ibdoctor host --json | ibdoctor compare", "ibdoctor compare reports/*.json"});
-  const Command checks = line.subcommand("checks", "List the checks");
+  Command checks = line.subcommand("checks", "List the checks");
+  checks.examples({"ibdoctor checks", "ibdoctor --only link-errors,link-flapping"});
   add_job_options(line, options);
   add_fabric_options(line, options);
   add_check_options(line, options);

@@ -37,14 +37,16 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   const auto add = [&](View view, const char* name, const char* summary) {
     return commands.emplace_back(view, line.subcommand(name, summary)).second;
   };
-  add(View::nodes, "nodes", "Every switch, adapter and router");
-  add(View::links, "links", "Every link, with its rate and state");
-  add(View::gaps, "gaps", "Every place where something did not answer");
+  add(View::nodes, "nodes", "Every switch, adapter and router").examples({"ibwalk nodes --firmware"});
+  add(View::links, "links", "Every link, with its rate and state").examples({"ibwalk links --hosts 'gpu[001-004]'"});
+  add(View::gaps, "gaps", "Every place where something did not answer").examples({"ibwalk gaps --from fabric.json"});
   Command show = add(View::show, "show", "One host or node, port by port");
   show.positional("THING", texts(options.thing), "A host, name, GUID or LID").repeatable().required();
+  show.examples({"ibwalk show node01 --counters", "ibwalk show lid 12"});
   Command path = add(View::path, "path", "The route from one node to another, hop by hop");
   path.positional("FROM", text(options.path.from), "A host, name, GUID or LID").required();
   path.positional("TO", text(options.path.to), "The same").required();
+  path.examples({"ibwalk path node01 node02", "ibwalk path gpu01 gpu02 --rail mlx5_3"});
   Command diff = add(View::diff, "diff", "What changed since a saved fabric, or differs from a cabling plan");
   diff.positional("OLD", text(options.diff.before), "A snapshot, an ibnetdiscover dump, or a cabling plan in CSV")
       .required();
