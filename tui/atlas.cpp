@@ -31,11 +31,7 @@ void add_to_host(Atlas& atlas, NodeIndex index, std::unordered_map<std::string, 
 
 void name_and_group_nodes(Atlas& atlas) {
   const std::vector<Node>& nodes = atlas.topology->fabric.nodes;
-  for (const Node& node : nodes) {
-    // A hundred switches can share one factory text.
-    const bool is_unnamed = !node.name() || is_factory_description(*node.name());
-    atlas.names.push_back(is_unnamed && node.kind != NodeKind::aggregation ? to_string(node.id) : short_label(node));
-  }
+  for (const Node& node : nodes) atlas.names.push_back(short_label(node));
   std::vector<NodeIndex> by_name(nodes.size());
   std::iota(by_name.begin(), by_name.end(), 0);
   std::ranges::stable_sort(by_name, natural_less,

@@ -19,7 +19,7 @@ Place place_of(const Fabric& fabric, PortRef ref) {
           .port = ref.port == 0 ? std::nullopt : std::optional(ref.port),
           .name = node.label(),
           .host = std::string(node.host().value_or("")),
-          .brief = node.kind == NodeKind::adapter ? "" : brief_name(node)};
+          .brief = node.kind == NodeKind::adapter ? "" : short_label(node)};
 }
 
 void add_evidence(Fault& fault, std::string_view more) {

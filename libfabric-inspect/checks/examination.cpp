@@ -93,10 +93,6 @@ std::string Examination::ends(PortRef ref) const {
   return port->peer ? fmt::format("{} <-> {}", fabric.label(ref), fabric.label(*port->peer)) : fabric.label(ref);
 }
 
-std::string brief_name(const Node& node) {
-  return is_factory_description(node.label()) ? to_string(node.id) : short_label(node);
-}
-
 std::string name_family(std::string_view host) {
   std::string family;
   for (const char letter : host) {

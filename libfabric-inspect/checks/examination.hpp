@@ -52,9 +52,6 @@ struct Examination {
   std::map<PortRef, PortRef> lost_cables_;
 };
 
-/// What a list calls a node: its short name, or its GUID where many nodes have that name.
-std::string brief_name(const Node& node);
-
 /// "gpu-a#-#" for gpu-a07-12. Hosts that are named alike are mostly built alike.
 std::string name_family(std::string_view host);
 

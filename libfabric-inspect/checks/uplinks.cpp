@@ -26,7 +26,7 @@ Fault short_of_uplinks(const Examination& exam, NodeIndex lower, const Shortfall
 
   std::vector<std::string> uppers;
   uppers.reserve(lack.uppers.size());
-  for (const NodeIndex upper : lack.uppers) uppers.push_back(brief_name(exam.fabric.nodes[upper]));
+  for (const NodeIndex upper : lack.uppers) uppers.push_back(short_label(exam.fabric.nodes[upper]));
   if (!uppers.empty()) {
     fault.summary += fmt::format(": {} missing to {}", missing == 1 ? "a cable is" : "cables are", list_names(uppers));
   }

@@ -92,6 +92,14 @@ def test_shows_progress_on_a_terminal_only(broken):
     assert "nodes found" not in broken.run(*command).err
 
 
+def test_explains_a_device_that_may_not_be_opened(broken, tmp_path):
+    """libibumad gives -EIO where open() fails, and leaves its errno."""
+    source = "#include <errno.h>\nint umad_open_port(const char* adapter, int port) { errno = EACCES; return -EIO; }"
+    assert run("gcc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "locked.so", stdin=source).code == 0
+    result = broken.run("env", f"LD_PRELOAD={tmp_path / 'locked.so'} {broken.env['LD_PRELOAD']}", "ibwalk")
+    assert result.code == 3 and "no permission to open /dev/infiniband/umad" in result.err and "as root" in result.err
+
+
 def test_explains_a_wrong_adapter(broken):
     result = broken.run("ibwalk", "-C", "mlx5_9")
     assert result.code == 3 and "no adapter called 'mlx5_9'" in result.err and "ibsim0" in result.err
