@@ -4,7 +4,8 @@ list(REMOVE_ITEM layers api)
 target_folders(fabric-inspect ${layers})
 target_include_directories(fabric-inspect PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(fabric-inspect SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
-target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig::LIBRARIES PRIVATE ${CSV_LIBRARY})
+target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig::LIBRARIES
+                      PRIVATE ${CSV_LIBRARY} ${MICROHTTPD_LIBRARY} ZLIB::ZLIB)
 
 # The page of `ibwalk --format html`, as one string literal.
 foreach(part IN ITEMS page.css model.js map.js panel.js page.html)

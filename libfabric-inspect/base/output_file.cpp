@@ -21,13 +21,14 @@ InputError unwritable(const std::string& path, int error_number) {
   return InputError(fmt::format("cannot write {}: {}", path, system_message(error_number)));
 }
 
-bool write_whole(const Descriptor& file, std::string_view content) {
-  while (!content.empty()) {
-    const ssize_t size = ::write(file.get(), content.data(), content.size());
-    if (size < 0 && errno != EINTR) return false;
-    if (size > 0) content.remove_prefix(size);
-  }
-  return true;
+TextSink sink_into(const Descriptor& file, const std::string& path) {
+  return [&](std::string_view piece) {
+    while (!piece.empty()) {
+      const ssize_t size = ::write(file.get(), piece.data(), piece.size());
+      if (size < 0 && errno != EINTR) throw unwritable(path, errno);
+      if (size > 0) piece.remove_prefix(size);
+    }
+  };
 }
 
 /// Where symbolic links lead, even to a file that is yet to be made.
@@ -55,13 +56,17 @@ void check_replaceable(const std::string& path) {
 }
 
 void replace_file(const std::string& path, std::string_view content) {
+  replace_file_in_pieces(path, [&](const TextSink& sink) { sink(content); });
+}
+
+void replace_file_in_pieces(const std::string& path, const std::function<void(const TextSink&)>& produce) {
   check_replaceable(path);
   struct stat old {};
   const bool exists = ::stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!device || !write_whole(device, content)) throw unwritable(path, errno);
-    return;
+    if (!device) throw unwritable(path, errno);
+    return produce(sink_into(device, path));
   }
 
   // Not mkstemp(), whose file would lack the mode that the umask and the folder give a new one.
@@ -72,11 +77,13 @@ void replace_file(const std::string& path, std::string_view content) {
   const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666));
   if (!file) throw unwritable(path, errno);
   if (exists) std::ignore = ::fchown(file.get(), old.st_uid, old.st_gid);  // only root may give a file away
-  if ((exists && ::fchmod(file.get(), old.st_mode & 0777) != 0) || !write_whole(file, content) ||
-      ::fsync(file.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
-    const int error_number = errno;
+  try {
+    if (exists && ::fchmod(file.get(), old.st_mode & 0777) != 0) throw unwritable(path, errno);
+    produce(sink_into(file, path));
+    if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) throw unwritable(path, errno);
+  } catch (...) {
     ::unlink(draft.c_str());
-    throw unwritable(path, error_number);
+    throw;
   }
 }
 

@@ -4,7 +4,7 @@ import re
 
 from rig import ROOT
 
-LAYERS = "base model host jobs analysis checks mad verbs formats survey sim rtt source monitor common tui".split()
+LAYERS = "base http model host jobs analysis checks mad verbs formats survey sim rtt source monitor metrics common tui".split()
 
 
 def sources(*folders):

@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "metrics/families.hpp"
+
+namespace fabric_inspect::metrics {
+namespace {
+
+struct ReadPort {
+  const Labels& labels;
+  const Sample& sample;
+  bool has_recent_fec;
+
+  std::optional<CounterSeries::Reading> reading(const CounterSeries& series) const {
+    return series.group != CounterGroup::fec || has_recent_fec ? series.in(sample) : std::nullopt;
+  }
+};
+
+std::vector<ReadPort> read_ports(const Sweep& sweep, const std::vector<Device>& devices, Duration interval) {
+  // The turn of a port's FEC counters comes once a minute, or once a sweep where that is longer.
+  const Duration oldest_fec = std::chrono::minutes(2) + 2 * std::max(interval, from_seconds(sweep.seconds));
+  std::vector<ReadPort> ports;
+  for (const Device& device : devices) {
+    for (const auto& [slot, labels] : device.ports) {
+      const Sample& sample = sweep.samples[slot];
+      if (sample.missing || !sweep.topology->port(slot).peer) continue;
+      ports.push_back({labels, sample, sample.at - sample.fec_at <= oldest_fec});
+    }
+  }
+  return ports;
+}
+
+void write_values(Exposition& out, const CounterSeries& series, const std::vector<ReadPort>& ports) {
+  const std::uint64_t unit = series.group == CounterGroup::data ? kBytesPerDataUnit : 1;
+  const std::uint64_t most_that_fits = std::numeric_limits<std::uint64_t>::max() / unit;
+  for (const ReadPort& port : ports) {
+    const auto reading = port.reading(series);
+    if (!reading) continue;
+    if (reading->value <= most_that_fits) {
+      out.count(port.labels, reading->value * unit);
+    } else {
+      out.measure(port.labels, static_cast<double>(reading->value) * static_cast<double>(unit));
+    }
+  }
+}
+
+}  // namespace
+
+void write_counters(Exposition& out, const Sweep& sweep, const Devices& devices, const Style& style) {
+  for (const DeviceKind kind : values_of<DeviceKind>()) {
+    const std::vector<ReadPort> ports = read_ports(sweep, devices.of(kind), style.interval);
+    for (const CounterSeries& series : style.counters) {
+      out.counter(metric_name(kind, fmt::format("port_{}_total", series.name)), series.help());
+      write_values(out, series, ports);
+    }
+    out.gauge(metric_name(kind, "port_counter_saturated"),
+              "1 for a counter that is full: it has stopped, and its rate is unknown.");
+    for (const ReadPort& port : ports) {
+      for (const CounterSeries& series : style.counters) {
+        const auto reading = port.reading(series);
+        if (reading && reading->is_saturated)
+          out.flag(port.labels.with("counter", fmt::format("{}_total", series.name)));
+      }
+    }
+  }
+}
+
+}  // namespace fabric_inspect::metrics

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "checks/fabric_checks.hpp"
+#include "metrics/families.hpp"
+#include "metrics/link_memory.hpp"
+
+namespace fabric_inspect::metrics {
+
+/// Turns one sweep after another into metrics.
+class Exporter {
+ public:
+  /// The checks judge what rose over so many sweeps, so that a scraper that is slower than they are misses nothing.
+  static constexpr std::size_t kSweepsJudged = 4;
+
+  Exporter(Style style, FabricQuestion question) : style_(std::move(style)), question_(std::move(question)) {}
+
+  /// All but what write_status() adds.
+  void write(Exposition& out, const std::shared_ptr<const Sweep>& sweep);
+
+ private:
+  void judge(Exposition& out, const Sweep& sweep) const;
+
+  Style style_;
+  FabricQuestion question_;
+  std::deque<std::shared_ptr<const Sweep>> earlier_;  // oldest first, and none with an outage
+  std::optional<Devices> devices_;                    // of the last of them
+  LinkMemory links_;
+};
+
+}  // namespace fabric_inspect::metrics

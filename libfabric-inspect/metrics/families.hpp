@@ -1,0 +1,27 @@
+// The metrics of one sweep, by subject.
+#pragma once
+
+#include "checks/finding.hpp"
+#include "metrics/counter_series.hpp"
+#include "metrics/devices.hpp"
+
+namespace fabric_inspect::metrics {
+
+struct Style {
+  CounterChoice counters = parse_counter_choice("default");
+  bool is_run_once = false;
+  Duration interval{};  // between sweeps
+};
+
+/// Names, peers, rates and firmware.
+void write_inventory(Exposition& out, const Sweep& sweep, const Devices& devices);
+
+/// Only of ports that have a peer, and were read in this sweep.
+void write_counters(Exposition& out, const Sweep& sweep, const Devices& devices, const Style& style);
+
+void write_findings(Exposition& out, const Fabric& fabric, const Diagnosis& diagnosis);
+
+/// How the sweep went, for each device and in all. Of a sweep with an outage, this is all that there is to say.
+void write_collection(Exposition& out, const Sweep& sweep, const Devices& devices, const Style& style);
+
+}  // namespace fabric_inspect::metrics

@@ -1,0 +1,50 @@
+#include <algorithm>
+#include <set>
+
+#include "checks/fabric_checks.hpp"
+#include "metrics/families.hpp"
+
+namespace fabric_inspect::metrics {
+namespace {
+
+Labels place_labels(const Fabric& fabric, const Fault& fault) {
+  const auto index = fault.place.node ? fabric.find(*fault.place.node) : std::nullopt;
+  const PortNumber port = fault.place.port.value_or(0);
+  Labels labels("guid", index ? to_string(port_guid(fabric, {*index, port})) : "");
+  labels.add("port", port != 0 ? std::to_string(port) : "")
+      .add("name", fault.place.name)
+      .add("uplink", fault.peer ? fault.peer->name : "");
+  return labels;
+}
+
+}  // namespace
+
+void write_findings(Exposition& out, const Fabric& fabric, const Diagnosis& diagnosis) {
+  out.gauge("infiniband_doctor_findings", "What ibdoctor would report. A check that could not run has no series.");
+  for (const FabricCheck& check : fabric_checks()) {
+    if (std::ranges::count(diagnosis.skipped, check.name, &Skipped::check) > 0) continue;
+    for (const Severity severity : values_of<Severity>()) {
+      const auto is_counted = [&](const Finding& each) {
+        return each.check == check.name && each.severity == severity;
+      };
+      out.count(Labels("check", check.name).add("severity", word(severity)),
+                std::ranges::count_if(diagnosis.findings, is_counted));
+    }
+  }
+
+  std::set<Labels> places;  // two faults of one check can be at one place
+  for (const Finding& finding : diagnosis.findings) {
+    if (finding.severity == Severity::note) continue;
+    const Labels what = Labels("check", finding.check).add("severity", word(finding.severity));
+    for (const Fault& fault : finding.faults) places.insert(Labels(what).add(place_labels(fabric, fault)));
+  }
+  out.gauge("infiniband_doctor_fault_info", "Each place of a warning or an error.");
+  for (const Labels& place : places) out.flag(place);
+
+  out.gauge("infiniband_doctor_skipped_info", "A check that did not run, and why.");
+  for (const Skipped& skipped : diagnosis.skipped) {
+    out.flag(Labels("check", skipped.check).add("cause", word(skipped.cause)));
+  }
+}
+
+}  // namespace fabric_inspect::metrics

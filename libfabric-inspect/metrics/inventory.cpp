@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include "metrics/families.hpp"
+
+namespace fabric_inspect::metrics {
+namespace {
+
+double signalled_bytes_per_second(LinkRate rate) {
+  constexpr std::array<double, kWords<Speed>.size()> lane_gigabits{2.5,      5,      10,     10.3125, 14.0625,
+                                                                   25.78125, 53.125, 106.25, 212.5};
+  return lanes(rate.width) * lane_gigabits[static_cast<std::size_t>(rate.speed)] * 1e9 / 8;
+}
+
+void write_names(Exposition& out, const Topology& topology, DeviceKind kind, const std::vector<Device>& devices) {
+  const Fabric& fabric = topology.fabric;
+  out.gauge(metric_name(kind, "info"), "The device's name and LID.");
+  for (const Device& device : devices) {
+    out.flag(device.labels.with(word(kind), name_label(fabric.nodes[device.node]))
+                 .add("lid", lid_label(topology.port(device.ports.front().slot))));
+  }
+  out.gauge(metric_name(kind, "uplink_info"), "What the port is cabled to.");
+  for (const Device& device : devices) {
+    for (const auto& [slot, labels] : device.ports) {
+      const std::optional<PortRef> peer = topology.port(slot).peer;
+      if (!peer) continue;
+      out.flag(Labels(labels)
+                   .add(link_labels(fabric, topology.ports[slot]))
+                   .add("uplink_lid", lid_label(fabric.port(*peer))));
+    }
+  }
+}
+
+void write_link_info(Exposition& out, const Topology& topology, DeviceKind kind, const std::vector<Device>& devices) {
+  const auto known = [](const auto& fact) { return fact ? word(*fact) : std::string_view{}; };
+  out.gauge(metric_name(kind, "port_link_info"), "The logical state, width and speed of a link that is up.");
+  for (const Device& device : devices) {
+    for (const auto& [slot, labels] : device.ports) {
+      const LinkEnd& link = topology.port(slot).link;
+      if (!topology.has_link(slot)) continue;
+      out.flag(labels.with("state", known(link.state)).add("width", known(link.width)).add("speed", known(link.speed)));
+    }
+  }
+}
+
+/// An adapter's rate has no port label, so it is that of its planes together.
+void write_rates(Exposition& out, const Topology& topology, const Devices& devices, std::string_view name,
+                 std::string_view help, double (*bytes_per_second)(LinkRate)) {
+  const auto rate_at = [&](Slot slot) {
+    return topology.port(slot).peer ? topology.port(slot).link.rate() : std::nullopt;
+  };
+  out.gauge(fmt::format("infiniband_switch_port_{}_bytes_per_second", name), help);
+  for (const Device& device : devices.switches) {
+    for (const auto& [slot, labels] : device.ports) {
+      if (const auto rate = rate_at(slot)) out.measure(labels, bytes_per_second(*rate));
+    }
+  }
+  out.gauge(fmt::format("infiniband_hca_{}_bytes_per_second", name), help);
+  for (const Device& device : devices.hcas) {
+    double total = 0;
+    for (const DevicePort& plane : device.ports) {
+      if (const auto rate = rate_at(plane.slot)) total += bytes_per_second(*rate);
+    }
+    if (total > 0) out.measure(device.labels, total);
+  }
+}
+
+void write_firmware(Exposition& out, const Sweep& sweep, DeviceKind kind, const std::vector<Device>& devices) {
+  const std::vector<Node>& nodes = sweep.topology->fabric.nodes;
+  out.gauge(metric_name(kind, "hardware_info"), "The firmware that the device runs, and its board's PSID.");
+  for (const Device& device : devices) {
+    const std::optional<Firmware>& firmware = nodes[device.node].firmware;
+    if (!firmware) continue;
+    out.flag(device.labels.with("firmware_version", to_string(firmware->version))
+                 .add("psid", firmware->psid)
+                 .add(word(kind), name_label(nodes[device.node])));
+  }
+  out.gauge(metric_name(kind, "uptime_seconds"), "Time since the device was last reset.");
+  for (const Device& device : devices) {
+    const std::optional<double> uptime = sweep.uptime_seconds(nodes[device.node]);
+    if (uptime) out.count(device.labels, static_cast<std::uint64_t>(*uptime));
+  }
+}
+
+}  // namespace
+
+void write_inventory(Exposition& out, const Sweep& sweep, const Devices& devices) {
+  const Topology& topology = *sweep.topology;
+  for (const DeviceKind kind : values_of<DeviceKind>()) {
+    write_names(out, topology, kind, devices.of(kind));
+    write_link_info(out, topology, kind, devices.of(kind));
+    write_firmware(out, sweep, kind, devices.of(kind));
+  }
+  write_rates(out, topology, devices, "rate", "The data that the link can carry in one direction.",
+              data_bytes_per_second);
+  write_rates(out, topology, devices, "raw_rate", "The link's signalling rate in one direction.",
+              signalled_bytes_per_second);
+}
+
+}  // namespace fabric_inspect::metrics

@@ -1,0 +1,183 @@
+# promtool test rules alerts_test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: an exporter that is down, among other jobs
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ibmetrics", instance="a"}', values: 1 0x10}
+      - {series: 'up{job="ibmetrics", instance="b"}', values: 1 0 0 1x8}
+      - {series: 'up{job="node", instance="c"}', values: 0x11}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: InfinibandExporterDown}
+      - eval_time: 6m
+        alertname: InfinibandExporterDown
+        exp_alerts:
+          - exp_labels: {severity: critical, job: ibmetrics, instance: a}
+            exp_annotations: {summary: ibmetrics on a does not answer}
+
+  - name: a text file that is no longer written
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_exporter_last_execution{instance="a", collector="switch-runonce"}', values: 60x20}
+      - {series: 'infiniband_exporter_last_execution{instance="a", collector="hca-runonce"}', values: 60x20}
+      - {series: 'infiniband_exporter_last_execution{instance="b", collector="hca-runonce"}', values: 0+60x20}
+    alert_rule_test:
+      - {eval_time: 16m, alertname: InfinibandTextfileStale}
+      - eval_time: 17m
+        alertname: InfinibandTextfileStale
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: ibmetrics --once last ran on a 16m 0s ago}
+
+  - name: the local port drops and returns
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_exporter_fabric_up{instance="a"}', values: 1 0 0 0 1}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: InfinibandFabricOutOfReach}
+      - eval_time: 3m
+        alertname: InfinibandFabricOutOfReach
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: a cannot reach its fabric; its log says why}
+      - {eval_time: 4m, alertname: InfinibandFabricOutOfReach}
+
+  - name: gaps and unread ports give one alert for each cause
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_exporter_gaps{instance="a", cause="no_answer"}', values: 2x20}
+      - {series: 'infiniband_exporter_unread_ports{instance="a", cause="no_answer"}', values: 40x20}
+      - {series: 'infiniband_exporter_gaps{instance="b", cause="no_answer"}', values: 0x20}
+      - {series: 'infiniband_exporter_unread_ports{instance="b", cause="no_lid"}', values: 1x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: InfinibandFabricPartlySeen}
+      - eval_time: 15m
+        alertname: InfinibandFabricPartlySeen
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, cause: no_answer}
+            exp_annotations: {summary: a sees only part of its fabric (no_answer)}
+          - exp_labels: {severity: warning, instance: b, cause: no_lid}
+            exp_annotations: {summary: b sees only part of its fabric (no_lid)}
+
+  - name: sweeps that outlast their interval
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_exporter_sweep_duration_seconds{instance="a"}', values: 20x20}
+      - {series: 'infiniband_exporter_sweep_interval_seconds{instance="a"}', values: 15x20}
+      - {series: 'infiniband_exporter_sweep_duration_seconds{instance="b"}', values: 20x20}
+      - {series: 'infiniband_exporter_sweep_interval_seconds{instance="b"}', values: 60x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: InfinibandSweepsTooSlow
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "A sweep on a takes 20s, which is longer than -d"}
+
+  - name: links that are down, and a host that only reboots
+    interval: 1m
+    input_series:
+      - series: infiniband_switch_port_link_up{switch="leaf1", port="21", uplink="spine1", uplink_port="1", uplink_type="SW"}
+        values: 1 0x40
+      - series: infiniband_switch_port_link_up{switch="leaf1", port="1", uplink="node1", uplink_type="CA"}
+        values: 1 0x40
+      - series: infiniband_switch_port_link_up{switch="leaf1", port="2", uplink="node2", uplink_type="CA"}
+        values: 1 0x10 1x30
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: InfinibandSwitchLinkDown
+        exp_alerts:
+          - exp_labels: {severity: warning, switch: leaf1, port: "21", uplink: spine1, uplink_port: "1", uplink_type: SW}
+            exp_annotations: {summary: leaf1 port 21 to spine1 port 1 is down}
+      - {eval_time: 10m, alertname: InfinibandHostLinkDown}
+      - eval_time: 31m
+        alertname: InfinibandHostLinkDown
+        exp_alerts:
+          - exp_labels: {severity: info, switch: leaf1, port: "1", uplink: node1, uplink_type: CA}
+            exp_annotations: {summary: leaf1 port 1 to node1 is down}
+
+  - name: a link that flaps is named even while it is down, and old falls do not count
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_switch_port_link_downed_total{guid="0x1", port="1"}', values: 10x50 11+1x5 stale}
+      - {series: 'infiniband_switch_port_link_up{guid="0x1", port="1", switch="leaf1", uplink="node1"}', values: 1x56 0x5}
+      - {series: 'infiniband_switch_port_link_downed_total{guid="0x1", port="2"}', values: 200x30 202x30}
+      - {series: 'infiniband_switch_port_link_up{guid="0x1", port="2", switch="leaf1", uplink="node2"}', values: 1x61}
+    alert_rule_test:
+      - eval_time: 58m
+        alertname: InfinibandLinkFlapping
+        exp_alerts:
+          - exp_labels: {severity: warning, guid: "0x1", port: "1", switch: leaf1, uplink: node1}
+            exp_annotations: {summary: leaf1 port 1 to node1 went down 6 times in an hour}
+
+  - name: errors at a switch and at an adapter, but not those of a reboot or of long ago
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_switch_port_symbol_error_total{guid="0x1", port="1"}', values: 0+50x20}
+      - {series: 'infiniband_switch_port_receive_errors_total{guid="0x1", port="1"}', values: 0+5x20}
+      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="1", switch="leaf1", uplink="node1"}', values: 1x20}
+      - {series: 'infiniband_switch_port_symbol_error_total{guid="0x1", port="2"}', values: 0x5 65535x15}
+      - {series: 'infiniband_switch_port_link_downed_total{guid="0x1", port="2"}', values: 0x5 1x15}
+      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="2", switch="leaf1", uplink="node2"}', values: 1x20}
+      - {series: 'infiniband_switch_port_symbol_error_total{guid="0x1", port="3"}', values: 9000x20}
+      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="3", switch="leaf1", uplink="node3"}', values: 1x20}
+      - {series: 'infiniband_hca_port_receive_errors_total{guid="0x2", port="1"}', values: 0+5x20}
+      - {series: 'infiniband_hca_uplink_info{guid="0x2", port="1", hca="node4", uplink="leaf1"}', values: 1x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: InfinibandLinkErrors
+        exp_alerts:
+          - exp_labels: {severity: warning, guid: "0x1", port: "1", switch: leaf1, uplink: node1}
+            exp_annotations: {summary: leaf1 port 1 takes errors from node1}
+          - exp_labels: {severity: warning, guid: "0x2", port: "1", hca: node4, uplink: leaf1}
+            exp_annotations: {summary: node4 port 1 takes errors from leaf1}
+
+  - name: steady discards, but not one burst
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_switch_port_transmit_discards_total{guid="0x1", port="1"}', values: 0+600x20}
+      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="1", switch="leaf1", uplink="node1"}', values: 1x20}
+      - {series: 'infiniband_switch_port_transmit_discards_total{guid="0x1", port="2"}', values: 0x10 9000x10}
+      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="2", switch="leaf1", uplink="node2"}', values: 1x20}
+    alert_rule_test:
+      - eval_time: 13m
+        alertname: InfinibandPacketsDiscarded
+        exp_alerts:
+          - exp_labels: {severity: warning, guid: "0x1", port: "1", switch: leaf1, uplink: node1}
+            exp_annotations: {summary: leaf1 port 1 discards packets for node1}
+
+  - name: full counters are counted by kind
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_switch_port_counter_saturated{guid="0x1", counter="symbol_error_total"}', values: 1x60}
+      - {series: 'infiniband_hca_port_counter_saturated{guid="0x2", counter="symbol_error_total"}', values: 1x60}
+      - {series: 'infiniband_switch_port_counter_saturated{guid="0x1", counter="transmit_wait_total"}', values: 1x60}
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: InfinibandCountersSaturated
+        exp_alerts:
+          - exp_labels: {severity: info, counter: symbol_error_total}
+            exp_annotations: {summary: symbol_error_total is full at 2 port(s); perfquery -R clears it}
+
+  - name: findings, without notes and without the checks that have rules of their own
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_doctor_findings{instance="a", check="subnet-manager", severity="error"}', values: 1x30}
+      - {series: 'infiniband_doctor_findings{instance="a", check="duplicate-lid", severity="error"}', values: 0x30}
+      - {series: 'infiniband_doctor_findings{instance="a", check="link-errors", severity="error"}', values: 1x30}
+      - {series: 'infiniband_doctor_findings{instance="a", check="link-down", severity="warning"}', values: 1x30}
+      - {series: 'infiniband_doctor_findings{instance="a", check="link-degraded", severity="warning"}', values: 2x30}
+      - {series: 'infiniband_doctor_findings{instance="a", check="firmware-mixed", severity="note"}', values: 1x30}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: InfinibandDoctorError
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, check: subnet-manager}
+            exp_annotations: {summary: The check subnet-manager fails; run ibdoctor --only subnet-manager on a}
+      - {eval_time: 29m, alertname: InfinibandDoctorWarning}
+      - eval_time: 30m
+        alertname: InfinibandDoctorWarning
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, check: link-degraded}
+            exp_annotations: {summary: The check link-degraded warns; run ibdoctor --only link-degraded on a}

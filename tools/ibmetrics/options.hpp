@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common/check_options.hpp"
+#include "http/listener.hpp"
+#include "metrics/exporter.hpp"
+#include "monitor/watch.hpp"
+#include "source/source.hpp"
+
+namespace fabric_inspect::cli {
+
+struct MetricsOptions {
+  SourceOptions source;
+  CheckOptions checks;
+  metrics::Style style;
+  std::optional<std::string> output;
+  bool skips_firmware = false;
+  http::Endpoint listen{"127.0.0.1", 9315};
+  double client_timeout_seconds = 30;
+};
+
+/// Nothing where the user wanted only help. Throws InputError.
+std::optional<MetricsOptions> parse_metrics_options(int argc, char** argv);
+
+/// Throws InputError for an ignore file that cannot be read.
+metrics::Exporter exporter_of(const MetricsOptions& options);
+
+/// It reads what the chosen series need, and no more.
+Watch watch_for(Source& source, const MetricsOptions& options);
+
+}  // namespace fabric_inspect::cli
