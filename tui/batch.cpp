@@ -28,6 +28,7 @@ void print_sheet(std::ostream& out, Sheet sheet, const Atlas& atlas) {
   if (sheet.size == 0) return print_line(out, {sheet.when_empty});
   std::erase_if(sheet.columns, [](const Column& column) { return column.heading.ends_with("HISTORY"); });
   std::vector<cli::Column> headings;
+  headings.reserve(sheet.columns.size());
   for (const Column& column : sheet.columns) headings.push_back({column.heading, column.align});
   cli::Table table(std::move(headings));
   for (const Row row : arrange(sheet, Filter("", atlas), sheet.usual_order, false)) {

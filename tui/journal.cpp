@@ -17,6 +17,7 @@ constexpr auto kPauseThatEndsErrors = std::chrono::minutes(2);
 std::string Journal::Entry::text() const {
   if (errors.empty()) return event.text;
   std::vector<std::string> counts;
+  counts.reserve(errors.size());
   for (const auto& [counter, count] : errors)
     counts.push_back(fmt::format("{} +{}", info(counter).name, with_commas(count)));
   return fmt::format("{}: {}{}", event.text, join(counts), until == time ? "" : ", until " + time_of_day(until));

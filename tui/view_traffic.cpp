@@ -76,6 +76,7 @@ Sheet switches_sheet(const Sight& sight) {
   const Scene& scene = sight.scene;
   const Atlas& atlas = *scene.atlas;
   std::vector<Usage> all;
+  all.reserve(atlas.switches.size());
   for (const Group& each : atlas.switches) all.push_back(usage_of(scene, each.slots));
   const auto usages = share(std::move(all));
   const auto index = [&atlas](Row row) { return atlas.node_of(atlas.switches[row].slots.front()); };

@@ -30,6 +30,7 @@ std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
     }
   }
   std::vector<std::string> sentences;
+  sentences.reserve(counters.size() + firmware.size() + tables.size());
   for (const auto& [cause, tally] : counters) {
     sentences.push_back(fmt::format("no counters from {}, the first on {}: {}", counted(tally.count, "port"),
                                     tally.first, explain(cause)));

@@ -17,6 +17,7 @@ std::string bash_value_cases(const CommandOutline& command, std::string_view com
   for (const OptionOutline& option : command.options) {
     if (option.value.empty()) continue;
     std::vector<std::string> patterns;
+    patterns.reserve(option.names.size());
     for (const std::string& name : option.names) patterns.push_back(fmt::format("{}:{}", command_pattern, name));
     const std::string action = takes_path(option)      ? "compopt -o default; return"
                                : takes_adapter(option) ? "words=$(ls /sys/class/infiniband 2>/dev/null)"
