@@ -4,7 +4,8 @@ import re
 
 from rig import ROOT
 
-LAYERS = "base http model host jobs analysis checks mad verbs formats survey sim rtt source monitor metrics common tui".split()
+# The folders of the table in docs/architecture.md, in its order, then what builds on the library.
+LAYERS = [*re.findall(r"^\| `(\w+)` ", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE), "common", "tui"]
 
 
 def sources(*folders):
