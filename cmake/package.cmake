@@ -1,7 +1,7 @@
 # The Debian package: `cpack` in the build folder.
 set(CPACK_GENERATOR DEB)
-# lintian refuses an address that cannot exist, and nobody should get mail meant for a site's own build.
-set(CPACK_PACKAGE_CONTACT "fabric-inspect maintainers <root@localhost.localdomain>" CACHE STRING "The package's maintainer")
+# The default reaches nobody: whoever hands the package on sets their own.
+set(CPACK_PACKAGE_CONTACT "fabric-inspect maintainers <maintainers@fabric-inspect.invalid>" CACHE STRING "The package's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "read-only InfiniBand inspection toolkit")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Inventory (ibwalk), live monitoring (ibtop), firmware planning (ibfw),
 verbs round trips (ibrtt), diagnosis (ibdoctor) and Prometheus metrics
