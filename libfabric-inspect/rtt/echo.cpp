@@ -43,7 +43,8 @@ class Echo {
     check_request(request, offer, allowance_);
 
     const std::optional<unsigned> cpu = station.settle_near(request.route.near.port.device, request.cpu);
-    verbs::QueuePair pair(request.route, verbs::QueuePair::Role::echo, request.capacity, request.inline_bytes);
+    verbs::QueuePair& pair =
+        pair_.emplace(request.route, verbs::QueuePair::Role::echo, request.capacity, request.inline_bytes);
     pair.connect(request.contact);
     channel_.send(Connected{pair.contact(), cpu});
 
@@ -81,13 +82,16 @@ class Echo {
   Channel& channel_;
   Allowance allowance_;
   Instant deadline_;
+  std::optional<verbs::QueuePair> pair_;
 };
 
 }  // namespace
 
 void answer(Channel& channel, const Station& station, const verbs::PortWish& wish, const Allowance& allowance) {
+  // Its queue pair stays until the origin has been told why, or the origin would blame the fabric.
+  Echo echo(channel, allowance);
   try {
-    Echo(channel, allowance).run(station, wish);
+    echo.run(station, wish);
   } catch (const PeersFailure&) {
     throw;
   } catch (const Failure& failure) {
