@@ -236,6 +236,7 @@ def test_a_closed_pipe_ends_it_quietly():
         ("--once -o /no/such/folder/file", "No such file"),
         ("--once --hosts nobody", "nobody"),
         ("--listen 127.0.0.1:0 --hosts nobody", "nobody"),
+        ("--listen 127.0.0.1:0 --keys /no/such/keys", "/no/such/keys"),
         ("--once --skip nonsense", "nonsense"),
     ],
 )
@@ -274,6 +275,21 @@ def test_it_follows_a_host_that_goes_and_returns(fabric):
         assert metrics.values("hca_port_symbol_error_total", guid=HOST5) == []
         fabric.console(f"ReLink {host_id(5)}[1]")
         assert link(exporter.scrape_until(lambda now: now.values("hca_port_symbol_error_total", guid=HOST5))) == [1]
+
+
+def test_the_log_tells_each_trouble_once(fabric):
+    def told(text):
+        return exporter.log.read_text().count(text)
+
+    fabric.scenario(FIRMWARE[0])
+    with serving("-d", 0.1, "-t", 50, on=fabric) as exporter:
+        eventually(lambda: told("no firmware from 10 devices"))
+        fabric.console(f"Error {host_id(5)} 100")
+        [sweeps] = exporter.scrape_until(lambda now: any(now.values("exporter_gaps"))).values("exporter_sweeps_total")
+        exporter.scrape_until(lambda now: now.values("exporter_sweeps_total")[0] > sweeps + 5)
+        assert 1 <= told("only in part") <= 2 and told("leaf0002 port 1") + told("node00005")
+        fabric.console(f"Error {host_id(5)} 0")
+        eventually(lambda: told("in sight again"))
 
 
 def test_it_outlives_the_loss_of_its_own_link(fabric):

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "metrics/scrape.hpp"
 
 namespace fabric_inspect::metrics {
@@ -47,6 +49,26 @@ TEST_F(SiteTest, TellsAnOutageOnBothRoutes) {
   EXPECT_EQ(scraped("exporter_fabric_up"), 0);
   EXPECT_EQ(site.get("/healthz").status, 503U);
   EXPECT_EQ(site.get("/healthz").text, "the link is down\n");
+}
+
+TEST_F(SiteTest, GivesEachScrapeOneWholeSweepWhileOthersArePublished) {
+  const auto publish_sweep = [&](std::uint64_t number) {
+    const auto sweep = std::make_shared<http::GzipText>();
+    sweep->append("infiniband_sweep " + std::to_string(number) + '\n');
+    site.publish({sweep, {.sweeps = number, .interval = std::chrono::seconds(15)}});
+  };
+  publish_sweep(0);
+  const std::jthread sweeps([&](const std::stop_token& stop) {
+    for (std::uint64_t number = 1; !stop.stop_requested(); ++number) publish_sweep(number);
+  });
+  for (int i = 0; i < 200; ++i) {
+    const http::Reply reply = site.get("/metrics");
+    http::GzipReader reader(reply.opening, reply.text, http::Encoding::plain);
+    std::string body(reader.size(), 0);
+    reader.read(body);
+    const test::Scrape scrape(body);
+    ASSERT_EQ(scrape.values("sweep"), scrape.values("exporter_sweeps_total"));
+  }
 }
 
 }  // namespace

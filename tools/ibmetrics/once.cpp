@@ -54,6 +54,7 @@ Exit export_once(const MetricsOptions& options) {
   }
   if (sweep->outage) return Exit::cannot_inspect;
   warn_if_simulated(sweep->topology->fabric);
+  if (const auto note = source.note_on_other_fabrics(sweep->topology->fabric)) warn(*note);
   // Firmware that is unknown gets its warning, but leaves the sweep complete.
   warn_if_partial(sweep->is_complete() ? sweep->topology->fabric : metrics::fabric_with_readings(*sweep));
   return sweep->is_complete() ? Exit::clean : Exit::partial;

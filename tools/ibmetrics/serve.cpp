@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include "common/caveats.hpp"
+#include <mutex>
+
 #include "common/stop_signals.hpp"
 #include "ibmetrics/commands.hpp"
-#include "metrics/readings.hpp"
+#include "ibmetrics/sight_log.hpp"
 #include "metrics/site.hpp"
 #include "monitor/fabric_sampler.hpp"
 #include "monitor/monitor.hpp"
@@ -11,33 +12,13 @@
 namespace fabric_inspect::cli {
 namespace {
 
-/// Tells when sight of the fabric is lost or regained, and is silent for as long as that stays the same.
-class SightLog {
- public:
-  void note(const Sweep& sweep) {
-    const bool is_complete = sweep.is_complete();
-    if (sweep.outage == outage_ && is_complete == was_complete_) return;
-    if (sweep.outage) {
-      warn("the fabric is out of reach: " + *sweep.outage);
-    } else if (is_complete) {
-      warn("the whole fabric is in sight again");
-    } else {
-      warn("the fabric is in sight only in part");
-      warn_if_partial(metrics::fabric_with_readings(sweep));
-    }
-    outage_ = sweep.outage;
-    was_complete_ = is_complete;
-  }
-
- private:
-  std::optional<std::string> outage_;
-  bool was_complete_ = true;
-};
-
+/// Cut short by a request to stop, which must not wait for the text of a large fabric.
 std::shared_ptr<const http::GzipText> compressed_metrics(metrics::Exporter& exporter,
                                                          const std::shared_ptr<const Sweep>& sweep) {
   auto text = std::make_shared<http::GzipText>();
-  metrics::Exposition out([&](std::string_view piece) { text->append(piece); });
+  metrics::Exposition out([&](std::string_view piece) {
+    if (!is_stop_requested()) text->append(piece);
+  });
   exporter.write(out, sweep);
   out.flush();
   return text;
@@ -49,7 +30,12 @@ Exit serve(const MetricsOptions& options) {
   catch_stop_signals();
   metrics::Exporter exporter = exporter_of(options);
   Source source(options.source);
-  const Watch watch = watch_for(source, options);
+  Watch watch = watch_for(source, options);
+  std::mutex choice_of_port;  // which the monitor's thread makes anew after an outage
+  watch.connect = [&] {
+    const std::lock_guard lock(choice_of_port);
+    return source.connect();
+  };
 
   const http::Listener listener = http::listen_at(options.listen);
   metrics::Site site(system_clock());
@@ -66,7 +52,9 @@ Exit serve(const MetricsOptions& options) {
       ++status.sweeps;
       status.outage = sweep->outage;
       status.sweep_time = from_seconds(sweep->seconds);
-      site.publish({compressed_metrics(exporter, sweep), status, sweep->began + status.sweep_time});
+      auto text = compressed_metrics(exporter, sweep);
+      if (is_stop_requested()) break;
+      site.publish({std::move(text), status, sweep->began + status.sweep_time});
     }
     if (!server && (sweep || system_clock().now() >= latest_opening)) {
       server.emplace(listener.socket, from_seconds(options.client_timeout_seconds),
@@ -75,6 +63,10 @@ Exit serve(const MetricsOptions& options) {
                        to_string(listener.endpoint)));
     }
     if (sweep) log.note(*sweep);
+    if (sweep && status.sweeps == 1) {
+      const std::lock_guard lock(choice_of_port);
+      if (const auto note = source.note_on_other_fabrics(sweep->topology->fabric)) warn(*note);
+    }
   }
   return Exit::clean;
 }

@@ -1,0 +1,35 @@
+#include "ibmetrics/sight_log.hpp"
+
+#include <utility>
+
+#include "common/caveats.hpp"
+#include "metrics/readings.hpp"
+
+namespace fabric_inspect::cli {
+
+void SightLog::note(const Sweep& sweep) {
+  const std::optional<std::string> earlier_outage = std::exchange(outage_, sweep.outage);
+  if (outage_) {
+    if (outage_ != earlier_outage) warn("the fabric is out of reach: " + *outage_);
+    causes_.clear();
+    return;
+  }
+  if (sweep.is_complete()) {
+    if (earlier_outage || !causes_.empty()) warn("the whole fabric is in sight again");
+    causes_.clear();
+    // Firmware is all that can be missing here. Hosts come and go, so once is enough.
+    if (!has_told_of_firmware_) has_told_of_firmware_ = warn_if_partial(sweep.topology->fabric) != Exit::clean;
+    return;
+  }
+
+  const std::size_t told = causes_.size();
+  for (const Gap& gap : sweep.topology->fabric.gaps) causes_.insert(gap.cause);
+  for (const Sample& sample : sweep.samples) {
+    if (sample.is_stale()) causes_.insert(*sample.missing);
+  }
+  if (causes_.size() == told) return;
+  warn("the fabric is in sight only in part");
+  warn_if_partial(metrics::fabric_with_readings(sweep));
+}
+
+}  // namespace fabric_inspect::cli

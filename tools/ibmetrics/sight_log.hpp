@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "monitor/sweep.hpp"
+
+namespace fabric_inspect::cli {
+
+/// Tells on standard error what cannot be seen, when the causes change, and is silent while they stay the same.
+class SightLog {
+ public:
+  void note(const Sweep& sweep);
+
+ private:
+  std::optional<std::string> outage_;
+  std::set<Cause> causes_;  // that have been told since the fabric was last whole
+  bool has_told_of_firmware_ = false;
+};
+
+}  // namespace fabric_inspect::cli
