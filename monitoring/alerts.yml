@@ -99,18 +99,18 @@ groups:
         annotations:
           summary: "{{ $labels.counter }} is full at {{ $value }} port(s); perfquery -R clears it"
 
-  # The checks that the rules above cover are left out.
+  # Two checks have rules above. link-down stays: only it knows of links that fell before ibmetrics started.
   - name: infiniband-doctor
     rules:
       - alert: InfinibandDoctorError
-        expr: infiniband_doctor_findings{severity="error", check!~"link-down|link-errors|link-flapping"} > 0
+        expr: infiniband_doctor_findings{severity="error", check!~"link-errors|link-flapping"} > 0
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: "The check {{ $labels.check }} fails; run ibdoctor --only {{ $labels.check }} on {{ $labels.instance }}"
 
       - alert: InfinibandDoctorWarning
-        expr: infiniband_doctor_findings{severity="warning", check!~"link-down|link-errors|link-flapping"} > 0
+        expr: infiniband_doctor_findings{severity="warning", check!~"link-errors|link-flapping"} > 0
         for: 30m
         labels: {severity: warning}
         annotations:

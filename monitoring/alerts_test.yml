@@ -166,7 +166,7 @@ tests:
       - {series: 'infiniband_doctor_findings{instance="a", check="subnet-manager", severity="error"}', values: 1x30}
       - {series: 'infiniband_doctor_findings{instance="a", check="duplicate-lid", severity="error"}', values: 0x30}
       - {series: 'infiniband_doctor_findings{instance="a", check="link-errors", severity="error"}', values: 1x30}
-      - {series: 'infiniband_doctor_findings{instance="a", check="link-down", severity="warning"}', values: 1x30}
+      - {series: 'infiniband_doctor_findings{instance="a", check="link-flapping", severity="warning"}', values: 1x30}
       - {series: 'infiniband_doctor_findings{instance="a", check="link-degraded", severity="warning"}', values: 2x30}
       - {series: 'infiniband_doctor_findings{instance="a", check="firmware-mixed", severity="note"}', values: 1x30}
     alert_rule_test:
