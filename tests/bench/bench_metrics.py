@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from exporter import Exporter, get, serving
-from measure import Row, alternate, cost, speedup
+from measure import Cost, Row, alternate, cost, speedup
 from rig import fattree, ibsim
 
-ONCE = ("ibmetrics", "--once")
 FIRMWARE = ("firmware 1-2000 0x101b 20.39.1002 MT_0000000223", "firmware 2001-2280 0xd2f0 27.2012.1010 MT_0000000063")
 
 
@@ -32,13 +31,19 @@ def peak_megabytes(exporter: Exporter) -> float:
 
 def rows(folder: Path) -> Iterator[Row]:
     with ibsim(fattree(folder, 2000)) as fabric:
-        fabric.scenario(*FIRMWARE)
-        ours, stock = alternate(
-            3,
-            lambda: cost(*ONCE, on=fabric, out=folder / "once.prom"),
+
+        def once(*scenario: str) -> Cost:
+            fabric.scenario(*scenario)
+            return cost("ibmetrics", "--once", on=fabric, out=folder / "once.prom")
+
+        ignored, ours, stock = alternate(
+            5,
+            once,
+            lambda: once(*FIRMWARE),
             lambda: cost("ibqueryerrors", "--counters", on=fabric, out=folder / "stock.txt"),
         )
         yield speedup("`--once` on 2,000 hosts, beside `ibqueryerrors --counters`", ours, stock, 4)
+        yield speedup("where every device ignores the question for firmware", ignored, stock, 4)
         yield Row("its memory", f"{ours.megabytes:.0f} MB", "under 150 MB", ours.megabytes < 150)
 
         with serving("-d", 1, on=fabric) as exporter:
