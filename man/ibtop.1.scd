@@ -40,7 +40,8 @@ The header counts the links that have gone *down* since the start, are *erring*
 *Hosts*, *Switches*, *Links*
 	Busiest first. LOAD is a share of the links' data rate, and HISTORY the load
 	of the busier direction. STALL is that of the worst port. An adapter whose
-	description names no host stands alone, under its GUID.
+	description names no host stands alone, under its GUID. One that loses its
+	link stays with its host, as *down*.
 
 *Errors*
 	Each error counter above zero, the rising ones first. Uncorrectable FEC blocks
@@ -52,6 +53,8 @@ The header counts the links that have gone *down* since the start, are *erring*
 	starts: a full link, or a host that takes data too slowly. Its _victims_ wait
 	for 5% of the time or more because of it. Counters do not say where packets go
 	next, so at each switch the trail takes the port under the most pressure.
+	With *--hosts* or *--job* it may leave the links that are read: the last port
+	in sight is then the _furthest_, not the root.
 
 	STALL is the share of time stalled where the device gives its tick, as switches
 	do. Elsewhere it is PortXmitWait ticks a second, and *unknown* where that
@@ -64,7 +67,8 @@ The header counts the links that have gone *down* since the start, are *erring*
 *Jobs*
 	Hosts by running Slurm job. *squeue* is asked every 15 seconds, apart from the
 	sweeps. Where it fails or hangs, the view says so. Counters are a port's, so
-	jobs that share a host each show all its traffic.
+	jobs that share a host each show all its traffic. Hosts that are not in sight
+	count as *unseen*.
 
 *Events*
 	The last 5,000: links down and up, rate and LID changes, new errors, silence,
@@ -82,7 +86,7 @@ every counter, and what a rising one usually means.
 |  *Enter*, *Esc*
 :  Open a row; go back
 |  */*
-:  Filter by names, jobs, states or 0xGUID
+:  Filter by names, host lists, jobs, states or 0xGUID
 |  *F6*, *<*, *>*, *I*
 :  Choose or reverse the order
 |  *u*
@@ -98,8 +102,8 @@ every counter, and what a rising one usually means.
 |  *q*
 :  Quit
 
-Without a recording, stepping reaches back as far as 150,000 port readings or
-300 frames. A click selects, sorts or opens, and the wheel scrolls.
+Live, stepping reaches back as far as 150,000 port readings or 300 frames;
+*--replay* has no such limit. A click selects, sorts or opens, and the wheel scrolls.
 
 # OPTIONS
 
@@ -132,11 +136,12 @@ Without a recording, stepping reaches back as far as 150,000 port readings or
 	file that is not a recording is refused and left as it is.
 
 *--keep* _DURATION_
-	Drop what is older, such as *12h* or *7d*, so that the file stops growing. Up
-	to a quarter more may stay.
+	Drop what is older, such as *12h* or *7d*, so that the file stops growing. The
+	unit is required. Up to a quarter more may stay.
 
 *--replay* _FILE_
-	Show a recording, even one that is still being written. The dashboard plays a
+	Show a recording, even one that is still being written, as far as it went when
+	it was opened; frames that *--keep* drops meanwhile are skipped. The dashboard plays a
 	frame each *-d*; tables and JSON come at once. *--hosts*, *--rail*, *--job* and
 	*--node-name-map* apply. After a seek, NEW and Events count from 120 frames
 	earlier.
@@ -147,7 +152,8 @@ Without a recording, stepping reaches back as far as 150,000 port readings or
 
 *--local*
 	Show this host's own ports from sysfs, RoCE included. It needs no privilege,
-	and sees no peers. *-C* and *-P* choose among them.
+	and sees no peers. *-C* and *-P* choose among them. It reads the port counters,
+	not the driver's own (_hw_counters_), where RoCE counts retransmissions.
 
 *--sysfs* _DIR_
 	The same, from another tree than _/sys_.

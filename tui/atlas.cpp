@@ -12,24 +12,39 @@ namespace {
 
 void widen(int& widest, std::string_view text) { widest = std::max(widest, static_cast<int>(display_width(text))); }
 
-void add_to_host(Atlas& atlas, NodeIndex index, std::unordered_map<std::string, std::uint32_t>& known) {
-  const Fabric& fabric = atlas.topology->fabric;
-  const auto [first, end] = atlas.topology->slots_of(index);
-  if (fabric.source == Provenance::sysfs) {
-    for (Slot slot = first; slot < end; ++slot)
-      atlas.hosts.push_back({atlas.place(atlas.topology->ports[slot]), {slot}});
-    return;
-  }
-  const auto host = fabric.nodes[index].host();
-  const std::string name = host ? std::string(*host) : to_string(fabric.nodes[index].id);
-  const auto [entry, is_new] = known.try_emplace(name, static_cast<std::uint32_t>(atlas.hosts.size()));
-  if (is_new) atlas.hosts.push_back({name});
-  if (is_new && host) atlas.host_index.add(name, entry->second);
-  atlas.host_of[index] = entry->second;
-  for (Slot slot = first; slot < end; ++slot) atlas.hosts[entry->second].slots.push_back(slot);
+std::string host_name(const Node& adapter) {
+  return adapter.host() ? std::string(*adapter.host()) : to_string(adapter.id);
 }
 
-void name_and_group_nodes(Atlas& atlas) {
+void group_hosts(Atlas& atlas) {
+  const Topology& topology = *atlas.topology;
+  std::unordered_map<std::string, std::vector<Slot>> slots_by_host;
+  for (Slot slot = 0; slot < topology.size(); ++slot) {
+    const Node& node = topology.node(slot);
+    if (node.is_switch() || node.kind == NodeKind::aggregation) continue;
+    slots_by_host[topology.fabric.source == Provenance::sysfs ? atlas.place(topology.ports[slot]) : host_name(node)]
+        .push_back(slot);
+  }
+  for (auto& [name, slots] : slots_by_host)
+    std::ranges::sort(slots, {}, [&](Slot slot) { return atlas.rank(topology.ports[slot]); });
+  // An adapter that loses its link leaves the fabric, so the port that served it stands in.
+  for (const auto& [slot, former] : atlas.former_peers) {
+    if (former.host && !topology.find(former.key)) slots_by_host[*former.host].push_back(slot);
+  }
+  for (auto& [name, slots] : slots_by_host) atlas.hosts.push_back({name, std::move(slots)});
+  std::ranges::sort(atlas.hosts, natural_less, [](const Group& host) -> std::string_view { return host.name; });
+
+  atlas.host_of.resize(topology.fabric.nodes.size());
+  for (std::uint32_t host = 0; host < atlas.hosts.size(); ++host) {
+    atlas.host_index.add(atlas.hosts[host].name, host);
+    widen(atlas.widest_host, atlas.hosts[host].name);
+    for (const Slot slot : atlas.hosts[host].slots) {
+      if (!topology.node(slot).is_switch()) atlas.host_of[atlas.node_of(slot)] = host;
+    }
+  }
+}
+
+void name_nodes_and_group_switches(Atlas& atlas) {
   const std::vector<Node>& nodes = atlas.topology->fabric.nodes;
   for (const Node& node : nodes) atlas.names.push_back(short_label(node));
   std::vector<NodeIndex> by_name(nodes.size());
@@ -38,8 +53,6 @@ void name_and_group_nodes(Atlas& atlas) {
                            [&](NodeIndex index) -> std::string_view { return atlas.names[index]; });
 
   atlas.name_ranks.resize(nodes.size());
-  atlas.host_of.resize(nodes.size());
-  std::unordered_map<std::string, std::uint32_t> known_hosts;
   for (std::uint32_t rank = 0; rank < by_name.size(); ++rank) {
     const NodeIndex index = by_name[rank];
     atlas.name_ranks[index] = rank;
@@ -51,23 +64,25 @@ void name_and_group_nodes(Atlas& atlas) {
       widen(atlas.widest_switch_port, last_port);
       Group& group = atlas.switches.emplace_back(Group{atlas.names[index], std::vector<Slot>(end - first)});
       std::iota(group.slots.begin(), group.slots.end(), first);
-    } else {
-      add_to_host(atlas, index, known_hosts);
     }
   }
-  for (const Group& host : atlas.hosts) widen(atlas.widest_host, host.name);
 }
 
 void remember_peers(Atlas& atlas, const Atlas& earlier) {
   const auto old_slots = earlier_slots(*earlier.topology, *atlas.topology);
   for (Slot slot = 0; slot < old_slots.size(); ++slot) {
     if (!old_slots[slot] || atlas.topology->port(slot).peer) continue;
+    std::optional<FormerPeer> former;
+    if (const auto known = earlier.former_peers.find(*old_slots[slot]); known != earlier.former_peers.end())
+      former = known->second;
     if (const auto peer = earlier.topology->port(*old_slots[slot]).peer) {
-      atlas.former_peers[slot] = {{earlier.topology->fabric.node(*peer).id, peer->port}, earlier.place(*peer)};
+      const Node& node = earlier.topology->fabric.node(*peer);
+      former = {{node.id, peer->port}, earlier.place(*peer)};
+      if (node.kind == NodeKind::adapter) former->host = host_name(node);
     }
-    if (const auto known = earlier.former_peers.find(*old_slots[slot]); known != earlier.former_peers.end()) {
-      atlas.former_peers[slot] = known->second;
-    }
+    // A cable that was moved is not down.
+    const auto moved = former ? atlas.topology->find(former->key) : std::nullopt;
+    if (former && !(moved && atlas.topology->port(*moved).peer)) atlas.former_peers[slot] = std::move(*former);
   }
 }
 
@@ -105,8 +120,9 @@ std::string Atlas::port_suffix(PortRef port) const {
 Atlas make_atlas(std::shared_ptr<const Topology> topology, const Atlas* earlier, std::map<PortKey, Track>& tracks) {
   Atlas atlas{std::move(topology)};
   atlas.tiers = infer_tiers(atlas.topology->fabric);
-  name_and_group_nodes(atlas);
+  name_nodes_and_group_switches(atlas);
   if (earlier != nullptr) remember_peers(atlas, *earlier);
+  group_hosts(atlas);
   list_links(atlas);
   for (Slot slot = 0; slot < atlas.topology->size(); ++slot) {
     atlas.tracks.push_back(

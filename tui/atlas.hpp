@@ -26,6 +26,7 @@ struct Group {
 struct FormerPeer {
   PortKey key;
   std::string name;
+  std::optional<std::string> host;
 };
 
 struct Atlas {

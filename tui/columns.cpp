@@ -18,10 +18,8 @@ Column names_up_to(int widest, std::string heading, Column::Need need) {
 }
 
 Line draw_place(const Atlas& atlas, PortRef port, int width) {
-  Line name(atlas.names[port.node]);
   const Line suffix(atlas.port_suffix(port));
-  if (width > 0 && name.width() + suffix.width() > width) name.fit(width - suffix.width());
-  return name.add(suffix);
+  return shortened(atlas.names[port.node], width == 0 ? 0 : std::max(1, width - suffix.width())).add(suffix);
 }
 
 void add_way(Sheet& sheet, const std::string& way, Throughput Usage::*member, const Rows<Usage>& usages, Unit unit) {
@@ -51,7 +49,7 @@ Column number_column(std::string heading, Column::Need need, int width, std::fun
 
 Column name_column(std::string heading, int widest, std::function<std::string(Row)> name_of) {
   Column column = names_up_to(widest, std::move(heading), essential);
-  column.draw = [name_of = std::move(name_of)](Row row, int) { return Line(name_of(row)); };
+  column.draw = [name_of = std::move(name_of)](Row row, int width) { return shortened(name_of(row), width); };
   column.key = [](Row row) { return -static_cast<double>(row); };
   return column;
 }

@@ -139,7 +139,7 @@ void Dashboard::act_on_reel(Action action) {
   }
   const bool is_back = action == Action::step_back || action == Action::leap_back;
   if (is_back && status_.is_live && status_.frame > 0 && status_.scene->time() <= status_.span.first) {
-    complaint_ = "Earlier frames are not kept in memory; --record keeps them all.";
+    complaint_ = "Earlier frames are not in memory. --replay shows all that --record kept.";
   }
 }
 

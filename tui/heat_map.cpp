@@ -41,7 +41,7 @@ void lay_out_tier(const Topology& topology, const Switches& switches, int width,
   for (int i = 0; i < std::ssize(switches); ++i) {
     const int x = i / depth * stride;
     const std::size_t y = first_row + static_cast<std::size_t>(i % depth * rows_each);
-    rows[y].labels.push_back({x, Line(switches[i]->name).fit(name_width)});
+    rows[y].labels.push_back({x, shortened(switches[i]->name, name_width).fit(name_width)});
     for (const Slot slot : switches[i]->slots) {
       const int place = std::max(0, topology.ports[slot].port - 1);
       rows[y + place / cells_a_row].cells.push_back({x + name_width + 1 + place % cells_a_row, slot});

@@ -85,6 +85,17 @@ Line spread(Line left, const Line& right, int width) {
   return left.fit(width - right.width() - 1).add(" ").add(right).fit(width);
 }
 
+Line shortened(std::string_view name, int width) {
+  const auto excess = static_cast<int>(display_width(name)) - width;
+  if (width == 0 || excess <= 0) return {name};
+  const int head = (width - 1) / 3;
+  std::string_view tail = name.substr(fit_width(name, head + excess + 1).size());
+  // A wide character may lie across the cut.
+  if (static_cast<int>(display_width(tail)) > width - 1 - head)
+    tail = name.substr(fit_width(name, head + excess + 2).size());
+  return Line(fit_width(name, head)).add("…").add(tail);
+}
+
 Lines wrap(std::string_view text, int width, Tone tone) {
   Lines lines;
   for (const std::string_view each : split(text, " ")) {

@@ -60,6 +60,9 @@ inline void append(Lines& lines, const Lines& more) { lines.insert(lines.end(), 
 /// `right` at the right edge. Where both do not fit, `left` is cut.
 Line spread(Line left, const Line& right, int width);
 
+/// Cut in the middle, since names differ most at their ends. A width of 0 cuts nothing.
+Line shortened(std::string_view name, int width);
+
 /// Breaks between words.
 Lines wrap(std::string_view text, int width, Tone tone = Tone::plain);
 

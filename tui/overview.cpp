@@ -48,7 +48,7 @@ Overview overview_of(const Scene& scene, Series earlier_loads) {
     const Usage usage = usage_of_link(scene, end);
     overview.linked += usage.linked > 0;
     // An adapter's spare port is no fault.
-    overview.down += usage.down > 0 && scene.atlas->former_peers.contains(end);
+    overview.down += usage.down > 0 && scene.vitals[end].was_up;
     overview.with_errors += usage.with_errors > 0;
     overview.inactive += usage.inactive > 0;
     overview.stale += usage.stale > 0;

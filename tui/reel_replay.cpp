@@ -64,7 +64,7 @@ class ReplayReel : public Reel {
 
  private:
   void want(std::size_t frame) {
-    wanted_ = std::min(frame, status_.frames - 1);
+    wanted_ = std::clamp(frame, oldest_, status_.frames - 1);
     wanted_changed_.notify_all();
   }
 
@@ -74,15 +74,21 @@ class ReplayReel : public Reel {
     std::unique_lock lock(mutex_);
     while (wanted_changed_.wait(lock, stop, [this] { return !recent_.holds(wanted_); }) && !stop.stop_requested()) {
       std::size_t next = recent_.end();
-      if (next > wanted_ || next < start_of_history(wanted_)) {
+      if (const std::size_t start = std::max(oldest_, start_of_history(wanted_)); next > wanted_ || next < start) {
         chronicler = {};
         recent_ = {};
-        next = start_of_history(wanted_);
+        next = start;
       }
       lock.unlock();
-      auto scene = chronicler.add(replay_.frame(next));
-      lock.lock();
-      recent_.add(next, std::move(scene));
+      try {
+        auto scene = chronicler.add(replay_.frame(next));
+        lock.lock();
+        recent_.add(next, std::move(scene));
+      } catch (const FrameDropped& dropped) {
+        lock.lock();
+        oldest_ = dropped.oldest;
+        want(wanted_);
+      }
     }
   } catch (...) {
     const std::lock_guard lock(mutex_);
@@ -94,6 +100,7 @@ class ReplayReel : public Reel {
   std::condition_variable_any wanted_changed_;
   Status status_;
   std::size_t wanted_;
+  std::size_t oldest_ = 0;  // that the file still holds
   Instant shown_at_;
   RecentScenes recent_;
   std::exception_ptr failure_;

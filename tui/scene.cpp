@@ -62,7 +62,9 @@ void extend_history(Scene& scene, std::size_t track_count) {
                load.stalled_share);
   }
   for (const Frame::Rise& rise : scene.frame.rises) trace->mark_errors(scene.atlas->tracks[rise.slot]);
-  if (scene.history.size() == kHistoryLength) scene.history.erase(scene.history.begin());
+  // The largest fabrics remember half as long.
+  const std::size_t length = track_count > 50'000 ? kHistoryLength / 2 : kHistoryLength;
+  while (scene.history.size() >= length) scene.history.erase(scene.history.begin());
   scene.history.push_back(std::move(trace));
 }
 
@@ -128,6 +130,7 @@ std::shared_ptr<const Scene> Chronicler::add(Frame frame) {
 
 void Chronicler::take_vitals(Scene& scene) {
   const Topology& topology = scene.topology();
+  was_up_.resize(tracks_.size());
   fresh_at_.resize(tracks_.size(), scene.time());
   std::vector<bool> has_errors(tracks_.size());
   for (const auto& [key, tally] : scene.new_errors) {
@@ -141,6 +144,7 @@ void Chronicler::take_vitals(Scene& scene) {
     vitals.capacity = link.rate() ? static_cast<float>(data_bytes_per_second(*link.rate())) : 0;
     vitals.stall = static_cast<float>(stall_rank(scene.frame.loads[slot], link));
     vitals.has_link = topology.has_link(slot);
+    vitals.was_up = was_up_[track] = was_up_[track] || vitals.has_link;
     vitals.is_down = !vitals.has_link && (!topology.node(slot).is_switch() || scene.atlas->former_peers.contains(slot));
     vitals.is_inactive = vitals.has_link && link.state && link.state != PortState::active;
     vitals.is_stale = vitals.has_link && scene.sample(slot).is_stale();

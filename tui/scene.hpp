@@ -22,6 +22,7 @@ struct Vitals {
   float stale_seconds = 0;
   bool has_link : 1 = false;
   bool is_down : 1 = false;      // and has had a link, or is an adapter's
+  bool was_up : 1 = false;       // at some time since the start
   bool is_inactive : 1 = false;  // up, and not configured
   bool is_stale : 1 = false;
   bool has_errors : 1 = false;  // within the last minute
@@ -81,6 +82,7 @@ class Chronicler {
 
   std::shared_ptr<const Scene> last_;
   std::map<PortKey, Track> tracks_;
+  std::vector<bool> was_up_;        // by track
   std::vector<WallTime> fresh_at_;  // by track
 };
 

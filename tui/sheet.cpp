@@ -3,13 +3,27 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace fabric_inspect::tui {
+namespace {
+
+std::optional<std::vector<std::string>> hosts_in(std::string_view word) try {
+  return word.find(']') == std::string_view::npos ? std::nullopt : std::optional(expand_host_list(word));
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+}  // namespace
 
 Filter::Filter(std::string_view text, const Atlas& atlas)
     : atlas_(atlas), wants_guids_(contains_ignoring_case(text, "0x")) {
-  for (const std::string_view each : split(text)) words_.push_back(lower_case(each));
+  for (const std::string_view each : split(text)) {
+    const auto hosts = hosts_in(each);
+    if (hosts) host_lists_.emplace_back(*hosts);
+    if (!hosts) words_.push_back(lower_case(each));
+  }
 }
 
 void Filter::add(std::string_view text) { (row_ += ' ') += text; }
@@ -32,7 +46,11 @@ void Filter::add_link(Slot end) {
 bool Filter::matches() {
   const std::string row = lower_case(row_);
   row_.clear();
-  return std::ranges::all_of(words_, [&](const std::string& each) { return row.find(each) != std::string::npos; });
+  const auto names_one_of = [&](const HostIndex& hosts) {
+    return std::ranges::any_of(split(row, " :"), [&](std::string_view name) { return hosts.contains(name); });
+  };
+  return std::ranges::all_of(host_lists_, names_one_of) &&
+         std::ranges::all_of(words_, [&](const std::string& each) { return row.find(each) != std::string::npos; });
 }
 
 std::vector<Order> Sheet::orders() const {

@@ -27,12 +27,13 @@ struct Sight {
   bool is_batch = false;
 };
 
-/// Matches rows that hold every one of its words, in any letter case.
+/// Matches rows that hold every one of its words, in any letter case. A word such as gpu[01-04] stands for any of those
+/// names.
 class Filter {
  public:
   Filter(std::string_view text, const Atlas& atlas);
 
-  bool empty() const { return words_.empty(); }
+  bool empty() const { return words_.empty() && host_lists_.empty(); }
   void add(std::string_view text);
   void add_node(NodeIndex node);
   /// Both of its ends.
@@ -43,6 +44,7 @@ class Filter {
  private:
   const Atlas& atlas_;
   std::vector<std::string> words_;
+  std::vector<HostIndex> host_lists_;
   bool wants_guids_;
   std::string row_;
 };

@@ -38,7 +38,7 @@ std::optional<double> Throughput::share() const {
 
 double Usage::trouble() const {
   double weight = 0;
-  for (const unsigned count : {down, with_errors, unsigned{is_stalled()}, stale + inactive, saturated})
+  for (const unsigned count : {down, with_errors, unsigned{is_stalled()}, stale + inactive + unseen_hosts, saturated})
     weight = 1000 * weight + std::min(count, 999U);
   return weight;
 }
@@ -76,6 +76,7 @@ Line state_of(const Usage& usage, bool counts) {
   if (usage.is_stalled()) line.add_item({"stalled", Tone::warning});
   add(usage.inactive, "inactive", Tone::warning);
   add(usage.stale, "stale" + age, Tone::warning);
+  add(usage.unseen_hosts, "unseen", Tone::warning);
   add(usage.saturated, "saturated", Tone::warning);
   return line.width() > 0 ? line : Line(usage.linked > 0 ? "ok" : "no link", Tone::dim);
 }

@@ -25,6 +25,7 @@ struct Usage {
   float stale_seconds = 0;
   // Numbers of ports.
   unsigned linked = 0, down = 0, inactive = 0, stale = 0, with_errors = 0, saturated = 0, hiding_stall = 0;
+  unsigned unseen_hosts = 0;  // of a job
 
   double bytes_per_second() const { return tx.bytes_per_second.value_or(0) + rx.bytes_per_second.value_or(0); }
   bool is_stalled() const { return stall >= kStalledShare; }

@@ -14,12 +14,21 @@ struct TreeRow {
   const CongestionTree* tree;  // null where the port's stall is unknown
   bool is_root = false;
   bool is_last = false;
+  bool is_cut_short = false;  // the trail goes on to ports that are not watched
 };
+
+bool leaves_sight(const Topology& topology, const CongestionTree& tree) {
+  const NodeIndex next = topology.fabric.port(tree.root).peer->node;
+  return tree.kind == Bottleneck::unclear &&
+         std::ranges::any_of(topology.fabric.nodes[next].ports, [&](const Port& port) {
+           return port.peer && !topology.find(PortRef{next, port.number});
+         });
+}
 
 std::vector<TreeRow> list_trees(const Scene& scene) {
   std::vector<TreeRow> rows;
   for (const CongestionTree& tree : scene.congestion) {
-    rows.push_back({*scene.topology().find(tree.root), &tree, true});
+    rows.push_back({*scene.topology().find(tree.root), &tree, true, false, leaves_sight(scene.topology(), tree)});
     for (const PortRef victim : tree.victims) rows.push_back({*scene.topology().find(victim), &tree});
     rows.back().is_last = true;
   }
@@ -31,6 +40,7 @@ std::vector<TreeRow> list_trees(const Scene& scene) {
 
 Line draw_role(const TreeRow& row, int width) {
   if (row.tree == nullptr) return {"unknown", Tone::warning};
+  if (row.is_cut_short) return {"furthest", Tone::warning};
   if (row.is_root) return {"root", Tone::bad};
   return Line(width == 0 ? "" : row.is_last ? "└ " : "├ ", Tone::dim).add("victim");
 }
@@ -48,6 +58,11 @@ std::string explain_tree(const Atlas& atlas, const TreeRow& row) {
   const std::string receiver = atlas.place(*atlas.topology->fabric.port(row.tree->root).peer);
   if (!row.is_root)
     return fmt::format("It waits because of {}, further downstream. Its own link is not at fault.", root);
+  if (row.is_cut_short) {
+    return fmt::format(
+        "{} waits for a port beyond the chosen hosts' links. To find the root, run without --job, --hosts and --rail.",
+        root);
+  }
   const std::string victims = counted(row.tree->victims.size(), "port") + " upstream";
   switch (row.tree->kind) {
     case Bottleneck::slow_receiver:
@@ -98,6 +113,7 @@ Sheet congestion_sheet(const Sight& sight) {
        }},
       text_column("JOB", important, 7, 12, [&scene, slot](Row row) { return Line(jobs_at_link(scene, slot(row))); }),
       text_column("CAUSE", useful, 13, 13, [rows](Row row) {
+        if ((*rows)[row].is_cut_short) return Line("out of sight", Tone::warning);
         return (*rows)[row].is_root ? Line(cause_of((*rows)[row].tree->kind), Tone::bad) : Line();
       })};
   sheet.subject = [&scene, slot](Row row) { return link_subject(scene, slot(row)); };

@@ -104,6 +104,10 @@ std::vector<ErrorRow> find_error_rows(const Scene& scene) {
 std::string why_no_errors(const Scene& scene) {
   const auto unread =
       std::ranges::count_if(scene.frame.sweep->samples, [](const Sample& sample) { return sample.values.empty(); });
+  if (scene.topology().fabric.source == Provenance::sysfs) {
+    return "No port counter that was read is above zero. The driver's own, such as RoCE's retransmissions, are not "
+           "read: see 'rdma statistic'.";
+  }
   if (unread == 0) return "Every error counter is at zero.";
   return fmt::format("No error counter that was read is above zero; {} gave none.", counted(unread, "port"));
 }

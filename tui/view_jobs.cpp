@@ -62,6 +62,8 @@ Sheet jobs_sheet(const Sight& sight) {
   std::size_t widest_id = 0;
   for (const JobRow& row : *rows) {
     all.push_back(usage_of(sight.scene, row.slots));
+    all.back().unseen_hosts =
+        static_cast<unsigned>(row.job->hosts.size() - std::min(row.job->hosts.size(), row.hosts_in_sight));
     widest_id = std::max(widest_id, row.job->id.size());
   }
   const auto usages = share(std::move(all));

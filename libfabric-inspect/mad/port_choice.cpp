@@ -102,7 +102,7 @@ PortChoice choose_port(std::span<const LocalAdapter> adapters, bool has_mad_inte
   if (adapters.empty()) {
     throw AccessError("this machine has no InfiniBand adapter, or its driver is not loaded",
                       "run this on a host of the fabric, try --demo for a simulated one, or open a saved one with "
-                      "--from FILE");
+                      "--from FILE (in ibtop, --replay FILE)");
   }
   if (wish.adapter && std::ranges::count(adapters, *wish.adapter, &LocalAdapter::name) == 0) {
     throw AccessError(fmt::format("there is no adapter called '{}'", *wish.adapter),

@@ -44,18 +44,15 @@ void Monitor::run(const std::stop_token& stop) {
 void Monitor::publish(std::shared_ptr<Sweep> sweep) {
   if (jobs_) sweep->jobs = jobs_();
   const std::lock_guard lock(mutex_);
-  if (waiting_.size() == 2) waiting_.pop_front();
-  waiting_.push_back(std::move(sweep));
+  waiting_ = std::move(sweep);
   changed_.notify_all();
 }
 
 std::shared_ptr<const Sweep> Monitor::next(Duration patience) {
   std::unique_lock lock(mutex_);
-  if (!changed_.wait_for(lock, patience, [this] { return !waiting_.empty() || failure_; })) return nullptr;
-  if (waiting_.empty()) std::rethrow_exception(failure_);
-  std::shared_ptr<const Sweep> sweep = std::move(waiting_.front());
-  waiting_.pop_front();
-  return sweep;
+  if (!changed_.wait_for(lock, patience, [this] { return waiting_ || failure_; })) return nullptr;
+  if (!waiting_) std::rethrow_exception(failure_);
+  return std::move(waiting_);
 }
 
 }  // namespace fabric_inspect

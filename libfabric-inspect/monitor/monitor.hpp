@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <deque>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -21,7 +20,7 @@ class Monitor {
   /// `jobs` must not block.
   Monitor(std::unique_ptr<Sampler> sampler, Duration interval, JobSource jobs = {});
 
-  /// The oldest sweep not yet taken, of the last two. Null where none comes in time. Throws what ended the sampler.
+  /// The newest sweep, if not yet taken. Null where none comes in time. Throws what ended the sampler.
   std::shared_ptr<const Sweep> next(Duration patience);
 
   Duration interval() const { return interval_; }
@@ -40,7 +39,7 @@ class Monitor {
   std::atomic<std::size_t> nodes_found_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::shared_ptr<const Sweep>> waiting_;
+  std::shared_ptr<const Sweep> waiting_;
   std::exception_ptr failure_;
   std::jthread thread_;
 };

@@ -79,7 +79,9 @@ void RecordingFile::check(int result) const {
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
   const std::string cause = sqlite3_errmsg(database_.get());
   if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR) reject_as_damaged(cause);
-  const int error_number = sqlite3_system_errno(database_.get());
+  int error_number = sqlite3_system_errno(database_.get());
+  // A commit that fails leaves its errno only with the file.
+  if (error_number == 0) sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_LAST_ERRNO, &error_number);
   throw InputError(fmt::format("cannot use the recording {}: {}", path_,
                                result == SQLITE_IOERR && error_number != 0 ? system_message(error_number) : cause),
                    "the frames so far are still in it");

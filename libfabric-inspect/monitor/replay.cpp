@@ -37,6 +37,19 @@ std::vector<std::string> Replay::hosts_of_job(const std::string& id) const {
 void Replay::look_through(Selector selector, NameMap names) {
   if (selector.selects_all() && names.empty()) return;
   lens_.emplace(Lens{LastingSelection(std::move(selector)), std::move(names)});
+  // A host may have been down when the recording began.
+  auto rows = file_.query("SELECT DISTINCT topology FROM sweeps");
+  for (bool has_more = rows.next(); has_more;) {
+    Fabric fabric = decode_topology(blob(rows.number(0)), file_.path()).fabric;
+    apply_name_map(fabric, lens_->names);
+    has_more = rows.next();
+    try {
+      lens_->selection.select(fabric);
+      return;
+    } catch (const InputError&) {
+      if (!has_more) throw;
+    }
+  }
 }
 
 Frame Replay::frame(std::size_t index) {
@@ -78,12 +91,21 @@ std::string Replay::blob(std::int64_t id) const {
   return file_.decompress(rows.bytes(0), kLargestSavedFabric);
 }
 
+void Replay::report_dropped(std::size_t row) const {
+  auto rows = file_.query("SELECT min(id) FROM sweeps");
+  rows.next();
+  const auto oldest =
+      std::ranges::upper_bound(frames_, rows.number(0), {}, [&](std::size_t each) { return rows_[each].id; });
+  const std::string cause =
+      "the frames of " + to_rfc3339(rows_[row].time) + " have since been dropped from " + file_.path();
+  if (oldest == frames_.end() || *oldest <= row) throw InputError(cause, "open it again");
+  throw FrameDropped(cause, oldest - frames_.begin());
+}
+
 void Replay::load(std::size_t row) {
   auto rows =
       file_.query("SELECT duration_us, topology, jobs, outage, samples FROM sweeps WHERE id = ?", {rows_[row].id});
-  if (!rows.next())
-    throw InputError("the frames of " + to_rfc3339(rows_[row].time) + " have since been dropped from " + file_.path(),
-                     "open it again");
+  if (!rows.next()) report_dropped(row);
   if (!rows_[row].is_key && rows_[row].id - 1 != rows_[loaded_row_].id) file_.reject_as_damaged("a frame is missing");
 
   auto sweep = std::make_shared<Sweep>(

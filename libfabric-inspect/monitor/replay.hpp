@@ -5,12 +5,19 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "formats/name_map.hpp"
 #include "monitor/frame.hpp"
 #include "monitor/lasting_selection.hpp"
 #include "monitor/recording_file.hpp"
 
 namespace fabric_inspect {
+
+/// A recorder with --keep has dropped a frame since the file was opened.
+struct FrameDropped : InputError {
+  FrameDropped(const std::string& cause, std::size_t oldest_left) : InputError(cause), oldest(oldest_left) {}
+  std::size_t oldest;
+};
 
 /// The frames that a recording held when it was opened. Everything throws InputError where the file is at fault.
 class Replay {
@@ -27,6 +34,7 @@ class Replay {
   std::vector<std::string> hosts_of_job(const std::string& id) const;
 
   /// Before the first frame: they then hold only what the selector leaves, with the map's names over those recorded.
+  /// The selector must match at some time.
   void look_through(Selector selector, NameMap names);
 
   /// Quickest in rising order.
@@ -49,6 +57,7 @@ class Replay {
   std::shared_ptr<const Sweep> through_lens(std::shared_ptr<const Sweep> sweep);
   std::shared_ptr<const Sweep> sweep_at(std::size_t row);
   void load(std::size_t row);
+  [[noreturn]] void report_dropped(std::size_t row) const;
   std::string blob(std::int64_t id) const;
 
   RecordingFile file_;

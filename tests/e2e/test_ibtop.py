@@ -9,6 +9,7 @@ import time
 import pytest
 from checks import real_file, validated
 from rig import environment, fattree, host_id, ibsim, run, stand_in, switch_id
+from screen import on_screen
 
 QUICK = ("-d", 0.05)
 HOSTS = 24
@@ -205,7 +206,7 @@ def test_every_frame_shown_outlasts_a_kill(tmp_path):
 def test_every_frame_shown_outlasts_a_file_that_cannot_grow(tmp_path):
     live = run("prlimit", "--fsize=120000", "ibtop", "--demo", "-d", 0.01, "--json", "--record", tmp_path / "r")
     assert live.code == 2
-    assert "the frames so far are still in it" in live.err
+    assert "File too large; the frames so far are still in it" in live.err
     assert run("ibtop", "--replay", tmp_path / "r", "--json").out == live.out != ""
 
 
@@ -229,6 +230,11 @@ def test_local_rates_come_from_sysfs(tmp_path):
         (tmp_path / "new").write_text("7\n")
         (tmp_path / "new").rename(port / "counters/symbol_error")
         assert stream.until(lambda frame: frame["ports"][0]["errors"])["ports"][0]["errors"] == {"symbol_errors": 7}
+    with on_screen("ibtop", "--sysfs", tmp_path, *QUICK) as screen:
+        screen.wait_for("healthy")
+        (port / "state").write_text("1: DOWN\n")
+        (port / "phys_state").write_text("2: Polling\n")
+        screen.wait_for("links: 1 down")
     wrong = run("ibtop", "--sysfs", tmp_path, "-C", "mlx5_9")
     assert wrong.code == 3
     assert "there are mlx5_0 port 1" in wrong.err
@@ -249,6 +255,7 @@ def test_local_lists_every_port_of_real_hosts(tree):
         (("--demo", "-n", "x"), "--frames"),
         (("--demo", "--view", "ports"), "is not one of hosts"),
         (("--demo", "--keep", "1h"), "--record"),
+        (("--demo", "--record", "/nonexistent/r", "--keep", "12"), "needs a unit"),
         (("--demo", "--hosts", "nosuch"), "nosuch"),
         (("--demo", "--job", "9"), "no job 9"),
         (("--demo", "--local"), "--local"),

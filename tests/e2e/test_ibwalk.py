@@ -100,6 +100,10 @@ def test_explains_a_device_that_may_not_be_opened(broken, tmp_path):
     assert result.code == 3 and "no permission to open /dev/infiniband/umad" in result.err and "as root" in result.err
 
 
+def test_show_takes_a_port_as_ibtop_writes_it():
+    assert run("ibwalk", "--demo", "show", "rail2:12").out == run("ibwalk", "--demo", "show", "rail2").out != ""
+
+
 def test_explains_a_wrong_adapter(broken):
     result = broken.run("ibwalk", "-C", "mlx5_9")
     assert result.code == 3 and "no adapter called 'mlx5_9'" in result.err and "ibsim0" in result.err

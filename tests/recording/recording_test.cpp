@@ -104,6 +104,30 @@ TEST_F(Recording, CanBeNarrowedToAJobThatHasEnded) {
   EXPECT_THAT(test::message_of<InputError>([&] { replay.hosts_of_job("78"); }), HasSubstr("knows no job 78"));
 }
 
+TEST_F(Recording, CanBeNarrowedToAHostThatCameLater) {
+  record(1);
+  maker = test::SweepMaker(sim::fat_tree(6));
+  record(1);
+  Replay replay(path);
+  replay.look_through({{host(5)}}, {});
+  EXPECT_FALSE(replay.frame(0).sweep->is_complete());
+  EXPECT_EQ(replay.frame(1).topology().size(), 2U);
+  EXPECT_THROW(replay.look_through({{"nosuch"}}, {}), InputError);
+}
+
+TEST_F(Recording, SaysWhereToGoOnWhenFramesAreDroppedUnderAReader) {
+  const auto live = record(70);
+  Replay replay(path);
+  record(1, 8s);
+  try {
+    replay.frame(0);
+    FAIL();
+  } catch (const FrameDropped& dropped) {
+    EXPECT_EQ(dropped.oldest, 60U);
+    EXPECT_EQ(json_of(replay.frame(60)), live[60]);
+  }
+}
+
 TEST_F(Recording, LeavesAnyOtherFileAsItIs) {
   record(1);
   tamper("PRAGMA application_id = 7");

@@ -38,6 +38,13 @@ void SweepMaker::unplug(Slot end) {
   now.topology = std::move(changed);
 }
 
+void SweepMaker::stop_watching(Slot slot) {
+  auto changed = std::make_shared<Topology>(*now.topology);
+  changed->ports.erase(changed->ports.begin() + slot);
+  now.samples.erase(now.samples.begin() + slot);
+  now.topology = std::move(changed);
+}
+
 std::shared_ptr<const Sweep> SweepMaker::take() {
   for (Sample& each : now.samples) {
     if (!each.missing) each.at += std::chrono::seconds(1);

@@ -22,6 +22,7 @@ class SweepMaker {
   /// Books it at both ends of the link.
   void send(Slot from, double bytes);
   void unplug(Slot end);
+  void stop_watching(Slot slot);
 
   /// What has been set so far; the clock then moves on.
   std::shared_ptr<const Sweep> take();

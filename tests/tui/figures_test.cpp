@@ -27,6 +27,13 @@ TEST(Figures, TellUnknownFromIdleFromNearlyIdle) {
   EXPECT_EQ(sparkline({std::nullopt, 0.0F, 0.5F, 1.0F}).text(), " ▁▄█");
 }
 
+TEST(Names, AreCutInTheMiddle) {
+  EXPECT_EQ(shortened("A09-P1-IBLEAF-04-03", 14).text(), "A09-…EAF-04-03");
+  EXPECT_EQ(shortened("計算計算計算", 7).text(), "計…計算");
+  EXPECT_EQ(shortened("計算計算計算", 6).text(), "…計算");
+  EXPECT_EQ(shortened("leaf", 4).text(), "leaf");
+}
+
 TEST(Moments, AreTheLatestSuchTimeOfDayInTheFrames) {
   const WallTime night = test::kFirstSweep;
   const TimeSpan span{night - 30h, night + 5h};

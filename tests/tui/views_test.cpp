@@ -74,6 +74,33 @@ TEST_F(Views, CountALostLinkOnceAndRememberItsEnds) {
   EXPECT_THAT(lines()[2], HasSubstr("1/1"));
 }
 
+TEST_F(Views, KeepAHostThatHasLeftTheFabricAsDownInItsJob) {
+  maker.now.jobs = std::make_shared<JobList>(JobList{{{"41", "ada", "train", {"node1", "node4", "node9"}}}});
+  show();
+  show([&] {
+    maker.unplug(host(4));
+    maker.stop_watching(host(4));
+  });
+  EXPECT_THAT(line_with(" node4  "), HasSubstr("down"));
+  size.width = 200;
+  press({"7"});
+  EXPECT_THAT(selection(), HasSubstr("1 down, 1 unseen"));
+}
+
+TEST_F(Views, NameNoRootWhereTheTrailLeavesTheWatchedPorts) {
+  maker.stop_watching(maker.slot("spine", 2));
+  show([&] { maker.raise(maker.slot("leaf1", 3), Counter::xmit_wait, 4'000'000'000); });
+  press({"5"});
+  EXPECT_THAT(selection(), ContainsRegex("furthest +leaf1:3 .*out of sight"));
+}
+
+TEST_F(Views, FilterByAHostList) {
+  show();
+  press({"/", "n", "o", "d", "e", "[", "2", "-", "3", "]", "Enter"});
+  EXPECT_THAT(lines()[2], HasSubstr("1/2"));
+  EXPECT_THAT(selection(), HasSubstr("node2"));
+}
+
 TEST_F(Views, MapEachPortToACell) {
   show([&] {
     maker.send(host(2), 25e9);

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "base/clock.hpp"
@@ -78,11 +80,16 @@ Exit watch_recording(const TopOptions& options) {
     return run_dashboard(*tui::replay_reel(replay, first, options.at.has_value(), options.interval), options, limit);
   }
   FramePrinter printer(options);
-  for (std::size_t frame = tui::start_of_history(first); frame < first && options.output == Output::tables; ++frame) {
-    printer.remember(replay.frame(frame));
-  }
-  for (std::size_t frame = first; frame < replay.size() && !is_stop_requested(); ++frame) {
-    if (!printer.print(replay.frame(frame))) break;
+  std::size_t frame = options.output == Output::tables ? tui::start_of_history(first) : first;
+  for (bool wants_more = true; wants_more && frame < replay.size() && !is_stop_requested();) {
+    try {
+      if (frame < first) printer.remember(replay.frame(frame));
+      if (frame >= first) wants_more = printer.print(replay.frame(frame));
+      ++frame;
+    } catch (const FrameDropped& dropped) {
+      if (dropped.oldest > first) printer.note_loss(dropped.what());
+      frame = dropped.oldest;
+    }
   }
   return printer.exit();
 }
@@ -91,6 +98,8 @@ Exit ibtop(int argc, char** argv) {
   const std::optional<TopOptions> options = parse_top_options(argc, argv);
   if (!options) return Exit::clean;
   catch_stop_signals();
+  // Left to itself, glibc keeps the room of freed sweeps in each thread's heap.
+  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
   return options->replay ? watch_recording(*options) : watch_live(*options);
 }
 

@@ -1,5 +1,7 @@
 #include "ibtop/options.hpp"
 
+#include <cctype>
+
 #include "common/source_options.hpp"
 #include "tui/terminal.hpp"
 
@@ -47,9 +49,14 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
   line.flag("--bytes", bytes, "Rates in bytes a second, not bits");
   add_job_options(line, options);
 
+  const Parser keep = [&options](const std::string& given) {
+    duration(options.keep, 0.1, 3650 * day)(given);
+    // Read as seconds, a forgotten "h" would erase the night.
+    if (std::isalpha(static_cast<unsigned char>(trim(given).back())) == 0)
+      throw InputError("'" + given + "' needs a unit, as in 12h or 7d");
+  };
   const Option record = line.option("--record", "FILE", text(options.record), "Also append the raw samples to FILE");
-  line.option("--keep", "DURATION", duration(options.keep, 0.1, 3650 * day), "Drop what is older from FILE: 12h, 7d")
-      .needs(record);
+  line.option("--keep", "DURATION", keep, "Drop what is older from FILE: 12h, 7d").needs(record);
   const Option replay =
       line.option("--replay", "FILE", text(options.replay), "A recording in place of the fabric").excludes(record);
   line.option("--at", "TIME", text(options.at), "Where to start in it: 03:10, or -10m from its end").needs(replay);

@@ -18,6 +18,10 @@ class FramePrinter {
   bool print(Frame frame);
   /// A frame before the first, which only counts towards the tables' tallies.
   void remember(Frame frame) { chronicler_.add(std::move(frame)); }
+  void note_loss(std::string_view what) {
+    warn(what);
+    is_complete_ = false;
+  }
 
   Exit exit() const { return is_complete_ ? Exit::clean : Exit::partial; }
 

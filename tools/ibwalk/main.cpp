@@ -118,6 +118,13 @@ Inventory take_inventory(const WalkOptions& options) {
   return {std::move(fabric), std::move(tiers), std::move(oddities)};
 }
 
+/// ibtop writes a port as "leaf01:12".
+std::vector<NodeIndex> nodes_to_show(const Fabric& fabric, std::string_view thing) {
+  const std::size_t colon = thing.rfind(':');
+  const bool names_port = colon != std::string_view::npos && parse_number<PortNumber>(thing.substr(colon + 1));
+  return look_up_or_throw(fabric, names_port && look_up(fabric, thing).empty() ? thing.substr(0, colon) : thing);
+}
+
 Exit report_inventory(std::ostream& out, const WalkOptions& options) {
   const auto [fabric, tiers, oddities] = take_inventory(options);
   if (options.view == View::summary && !options.format) {
@@ -128,7 +135,7 @@ Exit report_inventory(std::ostream& out, const WalkOptions& options) {
   if (options.view == View::nodes) print_nodes(out, fabric);
   if (options.view == View::links) print_links(out, fabric);
   if (options.view == View::gaps) print_gaps(out, fabric);
-  if (options.view == View::show) print_details(out, fabric, look_up_or_throw(fabric, join(options.thing, " ")));
+  if (options.view == View::show) print_details(out, fabric, nodes_to_show(fabric, join(options.thing, " ")));
   out.flush();
   if (!options.format) warn_if_simulated(fabric);
   return warn_if_partial(fabric);
