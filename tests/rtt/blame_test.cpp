@@ -57,8 +57,6 @@ struct Blame : ::testing::Test {
   Job job;
 };
 
-}  // namespace
-
 TEST_F(Blame, FindsNothingInAHealthyJob) {
   measure_hosts(8);
   EXPECT_THAT(findings(), IsEmpty());
@@ -203,4 +201,5 @@ TEST_F(Blame, FindsExactlyThePlantedFaultsAmidNoise) {
   });
 }
 
+}  // namespace
 }  // namespace fabric_inspect::rtt

@@ -26,8 +26,6 @@ struct ControlMessages : ::testing::Test {
   Channel receiver{std::move(sockets.second), "node01", 20ms};
 };
 
-}  // namespace
-
 TEST_F(ControlMessages, AreLinesOfJson) {
   EXPECT_EQ(to_line(Start{verbs::Operation::write, 8}), R"({"type":"start","body":{"echo":"write","bytes":8}})"
                                                         "\n");
@@ -96,4 +94,5 @@ TEST_F(ControlMessages, ThatAreDamagedAreReadOrRefusedAndNothingElse) {
   });
 }
 
+}  // namespace
 }  // namespace fabric_inspect::rtt

@@ -47,8 +47,6 @@ struct Handshake : ::testing::Test {
 constexpr std::string_view kHelloOfVersion7 = R"({"type":"hello","body":{"version":7}})"
                                               "\n";
 
-}  // namespace
-
 TEST_F(Handshake, AdmitsOnlyWhoHasTheSecret) {
   open_lobby();
   EXPECT_THAT(refusal_of({Service::serve, "guess"}), HasSubstr("the secrets differ"));
@@ -109,4 +107,5 @@ TEST_F(Handshake, ReadsLittleFromAStranger) {
   EXPECT_THAT(log, ElementsAre(HasSubstr("more than 1,024 bytes")));
 }
 
+}  // namespace
 }  // namespace fabric_inspect::rtt

@@ -88,8 +88,6 @@ struct Leading : ::testing::Test {
   std::optional<Leader> leader;
 };
 
-}  // namespace
-
 TEST_F(Leading, PassesEachSessionOnBetweenItsEnds) {
   EXPECT_THAT(measured_pairs(run_with_rank_1_that(Conduct::works)), ElementsAre("01", "02", "03", "12", "13", "23"));
 }
@@ -150,4 +148,5 @@ TEST_F(Leading, TurnsAwayRanksThatHaveNoPlaceInTheJob) {
   EXPECT_THAT(measured_pairs(job), ElementsAre("02"));
 }
 
+}  // namespace
 }  // namespace fabric_inspect::rtt

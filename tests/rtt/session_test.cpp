@@ -53,8 +53,6 @@ struct Session : ::testing::Test {
   std::future<std::string> echo_failure;
 };
 
-}  // namespace
-
 TEST_F(Session, MeasuresEveryOperationWithinTheDevicesQueues) {
   plan.count = 300;  // more than the send queue holds, and than a write has marks
   plan.round_trips = {{Operation::send, 1}, {Operation::write, 1}, {Operation::read, 9000}, {Operation::send, 9000}};
@@ -147,4 +145,5 @@ TEST_F(Session, RefusesAPortThatWasNotOffered) {
   EXPECT_THAT(echo_failure.get(), HasSubstr("does not fit the ports"));
 }
 
+}  // namespace
 }  // namespace fabric_inspect::rtt

@@ -22,8 +22,6 @@ struct Attributes : ::testing::Test {
   RouteWish wish;
 };
 
-}  // namespace
-
 TEST_F(Attributes, OnInfinibandGoByLidWithoutAGlobalHeader) {
   near.name.number = 2;
   near.pkeys = {0xffff, 0x8012};
@@ -86,4 +84,5 @@ TEST_F(Attributes, NeverRetryForEver) {
   EXPECT_LT(send.rnr_retry, 7);
 }
 
+}  // namespace
 }  // namespace fabric_inspect::verbs

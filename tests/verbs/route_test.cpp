@@ -29,8 +29,6 @@ struct RouteChoice : ::testing::Test {
   RouteWish wish;
 };
 
-}  // namespace
-
 TEST_F(RouteChoice, StaysWithinBothPortsLimits) {
   DevicePort& old = far.ports[0];
   old.mtu = 2048;
@@ -140,4 +138,5 @@ TEST_F(RouteChoice, ByAStrangerMustFitThePortsThatWereOffered) {
   EXPECT_FALSE(fits_after([](Route& route) { route.ack_timeout = 0; }));
 }
 
+}  // namespace
 }  // namespace fabric_inspect::verbs
