@@ -16,7 +16,7 @@ absent, with its cause, and never zero.
 *-C*, *--ca* _NAME_; *-P*, *--port* _N_
 	The local adapter and port. By default the first InfiniBand port that is
 	active, else the first whose link is up. Ethernet (RoCE) ports, virtual
-	functions and ports that are down are passed over.
+	functions and ports that are down are passed over. See *THE LOCAL PORT*.
 
 *--from* _FILE_
 	A saved fabric in place of the live one; *-* is standard input. See
@@ -44,6 +44,110 @@ absent, with its cause, and never zero.
 	*0x0002c90300001000 "leaf01"*, and comments after *#*. The first line for a
 	node GUID counts. By default _/etc/rdma/ib-node-name-map_, if it exists;
 	*/dev/null* gives none. A map may have up to 64 MiB.
+
+*--keys* _PATH_
+	OpenSM's folder of keys, or a file that holds the subnet's one M\_Key. See
+	*KEYS*.
+
+*--pkey* _KEY_
+	The partition in which counters and firmware are read, in hexadecimal, such
+	as *0x8001*. By default the default partition. See *PARTITIONS*.
+
+# THE LOCAL PORT
+
+A run inspects the one fabric that its port is cabled to. Where a host has
+active ports in others, *ibwalk* names them, unless a port was chosen or the walk
+has gaps.
+
+An adapter with planes, such as ConnectX-8, is two devices: the main one carries
+counters and firmware, and its SMI device, with a port for each plane, carries
+the walk. They are paired by their port GUID, and *-C* may name either. A walk
+sees all that switches connect to its plane, and no further: choose another plane
+with *-C* _SMI-DEVICE_ *-P* _PLANE_.
+
+Ports go by the numbers that devices give them. On a split switch these are not
+the labels on its panel. A switch's last port may lead to its aggregation node,
+which is no host and has no cable.
+
+Planes, XDR, split ports, keys and *--pkey* have been tried only in simulation.
+
+# KEYS
+
+A device drops a request with a wrong key in silence, and sends the subnet manager
+a trap. So each request carries one key, and no other is ever tried. Where a key
+is the likely cause of a gap or of missing readings, the message says so. Keys
+appear in no output, snapshot, recording or script.
+
+A _file_ holds the M\_Key alone, as *0x* and hexadecimal digits or in decimal, or
+in a line *m_key* _KEY_; so _opensm.conf_ will do. *-* is standard input. The key
+itself is refused as an argument, where every user of the host could see it.
+
+A _folder_ is _/var/cache/opensm_ of the master subnet manager, or a copy. These
+files are read where they exist, and may have up to 64 MiB each:
+
+_guid2mkey_
+	Each port's M\_Key, for the walk.
+
+_neighbors_
+	Which port is at the far end of each cable. Where ports have keys of their
+	own, this tells which to send before a device has said who it is.
+
+_guid2vskey_
+	The keys of the vendor class, for firmware.
+
+_guid2pmkey_
+	The keys of the performance class, for counters. They are sent in the same
+	bytes as the others, which no public source confirms.
+
+A port that a file lacks gets the key that more than half of its ports have, else
+none. *ibtop* and *ibmetrics* read the files again when they change, and keep the
+last keys while they cannot.
+
+# PARTITIONS
+
+The walk ignores partitions, but questions about counters and firmware obey them:
+two limited members cannot talk. On a host that is only a limited member of the
+default partition, other limited members' readings are missing, with the cause
+*class_ignored*. Name a partition with *--pkey* in which this host is a full
+member, or run on the subnet manager's host. Devices outside that partition stay
+unread, and that may include the switches.
+
+The top bit of _KEY_ does not count: full membership is used where the port has
+it. If the port is not in the partition, the error lists those that it is in.
+
+# WATCHING A FABRIC
+
+*ibtop* and *ibmetrics* walk the fabric once, and then sweep its counters: both
+ends of every link in each sweep; down switch ports and FEC counters once a minute.
+
+_Topology_
+	Each port's state is rechecked within a minute, a few ports each second, and
+	at once where its counters or its silence suggest a change. A change shows in
+	the sweep after it is found. A new master subnet manager has every port
+	rechecked at once.
+
+_LIDs_
+	Answers about counters do not say who gave them. After silence, a counter that
+	fell, an impossible rate or any news of LIDs, a device's readings count only
+	once it has confirmed its LID by directed route; until then their cause is
+	*unconfirmed*. A LID that two nodes have is not asked (*duplicate_lid*), nor is a
+	port that no subnet manager has configured (*no_lid*).
+
+_Silence_
+	A silent device is stale, and is left out of the sweeps. It is asked again with
+	one request, at intervals that double up to a minute, or at once when its link
+	changes. Where a key or a partition is the likely cause, they grow to ten
+	minutes.
+
+_Rates_
+	They come from each answer's own time, on a clock that never steps. A counter
+	that fell, is full, or rose by more than its link can carry gives none.
+
+_The local port_
+	At the start, a port that cannot be used is an error. Later, when its link drops,
+	its driver is unloaded or its key changes, each sweep says so and holds no
+	readings. When the port is back, the fabric is walked anew. It is known by its
+	GUID, whatever its adapter is then called, and no other port is taken in its place.
 
 # SAVED FABRICS
 
@@ -113,7 +217,8 @@ outstanding, and a window shrinks while devices that had answered time out.
 
 A refused GMP raises a trap at the subnet manager. So if 48 devices, drawn from
 the whole fabric, all ignore counter or firmware queries, the others are not
-asked.
+asked. *ibtop* and *ibmetrics* try again every ten minutes, and when the keys or
+the subnet manager change.
 
 # OUTPUT
 

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "formats/burn_json.hpp"
 #include "jobs/host_list.hpp"
+#include "model/routes.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -86,6 +87,13 @@ class ScriptWriter {
     for (const std::string& note : plan_.notes) out_ << "# Note: " << printable(note) << '\n';
     out_ << "set -eu\n\n# The way into the fabric; empty for the first active port.\n"
          << fmt::format("local_adapter={} local_port={}\n", shell_word(setting_.adapter.value_or("")), setting_.port);
+    out_ << "# For ibfw's --keys and --pkey. mstflint takes keys from /etc/mft/mft.conf: mkey_enable, vskey_enable.\n"
+         << fmt::format("keys={} pkey={}\n", shell_word(setting_.keys ? escaped_bytes(absolute(*setting_.keys)) : ""),
+                        setting_.partition ? fmt::format("{:#06x}", raw(*setting_.partition)) : "''");
+  }
+
+  std::string absolute(const std::string& path) const {
+    return path.starts_with('/') ? path : setting_.folder + "/" + path;
   }
 
   void write_images() {
@@ -96,8 +104,7 @@ class ScriptWriter {
     begin_table("images", "image NUMBER FILE MEMBER-OF-ZIP SHA256", used.empty());
     for (const std::size_t index : used) {
       const FirmwareImage& image = plan_.images[index];
-      const std::string path = image.file.starts_with('/') ? image.file : setting_.folder + "/" + image.file;
-      out_ << fmt::format("    image {} {} {} {}\n", index + 1, shell_word(escaped_bytes(path)),
+      out_ << fmt::format("    image {} {} {} {}\n", index + 1, shell_word(escaped_bytes(absolute(image.file))),
                           shell_word(image.member ? unzip_pattern(*image.member) : ""), *image.sha256);
     }
     out_ << "}\n";

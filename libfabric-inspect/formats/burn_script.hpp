@@ -14,6 +14,8 @@ struct ScriptSetting {
   std::string folder;                  // against which relative paths of images count
   std::optional<std::string> adapter;  // the local one, where it must be named
   PortNumber port = 1;
+  std::optional<std::string> keys;  // their path, which is all of them that the script holds
+  std::optional<PartitionKey> partition;
 };
 
 void write_burn_script(std::ostream& out, const BurnPlan& plan, const ScriptSetting& setting);

@@ -12,6 +12,8 @@ fail() { say "Stopped: $*" >&2; exit 1; }
 
 fabric() { # IBFW-ARGUMENT...
     [ -z "$local_adapter" ] || set -- "$@" -C "$local_adapter" -P "$local_port"
+    [ -z "$keys" ] || set -- "$@" --keys "$(printf '%b' "$keys")"
+    [ -z "$pkey" ] || set -- "$@" --pkey "$pkey"
     "$IBFW" "$@"
 }
 verify() { plan | fabric verify - "$@"; }

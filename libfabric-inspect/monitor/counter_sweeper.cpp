@@ -20,6 +20,7 @@ CounterSweeper::CounterSweeper(mad::Scheduler& scheduler, TopologyKeeper& keeper
       keeper_(keeper),
       watch_(watch),
       reader_(scheduler),
+      fec_(reader_),
       topology_(earlier ? earlier->topology : std::make_shared<Topology>()),
       booked_(earlier ? std::move(earlier) : std::make_shared<Sweep>()),
       last_begin_(scheduler.clock().now()),
@@ -31,7 +32,8 @@ void CounterSweeper::begin(bool is_thorough) {
   fallen_.clear();
   if (keeper_.topology() != topology_) adopt(keeper_.topology());
   if (now >= reconsider_at_) reconsider();
-  choose_slow_turn(is_thorough);
+  is_thorough_ = is_thorough;
+  choose_slow_turn();
   last_begin_ = now;
 
   open_ = std::make_shared<Sweep>(Sweep{.topology = topology_, .samples = booked_->samples});
@@ -66,13 +68,14 @@ std::shared_ptr<Sweep> CounterSweeper::end() {
       sample.tick = tick;
     }
   }
+  book_fec();
   booked_ = open_;
   return std::exchange(open_, nullptr);
 }
 
-void CounterSweeper::choose_slow_turn(bool is_thorough) {
+void CounterSweeper::choose_slow_turn() {
   slow_from_ = std::fmod(slow_from_ + slow_share_, 1);
-  slow_share_ = is_thorough ? 1 : std::min(1.0, to_seconds(last_progress_ - last_begin_) / to_seconds(kSlowClock));
+  slow_share_ = is_thorough_ ? 1 : std::min(1.0, to_seconds(last_progress_ - last_begin_) / to_seconds(kSlowClock));
 }
 
 /// Steps of the golden ratio keep the turns of one switch's ports far apart.
@@ -142,25 +145,24 @@ void CounterSweeper::on_reading(Device& device, Slot slot, const CounterReader::
   sample.at = sample_time(result.at);
   device.has_answered = true;
   examine(device, slot);
-  if (has_slow_turn(slot) && result.at >= device.fec_retry_at) read_fec(device, slot);
+  if (has_slow_turn(slot)) read_fec(device, slot);
   if (watch_.reads_error_details && result.at >= device.details_retry_at) read_error_details(device, slot);
 }
 
-void CounterSweeper::read_fec(Device& device, Slot slot) {
+void CounterSweeper::read_fec(const Device& device, Slot slot) {
   if (!reader_.may_have_fec(topology_->fabric, topology_->ports[slot])) return;
-  const auto route = routes_->to(topology_->fabric, topology_->ports[slot]);
-  if (!route) return;
-  const auto book = for_sweep(device, [this, slot](const CounterReader::Result& result) {
-    Sample& sample = open_->samples[slot];
-    // Only beside a reading that can be confirmed.
-    if (result.missing || sample.at == booked_->samples[slot].at) return;
-    sample.values.add(result.values);
-    sample.fec_at = sample_time(result.at);
-  });
-  reader_.read_fec(target_of(device, slot), *route, [&device, book](const CounterReader::Result& result) {
-    if (result.missing == Cause::no_answer) device.fec_retry_at = result.at + kPauseAfterRefusal;
-    book(result);
-  });
+  if (const auto route = routes_->to(topology_->fabric, topology_->ports[slot]))
+    fec_.ask(target_of(device, slot), *route);
+}
+
+/// Only beside other counters from the same LID that were trusted.
+void CounterSweeper::book_fec() {
+  for (const auto& [target, values, at] : fec_.take()) {
+    const auto slot = topology_->find(PortKey{target.node, target.port});
+    if (!slot || open_->samples[*slot].missing || topology_->port(*slot).address.lid != target.lid) continue;
+    open_->samples[*slot].values.add(values);
+    open_->samples[*slot].fec_at = sample_time(at);
+  }
 }
 
 void CounterSweeper::read_error_details(Device& device, Slot slot) {

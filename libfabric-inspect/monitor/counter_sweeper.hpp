@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "monitor/fec_queue.hpp"
 #include "monitor/topology_keeper.hpp"
 #include "survey/counter_reader.hpp"
 #include "survey/directed_routes.hpp"
@@ -31,7 +32,7 @@ class CounterSweeper {
   /// A thorough sweep also reads all that is otherwise spread over a minute.
   void begin(bool is_thorough);
   /// Whether a device that is thought to be alive still owes an answer.
-  bool is_busy() const { return awaited_ > 0 || is_checking_local_port_; }
+  bool is_busy() const { return awaited_ > 0 || is_checking_local_port_ || (is_thorough_ && fec_.is_busy()); }
   /// When the last answer came, or the waiting began.
   Instant last_progress() const { return last_progress_; }
   /// Asks whether another subnet manager took over meanwhile. A later step throws AccessError if the port is no use.
@@ -65,12 +66,11 @@ class CounterSweeper {
     std::optional<Cause> silence;
     Duration pause{};  // before it is asked again
     Instant retry_at;
-    Instant fec_retry_at;
     Instant details_retry_at;
   };
 
   // counter_sweeper.cpp
-  void choose_slow_turn(bool is_thorough);
+  void choose_slow_turn();
   bool has_slow_turn(Slot slot) const;
   CounterTarget target_of(const Device& device, Slot slot) const;
   void await(Device& device, bool is_awaited);
@@ -78,7 +78,8 @@ class CounterSweeper {
   /// Wraps a handler, which then runs only while its slot means the same and a sweep is open.
   CounterReader::Handler for_sweep(Device& device, CounterReader::Handler handler);
   void on_reading(Device& device, Slot slot, const CounterReader::Result& result);
-  void read_fec(Device& device, Slot slot);
+  void read_fec(const Device& device, Slot slot);
+  void book_fec();
   void read_error_details(Device& device, Slot slot);
 
   // counter_sweeper_doubts.cpp
@@ -93,7 +94,6 @@ class CounterSweeper {
   void retry_at(Device& device, Instant when);
   void retry(Device& device);
   void end_silence(Device& device);
-  bool may_retry() const;
 
   // counter_sweeper_topology.cpp
   void adopt(std::shared_ptr<const Topology> topology);
@@ -102,6 +102,7 @@ class CounterSweeper {
   TopologyKeeper& keeper_;
   const Watch& watch_;
   CounterReader reader_;
+  FecQueue fec_;
   std::shared_ptr<const Topology> topology_;
   std::optional<DirectedRoutes> routes_;
   std::shared_ptr<const Sweep> booked_;
@@ -111,6 +112,7 @@ class CounterSweeper {
   std::size_t awaited_ = 0;
   Instant last_progress_;
   Instant last_begin_;
+  bool is_thorough_ = false;
   double slow_from_ = 0, slow_share_ = 0;  // of one round of the slow clock
 
   std::uint64_t manager_changes_ = 0;  // that the keeper had seen when the topology was adopted
@@ -119,11 +121,8 @@ class CounterSweeper {
   unsigned local_silences_ = 0;  // in a row
 
   std::set<std::pair<Instant, PortKey>> retries_;
-  unsigned retrying_ = 0;
+  std::multiset<Instant> retries_overdue_at_;  // of those in flight
   Instant reconsider_at_;
 };
-
-/// For what a device or a whole fabric ignores: each try may raise traps.
-inline constexpr Duration kPauseAfterRefusal = std::chrono::minutes(10);
 
 }  // namespace fabric_inspect

@@ -41,25 +41,29 @@ void CounterSweeper::end_silence(Device& device) {
   retries_.erase({device.retry_at, device.key});
 }
 
-/// Half the window stays free for the devices that answer.
-bool CounterSweeper::may_retry() const { return !retries_.empty() && 2 * retrying_ < scheduler_.limits().gmp_window; }
-
-Instant CounterSweeper::next_work() const { return may_retry() ? retries_.begin()->first : Instant::max(); }
+/// Until it is overdue, a retry takes a place in the window, which may have shrunk to an eighth. Half stays free.
+Instant CounterSweeper::next_work() const {
+  if (retries_.empty()) return Instant::max();
+  const bool has_room = 16 * retries_overdue_at_.size() < scheduler_.limits().gmp_window;
+  return std::max(retries_.begin()->first, has_room ? Instant::min() : *retries_overdue_at_.begin());
+}
 
 void CounterSweeper::tend() {
-  while (may_retry() && retries_.begin()->first <= scheduler_.clock().now()) {
-    retry(devices_.at(retries_.extract(retries_.begin()).value().second));
-  }
+  if (retries_.empty()) return;
+  const Instant now = scheduler_.clock().now();
+  retries_overdue_at_.erase(retries_overdue_at_.begin(), retries_overdue_at_.upper_bound(now));
+  while (next_work() <= now) retry(devices_.at(retries_.extract(retries_.begin()).value().second));
 }
 
 void CounterSweeper::retry(Device& device) {
+  const Instant overdue_at = scheduler_.clock().now() + Duration(scheduler_.limits().patience.timeout) / 4;
+  retries_overdue_at_.insert(overdue_at);
   ++device.asking;
-  ++retrying_;
   // It may have restarted with other firmware. And so a single request goes ahead, for what it supports.
   reader_.forget(*device.target);
-  reader_.read(*device.target, [this, &device](const CounterReader::Result& result) {
+  reader_.read(*device.target, [this, &device, overdue_at](const CounterReader::Result& result) {
     --device.asking;
-    --retrying_;
+    retries_overdue_at_.extract(overdue_at);
     const bool is_silent = result.is_silent || result.missing == Cause::no_answer;
     if (device.silence) is_silent ? back_off(device, *result.missing) : end_silence(device);
     advance(device);

@@ -54,6 +54,10 @@ class FabricSampler final : public Sampler {
   }
 
   std::shared_ptr<Sweep> sweep(Duration patience, const std::stop_token& stop) override {
+    // A sweep that began with a walk has overrun its time. Rates over the moment since then would be noise.
+    const Instant earliest = read_at_ + std::min<Duration>(patience, 750ms);
+    while (clock_.now() < earliest && !stop.stop_requested()) rest(std::min(earliest, clock_.now() + kBriefly));
+
     const Instant began = clock_.now();
     std::shared_ptr<Sweep> sweep;
     surviving([&] {
@@ -83,7 +87,8 @@ class FabricSampler final : public Sampler {
   std::shared_ptr<Sweep> read(Duration patience, const std::stop_token& stop) {
     CounterSweeper& sweeper = connection_->sweeper;
     FirmwareKeeper& firmware = connection_->firmware;
-    const Instant deadline = last_ ? clock_.now() + patience : Instant::max();
+    read_at_ = clock_.now();
+    const Instant deadline = last_ ? read_at_ + patience : Instant::max();
     // Silent devices must not hold up the rest, so once patience is spent a lull in the answers ends the waiting.
     const auto wait = [&] {
       const Duration lull = Duration(watch_.limits.patience.timeout) / 4;
@@ -163,6 +168,7 @@ class FabricSampler final : public Sampler {
   std::optional<Connection> connection_;
   std::shared_ptr<const Sweep> last_;
   std::string outage_;
+  Instant read_at_ = Instant::min();  // when the last reading of counters began
   Instant reconnect_at_;
   Duration reconnect_pause_{};
   mad::Scheduler::Statistics of_past_connections_;

@@ -31,11 +31,16 @@ void FirmwareKeeper::ask(std::shared_ptr<const Topology> topology) {
     std::erase_if(records_,
                   [&](const auto& each) { return !each.second.is_asking && !bare_->fabric.find(each.first); });
   }
-  const Instant now = scheduler_.clock().now();
+  const Instant now = asked_at_ = scheduler_.clock().now();
   for_each_board(*bare_, [&](const Node& node, Slot, Slot) {
     Record& record = records_[node.id];
     if (now >= record.due && !record.is_asking && !record.fresh && !record.is_silent) ask_node(node, record);
   });
+}
+
+bool FirmwareKeeper::is_busy() const {
+  const Instant overdue_at = asked_at_ + Duration(scheduler_.limits().patience.timeout) / 4;
+  return asking_ > 0 && (has_had_answer_ || scheduler_.clock().now() < overdue_at);
 }
 
 void FirmwareKeeper::ask_node(const Node& node, Record& record) {
@@ -51,6 +56,7 @@ void FirmwareKeeper::ask_node(const Node& node, Record& record) {
 void FirmwareKeeper::on_answer(Record& record, const mad::Answer& answer) {
   record.is_asking = false;
   --asking_;
+  has_had_answer_ |= static_cast<bool>(answer);
   Node read;
   take_firmware(read, answer);
   record.fresh = {std::move(read.firmware), std::move(read.firmware_missing)};
@@ -88,6 +94,9 @@ void FirmwareKeeper::complete(Sweep& sweep, std::span<const NodeId> fallen) {
       record.is_silent &= missing == Cause::no_answer;
       is_certain |= bare_->port(slot).address.lid == record.asked_at && missing != Cause::unconfirmed &&
                     missing != Cause::duplicate_lid;
+    }
+    if (record.is_asking && !record.known.firmware && !record.known.missing) {
+      learn(record, {.missing = Unknown{Cause::no_answer, std::string(explain(Cause::no_answer))}});
     }
     std::optional<Reading> fresh = std::exchange(record.fresh, std::nullopt);
     if (!fresh || !is_certain) return;

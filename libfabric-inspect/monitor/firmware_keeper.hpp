@@ -19,7 +19,8 @@ class FirmwareKeeper {
 
   /// As a sweep of this topology begins.
   void ask(std::shared_ptr<const Topology> topology);
-  bool is_busy() const { return asking_ > 0; }
+  /// Whether answers are to be expected. Where no device has given one soon, the whole fabric ignores the question.
+  bool is_busy() const;
 
   /// As it ends: gives the sweep a topology with the firmware in it, which stays the same object until there is news.
   /// These answers carry no GUID either, so one counts only if the sweep has no doubt about its LID.
@@ -52,6 +53,8 @@ class FirmwareKeeper {
   std::optional<SharedLids> shared_lids_;
   std::map<NodeId, Record> records_;
   std::size_t asking_ = 0;
+  Instant asked_at_;
+  bool has_had_answer_ = false;
 };
 
 }  // namespace fabric_inspect

@@ -131,6 +131,17 @@ def test_burn_asks_the_fabric_where_mstflint_shows_no_guid(two_spines):
     assert "lid-215 is now 0x0c42a10300000d70" in update.step("burn").err
 
 
+def test_the_script_passes_keys_and_partition_on_and_holds_no_key(two_spines, tmp_path):
+    keys = tmp_path / f"m_key {HOSTILE}"
+    keys.write_text("0x5ec2e7\n")
+    update = two_spines("--keys", keys, "--pkey", "ffff")
+    assert "5ec2e7" not in (tmp_path / "update.sh").read_text()
+    (tmp_path / "ibfw").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    assert update.step("verify").out.splitlines() == ["verify", "-", "--keys", str(keys), "--pkey", "0xffff"]
+    piped = update.fabric.run("ibfw", "plan", "--script", "--keys", "-", tmp_path / "fw.bin")
+    assert piped.code == 2 and "give --keys a file" in piped.err
+
+
 def test_burn_refuses_an_image_that_has_changed(two_spines, tmp_path):
     update = two_spines()
     make_image(tmp_path / "fw.bin", "fs2", "0xc738", "9.3.1260", PSID)

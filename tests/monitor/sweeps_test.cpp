@@ -73,7 +73,7 @@ TEST_F(Sweeps, ReadDownPortsAndFecWithinAMinute) {
   EXPECT_LE(seconds_until([&] { return rise(kUncabled, Counter::symbol_errors) == 7; }), 61);
   set(kHost, Counter::fec_corrected_blocks, 5000);
   set(kHost, Counter::fec_uncorrectable_blocks, 2);
-  EXPECT_LE(seconds_until([&] { return rise(kHost, Counter::fec_uncorrectable_blocks) == 2; }), 61);
+  EXPECT_LE(seconds_until([&] { return rise(kHost, Counter::fec_uncorrectable_blocks) == 2; }), 62);
   EXPECT_EQ(rise(kHost, Counter::fec_corrected_blocks), 0U);
   EXPECT_EQ(sample(kHost).values[Counter::fec_corrected_blocks], 5000U);
 }
@@ -148,15 +148,16 @@ TEST_F(Sweeps, AskASilentHostAtOnceWhenItsLinkChanges) {
 TEST(SweepsOfALargeFabric, KeepTheirLimitsAndTheirPaceAmongSilentHosts) {
   WatchRig rig(sim::fat_tree(800));
   rig.next();
-  const double undisturbed = rig.sweep().seconds;
   EXPECT_EQ(rig.transport->gmps.in_all.peak, 128U);
   EXPECT_EQ(rig.transport->gmps.peak_at_a_device, 4U);
   for (NodeIndex host = 100; host < 400; ++host) rig.subnet.behaviour(host).is_silent = true;
   for (int i = 0; i < 40; ++i) {
     rig.next();
-    EXPECT_LT(rig.sweep().seconds, i < 3 ? 1 : 3 * undisturbed) << i;
+    EXPECT_LT(rig.sweep().seconds, i < 3 ? 1 : 0.1) << i;
     EXPECT_EQ(std::ranges::count_if(rig.sweep().samples, &Sample::is_stale), 300) << i;
   }
+  for (NodeIndex host = 100; host < 400; ++host) rig.subnet.behaviour(host).is_silent = false;
+  EXPECT_LE(rig.seconds_until([&] { return rig.sweep().is_complete(); }), 60);
 }
 
 TEST(SweepsOfAnAdapter, ReadOnePortWhileTheOtherIsSilent) {
@@ -244,6 +245,14 @@ TEST_F(Sweeps, AreNotHeldUpByADeviceThatIgnoresTheFirmwareQuestion) {
   count_requests();
   EXPECT_GT(seconds_until([&] { return sweep().seconds > 0.01; }, 5min), 300);
   EXPECT_EQ(asked[mad::kGeneralInfo.id], 3U);
+}
+
+TEST_F(Sweeps, DoNotWaitForFirmwareWhereNoDeviceTellsIt) {
+  watch.reads_firmware = true;
+  for (NodeIndex node = 0; node < kDevices; ++node) subnet.behaviour(node).vendor_key = 1;
+  start();
+  EXPECT_LT(sweep().seconds, 0.2);
+  EXPECT_EQ(seen_node(kHost.node).firmware_missing.value().cause, Cause::no_answer);
 }
 
 }  // namespace

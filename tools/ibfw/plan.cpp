@@ -94,7 +94,9 @@ void print_plan(std::ostream& out, const BurnPlan& plan, bool in_full) {
 }
 
 ScriptSetting setting_of(const Source& source) {
-  ScriptSetting setting{.folder = std::filesystem::current_path()};
+  ScriptSetting setting{.folder = std::filesystem::current_path(),
+                        .keys = source.options().keys,
+                        .partition = source.options().partition};
   if (source.options().port.adapter || source.options().port.port) {
     setting.adapter = source.local_port()->gsi.adapter;
     setting.port = source.local_port()->gsi.port.number;
@@ -113,6 +115,10 @@ void warn_of_caveats(const BurnPlan& plan) {
 
 Exit plan_update(const FirmwareOptions& options) {
   if (options.json && options.script) throw InputError("--json and --script exclude each other");
+  if (const auto& keys = options.source.keys;
+      options.script && keys && (*keys == "-" || std::filesystem::is_fifo(*keys))) {
+    throw InputError("the script must read the keys again, and a pipe can be read only once", "give --keys a file");
+  }
   ImageFiles files = find_images(options.paths);
   warn_of_skipped(files.skipped);
   if (files.images.empty()) throw InputError("there is no firmware image in " + join(options.paths));

@@ -101,6 +101,7 @@ struct Inventory {
   Fabric fabric;
   Tiers tiers;                        // only for the exports that show them
   std::vector<std::string> oddities;  // only for the summary
+  std::optional<std::string> other_fabrics;
 };
 
 Inventory take_inventory(const WalkOptions& options) {
@@ -114,8 +115,9 @@ Inventory take_inventory(const WalkOptions& options) {
     tiers = keep_tiers(infer_tiers(fabric), selection.node_list());
   std::vector<std::string> oddities;
   if (options.view == View::summary && !options.format) oddities = find_oddities(fabric, options.source.selector);
+  auto other_fabrics = source.note_on_other_fabrics(fabric);
   if (!options.source.selector.selects_all()) narrow(fabric, selection);
-  return {std::move(fabric), std::move(tiers), std::move(oddities)};
+  return {std::move(fabric), std::move(tiers), std::move(oddities), std::move(other_fabrics)};
 }
 
 /// ibtop writes a port as "leaf01:12".
@@ -126,7 +128,8 @@ std::vector<NodeIndex> nodes_to_show(const Fabric& fabric, std::string_view thin
 }
 
 Exit report_inventory(std::ostream& out, const WalkOptions& options) {
-  const auto [fabric, tiers, oddities] = take_inventory(options);
+  const auto [fabric, tiers, oddities, other_fabrics] = take_inventory(options);
+  if (other_fabrics) warn(*other_fabrics);
   if (options.view == View::summary && !options.format) {
     print_summary(out, fabric, oddities);
     return fabric.is_complete() ? Exit::clean : Exit::partial;

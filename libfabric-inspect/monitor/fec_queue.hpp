@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "survey/counter_reader.hpp"
+
+namespace fabric_inspect {
+
+/// For what a device or a whole fabric ignores: each try may raise traps.
+inline constexpr Duration kPauseAfterRefusal = std::chrono::minutes(10);
+
+/// Reads FEC counters beside the sweeps, one port of a node at a time. Each needs an SMP first, and SMPs can queue for
+/// seconds behind those to silent devices.
+class FecQueue {
+ public:
+  struct Reading {
+    CounterTarget target;
+    CounterValues values;
+    Instant at;
+  };
+
+  explicit FecQueue(CounterReader& reader) : reader_(reader) {}
+
+  /// It does nothing for a node that has lately ignored the question.
+  void ask(const CounterTarget& target, const mad::Route& route);
+  bool is_busy() const { return !waiting_.empty(); }
+
+  /// Those that have come since the last call.
+  std::vector<Reading> take();
+
+ private:
+  void read_next(NodeId node);
+
+  CounterReader& reader_;
+  std::map<NodeId, std::deque<std::pair<CounterTarget, mad::Route>>> waiting_;  // the first is being read
+  std::map<NodeId, Instant> ignored_at_;
+  std::vector<Reading> readings_;
+};
+
+}  // namespace fabric_inspect
