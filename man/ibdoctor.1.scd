@@ -23,7 +23,16 @@ faults that are alike give one line with a host list.
 The verdict is *Faults*, *Clean* or *Unknown*. *Unknown* means that nothing was
 found, and that something that should have been read was not. A check that has
 nothing to go on, as with the counters of an *ibnetdiscover* dump, is listed as
-skipped.
+skipped. These are listed as _not seen_, and rule out *Clean*:
+
+- a port or a table that did not answer, and a gap in the walk;
+- a port that the first reading lacks, as after an adapter was replaced;
+- an error counter or PortXmitWait that is full, and so cannot rise, or that was
+  cleared between the readings, unless the ignore file accepts that link for the
+  check that reads the counter;
+- the rest of the fabric, where *--from* names a snapshot that was made with
+  *--hosts* or *--rail*;
+- everything, where none of the chosen checks could run.
 
 # COMMANDS
 
@@ -55,7 +64,7 @@ clean.
 
 *--hosts* _LIST_
 	Judge only for these hosts: see *JOBS*. A LID stands for its host: *37*,
-	*0x25* or *lid37*.
+	*0x25* or *lid37*. The other tools take only names.
 
 *--job* _ID_
 	The same for the hosts of a running Slurm job.
@@ -71,7 +80,8 @@ clean.
 *--since* _FILE_
 	Take the first reading from a snapshot or a saved case. It also tells what
 	was cabled to a port that is now down. If it has no counters, they are watched
-	for a second.
+	for a second. A counter that has been cleared since, or whose node has
+	restarted, rose by at least what it holds now.
 
 *--save* _FILE_
 	Keep all that was read, with the hosts, the choice of checks and the ignore
@@ -149,6 +159,9 @@ The options that choose a fabric, and the limits of the load on it, are in
 	warning. It is a note if it is disabled, or looks like a host switched off. The
 	peer is named where *--since* knows it, or where only one other port fits.
 
+	With *--since*, a switch whose links are all down is one finding, which names
+	the hosts that were cabled to it: an error, or a warning if there were none.
+
 *port-not-active*
 	Up, but never configured or without a LID: one error for all.
 
@@ -176,7 +189,8 @@ The options that choose a fabric, and the limits of the load on it, are in
 
 *uplinks-uneven*
 	Fewer uplinks than the switches that have mostly the same upper neighbours: a
-	warning. Evenly fewer to each of them is a note.
+	warning. Evenly fewer to each of them is a note. It is skipped for a snapshot of
+	a part of the fabric.
 
 *firmware-mixed*
 	Different versions under one PSID: a warning. Devices that do not tell theirs

@@ -61,11 +61,13 @@ depth. The content decides, never the name. Nothing is extracted to disk.
 	authentic: only a device judges a signature.
 
 *damaged*
-	Truncated, failing a CRC, or malformed. A line below the table says which.
+	Truncated, too long, failing a CRC, or malformed. A line below the table says which.
 
 *unchecked*
 	An FS5 image, an encrypted image, or a board in an MFA2 archive. What can be
-	read is shown, but CRCs do not vouch for all of it.
+	read is shown, but CRCs do not vouch for all of it. An image whose table of
+	contents is destroyed looks like an encrypted one, so both are called
+	_encrypted or damaged_.
 
 MFA archives, PLDM packages, raw dumps of a flash chip and zip files inside zip
 files are named as such, and not read.
@@ -81,7 +83,9 @@ device one of these actions:
 *burn*
 	There is a newer image for its PSID, chip and chip revision. The newest wins.
 	A damaged image is never chosen, nor one inside an MFA2 archive. An unchecked
-	one is, with a note.
+	one is, with a note. One that is encrypted or damaged is chosen only where no
+	other fits, and never for a chip before ConnectX-7, BlueField-3 and Quantum-2,
+	which has no encrypted images. A note names a newer one that was left out.
 
 *current*
 	It runs the newest image's version.
@@ -168,9 +172,10 @@ stops at the first failure, and can be run again.
 	It never forces a PSID, nor a downgrade that was not planned.
 
 *sh* _SCRIPT_ *reset* _N_ [*--yes*]
-	Checks that the wave before has passed and that this one is burnt, and asks
-	whether the hosts are drained; *--yes* answers for you. Then it resets the
-	switches, waits for them and verifies the wave.
+	Checks the fabric as *verify --wave* _N_ *--before* does, and that the wave is
+	burnt. It asks whether the hosts are drained, and then checks the fabric again;
+	*--yes* answers for you. Then it resets the switches, waits for them and
+	verifies the wave. Run again, it resets no switch that is done or away.
 
 *sh* _SCRIPT_ *adapters*
 	On a host: burns that host's own adapters, which it finds by GUID, and prints
@@ -179,8 +184,9 @@ stops at the first failure, and can be run again.
 *sh* _SCRIPT_ *verify*
 	Checks the whole fabric against the plan.
 
-A script made with *-C* or *-P* reaches the fabric through that port. It reads these
-variables:
+A script made with *-C* or *-P* reaches the fabric through that port. It also
+passes *-t*, *--retries*, *--smp-window* and *--gmp-window* on to *ibfw*. It reads
+these variables:
 
 *MSTFLINT*
 	The program that burns; *mstflint* by default. NVIDIA's *flint* takes the same
@@ -204,6 +210,17 @@ its old width and speed. _PLAN_ is the output of *ibfw plan --json*, of up to
 
 *--wave* _N_
 	Only the switches of wave _N_, and their links.
+
+*--before*
+	With *--wave*, whether that wave is safe to start:
+
+	- the wave before it has passed;
+	- every planned link between two switches is up and active, at any rate;
+	- no host or switch is new on a switch that the wave takes out of service,
+	  unless the wave drains that host anyway.
+
+	Links of the wave's own switches may be down once those are done or away, so
+	that a wave can be taken up again.
 
 *--wait* _SECONDS_
 	Look again until all is well, or the time is over.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/firmware_groups.hpp"
 #include "base/error.hpp"
@@ -72,16 +73,16 @@ class PlannedLinkCheck {
   std::optional<Shortfall> check_rate_and_state() const {
     const auto rate = fabric_.rate({*a_, *b_});
     if (link_.rate && !rate) return shortfall(ShortfallKind::link_unknown, {}, "is up, at an unknown rate");
-    if (link_.rate && (rate->width < link_.rate->width || rate->speed < link_.rate->speed)) {
-      return shortfall(ShortfallKind::link_degraded, to_string(*rate),
-                       fmt::format("runs at {}, and ran at {}", to_string(*rate), to_string(*link_.rate)));
-    }
     for (const PortRef end : {*a_, *b_}) {
       const auto state = fabric_.port(end).link.state;
       if (link_.was_active && state && state != PortState::active) {
         return shortfall(ShortfallKind::link_inactive, std::string(word(*state)),
                          "is up, but no subnet manager has made it active");
       }
+    }
+    if (link_.rate && (rate->width < link_.rate->width || rate->speed < link_.rate->speed)) {
+      return shortfall(ShortfallKind::link_degraded, to_string(*rate),
+                       fmt::format("runs at {}, and ran at {}", to_string(*rate), to_string(*link_.rate)));
     }
     return std::nullopt;
   }
@@ -106,6 +107,64 @@ class PlannedLinkCheck {
   const Fabric& fabric_;
   std::optional<PortRef> a_, b_;
 };
+
+/// The wave's switches that have been reset already, or may have been.
+std::vector<NodeId> switches_under_way(const BurnPlan& plan, std::size_t wave, const Fabric& fabric) {
+  std::vector<NodeId> switches = devices_to_check(plan, wave);
+  std::erase_if(switches, [&](NodeId id) {
+    const auto node = fabric.find(id);
+    return node && check_planned_device(*plan.find(id), fabric).has_value();
+  });
+  return switches;
+}
+
+bool touches(const PlannedLink& link, const std::vector<NodeId>& sorted) {
+  return std::ranges::binary_search(sorted, link.a.node) || std::ranges::binary_search(sorted, link.b.node);
+}
+
+/// The wave's switches, and those of the hosts that it strands.
+std::set<NodeIndex> switches_out_of_service(const Wave& wave, const Fabric& fabric) {
+  std::set<NodeIndex> switches;
+  for (const NodeId id : wave.switches) {
+    if (const auto node = fabric.find(id)) switches.insert(*node);
+  }
+  const std::set<std::string_view> stranded(wave.stranded.begin(), wave.stranded.end());
+  for (const Node& node : fabric.nodes) {
+    if (!stranded.contains(node.host().value_or(""))) continue;
+    for (const Port& port : node.ports) {
+      if (port.peer) switches.insert(port.peer->node);
+    }
+  }
+  return switches;
+}
+
+/// A host that was off when the plan was made, or has been cabled anew, is in no drain list.
+void find_unplanned_dependants(const BurnPlan& plan, const Wave& wave, const Fabric& fabric, BurnCheck& check) {
+  std::set<std::pair<NodeId, NodeId>> neighbours;
+  std::set<NodeId> known;
+  for (const PlannedLink& link : plan.links) {
+    neighbours.insert(std::minmax(link.a.node, link.b.node));
+    known.insert({link.a.node, link.b.node});
+  }
+  const std::set<std::string_view> drained(wave.hosts.begin(), wave.hosts.end());
+  for (const NodeIndex index : switches_out_of_service(wave, fabric)) {
+    const Node& node = fabric.nodes[index];
+    for (const Port& port : node.ports) {
+      if (!port.peer || fabric.is_internal({{index, port.number}, *port.peer})) continue;
+      const Node& peer = fabric.node(*port.peer);
+      const bool is_planned =
+          peer.is_switch() ? known.contains(peer.id) : neighbours.contains(std::minmax(node.id, peer.id));
+      if (is_planned || drained.contains(peer.host().value_or(""))) continue;
+      check.shortfalls.push_back(
+          {.kind = ShortfallKind::link_unplanned,
+           .node = node.id,
+           .port = port.number,
+           .found = fabric.label(*port.peer),
+           .summary = fmt::format("{} leads to {}, which is new there and would not be drained",
+                                  fabric.label({index, port.number}), fabric.label(*port.peer))});
+    }
+  }
+}
 
 }  // namespace
 
@@ -133,13 +192,39 @@ BurnCheck check_burns(const BurnPlan& plan, std::optional<std::size_t> wave, con
   };
   for (const NodeId id : devices) record(check_planned_device(*plan.find(id), fabric));
   for (const PlannedLink& link : plan.links) {
-    if (wave && !std::ranges::binary_search(devices, link.a.node) &&
-        !std::ranges::binary_search(devices, link.b.node)) {
-      continue;
-    }
+    if (wave && !touches(link, devices)) continue;
     ++check.links;
     record(PlannedLinkCheck(plan, link, fabric).check());
   }
+  return check;
+}
+
+BurnCheck check_before_wave(const BurnPlan& plan, std::size_t wave, const Fabric& fabric) {
+  const std::vector<NodeId> under_way = switches_under_way(plan, wave, fabric);
+  const std::vector<NodeId> before = wave > 1 ? devices_to_check(plan, wave - 1) : std::vector<NodeId>{};
+  const bool is_one_away = std::ranges::any_of(under_way, [&](NodeId id) { return !fabric.find(id); });
+  BurnCheck check{.devices = before.size(), .is_before_wave = true};
+  for (const NodeId id : before) {
+    // It may lie behind the switch that is away. If it does not, its links tell.
+    if (is_one_away && !fabric.find(id)) continue;
+    if (auto shortfall = check_planned_device(*plan.find(id), fabric))
+      check.shortfalls.push_back(std::move(*shortfall));
+  }
+  for (const PlannedLink& link : plan.links) {
+    const auto a = fabric.find(link.a.node);
+    const auto b = fabric.find(link.b.node);
+    // A host that is off stops no wave. One that has lost its switch is this machine, which then sees nothing.
+    const bool has_lost_its_switch = a.has_value() != b.has_value() && !fabric.nodes[a ? *a : *b].is_switch();
+    const bool must_be_as_planned = touches(link, before);
+    const bool must_be_there = link.joins_switches || has_lost_its_switch;
+    if (touches(link, under_way) || (is_one_away && !a && !b) || !(must_be_as_planned || must_be_there)) continue;
+    ++check.links;
+    auto shortfall = PlannedLinkCheck(plan, link, fabric).check();
+    if (shortfall && (must_be_as_planned || shortfall->kind != ShortfallKind::link_degraded)) {
+      check.shortfalls.push_back(std::move(*shortfall));
+    }
+  }
+  find_unplanned_dependants(plan, plan.waves[wave - 1], fabric, check);
   return check;
 }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/firmware_groups.hpp"
 #include "analysis/image_choice.hpp"
+#include "analysis/selection.hpp"
 #include "base/text.hpp"
 
 namespace fabric_inspect {
@@ -62,6 +63,7 @@ class DevicePlanner {
     ImageChoice choice = choose_image(node, images_);
     device.detail = std::move(choice.detail);
     device.other_psids = std::move(choice.other_psids);
+    device.passed_over = choice.passed_over;
     if (!choice.image) {
       device.action = BurnAction::no_image;
     } else if (images_[*choice.image].version == device.version) {
@@ -85,7 +87,8 @@ std::vector<PlannedLink> links_to_expect(const Fabric& fabric) {
   const auto is_active = [&](PortRef at) { return fabric.port(at).link.state == PortState::active; };
   for (const Link link : fabric.links()) {
     if (fabric.is_internal(link)) continue;
-    links.push_back({end(link.a), end(link.b), fabric.rate(link), is_active(link.a) && is_active(link.b)});
+    links.push_back({end(link.a), end(link.b), fabric.rate(link), is_active(link.a) && is_active(link.b),
+                     fabric.node(link.a).is_switch() && fabric.node(link.b).is_switch()});
   }
   return links;
 }
@@ -93,8 +96,7 @@ std::vector<PlannedLink> links_to_expect(const Fabric& fabric) {
 /// What keeps the fabric from showing every host that depends on a switch.
 std::optional<std::string> blind_spot(const Fabric& fabric) {
   if (!fabric.gaps.empty()) return fmt::format("The walk has {}", counted(fabric.gaps.size(), "gap"));
-  const auto lacks_ports = [](const Node& node) { return node.is_switch() && node.ports.size() < node.port_count; };
-  if (std::ranges::any_of(fabric.nodes, lacks_ports)) return "The file holds only a part of the fabric";
+  if (is_excerpt(fabric)) return "The file holds only a part of the fabric";
   return std::nullopt;
 }
 
@@ -116,8 +118,10 @@ void add_waves(const Fabric& fabric, std::span<const NodeIndex> switches, const 
 
 void add_notes(BurnPlan& plan) {
   std::set<std::size_t> used;
+  std::set<std::size_t> passed_over;
   bool has_switchx = false;
   for (const PlannedDevice& device : plan.devices) {
+    if (device.passed_over) passed_over.insert(*device.passed_over);
     if (!device.is_burnt()) continue;
     used.insert(*device.image);
     has_switchx = has_switchx || plan.images[*device.image].model() == "SwitchX";
@@ -129,9 +133,15 @@ void add_notes(BurnPlan& plan) {
     const FirmwareImage& image = plan.images[index];
     if (image.integrity() == Integrity::damaged) {
       plan.notes.push_back(fmt::format("{} is damaged and left out: {}.", image.label(), image.detail));
-    } else if (image.cause && used.contains(index)) {
+    } else if (passed_over.contains(index)) {
       plan.notes.push_back(
-          fmt::format("{} is unchecked: {}. Compare its checksum with the vendor's.", image.label(), image.detail));
+          fmt::format("{} has the newer {}, but is encrypted or damaged, and is left out. If its "
+                      "checksum is the vendor's, plan again without the other images for {}.",
+                      image.label(), to_string(*image.version), *image.psid));
+    } else if (image.cause && used.contains(index)) {
+      plan.notes.push_back(fmt::format("{} is {}: {}. Compare its checksum with the vendor's.", image.label(),
+                                       image.cause == ImageCause::encrypted ? "encrypted or damaged" : "unchecked",
+                                       image.detail));
     }
   }
 }

@@ -29,8 +29,9 @@ struct PlannedDevice {
   BurnAction action = BurnAction::unknown;
   std::optional<std::size_t> image;  // of a burn or a downgrade: its place in the plan's `images`
   std::optional<FirmwareVersion> image_version;
-  std::vector<std::string> other_psids;  // of images that fit its chip, where none fits its PSID
-  std::optional<Cause> cause;            // of `unknown`
+  std::vector<std::string> other_psids;    // of images that fit its chip, where none fits its PSID
+  std::optional<std::size_t> passed_over;  // a newer image, which is encrypted or damaged
+  std::optional<Cause> cause;              // of `unknown`
   std::string detail;
 
   bool is_burnt() const { return action == BurnAction::burn; }
@@ -46,6 +47,7 @@ struct PlannedLink {
   End a, b;
   std::optional<LinkRate> rate;
   bool was_active = false;
+  bool joins_switches = false;
 };
 
 struct BurnPlan {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/text.hpp"
@@ -35,18 +36,44 @@ bool fits_chip(const FirmwareImage& image, const Node& node, DeviceChip chip) {
   });
 }
 
+bool looks_encrypted(const FirmwareImage& image) { return image.cause == ImageCause::encrypted; }
+
+/// Encryption came with ConnectX-7, BlueField-3 and Quantum-2, by mstflint's IsEncryptionSupported().
+bool is_encrypted_for_a_plain_chip(const FirmwareImage& image) {
+  // ConnectX-5, ConnectX-6 and its Dx and Lx, BlueField and BlueField-2, Quantum.
+  constexpr std::array<std::uint16_t, 7> plain_chips{0x20D, 0x20F, 0x212, 0x216, 0x211, 0x214, 0x24D};
+  const auto is_plain = [&](Chip chip) { return std::ranges::count(plain_chips, chip.hardware_id) != 0; };
+  return looks_encrypted(image) && std::ranges::any_of(image.chips, is_plain);
+}
+
 bool can_be_burnt(const FirmwareImage& image) {
-  return image.integrity() != Integrity::damaged && image.format != ImageFormat::mfa2 && image.version && image.psid;
+  return image.integrity() != Integrity::damaged && !is_encrypted_for_a_plain_chip(image) &&
+         image.format != ImageFormat::mfa2 && image.version && image.psid;
 }
 
 bool is_better_image(const FirmwareImage& a, const FirmwareImage& b) {
+  if (looks_encrypted(a) != looks_encrypted(b)) return looks_encrypted(b);
   if (a.version != b.version) return is_newer(*a.version, *b.version);
   return a.integrity() == Integrity::ok && b.integrity() != Integrity::ok;
+}
+
+std::optional<std::size_t> newer_in_doubt(std::span<const FirmwareImage> images, const FirmwareImage& chosen) {
+  std::optional<std::size_t> newest;
+  for (std::size_t index = 0; index < images.size(); ++index) {
+    const FirmwareImage& image = images[index];
+    if (!looks_encrypted(image) || image.psid != chosen.psid) continue;
+    if (is_newer(*image.version, *(newest ? images[*newest] : chosen).version)) newest = index;
+  }
+  return newest;
 }
 
 /// Why an image with the right PSID does not qualify.
 std::string objection_to(const FirmwareImage& image) {
   if (image.integrity() == Integrity::damaged) return fmt::format("{} has its PSID, but is damaged", image.label());
+  if (is_encrypted_for_a_plain_chip(image)) {
+    return fmt::format("{} has its PSID, but must be damaged: it looks encrypted, and {} has no encrypted images",
+                       image.label(), *image.model());
+  }
   if (image.format == ImageFormat::mfa2) {
     return fmt::format("{} has its PSID, but is an MFA2 archive: use the board's .bin or .zip", image.label());
   }
@@ -68,7 +95,7 @@ ImageChoice choose_image(const Node& node, std::span<const FirmwareImage> images
     const FirmwareImage& image = images[index];
     if (image.psid == psid && suits_chip(image) && (!best || is_better_image(image, images[*best]))) best = index;
   }
-  if (best) return {.image = best};
+  if (best) return {.image = best, .passed_over = newer_in_doubt(images, images[*best])};
 
   std::set<std::string_view> others;
   for (const FirmwareImage& image : images) {

@@ -12,11 +12,13 @@ namespace fabric_inspect {
 
 struct ImageChoice {
   std::optional<std::size_t> image;
-  std::string detail;                    // why there is none
-  std::vector<std::string> other_psids;  // of images that fit the chip, where there is none
+  std::string detail;                      // why there is none
+  std::vector<std::string> other_psids;    // of images that fit the chip, where there is none
+  std::optional<std::size_t> passed_over;  // a newer one, which may be damaged
 };
 
-/// The newest undamaged image with exactly the node's PSID and its chip. The node's firmware must be known.
+/// The newest undamaged image with exactly the node's PSID and its chip. One that looks encrypted may be damaged, so
+/// it is the last resort. The node's firmware must be known.
 ImageChoice choose_image(const Node& node, std::span<const FirmwareImage> images);
 
 }  // namespace fabric_inspect

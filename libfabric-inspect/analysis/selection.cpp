@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/lookup.hpp"
 #include "analysis/rail_filter.hpp"
 #include "analysis/shortest_paths.hpp"
 #include "base/error.hpp"
@@ -12,6 +13,16 @@
 
 namespace fabric_inspect {
 namespace {
+
+/// For a name that looks like a LID, which ibdoctor takes in place of a host.
+std::optional<std::string> advice_on_lids(const Fabric& fabric, const std::vector<std::string>& names) {
+  const auto name = std::ranges::find_if(names, [](const std::string& each) { return parse_lid(each).has_value(); });
+  if (name == names.end()) return std::nullopt;
+  const std::string lid = to_string(*parse_lid(*name));
+  const std::vector<NodeIndex> owners = look_up(fabric, "lid-" + lid);
+  return fmt::format("--hosts takes names here, not LIDs, and LID {} is {}", lid,
+                     owners.empty() ? "no port's" : "that of " + fabric.nodes[owners.front()].label());
+}
 
 /// Selects the adapters, and notes the hosts that have none. Returns where their paths begin.
 std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selector, Selection& selection) {
@@ -45,13 +56,15 @@ std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selec
   }
   throw InputError(fmt::format("no host of {} is on {}", fit_width(compress_host_list(selector.hosts), 400),
                                fabric.gaps.empty() ? "the fabric" : "the part of the fabric that was seen"),
-                   "hosts go by the first word of their adapters' names, which 'ibwalk' lists");
+                   advice_on_lids(fabric, selector.hosts)
+                       .value_or("hosts go by the first word of their adapters' names, which 'ibwalk' lists"));
 }
 
 Gap missing_hosts_gap(const Fabric& fabric, const Selector& selector, const std::vector<std::string>& missing) {
   std::string detail =
       fmt::format("{} not on the fabric{}: {}", counted(missing.size(), "host is", "hosts are"),
                   selector.rail ? " with an adapter that --rail matches" : "", compress_host_list(missing));
+  if (const auto advice = advice_on_lids(fabric, missing)) detail += "; " + *advice;
   const std::vector<NodeIndex> unnamed = unnamed_adapters(fabric);
   if (!unnamed.empty()) detail += "; " + describe_unnamed(fabric, unnamed);
   return {{}, Cause::host_not_found, detail};
@@ -128,10 +141,19 @@ void narrow(Fabric& fabric, const Selection& selection) {
       return !selection.contains({index, port.number});
     });
   }
-  const bool had_managers = fabric.managers && !fabric.managers->empty();
+  const std::size_t managers = fabric.managers ? fabric.managers->size() : 0;
   keep_nodes(fabric, kept);
-  if (had_managers && fabric.managers->empty()) fabric.managers.reset();  // an empty list says that there is none
+  // A list without a master says that the subnet has none.
+  if (fabric.managers && fabric.managers->size() < managers &&
+      std::ranges::count(*fabric.managers, ManagerState::master, &SubnetManager::state) == 0) {
+    fabric.managers.reset();
+  }
   std::ranges::stable_sort(fabric.gaps, {}, &Gap::at);
+}
+
+bool is_excerpt(const Fabric& fabric) {
+  return std::ranges::any_of(fabric.nodes,
+                             [](const Node& node) { return node.is_switch() && node.ports.size() < node.port_count; });
 }
 
 std::vector<NodeIndex> unnamed_adapters(const Fabric& fabric) {

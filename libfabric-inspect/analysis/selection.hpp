@@ -37,6 +37,9 @@ Selection select_part(const Fabric& fabric, const Selector& selector);
 /// Drops every other node and port, so that a switch's ports may have holes. The origin may go too.
 void narrow(Fabric& fabric, const Selection& selection);
 
+/// Whether narrow() has made it: then what it lacks may well be on the fabric.
+bool is_excerpt(const Fabric& fabric);
+
 /// Adapters whose names tell no host, in order.
 std::vector<NodeIndex> unnamed_adapters(const Fabric& fabric);
 

@@ -27,6 +27,8 @@ std::uint64_t Tally::largest() const { return empty() ? 0 : worst().value; }
 
 const Count& Tally::worst() const { return *std::ranges::max_element(counts, {}, &Count::value); }
 
+bool Tally::has_full_counter() const { return std::ranges::any_of(counts, &Count::is_full); }
+
 Tally& Tally::operator+=(const Tally& more) {
   counts.insert(counts.end(), more.counts.begin(), more.counts.end());
   return *this;
@@ -37,12 +39,20 @@ std::string Tally::describe(const Examination& exam, std::string_view sign) cons
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const Count& count = counts[i];
     text += fmt::format("{} {}{}{}", info(count.counter).name, sign, with_commas(count.value),
-                        count.is_full ? " (full)" : "");
+                        count.is_full       ? " (full)"
+                        : count.was_cleared ? " or more (cleared in between)"
+                                            : "");
     const bool is_last = i + 1 == counts.size();
     if (is_last || counts[i + 1].at != count.at) text += " at " + exam.fabric.label(count.at);
     if (!is_last) text += ", ";
   }
   return text;
+}
+
+bool has_counters(const Fabric& fabric) {
+  return std::ranges::any_of(fabric.nodes, [](const Node& node) {
+    return std::ranges::any_of(node.ports, [](const Port& port) { return port.counters != nullptr; });
+  });
 }
 
 Tally totals(const Examination& exam, PortRef at, std::span<const Counter> counters) {
@@ -63,9 +73,11 @@ Tally rises(const Examination& exam, PortRef at, std::span<const Counter> counte
   for (const Counter counter : counters) {
     const auto from = readings->before.values[counter];
     const auto to = readings->after.values[counter];
-    if (from && to && *to > *from) {
-      tally.counts.push_back({at, counter, *to - *from, readings->after.values.is_saturated(counter)});
-    }
+    if (!from || !to) continue;
+    const bool was_cleared = *to < *from;
+    const std::uint64_t least = was_cleared ? *to : *to - *from;
+    if (least > 0)
+      tally.counts.push_back({at, counter, least, readings->after.values.is_saturated(counter), was_cleared});
   }
   return tally;
 }
@@ -80,6 +92,12 @@ std::optional<std::uint64_t> rise(const Examination& exam, PortRef at, Counter c
   return readings ? increase(readings->before.values, readings->after.values, counter) : std::nullopt;
 }
 
+bool has_fallen(const Examination& exam, PortRef at, Counter counter) {
+  const auto readings = two_readings(exam, at);
+  return readings && readings->after.values.has(counter) &&
+         readings->after.values[counter] < readings->before.values[counter];
+}
+
 bool has_restarted(const Examination& exam, PortRef at) {
   const auto readings = two_readings(exam, at);
   if (!readings) return false;
@@ -87,8 +105,12 @@ bool has_restarted(const Examination& exam, PortRef at) {
   if (firmware && firmware->uptime_seconds.value_or(0) > 0) {
     return std::chrono::seconds(*firmware->uptime_seconds) < readings->after.read_at - readings->before.read_at;
   }
-  const auto sent = readings->after.values[Counter::tx_data];
-  return sent && sent < readings->before.values[Counter::tx_data];
+  if (!has_fallen(exam, at, Counter::tx_data)) return false;
+  // Clearing the counters does that too, but does not take the link down.
+  const std::optional<PortRef> peer = exam.fabric.port(at).peer;
+  const std::array falls{Counter::link_downed};
+  return !peer || !interval(exam, *peer) || totals(exam, *peer, falls).has_full_counter() ||
+         !rises(exam, *peer, falls).empty();
 }
 
 }  // namespace fabric_inspect

@@ -22,12 +22,15 @@ inline constexpr std::array kCableCounters{Counter::symbol_errors,
                                            Counter::link_error_recoveries,
                                            Counter::local_link_integrity_errors,
                                            Counter::excessive_buffer_overruns};
+inline constexpr std::array kDropCounters{Counter::xmit_discards, Counter::xmit_constraint_errors,
+                                          Counter::rcv_constraint_errors};
 
 struct Count {
   PortRef at;
   Counter counter;
   std::uint64_t value;
-  bool is_full;  // so that the true value is higher
+  bool is_full;              // so that the true value is higher
+  bool was_cleared = false;  // between the readings, with the same effect
 };
 
 /// Counts other than 0.
@@ -38,16 +41,20 @@ struct Tally {
   std::uint64_t largest() const;
   /// The largest count. There must be one.
   const Count& worst() const;
+  bool has_full_counter() const;
   Tally& operator+=(const Tally& more);
 
   /// "SymbolErrorCounter 12, PortRcvErrors 2 at leaf01 port 3". `sign` goes before each number.
   std::string describe(const Examination& exam, std::string_view sign = "") const;
 };
 
+bool has_counters(const Fabric& fabric);
+
 /// Since the counters were last cleared.
 Tally totals(const Examination& exam, PortRef at, std::span<const Counter> counters);
 
-/// Between the two readings. A counter that has filled up rose by at least what it had left.
+/// Between the two readings. A counter that has filled up rose by at least what it had left, and one that has
+/// been cleared by at least what it holds.
 Tally rises(const Examination& exam, PortRef at, std::span<const Counter> counters);
 
 /// Between the two readings of a port; nothing where it lacks one.
@@ -56,7 +63,10 @@ std::optional<Duration> interval(const Examination& exam, PortRef at);
 /// How far one counter rose; nothing where that is unknown.
 std::optional<std::uint64_t> rise(const Examination& exam, PortRef at, Counter counter);
 
-/// Whether the node restarted between the readings, by its uptime or by its traffic counters.
+/// Whether a counter is lower at the second reading: somebody cleared it, or the node restarted.
+bool has_fallen(const Examination& exam, PortRef at, Counter counter);
+
+/// Whether the node restarted between the readings, by its uptime or by what the counters of its link did.
 bool has_restarted(const Examination& exam, PortRef at);
 
 }  // namespace fabric_inspect

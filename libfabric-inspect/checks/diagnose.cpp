@@ -4,7 +4,6 @@
 #include <map>
 #include <utility>
 
-#include "analysis/cables.hpp"
 #include "base/text.hpp"
 #include "checks/examination.hpp"
 #include "checks/fabric_checks.hpp"
@@ -12,15 +11,6 @@
 
 namespace fabric_inspect {
 namespace {
-
-Place place_of(const Fabric& fabric, PortRef ref) {
-  const Node& node = fabric.node(ref);
-  return {.node = node.id,
-          .port = ref.port == 0 ? std::nullopt : std::optional(ref.port),
-          .name = node.label(),
-          .host = std::string(node.host().value_or("")),
-          .brief = node.kind == NodeKind::adapter ? "" : short_label(node)};
-}
 
 void add_evidence(Fault& fault, std::string_view more) {
   fault.evidence.append(fault.evidence.empty() ? "" : "; ").append(more);
@@ -86,11 +76,13 @@ Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQues
   const Inputs inputs(exam);
   Diagnosis diagnosis{.unseen = inputs.unseen(question), .watched = inputs.watched()};
   Faults faults;
+  bool has_run_a_check = false;
   for (const FabricCheck& check : fabric_checks()) {
     const bool is_admitted = question.rules.admit(check.name, inputs.lack(check.needs), diagnosis);
     const bool has_totals = !is_admitted && check.needs == Needs::counters &&
                             diagnosis.skipped.back().cause == SkipCause::no_second_reading;
     if (!is_admitted && !has_totals) continue;
+    has_run_a_check = true;
     for (Fault& fault : check.run(exam)) {
       if (!weigh_for_scope(exam, fault)) continue;
       fault.check = check.name;
@@ -98,6 +90,7 @@ Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQues
       faults.push_back(std::move(fault));
     }
   }
+  if (!has_run_a_check) diagnosis.record_that_no_check_ran();
   diagnosis.accepted = drop_accepted(faults, question.rules.ignore);
   join_faults_of_one_cable(exam, faults);
   for (Fault& fault : faults) {

@@ -31,6 +31,7 @@ Examination::Examination(const Fabric& now, const Fabric* before, const FabricQu
       rules(question.rules),
       scope(now, question.selector),
       tiers(infer_tiers(now)),
+      is_excerpt(fabric_inspect::is_excerpt(now)),
       shares_a_lid_(mark_sharers_of_lids(now)) {
   for (const auto [lower, upper] : cables_of(fabric, tiers)) {
     const Link link = fabric.node(lower).is_switch() ? Link{lower, upper} : Link{upper, lower};
@@ -91,6 +92,15 @@ std::string Examination::ends(PortRef ref) const {
   const Port* port = fabric.node(ref).find_port(ref.port);
   if (port == nullptr) return ref.port == 0 ? fabric.node(ref).label() : fabric.label(ref);
   return port->peer ? fmt::format("{} <-> {}", fabric.label(ref), fabric.label(*port->peer)) : fabric.label(ref);
+}
+
+Place place_of(const Fabric& fabric, PortRef ref) {
+  const Node& node = fabric.node(ref);
+  return {.node = node.id,
+          .port = ref.port == 0 ? std::nullopt : std::optional(ref.port),
+          .name = node.label(),
+          .host = std::string(node.host().value_or("")),
+          .brief = node.kind == NodeKind::adapter ? "" : short_label(node)};
 }
 
 std::string name_family(std::string_view host) {

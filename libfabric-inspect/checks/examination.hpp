@@ -24,6 +24,7 @@ struct Examination {
   const CheckRules& rules;
   Scope scope;
   Tiers tiers;
+  bool is_excerpt;  // a snapshot of some hosts or rails, so that what it lacks is not missing
   /// Links without those to aggregation nodes. `a` is the switch of a host's link, and else the lower switch.
   std::vector<Link> cables;
 
@@ -51,6 +52,8 @@ struct Examination {
   std::vector<bool> shares_a_lid_;
   std::map<PortRef, PortRef> lost_cables_;
 };
+
+Place place_of(const Fabric& fabric, PortRef ref);
 
 /// "gpu-a#-#" for gpu-a07-12. Hosts that are named alike are mostly built alike.
 std::string name_family(std::string_view host);

@@ -24,7 +24,7 @@ std::span<const FabricCheck> fabric_checks() {
     {"partition-mismatch", "hosts with no partition in which they can talk", Needs::partitions, false, check_partition_mismatch},
     {"congestion", "the port at the root of congestion", Needs::two_readings, true, check_congestion},
     {"rail-miswired", "an adapter cabled to the leaf of another rail", Needs::nothing, false, check_rail_miswired},
-    {"uplinks-uneven", "a switch with fewer uplinks than its like", Needs::nothing, true, check_uplinks_uneven},
+    {"uplinks-uneven", "a switch with fewer uplinks than its like", Needs::every_port, true, check_uplinks_uneven},
     {"firmware-mixed", "different versions under one PSID", Needs::firmware, false, check_firmware_mixed},
     {"duplicate-description", "nodes that share a name, or have none", Needs::nothing, false, check_duplicate_description},
     {"route-shared", "a link with far more of a job's routes than its peers", Needs::job_routes, false, check_route_shared},

@@ -20,6 +20,7 @@ enum class Needs : std::uint8_t {
   port_states,  // it also reads the counters, where there are any
   counters,     // it does half its work with one reading, and all with two
   two_readings,
+  every_port,
   managers,
   routes,
   job_routes,

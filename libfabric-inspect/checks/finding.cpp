@@ -20,6 +20,7 @@ void sort_unique(std::vector<std::string>& names) {
 
 /// The worse a fault, the longer it deserves a finding of its own.
 std::size_t fewest_to_join(const Fault& fault) {
+  if (fault.kind.is_headline) return 1;
   if (fault.kind.has_one_cause || fault.severity == Severity::note) return 2;
   return fault.severity == Severity::warning ? 3 : 5;
 }
@@ -53,6 +54,7 @@ std::string list_places(const Faults& faults) {
 
 std::string summarise(const Faults& faults) {
   std::string many = faults.front().kind.many;
+  if (faults.front().kind.is_headline) return many;
   if (faults.front().kind.figure) many.replace(many.find("{}"), 2, figure_range(faults));
   return fmt::format("{} {}: {}", with_commas(faults.size()), many, list_places(faults));
 }
@@ -68,6 +70,7 @@ std::vector<std::string> Finding::hosts() const {
   for (const Fault& fault : faults) {
     if (!fault.place.host.empty()) names.push_back(fault.place.host);
     if (fault.peer && !fault.peer->host.empty()) names.push_back(fault.peer->host);
+    names.insert(names.end(), fault.hosts_cut_off.begin(), fault.hosts_cut_off.end());
   }
   sort_unique(names);
   return names;
@@ -75,6 +78,11 @@ std::vector<std::string> Finding::hosts() const {
 
 std::size_t Diagnosis::count(Severity severity) const {
   return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
+}
+
+void Diagnosis::record_that_no_check_ran() {
+  const auto was_chosen = [](const Skipped& each) { return each.cause != SkipCause::not_chosen; };
+  if (std::ranges::any_of(skipped, was_chosen)) unseen.emplace_back("what the chosen checks need, so none of them ran");
 }
 
 void Diagnosis::conclude(Verdict culprit) {
@@ -91,7 +99,9 @@ std::vector<Finding> gather_findings(Faults faults) {
   for (Fault& fault : faults) {
     std::size_t group = groups.size();
     if (!fault.kind.many.empty()) {
-      group = group_of.try_emplace({fault.check, fault.severity, fault.kind.many}, group).first->second;
+      // One cause is one finding, even where it is on a job's routes at one port and beside them at another.
+      const Severity rank = fault.kind.has_one_cause ? std::min(fault.severity, Severity::warning) : fault.severity;
+      group = group_of.try_emplace({fault.check, rank, fault.kind.many}, group).first->second;
     }
     if (group == groups.size()) groups.emplace_back();
     groups[group].push_back(std::move(fault));
@@ -100,6 +110,7 @@ std::vector<Finding> gather_findings(Faults faults) {
   std::vector<Finding> findings;
   for (Faults& group : groups) {
     std::ranges::stable_sort(group, natural_less, &Fault::summary);
+    std::ranges::stable_sort(group, std::greater{}, &Fault::severity);
     const Fault& first = group.front();
     if (group.size() >= fewest_to_join(first)) {
       findings.push_back({first.check, first.severity, summarise(group), std::move(group)});

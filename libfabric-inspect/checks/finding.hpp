@@ -32,6 +32,7 @@ struct Kind {
   std::string many;
   std::optional<std::size_t> figure;
   bool has_one_cause = false;  // so that even two are one finding
+  bool is_headline = false;    // `many` names the cause, and is the whole summary of any number of faults
 };
 
 struct Fault {
@@ -43,6 +44,7 @@ struct Fault {
   Kind kind;
   std::vector<PortRef> concerns;  // whose users suffer, where that is not just `at`
   bool concerns_everyone = false;
+  std::vector<std::string> hosts_cut_off;
 
   // The fabric's checks leave these to diagnose().
   Place place;
@@ -60,7 +62,7 @@ struct Finding {
   std::string summary;
   Faults faults;  // at least one; the first has the remedy
 
-  /// The hosts at either end of its faults, each once.
+  /// The hosts at either end of its faults, or cut off by them, each once.
   std::vector<std::string> hosts() const;
 };
 
@@ -78,10 +80,12 @@ enum class SkipCause : std::uint8_t {
   no_hosts,
   not_in_sysfs,
   other_machine,
+  part_of_fabric,
 };
 constexpr auto words_of(SkipCause) {
   return words("not_chosen", "no_access", "no_counters", "no_second_reading", "no_port_states", "no_routes",
-               "no_partitions", "no_firmware", "no_managers", "no_hosts", "not_in_sysfs", "other_machine");
+               "no_partitions", "no_firmware", "no_managers", "no_hosts", "not_in_sysfs", "other_machine",
+               "part_of_fabric");
 }
 
 struct Skipped {
@@ -102,6 +106,8 @@ struct Diagnosis {
   std::optional<Duration> watched;  // between the two readings of the counters
 
   std::size_t count(Severity severity) const;
+  /// For when every chosen check was skipped.
+  void record_that_no_check_ran();
   /// Sets the verdict: `culprit` where there is an error or a warning.
   void conclude(Verdict culprit);
 };

@@ -204,6 +204,7 @@ Diagnosis diagnose_host(const HostExamination& exam, const CheckRules& rules) {
       lack = {SkipCause::no_access, "the host has no adapter"};
     if (rules.admit(check.name, lack, diagnosis)) add_faults(faults, check.run(exam), check.name);
   }
+  if (diagnosis.skipped.size() == host_checks().size()) diagnosis.record_that_no_check_ran();
   diagnosis.accepted = drop_accepted(faults, rules.ignore, exam.facts.name);
   diagnosis.findings = gather_findings(std::move(faults));
   diagnosis.conclude(Verdict::host);

@@ -6,6 +6,7 @@
 #include "analysis/lookup.hpp"
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
+#include "checks/lost_switches.hpp"
 #include "checks/rails.hpp"
 #include "jobs/host_list.hpp"
 
@@ -36,8 +37,18 @@ Fault absent_lid(const Examination& exam, const std::string& host, Lid lid) {
           .place = {.name = host, .host = host}};
 }
 
-Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnamed) {
-  if (exam.scope.missing_hosts().empty()) return {};
+Fault gone_with_its_switch(const std::string& host, const LostPart& part) {
+  const std::string switches = list_names(part.switches);
+  return {.severity = Severity::error,
+          .summary = fmt::format("{} is gone with {}", host, switches),
+          .evidence = "every link that led there is down",
+          .remedy = "see whether the switch has power, or is rebooting",
+          .kind = {.many = "hosts are gone with " + switches, .has_one_cause = true},
+          .place = {.name = host, .host = host}};
+}
+
+Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnamed, const LostSwitches& lost) {
+  if (exam.scope.missing_hosts().empty() || exam.is_excerpt) return {};
   HostIndex before;
   for (NodeIndex index = 0; exam.earlier != nullptr && index < exam.earlier->nodes.size(); ++index) {
     if (const auto host = exam.earlier->nodes[index].host()) before.add(*host, index);
@@ -51,6 +62,11 @@ Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnam
       continue;
     }
     const std::vector<std::size_t> adapters = before.find(host);
+    const auto known_as = adapters.empty() ? std::nullopt : exam.earlier->nodes[adapters.front()].host();
+    if (const LostPart* part = known_as ? lost.cut_off_with(std::string(*known_as)) : nullptr) {
+      faults.push_back(gone_with_its_switch(host, *part));
+      continue;
+    }
     const std::string last_seen =
         adapters.empty() ? ""
                          : "; last seen as " + describe_place(*exam.earlier, static_cast<NodeIndex>(adapters.front()));
@@ -139,7 +155,8 @@ Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t n
 
 Faults check_host_missing(const Examination& exam) {
   const std::vector<NodeIndex> unnamed = unnamed_adapters(exam.fabric);
-  Faults faults = absent_hosts(exam, unnamed);
+  const LostSwitches lost(exam);
+  Faults faults = absent_hosts(exam, unnamed, lost);
   if (exam.scope.has_chosen_rails()) return faults;
 
   const HostMap map(exam.fabric);
@@ -152,6 +169,9 @@ Faults check_host_missing(const Examination& exam) {
     if (fuller == nullptr) continue;
     for (const std::string& name : *fuller) {
       if (host.rails.contains(name)) continue;
+      const bool is_named_by_link_down = exam.rules.chooses("link-down") && lost.cut_off_with(host.name) != nullptr &&
+                                         !expected_place(exam, map, number, name);
+      if (is_named_by_link_down) continue;
       faults.push_back(lacking_adapter(exam, map, number, name, family.at(*fuller), !unnamed.empty()));
     }
   }

@@ -7,9 +7,22 @@
 #include "analysis/route_sweep.hpp"
 #include "base/text.hpp"
 #include "checks/counter_evidence.hpp"
+#include "checks/unwatched.hpp"
 #include "model/routes.hpp"
 
 namespace fabric_inspect {
+namespace {
+
+constexpr const char* kOnlyAPart = "the file holds only a part of the fabric";
+
+/// An empty list is kept only where the whole subnet had no manager.
+bool may_lack_the_master(const Examination& exam) {
+  const auto& managers = exam.fabric.managers;
+  return exam.is_excerpt && managers != std::vector<SubnetManager>{} &&
+         (!managers || std::ranges::count(*managers, ManagerState::master, &SubnetManager::state) == 0);
+}
+
+}  // namespace
 
 Inputs::Inputs(const Examination& exam) : exam_(exam), blocks_(blocks_in_use(exam.fabric, exam.scope.ends())) {
   for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
@@ -35,12 +48,14 @@ std::optional<Skipped> Inputs::lack(Needs needs) const {
   switch (needs) {
     case Needs::nothing: return std::nullopt;
     case Needs::port_states: return unless(has_port_states_, SkipCause::no_port_states, "port states are unknown");
+    case Needs::every_port: return unless(!exam_.is_excerpt, SkipCause::part_of_fabric, kOnlyAPart);
     case Needs::counters:
     case Needs::two_readings:
       if (!has_counters_) return unless(false, SkipCause::no_counters, "no counters were read");
       return unless(watched_.has_value(), SkipCause::no_second_reading,
                     "one reading of the counters shows totals, not what rises");
     case Needs::managers:
+      if (may_lack_the_master(exam_)) return Skipped{SkipCause::part_of_fabric, kOnlyAPart};
       return unless(exam_.fabric.managers.has_value(), SkipCause::no_managers, "subnet managers are unknown");
     case Needs::job_routes:
       if (!exam_.scope.is_job()) return Skipped{SkipCause::no_hosts, "only for --hosts or a job"};
@@ -89,17 +104,22 @@ std::vector<std::string> Inputs::unseen(const FabricQuestion& question) const {
   }
 
   std::vector<std::string> unseen;
-  unseen.reserve(lacking.size());
-  for (const auto& [what, names] : lacking) {
-    unseen.push_back(fmt::format("the {} of {} ({})", what.first, list_names(names), word(what.second)));
+  if (exam_.is_excerpt) {
+    const std::vector<std::string>& hosts = exam_.scope.missing_hosts();
+    unseen.push_back(fmt::format("{}the other nodes and ports: {}, as --hosts or --rail left it",
+                                 hosts.empty() ? "" : list_names(hosts) + ", and ", kOnlyAPart));
   }
+  for (const auto& [what, names] : lacking) {
+    unseen.push_back(fmt::format("the {} of {}: {}", what.first, list_names(names), explain(what.second)));
+  }
+  std::ranges::move(describe_unwatched(exam_), std::back_inserter(unseen));
   if (exam_.cables.empty() && fabric.gaps.empty()) unseen.emplace_back("any link: no cable leads anywhere");
   const auto hides_something = [&](const Gap& gap) { return !gap.at || exam_.scope.covers(*gap.at); };
   if (const auto first = std::ranges::find_if(fabric.gaps, hides_something); first != fabric.gaps.end()) {
     const auto count = static_cast<std::size_t>(std::ranges::count_if(fabric.gaps, hides_something));
-    unseen.push_back(fmt::format("{} in the walk, {}{} ({})", counted(count, "gap"), count > 1 ? "the first " : "",
-                                 first->at ? "at " + fabric.label(*first->at) : "being: " + first->detail,
-                                 word(first->cause)));
+    unseen.push_back(fmt::format("{} in the walk{}{}: {}", counted(count, "gap"), count > 1 ? ", the first" : "",
+                                 first->at ? " at " + fabric.label(*first->at) : "",
+                                 first->detail.empty() ? explain(first->cause) : first->detail));
   }
   return unseen;
 }

@@ -18,8 +18,8 @@ constexpr std::uint64_t kFewestForError = 10;
 constexpr std::uint64_t kFarAbove = 10;  // times the median
 constexpr Duration kQuickestReboot = std::chrono::minutes(2);
 
-constexpr std::array kDropCounters{Counter::xmit_discards, Counter::xmit_constraint_errors,
-                                   Counter::rcv_constraint_errors};
+constexpr std::string_view kClearFullCounter =
+    "a full counter cannot rise: clear it with 'perfquery -R LID PORT', then watch again";
 
 Tally at_both_ends(const Examination& exam, Link cable, std::span<const Counter> counters, decltype(totals) read) {
   Tally tally = read(exam, cable.a, counters);
@@ -30,11 +30,19 @@ std::string describe_rise(const Examination& exam, const Tally& tally) {
   return fmt::format("{} in {}", tally.describe(exam, "+"), describe_duration(*interval(exam, tally.worst().at)));
 }
 
+/// The traffic of the time in which the count arose.
+std::optional<std::uint64_t> traffic_beside(const Examination& exam, const Count& count, Counter traffic) {
+  const bool is_since_clearing = count.was_cleared && has_fallen(exam, count.at, traffic);
+  const CounterValues& now = exam.fabric.port(count.at).counters->values;
+  return is_since_clearing ? now[traffic] : rise(exam, count.at, traffic);
+}
+
 /// Damaged packets count against the data that arrived. A link sends symbols with or without data.
 double bit_error_rate(const Examination& exam, Link cable, const Count& count) {
   const LinkRate rate = exam.fabric.rate(cable).value_or(LinkRate{});
   double bytes = data_bytes_per_second(rate) * to_seconds(*interval(exam, count.at));
-  if (const auto units = rise(exam, count.at, Counter::rx_data); units > 0U && count.counter == Counter::rcv_errors) {
+  if (const auto units = traffic_beside(exam, count, Counter::rx_data);
+      units > 0U && count.counter == Counter::rcv_errors) {
     bytes = static_cast<double>(*units) * kBytesPerDataUnit;
   }
   return static_cast<double>(count.value) / (bytes * 8);
@@ -78,7 +86,7 @@ std::optional<Fault> rising_drops(const Examination& exam, Link cable) {
     return std::nullopt;
   const Count& worst = tally.worst();
   const Counter traffic = worst.counter == Counter::rcv_constraint_errors ? Counter::rx_packets : Counter::tx_packets;
-  const std::optional<std::uint64_t> packets = rise(exam, worst.at, traffic);
+  const std::optional<std::uint64_t> packets = traffic_beside(exam, worst, traffic);
   if (static_cast<double>(worst.value) <= kAllowedDropShare * static_cast<double>(packets.value_or(0)))
     return std::nullopt;
   return Fault{.at = worst.at,
@@ -133,6 +141,7 @@ Faults judge_cables(const Examination& exam, const OldTotals& rule, auto rising)
   for (const Link cable : exam.cables) {
     std::optional<Fault> fault = rising(cable);
     const Tally tally = at_both_ends(exam, cable, rule.counters, totals);
+    bool is_by_totals = false;
     if (tally.largest() >= rule.fewest_to_note && (!fault || fault->severity == Severity::note)) {
       const auto& others = comparable[exam.role(cable.a) == LinkRole::host];
       const std::uint64_t median = others[(others.size() - 1) / 2];
@@ -140,7 +149,8 @@ Faults judge_cables(const Examination& exam, const OldTotals& rule, auto rising)
       // A narrow counter is full long before it reaches the threshold.
       const bool is_high = count >= rule.fewest_to_warn || (count == tally.largest() && tally.worst().is_full);
       const bool stands_out = is_high && count / kFarAbove > median;
-      if (stands_out || !fault) {
+      is_by_totals = stands_out || !fault;
+      if (is_by_totals) {
         fault = {.severity = stands_out ? Severity::warning : Severity::note,
                  .at = tally.worst().at,
                  .summary = fmt::format("{} has {}{}", exam.ends(tally.worst().at), rule.what,
@@ -153,7 +163,11 @@ Faults judge_cables(const Examination& exam, const OldTotals& rule, auto rising)
                  .kind = {fmt::format("links have {}{}", rule.what, stands_out ? ", far more than others" : "")}};
       }
     }
-    if (fault) faults.push_back(std::move(*fault));
+    if (!fault) continue;
+    // Both ask for another look, which would show nothing.
+    const bool asks_to_watch = is_by_totals || fault->severity == Severity::note;
+    if (asks_to_watch && tally.has_full_counter()) fault->remedy = kClearFullCounter;
+    faults.push_back(std::move(*fault));
   }
   return faults;
 }

@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
 #include "checks/counter_evidence.hpp"
+#include "checks/lost_switches.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -78,9 +80,39 @@ std::optional<Fault> judge_down_port(const Examination& exam, PortRef at) {
   return fault;
 }
 
+/// What all the ports that led to a lost part have to say, but for their place.
+Fault loss_of(const Examination& exam, const LostPart& part) {
+  std::string headline = fmt::format("{} {} gone", list_names(part.switches), part.switches.size() == 1 ? "is" : "are");
+  if (part.has_adapters()) headline += ", and so is the way to " + part.describe_adapters();
+  Fault fault{.severity = part.has_adapters() ? Severity::error : Severity::warning,
+              .evidence = part.links == 1 ? "the one link that led there is down"
+                                          : fmt::format("all {} links that led there are down", part.links),
+              .remedy = part.links == 1 ? "see whether the switch has power, then look at that cable"
+                                        : "see whether the switch has power, or is rebooting",
+              .kind = {.many = std::move(headline), .has_one_cause = true, .is_headline = true},
+              .hosts_cut_off = part.hosts};
+  if (!exam.scope.is_job() || exam.scope.has_chosen_rails()) return fault;
+  // A host of the job that has lost one rail is still there by the others.
+  const std::set<std::string_view> hosts(part.hosts.begin(), part.hosts.end());
+  for (const PortRef end : exam.scope.ends()) {
+    if (hosts.contains(exam.fabric.node(end).host().value_or(""))) fault.concerns.push_back(end);
+  }
+  return fault;
+}
+
+Fault at_down_port(const Examination& exam, PortRef at, Fault loss) {
+  loss.at = at;
+  loss.summary = fmt::format("{} is down{}", exam.fabric.label(at), last_known_peer(exam, at));
+  const PhysicalState state = exam.fabric.port(at).link.physical_state.value_or(PhysicalState::polling);
+  if (state != PhysicalState::polling) loss.evidence += fmt::format("; this port's physical state is {}", word(state));
+  if (loss.concerns.empty()) relate_to_job(exam, loss, Severity::note);
+  return loss;
+}
+
 }  // namespace
 
 Faults check_node_silent(const Examination& exam) {
+  const LostSwitches lost(exam);
   Faults faults;
   for (const Gap& gap : exam.fabric.gaps) {
     const bool is_partial = gap.cause == Cause::node_incomplete;
@@ -106,6 +138,10 @@ Faults check_node_silent(const Examination& exam) {
                                       : "links lead to a node that does not answer",
                  // One switch stands behind many ports.
                  .has_one_cause = is_known_switch || is_above || is_below}});
+    if (const LostPart* part = lost.behind(*gap.at); part != nullptr && part->has_adapters()) {
+      fault.evidence += "; it was the way to " + part->describe_adapters();
+      fault.hosts_cut_off = part->hosts;
+    }
     relate_to_job(exam, fault, Severity::warning);
   }
   return faults;
@@ -141,12 +177,21 @@ Faults check_port_not_active(const Examination& exam) {
 }
 
 Faults check_link_down(const Examination& exam) {
+  const LostSwitches lost(exam);
+  std::map<const LostPart*, Fault> losses;
   Faults faults;
   for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
     if (!exam.fabric.nodes[index].is_switch()) continue;
     for (const Port& port : exam.fabric.nodes[index].ports) {
-      if (port.peer || port.is_unexplored() || is_second_end(exam, {index, port.number})) continue;
-      if (auto fault = judge_down_port(exam, {index, port.number})) faults.push_back(std::move(*fault));
+      const PortRef at{index, port.number};
+      if (port.peer || port.is_unexplored() || is_second_end(exam, at)) continue;
+      const LostPart* part = lost.behind(at);
+      if (part != nullptr && part->is_cut_off) {
+        if (!losses.contains(part)) losses[part] = loss_of(exam, *part);
+        faults.push_back(at_down_port(exam, at, losses[part]));
+      } else if (auto fault = judge_down_port(exam, at)) {
+        faults.push_back(std::move(*fault));
+      }
     }
   }
   return faults;

@@ -28,6 +28,8 @@ Wave read_wave(const JsonValue& object, const BurnPlan& plan) {
     if (device == nullptr || !device->is_burnt()) guid.reject("is not a device that the plan burns");
     wave.switches.push_back(device->id);
   }
+  for (const JsonValue& host : object["hosts_cut_off"].items()) wave.hosts.push_back(host.as<std::string>());
+  for (const JsonValue& host : object["hosts_stranded"].items()) wave.stranded.push_back(host.as<std::string>());
   return wave;
 }
 
@@ -36,7 +38,8 @@ PlannedLink read_planned_link(const JsonValue& object) {
     return PlannedLink::End{end.identity(), end["port"].as<PortNumber>()};
   };
   const LinkEnd rate{.width = object.maybe<Width>("width"), .speed = object.maybe<Speed>("speed")};
-  return {read_end(object), read_end(object["peer"]), rate.rate(), object["active"].as<bool>()};
+  return {read_end(object), read_end(object["peer"]), rate.rate(), object["active"].as<bool>(),
+          object["joins_switches"].as<bool>()};
 }
 
 }  // namespace

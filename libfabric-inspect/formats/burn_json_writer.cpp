@@ -116,6 +116,7 @@ void write_planned_link(JsonWriter& json, const PlannedLink& link) {
   json.member("width", link.rate ? std::optional(link.rate->width) : std::nullopt);
   json.member("speed", link.rate ? std::optional(link.rate->speed) : std::nullopt);
   json.member("active", link.was_active);
+  json.member("joins_switches", link.joins_switches);
 }
 
 }  // namespace
@@ -175,6 +176,7 @@ void write_check_json(std::ostream& out, const BurnCheck& check, std::optional<s
     json.member("schema", "fabric-inspect/firmware-verify/1");
     json.member("source", source);
     json.member("wave", wave);
+    json.member("before_wave", check.is_before_wave);
     json.member("verified", check.shortfalls.empty());
     json.member("complete", std::ranges::none_of(check.shortfalls, &Shortfall::is_unknown));
     json.member("devices_checked", check.devices);

@@ -59,6 +59,20 @@ std::string unzip_pattern(std::string_view member) {
   return pattern.empty() ? "*" : pattern;
 }
 
+/// Those that differ from the defaults.
+std::string options_for(const mad::Limits& limits) {
+  const mad::Limits usual;
+  std::vector<std::string> options;
+  const auto add = [&](std::string_view name, auto value, auto usual_value) {
+    if (value != usual_value) options.push_back(fmt::format("--{}={}", name, value));
+  };
+  add("timeout", limits.patience.timeout.count(), usual.patience.timeout.count());
+  add("retries", limits.patience.retries, usual.patience.retries);
+  add("smp-window", limits.smp_window, usual.smp_window);
+  add("gmp-window", limits.gmp_window, usual.gmp_window);
+  return join(options, " ");
+}
+
 class ScriptWriter {
  public:
   ScriptWriter(std::ostream& out, const BurnPlan& plan, const ScriptSetting& setting)
@@ -66,6 +80,7 @@ class ScriptWriter {
 
   void write() {
     write_head();
+    out_ << fmt::format("# For every run of ibfw.\nlimits={}\n", shell_word(options_for(setting_.limits)));
     write_images();
     write_switches();
     write_waves();

@@ -7,11 +7,13 @@
 #include <string_view>
 
 #include "analysis/burn_plan.hpp"
+#include "mad/limits.hpp"
 
 namespace fabric_inspect {
 
 struct ScriptSetting {
-  std::string folder;                  // against which relative paths of images count
+  std::string folder;  // against which relative paths of images count
+  mad::Limits limits;
   std::optional<std::string> adapter;  // the local one, where it must be named
   PortNumber port = 1;
   std::optional<std::string> keys;  // their path, which is all of them that the script holds

@@ -11,6 +11,7 @@ say() { printf '%s\n' "$*"; }
 fail() { say "Stopped: $*" >&2; exit 1; }
 
 fabric() { # IBFW-ARGUMENT...
+    for limit in $limits; do set -- "$@" "$limit"; done
     [ -z "$local_adapter" ] || set -- "$@" -C "$local_adapter" -P "$local_port"
     [ -z "$keys" ] || set -- "$@" --keys "$(printf '%b' "$keys")"
     [ -z "$pkey" ] || set -- "$@" --pkey "$pkey"
@@ -102,8 +103,14 @@ burn_switches() {
 
 runs_new_firmware() { say "$running" | grep -F "{\"guid\":\"$guid\"" | grep -qF "\"version\":\"$to\""; }
 
+is_away() { ! say "$running" | grep -qF "{\"guid\":\"$guid\",\"name\""; }
+
 check_burnt() {
     if runs_new_firmware; then return; fi
+    if is_away; then
+        say "$name is not on the fabric; it may be rebooting"
+        return
+    fi
     check_switch
     flash_holds "$to" || fail "$name has $(field 'FW Version') in its flash, not $to; run 'burn' first"
     say "To reset: $name"
@@ -111,7 +118,7 @@ check_burnt() {
 }
 
 reset_switch() {
-    if runs_new_firmware; then return; fi
+    if runs_new_firmware || is_away; then return; fi
     check_switch
     say "$name: resetting $address"
     "$MSTFLINT" -d "$address" swreset </dev/null || fail "$name did not accept the reset"
@@ -124,19 +131,21 @@ confirm_drain() { # [--yes]
     printf 'Are they drained? Type yes to reset wave %s: ' "$wanted"
     read -r reply || :
     case $reply in [Yy] | [Yy][Ee][Ss]) ;; *) fail "the drain was not confirmed, and nothing was reset" ;; esac
+    # The drain may have taken hours.
+    check_fabric
 }
 
-# A wave is safe only while the others' switches are up, and only after the trial.
-check_wave_before() { # NUMBER
-    say "Checking wave $1 first."
-    verify --wave "$1" || fail "wave $1 must pass before wave $wanted"
+# The drain list holds only for the planned cabling, and a wave may start only after the one before.
+check_fabric() {
+    say "Checking that the fabric is ready for wave $wanted."
+    verify --wave "$wanted" --before || fail "wave $wanted is not safe, and nothing was reset; mend the above, or make a new plan"
 }
 
 reset_wave() { # NUMBER [--yes]
     wanted=$1 is_wave=no has_resets=no
     waves
     [ "$is_wave" = yes ] || { say "The plan has no wave '$wanted'." >&2; exit 2; }
-    [ "$wanted" = 1 ] || check_wave_before $((wanted - 1))
+    check_fabric
     running=$(fabric query --switches --json) || [ -n "$running" ] || fail "$IBFW cannot read the fabric"
     each_switch check_burnt
     if [ "$has_resets" = yes ]; then

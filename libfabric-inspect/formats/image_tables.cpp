@@ -119,10 +119,21 @@ bool read_itoc(const ImageBytes& file, FirmwareImage& image) {
   return true;
 }
 
-void read_dtoc(const ImageBytes& file, std::size_t end, FirmwareImage& image) {
-  if (end < kSector || !has_table(file, end - kSector, kDtocSignature)) {
-    file.reject("does not end in a table of device data (DTOC)", ImageCause::truncated);
+/// Where a DTOC stands too early for the size of the file, something was added to the image.
+[[noreturn]] void reject_for_its_size(const ImageBytes& file, std::size_t size, std::size_t parts) {
+  for (std::size_t end = kSector; end * parts < size; end += kSector) {
+    if (!file.bytes().substr(end - kSector).starts_with(kDtocSignature)) continue;
+    file.reject(
+        fmt::format("is too long: it has {} bytes, and its table of device data (DTOC) is that of an image of {}", size,
+                    end * parts));
   }
+  file.reject("does not end in a table of device data (DTOC)", ImageCause::truncated);
+}
+
+/// The DTOC ends the first of so many equal parts of the image.
+void read_dtoc(const ImageBytes& file, std::size_t size, std::size_t parts, FirmwareImage& image) {
+  const std::size_t end = size / parts;
+  if (end < kSector || !has_table(file, end - kSector, kDtocSignature)) reject_for_its_size(file, size, parts);
   const auto types = read_table(file, end - kSector, "DTOC", image);
   require_section(file, types, SectionType::mfg_info, "MFG_INFO");
   if (std::ranges::count(types, SectionType::dev_info) != 1) file.reject("has no single DEV_INFO section");
@@ -132,6 +143,11 @@ ImageBytes pointed_image_info(const ImageBytes& file) {
   const std::uint32_t at = file.u32(pointer_to::kImageInfo);
   if (at == 0 || at == 0xFFFFFFFF) file.reject("has neither an ITOC nor a pointer to IMAGE_INFO");
   return file.part(at, kImageInfoSize, "IMAGE_INFO");
+}
+
+void mark_as_encrypted(FirmwareImage& image) {
+  image.cause = ImageCause::encrypted;
+  image.detail = "it shows no table of contents (ITOC), so no CRC covers its code, version or PSID";
 }
 
 }  // namespace
@@ -152,17 +168,16 @@ void read_fs4(const ImageBytes& file, FirmwareImage& image) {
   check_pointers(file);
   const bool is_plain = read_itoc(file, image);
   if (is_plain) checked_boot_block(file, file.u32(pointer_to::kBootCode));
-  read_dtoc(file, file.size(), image);
+  read_dtoc(file, file.size(), 1, image);
   if (is_plain) return;
   read_image_info(pointed_image_info(file), image);
-  image.cause = ImageCause::encrypted;
-  image.detail = "no CRC covers its code, version or PSID";
+  mark_as_encrypted(image);
 }
 
 void read_fs5(const ImageBytes& file, FirmwareImage& image) {
   constexpr std::size_t signature_size = 0x2000;
   check_pointers(file);
-  read_itoc(file, image);
+  const bool is_plain = read_itoc(file, image);
   const ImageBytes info = pointed_image_info(file);
 
   const bool ends_in_signature = file.size() % 0x40000 != 0 && file.size() > signature_size &&
@@ -170,11 +185,12 @@ void read_fs5(const ImageBytes& file, FirmwareImage& image) {
   const std::size_t size = file.size() - (ends_in_signature ? signature_size : 0);
   const std::size_t dtoc_divisor = info.u8(0x112);
   const bool is_firmware_alone = size == info.u32(0x12C);
-  if (!is_firmware_alone) read_dtoc(file, dtoc_divisor == 0 ? size : size / (2 * dtoc_divisor), image);
+  if (!is_firmware_alone) read_dtoc(file, size, dtoc_divisor == 0 ? 1 : 2 * dtoc_divisor, image);
 
   read_image_info(info, image);
   image.cause = ImageCause::format_not_checked;
   image.detail = "no CRC covers the boot code of an FS5 image";
+  if (!is_plain) mark_as_encrypted(image);
 }
 
 }  // namespace fabric_inspect

@@ -15,8 +15,17 @@ std::string_view explain(Cause cause) {
     case Cause::no_access: return "the local port is down or gone";
     case Cause::bad_answer: return "no usable answer";
     case Cause::duplicate_lid: return "not asked, because another device has the same LID";
-    default: return word(cause);
+    case Cause::hop_limit: return "it is farther than the 63 hops that a directed route holds";
+    case Cause::node_incomplete: return "the node answers only in part";
+    case Cause::manager_silent: return "a subnet manager does not answer";
+    case Cause::duplicate_guid: return "nodes that share a GUID could not be told apart";
+    case Cause::not_in_file: return "the file does not hold that";
+    case Cause::unreadable_line: return "the file has a record that makes no sense";
+    case Cause::link_dropped: return "the link went down while it was being followed";
+    case Cause::size_limit: return "there are more nodes than any real subnet has";
+    case Cause::host_not_found: return "a host that was asked for is not on the fabric";
   }
+  return "an unknown cause";
 }
 
 }  // namespace fabric_inspect

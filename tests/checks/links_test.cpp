@@ -84,7 +84,7 @@ TEST_F(Links, OldTotalsAreNotesUnlessTheyStandOut) {
 }
 
 TEST_F(Links, RebootsExplainWhatOnlyTheSwitchRemembers) {
-  set_total(at("a3", 2), Counter::symbol_errors, 65535);
+  set_total(at("a3", 2), Counter::symbol_errors, 65000);
   set_total(at("a3", 2), Counter::link_downed, 60);
   findings();
   EXPECT_EQ(diagnosis.verdict, Verdict::clean);
@@ -107,7 +107,7 @@ TEST_F(Links, ARebootBetweenTwoSnapshotsIsNoFlap) {
   rig.clock.sleep_until(rig.clock.now() + 24h);
   node("gpu04 mlx5_1").firmware->uptime_seconds = 600;
   set_total(at("a1", 4), Counter::link_downed, 3);
-  set_total(at("a1", 4), Counter::symbol_errors, 65535);
+  set_total(at("a1", 4), Counter::symbol_errors, 65000);
   findings_since(before);
   EXPECT_EQ(diagnosis.verdict, Verdict::clean) << testing::PrintToString(lines_of(diagnosis));
 }
@@ -162,7 +162,7 @@ TEST_F(Links, UnreadCountersRuleOutACleanVerdict) {
   behaviour("b2").ignored_class = mad::Class::performance;
   EXPECT_THAT(findings(), IsEmpty());
   EXPECT_EQ(diagnosis.verdict, Verdict::unknown);
-  EXPECT_THAT(diagnosis.unseen, ElementsAre("the counters of b2 (no_answer)"));
+  EXPECT_THAT(diagnosis.unseen, ElementsAre(testing::StartsWith("the counters of b2: no answer; a hung device")));
 }
 
 }  // namespace

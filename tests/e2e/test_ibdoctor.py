@@ -132,6 +132,47 @@ def test_asks_slurm_for_a_job(case, tmp_path):
     assert result.code == 0 and result.out.startswith("Clean: no fault in the simulated fabric between store[01-02]")
 
 
+def test_no_check_is_no_verdict(tmp_path):
+    (tmp_path / "dump").write_text(run("ibwalk", "--demo=4", "--format", "ibnetdiscover").out)
+    assert judge("--from", tmp_path / "dump", "--only", "link-errors")["verdict"] == "unknown"
+    (tmp_path / "class").mkdir()
+    assert run("ibdoctor", "host", "--sysfs", tmp_path, "--only", "device-files").code == 4
+
+
+@pytest.mark.parametrize("part", [("--hosts", "gpu[01-02]"), ("--hosts", "gpu01,store01"), ("--rail", "mlx5_0")])
+def test_a_part_of_the_fabric_gets_no_finding_that_the_whole_lacks(case, tmp_path, part):
+    (tmp_path / "part.json").write_text(run("ibwalk", "--from", case[0], "--json", *part).out)
+    verdict = judge("--from", tmp_path / "part.json")
+    assert {each["check"] for each in blamed(verdict)} <= {each["check"] for each in blamed(case[1])}
+    assert "holds only a part" in verdict["unseen"][0]
+
+
+def test_hosts_that_an_old_snapshot_lacks_are_watched_or_not_seen(tmp_path):
+    old, saved = tmp_path / "old.json", tmp_path / "case.json"
+    first = run("ibwalk", "--demo=4", "--json").json()["nodes"]
+    host = next(node["host"] for node in first if node["host"])
+    old.write_text(run("ibwalk", "--demo=4", "--json", "--hosts", host, "--counters").out)
+    assert "the earlier reading lacks" in judge("--demo=4", "--since", old)["unseen"][0]
+    old.write_text(run("ibwalk", "--demo=4", "--json", "--hosts", host).out)
+    verdict = judge("--demo=4", "--since", old, "--save", saved)
+    assert verdict["verdict"] == "clean" and judge("--from", saved) == verdict
+
+
+def test_the_other_tools_say_whose_lid_it_is():
+    for hosts in ("126", "gpu01,0x7e"):
+        result = run("ibwalk", "--demo", "--hosts", hosts)
+        assert "not LIDs, and LID 126 is that of gpu12 mlx5_0" in result.out + result.err
+
+
+def test_the_shell_completes_the_levels():
+    assert "note warning error" in run("ibdoctor", "--completion", "bash").out
+
+
+def test_the_route_of_the_walkthrough_shows_the_fault():
+    command = re.search(r"`(ibwalk --demo path .*)`", (ROOT / "docs" / "failing-job.md").read_text())[1]
+    assert "SymbolErrorCounter" in run(*command.split()).out
+
+
 def test_the_manual_describes_every_check():
     checks = [each["check"] for each in validated(run("ibdoctor", "checks", "--json").json())["checks"]]
     assert checks == [line.split()[0] for line in run("ibdoctor", "checks").out.splitlines()[1:]]

@@ -71,6 +71,7 @@ def test_reads_an_encrypted_image_as_mstflint_does(tmp_path, samples):
     path.write_bytes(whole[:0x160] + random.Random(1).randbytes(0x60) + whole[0x1C0:])
     [image] = images(path)
     assert (image["integrity"], image["cause"]) == ("unchecked", "encrypted")
+    assert "is encrypted or damaged" in run("ibfw", "image", path).out
     stock = run("mstflint", "-i", path, "query").out
     assert image["version"] in stock and image["psid"] in stock
 

@@ -50,9 +50,9 @@ class Update:
         state["devices"].setdefault(address, {}).update(fields)
         self.state.write_text(json.dumps(state))
 
-    def step(self, *arguments, stdin=""):
+    def step(self, *arguments, stdin="", wait=30):
         env = {"MSTFLINT": RIG / "fake-mstflint", "FAKE_MSTFLINT": self.state, "IBFW": self.folder / "ibfw"}
-        env |= {"IBFW_WAIT": 30, "IBFW_SYSFS": self.folder}
+        env |= {"IBFW_WAIT": wait, "IBFW_SYSFS": self.folder}
         settings = {name: str(value) for name, value in env.items()}
         return run("sh", "update.sh", *arguments, cwd=self.folder, stdin=stdin, env=settings)
 
@@ -149,6 +149,12 @@ def test_burn_refuses_an_image_that_has_changed(two_spines, tmp_path):
     assert update.calls("burn") == []
 
 
+def test_the_script_passes_the_limits_on(two_spines, tmp_path):
+    update = two_spines("-t", 900, "--retries", 4, "--smp-window", 2, "--gmp-window", 8)
+    (tmp_path / "ibfw").write_text('#!/bin/sh\necho "$@"\n')
+    assert update.step("verify").out == "verify - --timeout=900 --retries=4 --smp-window=2 --gmp-window=8\n"
+
+
 def test_only_a_planned_downgrade_is_forced(two_spines, subnet):
     subnet.scenario(OLD[0], f"firmware 205-214 0xc738 9.2.8000 {PSID}", f"firmware 215-216 0xc738 9.3.1260 {PSID}")
     update = two_spines()
@@ -163,7 +169,7 @@ def test_reset_needs_the_burn_the_wave_before_and_the_drain(two_spines):
     update = two_spines()
     assert "run 'burn' first" in update.step("reset", 1, "--yes").err
     assert update.step("burn").code == 0
-    assert "wave 1 must pass" in update.step("reset", 2, "--yes").err
+    assert "wave 2 is not safe" in update.step("reset", 2, "--yes").err
     for reply in ("", "no\n"):
         assert "not confirmed" in update.step("reset", 1, stdin=reply).err
     assert [update.step(*wrong).code for wrong in (["reset", 3], ["reset"], ["reset", "all"], [])] == [2] * 4
@@ -171,6 +177,36 @@ def test_reset_needs_the_burn_the_wave_before_and_the_drain(two_spines):
 
     update.change(update.addresses(1)[0], fails="swreset")
     assert "did not accept the reset" in update.step("reset", 1, "--yes").err
+
+
+def test_reset_needs_every_cable_between_switches_and_can_be_taken_up_again(tmp_path):
+    path = fattree(tmp_path, 16, 8)
+    path.write_text(path.read_text().replace("devid=0xd2f0", "devid=0xc738"))
+    with ibsim(path) as fabric:
+        fabric.scenario(f"firmware 17-22 0xc738 9.1.5000 {PSID}")
+        update = Update(fabric, tmp_path, make_image(tmp_path / "fw.bin", *SWITCHX), "--switches", "-t", 100)
+        assert update.step("burn").code == 0
+        assert update.step("reset", 1, "--yes").code == 0
+        leaf, spine = update.addresses(2)
+        update.change(spine, fails="swreset")
+        assert "did not accept the reset" in update.step("reset", 2, "--yes").err
+        update.change(spine, fails=None)
+
+        # The leaf that was reset is away. The spine may go all the same, but not while the other spine lacks a cable.
+        fabric.console(f"Unlink {switch_id(int(leaf[4:]))}")
+        cable = f"{switch_id(17)}[{6 if spine == 'lid-21' else 5}]"
+        fabric.console(f"Unlink {cable}")
+        resets = len(update.calls("swreset"))
+        refused = update.step("reset", 2, "--yes")
+        assert (refused.code, len(update.calls("swreset"))) == (1, resets)
+        assert "the link from leaf0001 port" in refused.out and "wave 2 is not safe" in refused.err
+
+        fabric.console(f"ReLink {cable}")
+        ready = fabric.run("ibfw", "verify", tmp_path / "plan.json", "--wave", 2, "--before", "--wait", 30, "--json")
+        assert validated(ready.json())["verified"]
+        resumed = update.step("reset", 2, "--yes", wait=0)
+        assert "it may be rebooting" in resumed.out and "wave 2 is not back" in resumed.err
+        assert [call[1] for call in update.calls("swreset")[resets:]] == [spine]
 
 
 def test_adapters_are_burnt_on_their_own_hosts(subnet, tmp_path):

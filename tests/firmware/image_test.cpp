@@ -138,6 +138,23 @@ TEST(Images, AreDamagedWhereverTheyAreCut) {
   }
 }
 
+TEST(Images, AreNotCalledTruncatedWhereTheyAreTooLong) {
+  for (const std::string& whole : {table_image(1), table_image(2), table_image(2, 0x4000, 1)}) {
+    for (const std::size_t more : {4, 0x1000, 0x5000}) {
+      const FirmwareImage image = read_bare_image(whole + std::string(more, '\0'));
+      EXPECT_EQ(image.cause, ImageCause::malformed);
+      EXPECT_THAT(image.detail, testing::StartsWith("it is too long"));
+    }
+  }
+  EXPECT_EQ(read_bare_image(table_image(2, 0x4000, 1).substr(0, 0x3000)).cause, ImageCause::truncated);
+}
+
+TEST(Fs5Image, WithoutAnItocIsEncryptedOrDamaged) {
+  std::string bytes = table_image(2);
+  lay(bytes, 0x160, std::string(0x60, '\0'));
+  EXPECT_EQ(read_bare_image(bytes).cause, ImageCause::encrypted);
+}
+
 TEST(Images, NeverPassWithAnotherVersionOrPsid) {
   const std::vector<std::string> samples{fs2_image(), table_image(1), table_image(2), mfa2_index()};
   test::for_seeds(2000, [&](test::Dice& dice) {

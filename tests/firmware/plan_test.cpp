@@ -113,10 +113,21 @@ TEST_F(Burns, TakeTheNewestUndamagedImage) {
   EXPECT_EQ(leaf1({damaged}).detail, "A-12 has its PSID, but is damaged");
 }
 
-TEST_F(Burns, PreferACheckedImageAndWarnOfAnUncheckedOne) {
-  const auto encrypted = image_of("A", 10, kQuantumChip, ImageCause::encrypted);
-  EXPECT_EQ(leaf1({encrypted, image_of("A", 10)}).image, 1U);
-  EXPECT_THAT(plan({encrypted}).notes, testing::Contains(HasSubstr("A-10 is unchecked")));
+TEST_F(Burns, TakeAnImageThatLooksEncryptedOnlyAsTheLastResort) {
+  constexpr Chip quantum2{0x257};
+  for (const NodeIndex leaf : {0, 1}) fabric.nodes[leaf].firmware->hardware_id = quantum2.hardware_id;
+  const auto encrypted = image_of("A", 11, quantum2, ImageCause::encrypted);
+  const BurnPlan both = plan({encrypted, image_of("A", 10, quantum2)});
+  EXPECT_EQ(both.devices[0].image, 1U);
+  EXPECT_THAT(both.notes, testing::Contains(HasSubstr("A-11 has the newer 27.11.0000, but is encrypted or damaged")));
+  EXPECT_EQ(leaf1({encrypted}).action, BurnAction::burn);
+  EXPECT_THAT(plan({encrypted}).notes, testing::Contains(HasSubstr("A-11 is encrypted or damaged")));
+}
+
+TEST_F(Burns, NeverTakeOneForAChipWithoutEncryption) {
+  const PlannedDevice device = leaf1({image_of("A", 10, kQuantumChip, ImageCause::encrypted)});
+  EXPECT_EQ(device.action, BurnAction::no_image);
+  EXPECT_THAT(device.detail, HasSubstr("Quantum has no encrypted images"));
 }
 
 TEST_F(Burns, LeaveOutADowngradeUnlessItIsAllowed) {
@@ -229,6 +240,85 @@ TEST_F(Burns, AreVerifiedByEveryLink) {
   EXPECT_THAT(shortfalls(done, 1), ElementsAre("device_missing", "link_down", "link_down"));
   fabric.connect({0, 1}, {0, 9});
   EXPECT_THAT(shortfalls(done, 1), ElementsAre("device_missing", "link_moved", "link_down"));
+}
+
+/// Leaves 0 to 2 with a host each, on the spines 3 and 4. Each spine is a wave.
+class Readiness : public testing::Test {
+ protected:
+  Readiness() {
+    for (const char* name : {"leaf1", "leaf2", "leaf3", "spine1", "spine2"}) builder.add_switch(name);
+    for (const NodeIndex leaf : {0, 1, 2}) {
+      for (const NodeIndex spine : {3, 4}) builder.cable(leaf, spine);
+      builder.cable(builder.add_adapter("node" + std::to_string(leaf + 1) + " mlx5_0"), leaf);
+    }
+    for (const NodeIndex spine : {3, 4}) builder.fabric.nodes[spine].firmware = {{27, 9, 0}, "A"};
+    fabric = builder.build();
+    std::ostringstream saved;
+    write_plan_json(saved, plan_burns(fabric, std::vector<NodeIndex>{3, 4}, {image_of("A", 10)}, {}));
+    plan = read_plan_json(JsonDocument(saved.str(), "plan"));
+  }
+
+  NodeIndex spine_of(std::size_t wave) const { return *fabric.find(plan.waves.at(wave - 1).switches.at(0)); }
+  void finish(std::size_t wave) { fabric.nodes[spine_of(wave)].firmware->version = {27, 10, 0}; }
+  void cut(PortRef at) {
+    for (const PortRef end : {at, *fabric.port(at).peer}) {
+      fabric.port(end).peer.reset();
+      fabric.port(end).link = {PortState::down, PhysicalState::polling};
+    }
+  }
+  std::vector<std::string_view> obstacles(std::size_t wave) const {
+    std::vector<std::string_view> kinds;
+    for (const Shortfall& each : check_before_wave(plan, wave, fabric).shortfalls) kinds.push_back(word(each.kind));
+    return kinds;
+  }
+
+  test::FabricBuilder builder;
+  Fabric fabric;
+  BurnPlan plan;
+};
+
+TEST_F(Readiness, NeedsTheWaveBefore) {
+  EXPECT_THAT(obstacles(1), ElementsAre());
+  EXPECT_THAT(obstacles(2), ElementsAre("old_version"));
+  finish(1);
+  EXPECT_THAT(obstacles(2), ElementsAre());
+}
+
+TEST_F(Readiness, NeedsEveryLinkBetweenSwitchesButNeitherItsRateNorEveryHost) {
+  const PortRef uplink{spine_of(2), 2};
+  cut({2, 3});
+  fabric.port(uplink).link.width = Width::x1;
+  EXPECT_THAT(obstacles(1), ElementsAre());
+  fabric.port(uplink).link.state = PortState::init;
+  EXPECT_THAT(obstacles(1), ElementsAre("link_inactive"));
+  cut(uplink);
+  EXPECT_THAT(obstacles(1), ElementsAre("link_down"));
+}
+
+TEST_F(Readiness, LetsAWaveGoOnThatHasBegun) {
+  cut({spine_of(1), 2});
+  EXPECT_THAT(obstacles(1), ElementsAre("link_down"));
+  finish(1);
+  EXPECT_THAT(obstacles(1), ElementsAre());
+
+  const NodeIndex other = spine_of(2);
+  keep_nodes(fabric, std::vector<NodeIndex>{0, 1, 2, other, 5, 6, 7});
+  EXPECT_THAT(obstacles(1), ElementsAre());
+  cut({3, 2});
+  EXPECT_THAT(obstacles(1), ElementsAre("link_down"));
+}
+
+TEST_F(Readiness, FailsWhereNothingIsSeen) {
+  keep_nodes(fabric, std::vector<NodeIndex>{5});
+  EXPECT_EQ(obstacles(1).size(), 1U);
+}
+
+TEST_F(Readiness, KnowsThatANewHostIsNotDrained) {
+  builder.cable(builder.add_adapter("new mlx5_0"), spine_of(2));
+  fabric = builder.build();
+  EXPECT_THAT(obstacles(1), ElementsAre());
+  finish(1);
+  EXPECT_THAT(obstacles(2), ElementsAre("link_unplanned"));
 }
 
 TEST_F(Burns, FindTheirTargetsInEveryForm) {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "checks/counter_evidence.hpp"
 #include "checks/scope.hpp"
 #include "common/progress.hpp"
 #include "source/saved_fabric.hpp"
@@ -32,20 +33,16 @@ void check_is_earlier(const Fabric& earlier, const Fabric& fabric, const std::st
   }
 }
 
-bool has_counters(const Fabric& fabric) {
-  return std::ranges::any_of(fabric.nodes, [](const Node& node) {
-    return std::ranges::any_of(node.ports, [](const Port& port) { return port.counters != nullptr; });
-  });
-}
-
-/// An old snapshot without counters still knows who was cabled where.
+/// An old snapshot without counters still knows who was cabled where. What it lacks is added without cables.
 void lend_counters(const Fabric& from, Fabric& to) {
+  std::vector<Node> added;
   for (const Node& node : from.nodes) {
     const std::optional<NodeIndex> index = to.find(node.id);
-    for (const Port& port : node.ports) {
-      if (Port* same = index ? to.nodes[*index].find_port(port.number) : nullptr) same->counters = port.counters;
-    }
+    Node& same = index ? to.nodes[*index] : added.emplace_back(Node{.id = node.id, .kind = node.kind});
+    for (const Port& port : node.ports) same.ensure_port(port.number).counters = port.counters;
   }
+  std::ranges::move(added, std::back_inserter(to.nodes));
+  sort_fabric(to);
 }
 
 }  // namespace

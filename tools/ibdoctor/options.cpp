@@ -19,7 +19,8 @@ void add_fabric_options(Command& line, DoctorOptions& options) {
 
 void add_verdict_options(Command& line, DoctorOptions& options) {
   const Parser fail_on = [&options](const std::string& given) { options.fail_on = parse_choice<Severity>(given); };
-  line.option("--fail-on", "LEVEL", fail_on, "What gives exit 1: error, or warning (default)");
+  line.option("--fail-on", "LEVEL", fail_on, "What gives exit 1: error, or warning (default)")
+      .suggest(kWords<Severity>);
   line.flag("--json", options.json, "The verdict as JSON");
   line.flag("-v,--verbose", options.verbose, "Every place of every finding");
 }

@@ -36,6 +36,7 @@ struct FirmwareOptions {
   // verify
   std::string plan_file;
   std::optional<std::size_t> wave;
+  bool is_before_wave = false;
   double wait_seconds = 0;
 };
 

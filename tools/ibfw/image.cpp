@@ -16,7 +16,7 @@ bool is_damaged(const FirmwareImage& image) { return image.integrity() == Integr
 
 std::string_view verdict_on(const FirmwareImage& image) {
   if (image.cause == ImageCause::truncated) return "is truncated";
-  if (image.cause == ImageCause::encrypted) return "is encrypted, and unchecked";
+  if (image.cause == ImageCause::encrypted) return "is encrypted or damaged";
   return is_damaged(image) ? "is damaged" : "is unchecked";
 }
 

@@ -68,7 +68,9 @@ Command add_plan(CommandLine& line, FirmwareOptions& options) {
 Command add_verify(CommandLine& line, FirmwareOptions& options) {
   Command verify = line.subcommand("verify", "Whether the planned firmware runs, and every link is back");
   verify.positional("PLAN", text(options.plan_file), "From 'ibfw plan --json'; - is standard input").required();
-  verify.option("--wave", "N", number(options.wave, 1, 1'000'000), "Only this wave's switches and their links");
+  const Option wave =
+      verify.option("--wave", "N", number(options.wave, 1, 1'000'000), "Only this wave's switches and their links");
+  verify.flag("--before", options.is_before_wave, "With --wave: whether it is safe to start").needs(wave);
   verify.option("--wait", "SECONDS", seconds(options.wait_seconds, 0, 86400), "Try again until all is well");
   verify.examples({"ibfw verify plan.json", "ibfw verify plan.json --wave 2 --wait 300"});
   return verify;

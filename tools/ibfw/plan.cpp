@@ -101,6 +101,7 @@ ScriptSetting setting_of(const Source& source) {
     setting.adapter = source.local_port()->gsi.adapter;
     setting.port = source.local_port()->gsi.port.number;
   }
+  setting.limits = source.options().limits;
   return setting;
 }
 

@@ -29,7 +29,11 @@ struct Look {
 
 /// From a port that is chosen and opened afresh, since this machine's own link may have dropped.
 Look look_once(const BurnPlan& plan, const FirmwareOptions& options) {
-  const std::vector<NodeId> planned = devices_to_check(plan, options.wave);
+  std::vector<NodeId> planned = devices_to_check(plan, options.wave);
+  if (options.is_before_wave && options.wave > 1U) {
+    std::ranges::copy(devices_to_check(plan, *options.wave - 1), std::back_inserter(planned));
+    std::ranges::sort(planned);
+  }
   Source source(options.source);
   ProgressLine progress;
   Look look{.fabric = source.read(progress.callback())};
@@ -38,7 +42,8 @@ Look look_once(const BurnPlan& plan, const FirmwareOptions& options) {
     if (const auto node = look.fabric.find(id)) present.push_back(*node);
   }
   if (source.scheduler() != nullptr) survey_firmware(*source.scheduler(), look.fabric, present, progress.callback());
-  look.check = check_burns(plan, options.wave, look.fabric);
+  look.check = options.is_before_wave ? check_before_wave(plan, *options.wave, look.fabric)
+                                      : check_burns(plan, options.wave, look.fabric);
   return look;
 }
 
@@ -62,7 +67,8 @@ void print_check(std::ostream& out, const BurnCheck& check) {
     out << (shortfall.is_unknown() ? paint("unknown:", Tone::warning) : paint("failed:", Tone::bad)) << ' '
         << shortfall.summary << '\n';
   }
-  const std::string scope = counted(check.devices, "device") + " and " + counted(check.links, "link");
+  const std::string scope =
+      (check.devices > 0 ? counted(check.devices, "device") + " and " : "") + counted(check.links, "link");
   if (check.shortfalls.empty()) {
     out << paint("Verified:", Tone::good) << ' ' << scope << ", all as planned.\n";
   } else {
