@@ -25,6 +25,18 @@ endforeach()
 
 target_link_libraries(api-tests PRIVATE fabric-inspect::fabric-inspect)
 
+# The fuzzers share most of their headers, so they are one unit in every build.
+set_target_properties(fuzz-tests PROPERTIES UNITY_BUILD ON)
+target_sources(fuzz-tests PRIVATE rtt/memory_device.cpp)
+target_compile_definitions(fuzz-tests PRIVATE FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
+if(FABRIC_INSPECT_LIBFUZZER)
+  get_target_property(sources fuzz-tests SOURCES)
+  list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+  add_executable(fuzzer ${sources})
+  set_target_properties(fuzzer PROPERTIES UNITY_BUILD_MODE GROUP)
+  target_link_libraries(fuzzer PRIVATE test-support -fsanitize=fuzzer)
+endif()
+
 add_library(stand-in MODULE rig/stand_in.cpp)
 target_link_libraries(stand-in PRIVATE fabric-inspect)
 

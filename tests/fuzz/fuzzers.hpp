@@ -1,0 +1,45 @@
+// A fuzzer gives any bytes to one reader, and then uses what was read as the tools would.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace fabric_inspect::fuzz {
+
+// Each may refuse its input with an Error. Any other exception is a fault.
+void mad_answers(std::string_view input);
+void dump(std::string_view input);
+void snapshot(std::string_view input);
+void cabling_plan(std::string_view input);
+void recording(std::string_view input);
+void sweeps(std::string_view input);
+void firmware_image(std::string_view input);
+void burn_plan(std::string_view input);
+void control_messages(std::string_view input);
+void host_list(std::string_view input);
+void host_reports(std::string_view input);
+void site_lists(std::string_view input);
+void arguments(std::string_view input);
+
+struct Fuzzer {
+  std::string_view name;  // also of its folder in inputs/
+  void (*run)(std::string_view input);
+};
+
+inline constexpr std::array kFuzzers{
+    Fuzzer{"mad_answers", mad_answers},
+    Fuzzer{"dump", dump},
+    Fuzzer{"snapshot", snapshot},
+    Fuzzer{"cabling_plan", cabling_plan},
+    Fuzzer{"recording", recording},
+    Fuzzer{"sweeps", sweeps},
+    Fuzzer{"firmware_image", firmware_image},
+    Fuzzer{"burn_plan", burn_plan},
+    Fuzzer{"control_messages", control_messages},
+    Fuzzer{"host_list", host_list},
+    Fuzzer{"host_reports", host_reports},
+    Fuzzer{"site_lists", site_lists},
+    Fuzzer{"arguments", arguments},
+};
+
+}  // namespace fabric_inspect::fuzz

@@ -1,0 +1,57 @@
+// Files that describe a fabric, or what is to become of it.
+#include <sstream>
+
+#include "formats/burn_json.hpp"
+#include "formats/changes.hpp"
+#include "formats/diagnosis_json.hpp"
+#include "formats/doctor_case.hpp"
+#include "fuzz/fuzzers.hpp"
+#include "fuzz/harness.hpp"
+#include "source/saved_fabric.hpp"
+
+namespace fabric_inspect::fuzz {
+
+void dump(std::string_view input) { use_fabric(read_saved_fabric(as_file(input))); }
+
+void snapshot(std::string_view input) {
+  const DoctorCase saved = read_case(JsonDocument(std::string(input), "the snapshot"));
+  use_fabric(saved.fabric);
+  if (saved.question) diagnose(saved.fabric, saved.earlier ? &*saved.earlier : nullptr, *saved.question);
+}
+
+void cabling_plan(std::string_view input) {
+  const auto content = read_fabric_or_plan(as_file(input));
+  const auto* plan = std::get_if<CablingPlan>(&content);
+  if (plan == nullptr) throw InputError("it is a fabric");
+  Fabric nameless = small_fabric();
+  for (Node& node : nameless.nodes) {
+    if (node.is_switch()) node.description = "Quantum Mellanox Technologies";
+  }
+  for (const Fabric& fabric : {small_fabric(), nameless}) {
+    std::ostringstream out;
+    require_printable(describe_shared_switch_names(*plan, fabric).value_or(""));
+    write_comparison(out, {check_plan(*plan, fabric).work, *plan});
+    require_printable(out.str());
+  }
+}
+
+void burn_plan(std::string_view input) {
+  const BurnPlan plan = read_plan_json(JsonDocument(std::string(input), "the plan"));
+  std::ostringstream out;
+  write_check_json(out, check_burns(plan, std::nullopt, small_fabric()), std::nullopt, Provenance::demo);
+  for (std::size_t wave = 1; wave <= plan.waves.size(); ++wave) {
+    write_check_json(out, check_burns(plan, wave, small_fabric()), wave, Provenance::demo);
+  }
+  require_printable(out.str());
+}
+
+void host_reports(std::string_view input) {
+  HostReports read;
+  read_host_reports(input, "the reports", read);
+  if (read.reports.empty()) throw InputError("there is no report");
+  std::ostringstream out;
+  write_diagnosis(out, compare_hosts(read.reports, {}, read.unreadable));
+  require_printable(out.str());
+}
+
+}  // namespace fabric_inspect::fuzz

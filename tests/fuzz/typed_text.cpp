@@ -1,0 +1,82 @@
+// What people type, and what batch schedulers print.
+#include <algorithm>
+#include <set>
+
+#include "analysis/lookup.hpp"
+#include "analysis/targets.hpp"
+#include "base/text.hpp"
+#include "checks/fabric_checks.hpp"
+#include "common/command_line.hpp"
+#include "formats/name_map.hpp"
+#include "fuzz/fuzzers.hpp"
+#include "fuzz/harness.hpp"
+#include "jobs/host_list.hpp"
+#include "jobs/slurm.hpp"
+#include "rtt/payload.hpp"
+#include "tui/local_time.hpp"
+
+namespace fabric_inspect::fuzz {
+namespace {
+
+void compress_and_expand(std::vector<std::string> hosts) {
+  hosts.resize(std::min<std::size_t>(hosts.size(), 300));
+  allowing_refusal([&] { select_part(small_fabric(), {hosts}); });
+  std::erase_if(hosts, std::not_fn(is_plain_host_name));
+  std::vector<std::string> again;
+  allowing_refusal([&] { again = expand_host_list(compress_host_list(hosts)); });
+  require(std::set(again.begin(), again.end()) == std::set(hosts.begin(), hosts.end()), "a list reads back as it was");
+}
+
+void read_values(const std::string& text) {
+  const std::string shown = printable(text);
+  require(printable(shown) == shown, "printable text stays as it is");
+  require(display_width(fit_width(shown, 7)) <= 7, "what is cut to a width fits it");
+  require(!natural_less(text, text) && !(natural_less(text, shown) && natural_less(shown, text)), "order is strict");
+
+  if (const auto time = parse_rfc3339(text)) require(parse_rfc3339(to_rfc3339(*time)) == time, "a time reads back");
+  if (const auto guid = parse_guid(text)) require(parse_guid(to_string(*guid)) == guid, "a GUID reads back");
+  if (const auto rate = parse_link_rate(text)) require(parse_link_rate(to_string(*rate)) == rate, "a rate reads back");
+  if (const auto version = parse_firmware_version(text)) {
+    require(parse_firmware_version(to_string(*version)) == version, "a version reads back");
+  }
+}
+
+}  // namespace
+
+void host_list(std::string_view input) {
+  allowing_refusal([&] { parse_squeue(input); });
+  allowing_refusal([&] { compress_and_expand(expand_host_list(input)); });
+  compress_and_expand(parse_host_file(input, "the host file"));
+}
+
+/// A name map, or else ibdoctor's list of accepted faults.
+void site_lists(std::string_view input) {
+  Fabric fabric = small_fabric();
+  try {
+    apply_name_map(fabric, parse_name_map(input, "the map"));
+    for (const Node& node : fabric.nodes) require_printable(node.label());
+  } catch (const InputError&) {
+    const IgnoreList list(input, "the list");
+    diagnose(fabric, nullptr, {.rules = {.ignore = list}});
+    std::vector<std::string> again;
+    allowing_refusal([&] { again = IgnoreList(join(list.lines(), "\n"), "the saved list").lines(); });
+    require(again == list.lines(), "a saved list reads back as it was");
+  }
+}
+
+/// As the value of every option that has a syntax.
+void arguments(std::string_view input) {
+  const std::string text(input.substr(0, input.find('\0')));
+  const WallTime now = parse_rfc3339("2026-03-01T03:10:00Z").value();
+  read_values(text);
+  allowing_refusal([&] { from_seconds(cli::parse_seconds(text, 0, 1e6)); });
+  allowing_refusal([&] { cli::parse_whole_number(text, 1, 65'535); });
+  allowing_refusal([&] { rtt::parse_sizes(text); });
+  allowing_refusal([&] { parse_check_names(text); });
+  allowing_refusal([&] { tui::parse_moment(text, {now - std::chrono::days(3), now}, now); });
+  allowing_refusal([&] { select_part(small_fabric(), {.rail = text}); });
+  allowing_refusal([&] { look_up_or_throw(small_fabric(), text); });
+  allowing_refusal([&] { find_targets(small_fabric(), {&text, 1}); });
+}
+
+}  // namespace fabric_inspect::fuzz

@@ -1,0 +1,99 @@
+// A reader that lets nonsense through seldom fails itself: what trusts its result does.
+#include <algorithm>
+#include <sstream>
+
+#include "analysis/diff.hpp"
+#include "analysis/selection.hpp"
+#include "checks/fabric_checks.hpp"
+#include "formats/burn_json.hpp"
+#include "formats/burn_script.hpp"
+#include "formats/changes.hpp"
+#include "formats/diagnosis_json.hpp"
+#include "formats/exports.hpp"
+#include "formats/snapshot.hpp"
+#include "fuzz/harness.hpp"
+#include "support/sim_rig.hpp"
+#include "tui/batch.hpp"
+
+namespace fabric_inspect::fuzz {
+namespace {
+
+void save_and_open(const Fabric& fabric) try {
+  const std::string saved = test::snapshot_of(fabric);
+  require(test::snapshot_of(read_snapshot(JsonDocument(saved, "it"))) == saved, "a snapshot reads back as it was");
+} catch (const InputError& error) {
+  require(false, std::string("our own snapshot opens, but ") + error.what());
+}
+
+void export_all(std::ostream& out, const Fabric& fabric) {
+  const Tiers tiers = infer_tiers(fabric);
+  write_cable_list(out, fabric, tiers);
+  write_dot(out, fabric, tiers);
+  write_ibnetdiscover(out, fabric);
+  allowing_refusal([&] { write_slurm_topology(out, fabric, tiers); });
+  std::ostringstream page;
+  write_html(page, fabric, tiers);
+}
+
+void compare(std::ostream& out, const Fabric& fabric) {
+  const auto is_unseen = [](const Change& change) { return change.kind == ChangeKind::not_seen; };
+  require(std::ranges::all_of(diff_fabrics(fabric, fabric, {.lids = true}), is_unseen), "a fabric equals itself");
+  write_comparison(out, {diff_fabrics(small_fabric(), fabric, {.lids = true})});
+  write_comparison(out, {diff_fabrics(fabric, small_fabric())});
+}
+
+void examine(std::ostream& out, const Fabric& fabric) {
+  write_diagnosis(out, diagnose(fabric, &small_fabric()));
+  allowing_refusal([&] {
+    const Selector job{.hosts = {"node1", "node3", "node4"}};
+    write_diagnosis(out, diagnose(fabric, nullptr, {job}));
+    Fabric part = fabric;
+    narrow(part, select_part(fabric, job));
+    save_and_open(part);
+  });
+}
+
+void plan_an_update(std::ostream& out, const Fabric& fabric) {
+  std::vector<NodeIndex> devices;
+  std::vector<FirmwareImage> images;
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    const Node& node = fabric.nodes[index];
+    if (node.is_switch() || node.kind == NodeKind::adapter) devices.push_back(index);
+    if (!node.firmware) continue;
+    FirmwareVersion newer = node.firmware->version;
+    ++newer.minor;
+    images.push_back({"new.bin", {}, "0", ImageFormat::fs4, {}, {}, newer, node.firmware->psid});
+  }
+  allowing_refusal([&] {
+    const BurnPlan plan = plan_burns(fabric, devices, images, {.allow_gaps = true, .limits = {.search_steps = 1000}});
+    write_plan_json(out, plan);
+    std::ostringstream script;
+    write_burn_script(script, plan, {"/images"});
+  });
+}
+
+}  // namespace
+
+void use_fabric(const Fabric& fabric) {
+  std::ostringstream out;
+  save_and_open(fabric);
+  export_all(out, fabric);
+  compare(out, fabric);
+  examine(out, fabric);
+  plan_an_update(out, fabric);
+}
+
+void use_frames(std::vector<Frame> frames) {
+  std::ostringstream out;
+  tui::Chronicler chronicler;
+  std::shared_ptr<const tui::Scene> scene;
+  for (Frame& frame : frames) {
+    write_frame(out, frame);
+    scene = chronicler.add(std::move(frame));
+  }
+  std::ostringstream screen;
+  if (scene) tui::print_scene(screen, *scene, values_of<tui::View>(), tui::Unit::bits);
+  require_printable(screen.str());
+}
+
+}  // namespace fabric_inspect::fuzz
