@@ -7,6 +7,12 @@ target_include_directories(fabric-inspect SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR
 target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig::LIBRARIES
                       PRIVATE ${CSV_LIBRARY} ${MICROHTTPD_LIBRARY} ZLIB::ZLIB)
 
+# RapidJSON 1.1 adds to a null pointer whenever it starts a stack.
+if(FABRIC_INSPECT_LIBFUZZER)
+  set_source_files_properties(formats/json_reader.cpp formats/json_writer.cpp PROPERTIES
+                              COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
+
 # The page of `ibwalk --format html`, as one string literal.
 foreach(part IN ITEMS page.css model.js map.js panel.js page.html)
   string(MAKE_C_IDENTIFIER ${part} name)

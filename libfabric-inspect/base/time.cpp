@@ -22,6 +22,10 @@ std::string to_rfc3339(WallTime time) {
                      decimals);
 }
 
+bool is_possible_time(WallTime time) {
+  return time >= WallTime{} && time < std::chrono::sys_days(std::chrono::year{2200} / 1 / 1);
+}
+
 std::optional<WallTime> parse_rfc3339(std::string_view text) {
   const std::string terminated(text);
   std::tm fields{};
@@ -37,8 +41,9 @@ std::optional<WallTime> parse_rfc3339(std::string_view text) {
   std::tm zone{};
   rest = strptime(rest, "%z", &zone);
   if (rest != terminated.c_str() + terminated.size()) return std::nullopt;
-  return WallTime(std::chrono::seconds(timegm(&fields) - zone.tm_gmtoff)) +
-         std::chrono::microseconds(*parse_number<int>(decimals));
+  const WallTime time = WallTime(std::chrono::seconds(timegm(&fields) - zone.tm_gmtoff)) +
+                        std::chrono::microseconds(*parse_number<int>(decimals));
+  return is_possible_time(time) ? std::optional(time) : std::nullopt;
 }
 
 std::string describe_duration(Duration duration) {

@@ -18,6 +18,9 @@ constexpr Duration from_seconds(double seconds) { return Duration(static_cast<Du
 
 /// In UTC, with as many decimals (0, 3 or 6) as the time needs: "2026-03-01T03:10:00.250Z".
 std::string to_rfc3339(WallTime time);
+/// From 1970 to 2199, so that a Duration holds the difference of any two.
+bool is_possible_time(WallTime time);
+/// Only a possible one.
 std::optional<WallTime> parse_rfc3339(std::string_view text);
 
 /// The two largest units: "12 ms", "3.5 s", "4m 10s", "3d 4h".

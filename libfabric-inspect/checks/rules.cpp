@@ -19,7 +19,7 @@ namespace {
 std::string_view without_comment(std::string_view line) {
   line = trim(line);
   if (line.starts_with('#')) return {};
-  bool is_quoted = false;
+  bool is_quoted = line.starts_with('"');
   for (std::size_t i = 1; i < line.size(); ++i) {
     if (line[i] == '"') is_quoted = !is_quoted;
     const bool follows_blank = trim(line.substr(i - 1, 1)).empty();
@@ -71,16 +71,19 @@ void IgnoreList::add(std::string_view line) {
   }
   const std::string place = place_key(printable(join({pieces.begin() + 1, pieces.end()}, " ")));
   std::vector<std::string> places{place == "*" ? "" : place};
-  if (const auto guid = parse_guid(place); guid && place.size() > 8) places.push_back(to_string(*guid));
+  if (const auto guid = parse_guid(place); guid && place.size() > 8 && to_string(*guid) != place) {
+    places.push_back(to_string(*guid));
+  }
   if (place.find_first_of("[,") != place.npos && place.find_first_of(" ;") == place.npos) {
     places = expand_host_list(place);
   }
+  places_named_ += checks.size() * places.size();
+  if (places_named_ > kMostHosts) throw InputError(fmt::format("past the limit of {} places", with_commas(kMostHosts)));
   for (const std::string& check : checks) {
     for (const std::string& each : places) entries_.emplace(check, each, port);
   }
-  if (entries_.size() > kMostHosts)
-    throw InputError(fmt::format("past the limit of {} places", with_commas(kMostHosts)));
-  lines_.push_back(printable(tidied));
+  const std::string kept = printable(tidied);
+  lines_.push_back(without_comment(kept) == kept ? kept : '"' + kept + '"');
 }
 
 bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {

@@ -13,6 +13,7 @@
 #include "formats/json_reader.hpp"
 #include "formats/json_writer.hpp"
 #include "formats/line_pieces.hpp"
+#include "jobs/host_list.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -168,6 +169,10 @@ void read_host_reports(std::string_view text, const std::string& name, HostRepor
       }
     } catch (const InputError& error) {
       into.unreadable.emplace_back(error.what());
+    }
+    if (into.unreadable.size() > kMostHosts) {
+      throw InputError(
+          fmt::format("more than {} lines are no reports; {}", with_commas(kMostHosts), into.unreadable.front()));
     }
   });
   if (!indented.empty()) into.unreadable.push_back(name + " ends in the middle of a report");

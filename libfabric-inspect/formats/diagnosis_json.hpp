@@ -24,7 +24,7 @@ struct HostReports {
 };
 
 /// Adds the reports in the output of srun, pdsh or the like, whose labels before each line are passed over, or the one
-/// that a file holds on many lines. `name` is what messages call the text.
+/// that a file holds on many lines. `name` is what messages call the text. Throws InputError past a limit.
 void read_host_reports(std::string_view text, const std::string& name, HostReports& into);
 
 }  // namespace fabric_inspect

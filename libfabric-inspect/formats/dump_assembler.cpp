@@ -157,8 +157,8 @@ void DumpAssembler::add_unreadable(std::string_view text, std::size_t number) {
 
 std::optional<NodeIndex> DumpAssembler::mention(const DumpEnd& end) {
   const auto [found, is_new] = index_.try_emplace(end.id, static_cast<NodeIndex>(fabric_.nodes.size()));
-  if (index_.size() > kMostDumpNodes) {
-    throw InputError(fmt::format("{} is past the limit of {} nodes", name_, with_commas(kMostDumpNodes)));
+  if (index_.size() > kMostSavedNodes) {
+    throw InputError(fmt::format("{} is past the limit of {} nodes", name_, with_commas(kMostSavedNodes)));
   }
   if (is_new) {
     fabric_.nodes.push_back({.id = end.id, .kind = end.kind});
@@ -181,8 +181,8 @@ void DumpAssembler::ensure_ports(NodeIndex index, PortNumber number) {
     for (std::size_t i = before; i < number; ++i) node.ports[i].number = static_cast<PortNumber>(i + 1);
   }
   port_count_ += node.ports.size() - before;
-  if (port_count_ > kMostDumpPorts) {
-    throw InputError(fmt::format("{} is past the limit of {} ports", name_, with_commas(kMostDumpPorts)));
+  if (port_count_ > kMostSavedPorts) {
+    throw InputError(fmt::format("{} is past the limit of {} ports", name_, with_commas(kMostSavedPorts)));
   }
 }
 

@@ -5,12 +5,11 @@
 #include <iosfwd>
 #include <string_view>
 
+#include "formats/saved_limits.hpp"
 #include "model/fabric.hpp"
 
 namespace fabric_inspect {
 
-inline constexpr std::size_t kMostDumpNodes = 500'000;
-inline constexpr std::size_t kMostDumpPorts = 4'000'000;
 inline constexpr std::size_t kMostUnreadableLines = 10'000;
 
 /// Whether any line is one that ibnetdiscover writes, or part of one.

@@ -5,6 +5,7 @@
 #include <rapidjson/error/en.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -28,7 +29,13 @@ struct DepthGuard {
   bool Int64(std::int64_t number) { return tree.Int64(number); }
   bool Uint64(std::uint64_t number) { return tree.Uint64(number); }
   bool Double(double number) { return tree.Double(number); }
-  bool RawNumber(const char* text, unsigned size, bool copy) { return tree.RawNumber(text, size, copy); }
+  /// The library's own conversion overflows on an exponent near -2^31. What no double can hold stays text.
+  bool RawNumber(const char* text, unsigned size, bool copy) {
+    if (const auto whole = parse_number<std::uint64_t>({text, size})) return tree.Uint64(*whole);
+    double number = 0;
+    const bool fits = std::from_chars(text, text + size, number).ec == std::errc{};
+    return fits ? tree.Double(number) : tree.RawNumber(text, size, copy);
+  }
   bool String(const char* text, unsigned size, bool copy) { return tree.String(text, size, copy); }
   bool Key(const char* text, unsigned size, bool copy) { return tree.Key(text, size, copy); }
   bool StartObject() { return ++depth <= JsonDocument::kMostNesting && tree.StartObject(); }
@@ -74,7 +81,7 @@ JsonDocument::JsonDocument(std::string text, std::string name)
   rapidjson::InsituStringStream stream(tree_->text.data());
   auto parse = [&](rapidjson::Document& tree) {
     DepthGuard guard{tree};
-    result = rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, guard);
+    result = rapidjson::Reader().Parse<rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag>(stream, guard);
     return !result.IsError();
   };
   tree_->root.Populate(parse);

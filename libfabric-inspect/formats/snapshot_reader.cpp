@@ -1,5 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "base/text.hpp"
+#include "formats/saved_limits.hpp"
 #include "formats/snapshot.hpp"
 #include "formats/snapshot_tables.hpp"
 #include "model/counters.hpp"
@@ -139,7 +143,16 @@ void read_links(Fabric& fabric, const std::vector<JsonValue>& nodes) {
 Fabric read_snapshot_members(const JsonValue& object) {
   Fabric fabric{.source = object["source"].as<Provenance>(), .taken_at = object.maybe<WallTime>("taken_at")};
   const std::vector<JsonValue> nodes = object["nodes"].items();
-  for (const JsonValue& node : nodes) fabric.nodes.push_back(read_snapshot_node(node));
+  const auto check_limit = [&](std::size_t count, std::size_t most, std::string_view what) {
+    if (count > most) object["nodes"].reject(fmt::format("is past the limit of {} {}", with_commas(most), what));
+  };
+  check_limit(nodes.size(), kMostSavedNodes, "nodes");
+  const auto has_table = [](const JsonValue& node) { return node.find("routes").has_value(); };
+  check_limit(std::ranges::count_if(nodes, has_table), kMostSavedTables, "forwarding tables");
+  for (std::size_t ports = 0; const JsonValue& node : nodes) {
+    ports += fabric.nodes.emplace_back(read_snapshot_node(node)).ports.size();
+    check_limit(ports, kMostSavedPorts, "ports");
+  }
   sort_fabric(fabric);
   if (const auto twin = std::ranges::adjacent_find(fabric.nodes, {}, &Node::id); twin != fabric.nodes.end()) {
     object["nodes"].reject("holds " + to_string(twin->id) + " twice");

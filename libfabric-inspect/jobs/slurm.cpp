@@ -16,6 +16,8 @@ namespace fabric_inspect {
 namespace {
 
 constexpr std::chrono::seconds kSqueuePatience{10};
+/// Any user can name a job so that it reads as further lines, each with a vast range.
+constexpr std::size_t kMostHostsOfAllJobs = 2'000'000;
 
 /// Such as 4100, 4100_7 in an array, or 4100+1 in a heterogeneous job.
 bool is_job_id(std::string_view text) {
@@ -59,8 +61,12 @@ std::vector<Job> ask_squeue(const std::string& selection, const std::stop_token&
 
 std::vector<Job> parse_squeue(std::string_view output) {
   std::vector<Job> jobs;
+  std::size_t hosts = 0;
   for (const std::string_view line : split(output, "\n")) {
-    if (auto job = parse_squeue_line(line)) jobs.push_back(std::move(*job));
+    if (auto job = parse_squeue_line(line)) hosts += jobs.emplace_back(std::move(*job)).hosts.size();
+    if (hosts > kMostHostsOfAllJobs) {
+      throw InputError(fmt::format("squeue's jobs are past the limit of {} hosts", with_commas(kMostHostsOfAllJobs)));
+    }
   }
   return jobs;
 }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -140,7 +141,8 @@ std::string compress_blob(std::string_view bytes) {
 
 std::string RecordingFile::decompress(std::string_view blob, std::size_t most_bytes) const {
   const unsigned long long size = ZSTD_getFrameContentSize(blob.data(), blob.size());
-  if (size > most_bytes) reject_as_damaged("a frame has an impossible size");
+  constexpr std::size_t best_ratio = ZSTD_BLOCKSIZE_MAX / 4;  // a block of one repeated byte
+  if (size > std::min(most_bytes, blob.size() * best_ratio)) reject_as_damaged("a frame has an impossible size");
   std::string bytes(size, '\0');
   const std::size_t result = ZSTD_decompress(bytes.data(), bytes.size(), blob.data(), blob.size());
   if (ZSTD_isError(result) != 0) reject_as_damaged(ZSTD_getErrorName(result));

@@ -10,11 +10,11 @@
 namespace fabric_inspect {
 
 Replay::Replay(std::string path) : file_(std::move(path), RecordingFile::Access::read) {
-  constexpr std::int64_t latest_time = INT64_MAX / 1000;  // that nanoseconds can hold
   for (auto rows = file_.query("SELECT id, time_us, is_key, starts_run FROM sweeps ORDER BY id"); rows.next();) {
-    if (rows.number(1) < 0 || rows.number(1) > latest_time) file_.reject_as_damaged("a frame has an impossible time");
+    const WallTime time(WallTime::duration(rows.number(1)));
+    if (!is_possible_time(time)) file_.reject_as_damaged("a frame has an impossible time");
     if (rows.number(3) == 0 && !rows_.empty()) frames_.push_back(rows_.size());
-    rows_.push_back({rows.number(0), WallTime(WallTime::duration(rows.number(1))), rows.number(2) != 0});
+    rows_.push_back({rows.number(0), time, rows.number(2) != 0});
   }
   if (frames_.empty()) throw InputError("the recording " + file_.path() + " holds no frame yet");
   if (!rows_.front().is_key) file_.reject_as_damaged("its start is missing");

@@ -58,9 +58,9 @@ std::vector<std::string_view> parts_of(std::string_view input) {
   return parts;
 }
 
-std::string as_file(std::string_view bytes) {
+std::string as_file(std::string_view bytes, const std::string& name) {
   static const test::Scratch scratch;
-  return scratch.write("input", bytes);
+  return scratch.write(name, bytes);
 }
 
 const Fabric& small_fabric() {

@@ -28,7 +28,7 @@ void allowing_refusal(const auto& step) {
 std::vector<std::string_view> parts_of(std::string_view input);
 
 /// The path of a file that holds these bytes until the next call.
-std::string as_file(std::string_view bytes);
+std::string as_file(std::string_view bytes, const std::string& name = "input");
 
 /// Two leaves, a spine, and a host for each generation of adapter. The seeds speak of it.
 const Fabric& small_fabric();
@@ -36,7 +36,7 @@ const Fabric& small_fabric();
 /// Saves, exports, compares, narrows, diagnoses and plans for it.
 void use_fabric(const Fabric& fabric);
 
-/// As JSON, and in every view of ibtop.
-void use_frames(std::vector<Frame> frames);
+/// As JSON, and in every view of ibtop. Only live ones become metrics.
+void use_frames(std::vector<Frame> frames, bool is_live = false);
 
 }  // namespace fabric_inspect::fuzz

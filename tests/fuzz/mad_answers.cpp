@@ -100,7 +100,7 @@ void watch_a_while(sim::Subnet& subnet, std::string_view script) {
   } catch (const InputError& error) {
     require(false, std::string("our own recording opens, but ") + error.what());
   }
-  use_frames(std::move(frames));
+  use_frames(std::move(frames), true);
 }
 
 }  // namespace

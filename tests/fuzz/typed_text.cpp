@@ -7,11 +7,14 @@
 #include "base/text.hpp"
 #include "checks/fabric_checks.hpp"
 #include "common/command_line.hpp"
+#include "formats/key_files.hpp"
 #include "formats/name_map.hpp"
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
+#include "http/listener.hpp"
 #include "jobs/host_list.hpp"
 #include "jobs/slurm.hpp"
+#include "metrics/families.hpp"
 #include "rtt/payload.hpp"
 #include "tui/local_time.hpp"
 
@@ -25,6 +28,26 @@ void compress_and_expand(std::vector<std::string> hosts) {
   std::vector<std::string> again;
   allowing_refusal([&] { again = expand_host_list(compress_host_list(hosts)); });
   require(std::set(again.begin(), again.end()) == std::set(hosts.begin(), hosts.end()), "a list reads back as it was");
+}
+
+void read_as_name_map(std::string_view input) {
+  for (const auto& [guid, name] : parse_name_map(input, "the map")) require_printable(name);
+}
+
+void read_as_ignore_list(std::string_view input) {
+  const IgnoreList list(input, "the list");
+  list.accepts({.place = {.name = "leaf1"}, .check = "link-errors"}, "node1");
+  std::vector<std::string> again;
+  allowing_refusal([&] { again = IgnoreList(join(list.lines(), "\n"), "the saved list").lines(); });
+  require(again == list.lines(), "a saved list reads back as it was");
+}
+
+void read_as_one_key(std::string_view input) { KeyFiles(as_file(input)).current(); }
+
+void read_as_key_folder(std::string_view input) {
+  const std::vector<std::string_view> parts = parts_of(input);
+  as_file(parts.size() > 1 ? parts[1] : "", "keys/neighbors");
+  KeyFiles(std::filesystem::path(as_file(parts[0], "keys/guid2mkey")).parent_path()).current();
 }
 
 void read_values(const std::string& text) {
@@ -49,19 +72,16 @@ void host_list(std::string_view input) {
   compress_and_expand(parse_host_file(input, "the host file"));
 }
 
-/// A name map, or else ibdoctor's list of accepted faults.
+/// Every input goes to each reader, and is refused only if all refuse it.
 void site_lists(std::string_view input) {
-  Fabric fabric = small_fabric();
-  try {
-    apply_name_map(fabric, parse_name_map(input, "the map"));
-    for (const Node& node : fabric.nodes) require_printable(node.label());
-  } catch (const InputError&) {
-    const IgnoreList list(input, "the list");
-    diagnose(fabric, nullptr, {.rules = {.ignore = list}});
-    std::vector<std::string> again;
-    allowing_refusal([&] { again = IgnoreList(join(list.lines(), "\n"), "the saved list").lines(); });
-    require(again == list.lines(), "a saved list reads back as it was");
+  bool is_read = false;
+  for (const auto read : {read_as_name_map, read_as_ignore_list, read_as_one_key, read_as_key_folder}) {
+    allowing_refusal([&] {
+      read(input);
+      is_read = true;
+    });
   }
+  if (!is_read) throw InputError("it is no list of any kind");
 }
 
 /// As the value of every option that has a syntax.
@@ -71,6 +91,8 @@ void arguments(std::string_view input) {
   read_values(text);
   allowing_refusal([&] { from_seconds(cli::parse_seconds(text, 0, 1e6)); });
   allowing_refusal([&] { cli::parse_whole_number(text, 1, 65'535); });
+  allowing_refusal([&] { http::parse_endpoint(text); });
+  allowing_refusal([&] { metrics::parse_counter_choice(text); });
   allowing_refusal([&] { rtt::parse_sizes(text); });
   allowing_refusal([&] { parse_check_names(text); });
   allowing_refusal([&] { tui::parse_moment(text, {now - std::chrono::days(3), now}, now); });

@@ -12,6 +12,7 @@
 #include "formats/exports.hpp"
 #include "formats/snapshot.hpp"
 #include "fuzz/harness.hpp"
+#include "metrics/exporter.hpp"
 #include "support/sim_rig.hpp"
 #include "tui/batch.hpp"
 
@@ -83,12 +84,15 @@ void use_fabric(const Fabric& fabric) {
   plan_an_update(out, fabric);
 }
 
-void use_frames(std::vector<Frame> frames) {
+void use_frames(std::vector<Frame> frames, bool is_live) {
   std::ostringstream out;
+  metrics::Exporter exporter({.interval = std::chrono::seconds(1)}, {});
+  metrics::Exposition exposition([&](std::string_view text) { out << text; });
   tui::Chronicler chronicler;
   std::shared_ptr<const tui::Scene> scene;
   for (Frame& frame : frames) {
     write_frame(out, frame);
+    if (is_live) exporter.write(exposition, frame.sweep);
     scene = chronicler.add(std::move(frame));
   }
   std::ostringstream screen;
