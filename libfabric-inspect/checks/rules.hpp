@@ -30,7 +30,7 @@ class IgnoreList {
 
   static constexpr int kAnyPort = -1;
   std::vector<std::string> lines_;
-  std::size_t places_named_ = 0;  // with repeats, which take time too
+  std::size_t places_named_ = 0;                                 // with repeats, which take time too
   std::set<std::tuple<std::string, std::string, int>> entries_;  // check, place in lower case or empty, port
 };
 

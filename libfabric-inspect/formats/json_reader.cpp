@@ -81,7 +81,8 @@ JsonDocument::JsonDocument(std::string text, std::string name)
   rapidjson::InsituStringStream stream(tree_->text.data());
   auto parse = [&](rapidjson::Document& tree) {
     DepthGuard guard{tree};
-    result = rapidjson::Reader().Parse<rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag>(stream, guard);
+    result =
+        rapidjson::Reader().Parse<rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag>(stream, guard);
     return !result.IsError();
   };
   tree_->root.Populate(parse);

@@ -92,10 +92,13 @@ class FabricSampler final : public Sampler {
     // Silent devices must not hold up the rest, so once patience is spent a lull in the answers ends the waiting.
     const auto wait = [&] {
       const Duration lull = Duration(watch_.limits.patience.timeout) / 4;
+      Duration quiet{};
       while (!stop.stop_requested() && (sweeper.is_busy() || (!connection_->has_swept && firmware.is_busy()))) {
         const Instant now = clock_.now();
-        if (now >= deadline && now >= sweeper.last_progress() + lull) break;
+        if (now >= deadline && quiet >= lull) break;
         connection_->step(now + kBriefly);
+        // A step that took longer was a pause of this process, and no silence of the fabric.
+        quiet = std::min(quiet + std::min(clock_.now() - now, kBriefly), clock_.now() - sweeper.last_progress());
       }
     };
     if (watch_.reads_firmware) firmware.ask(connection_->keeper.topology());

@@ -61,6 +61,9 @@ class LyingTransport final : public mad::Transport {
     return true;
   }
 
+  std::optional<Guid> local_port_guid() const override { return honest_.local_port_guid(); }
+  bool is_limited_member() const override { return honest_.is_limited_member(); }
+
  private:
   sim::SimTransport honest_;
   std::vector<Lie> lies_;

@@ -44,6 +44,15 @@ TEST_F(Survival, TheLocalPortDropsAndReturns) {
   EXPECT_NEAR(tx_rate(kHost).value(), 5e9, 1e6);
 }
 
+TEST_F(Survival, APauseOfTheProcessLeavesNoPortStale) {
+  run_for(2s);
+  on_request = [&, asked = 0](const mad::Request& request) mutable {
+    if (!request.is_smp() && ++asked == 1) clock.sleep_until(clock.now() + 1200ms);
+  };
+  next();
+  EXPECT_TRUE(knows_the_truth());
+}
+
 TEST_F(Survival, TheDriverIsReloaded) {
   run_for(2s);
   has_driver = false;
