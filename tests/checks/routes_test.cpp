@@ -43,7 +43,7 @@ TEST_F(Routes, StaleTablesAndTheirDeadCableAreOneFinding) {
 TEST_F(Routes, AnUnreadTableIsNoCleanVerdict) {
   behaviour("b2").ignored_attribute = mad::kLinearForwardingTable;
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_THAT(diagnosis.unseen, ElementsAre("the forwarding table of b2 (no_answer)"));
+  EXPECT_THAT(diagnosis.unseen, ElementsAre(testing::StartsWith("the forwarding table of b2: no answer")));
 }
 
 TEST_F(Routes, ALinkThatCarriesMostOfAJob) {

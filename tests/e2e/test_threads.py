@@ -7,7 +7,7 @@ from exporter import Metrics, eventually, get, serving
 from rig import run
 from screen import on_screen
 
-DEMO = ("--demo=24", "-d", 0.02)
+DEMO = ("--demo=24", "-d", 0.1)
 
 
 def test_scrapes_during_sweeps_are_each_whole():
