@@ -1,0 +1,57 @@
+"""What users have stored must open, whole, in every later release.
+
+tests/fixtures has a file of each format version, as that version wrote it. Add to them, and never rewrite one.
+"""
+
+import json
+import shutil
+
+import pytest
+from checks import validated
+from rig import ROOT, run
+
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def as_far_as(stored, new):
+    """The new document, less the members that were added since."""
+    if isinstance(stored, dict) and isinstance(new, dict):
+        return {name: as_far_as(stored[name], value) for name, value in new.items() if name in stored}
+    if isinstance(stored, list) and isinstance(new, list) and len(stored) == len(new):
+        return list(map(as_far_as, stored, new))
+    return new
+
+
+@pytest.mark.parametrize("name", ["snapshot-1.json", "snapshot-1-part.json"])
+def test_a_snapshot_keeps_every_fact(name):
+    stored = json.loads((FIXTURES / name).read_text())
+    assert as_far_as(stored, validated(run("ibwalk", "--from", FIXTURES / name, "--json").json())) == stored
+
+
+def test_a_recording_gives_the_frames_that_were_shown_live():
+    shown = [json.loads(line) for line in (FIXTURES / "recording-1.frames.jsonl").read_text().splitlines()]
+    replayed = run("ibtop", "--replay", FIXTURES / "recording-1.db", "--json").out.splitlines()
+    assert as_far_as(shown, list(map(json.loads, replayed))) == shown
+    assert "llm-pretrain" in run("ibtop", "--replay", FIXTURES / "recording-1.db", "--view", "jobs").out
+
+
+def test_a_recording_can_be_continued(tmp_path):
+    recording = shutil.copy(FIXTURES / "recording-1.db", tmp_path)
+    before = run("ibtop", "--replay", recording, "--json").out
+    added = run("ibtop", "--demo=4", "-d", 0.05, "-n", 2, "--json", "--record", recording).out
+    assert run("ibtop", "--replay", recording, "--json").out == before + added
+    assert added.count("\n") == 2
+
+
+def test_a_firmware_plan_is_still_verified():
+    result = run("ibfw", "verify", FIXTURES / "plan-1.json", "--from", FIXTURES / "snapshot-1.json", "--json")
+    assert (result.code, result.json()["links_checked"]) == (1, 4)
+    assert [finding["kind"] for finding in result.json()["findings"]] == ["old_version"]
+
+
+def test_a_support_case_keeps_its_verdict():
+    report = run("ibdoctor", "--from", FIXTURES / "case-1.json", "--json").json()
+    assert (report["verdict"], report["watched_seconds"]) == ("fabric", 1.000244)
+    assert {(finding["check"], finding["port"]) for finding in report["findings"]} == {
+        ("link-degraded", port) for port in (1, 2, 3, 4)
+    }
