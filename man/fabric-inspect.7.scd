@@ -100,8 +100,9 @@ _guid2pmkey_
 	bytes as the others, which no public source confirms.
 
 A port that a file lacks gets the key that more than half of its ports have, else
-none. *ibtop* and *ibmetrics* read the files again when they change, and keep the
-last keys while they cannot.
+none. *ibtop* and *ibmetrics* read the files again once they have changed and lain
+still for two seconds. They keep the last keys where a file is then faulty, or
+_guid2mkey_ is empty; *ibmetrics* logs that.
 
 # PARTITIONS
 
@@ -148,6 +149,10 @@ _The local port_
 	its driver is unloaded or its key changes, each sweep says so and holds no
 	readings. When the port is back, the fabric is walked anew. It is known by its
 	GUID, whatever its adapter is then called, and no other port is taken in its place.
+
+_Stopping_
+	SIGTERM, SIGINT and SIGHUP end them in good order, and a closed pipe quietly. One
+	that is stuck, as on a pipe that nobody reads, dies of the signal five seconds later.
 
 # SAVED FABRICS
 

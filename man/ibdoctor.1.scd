@@ -63,8 +63,8 @@ clean.
 # OPTIONS
 
 *--hosts* _LIST_
-	Judge only for these hosts: see *JOBS*. A LID stands for its host: *37*,
-	*0x25* or *lid37*. The other tools take only names.
+	Judge only for these hosts: see *JOBS*. A GUID or a LID stands for its host:
+	*37*, *0x25* or *lid37*. The other tools take only names.
 
 *--job* _ID_
 	The same for the hosts of a running Slurm job.
@@ -89,7 +89,8 @@ clean.
 	open it as a snapshot. It holds no keys.
 
 *--expect* _RATE_
-	Make a rate such as *4xNDR* binding: any slower link is an error.
+	Make a rate such as *4xNDR*, *HDR100* or *400G* binding: any slower link is an
+	error.
 
 *--only* _CHECKS_; *--skip* _CHECKS_
 	Run only these checks, or all but these; commas separate them. What no chosen
@@ -268,7 +269,7 @@ memory).
 # THE IGNORE FILE
 
 Each line has one or more checks, then perhaps a place: a name, a host list or a
-node's GUID, and perhaps *port* _N_. Either end stands for a cable. Without a
+node's GUID, and perhaps *port* _N_ or *:*_N_. Either end stands for a cable. Without a
 place, all of a check's faults are accepted. Letter case does not count, and *#*
 starts a comment. The verdict says how many faults were accepted.
 

@@ -59,8 +59,9 @@ return of sight is told once on standard error.
 	As in *ibdoctor*(1), whose findings are served. The ignore file is read
 	once, at the start.
 
-The options of *fabric-inspect*(7) apply, all but *--from*. *--hosts* and
-*--rail* narrow both the series and the load on the fabric.
+The options of *fabric-inspect*(7) apply. *--hosts* and *--rail* narrow both the
+series and the load on the fabric. *--from* needs *--once*, so that no saved counter
+is served as a live one; *last_execution* is then the time of the snapshot.
 
 # COUNTERS
 

@@ -83,8 +83,8 @@ routable addresses, IPv4, the faster link, and adapters of one name.
 	The service level; 0 by default.
 
 *--pkey* _KEY_
-	The partition, such as 0x8012. By default the first of the local port's in
-	which the two can talk.
+	The partition, in hexadecimal, such as 0x8012. By default the first of the local
+	port's in which the two can talk.
 
 # THE CONTROL CONNECTION
 
@@ -107,7 +107,8 @@ routable addresses, IPv4, the faster link, and adapters of one name.
 
 *-t*, *--timeout* _MS_
 	The longest wait for any one message, over TCP or verbs; 10000 by default. The
-	adapter's retries are timed to end within it.
+	adapter's retries are timed to end within it. During the tests a server waits as
+	long as its client, up to its *--max-time*.
 
 # THE SERVER
 
@@ -134,12 +135,14 @@ from the environment, and every rank connects to rank 0 over TCP.
 
 Disjoint pairs measure at the same time, one rail after another. A rail is the
 active ports of one name on all hosts; where a host names its adapters
-differently, they fill its gaps in order. Each pair has one test of round trips:
+differently, they fill its gaps in order, but never for a port that is down.
+Each pair has one test of round trips:
 8-byte sends unless *--operation* and *--size* say otherwise, at most *-n* of
 them, within *--duration* (0.25s here). With *--bandwidth* it also streams writes
 and reads, and the slower of the two counts. A pair that seems slow is measured
 once more at the end, and keeps its better figures, so that a passing burst of
-other work is not taken for a fault.
+other work is not taken for a fault. With *--bandwidth*, up to 64 such pairs then
+run one at a time, and more in 64 groups.
 
 Rank 0 prints a heat map for each rail: every pair for up to 16 ranks, else one
 mark for each rank. Then it names what is at fault:
@@ -148,7 +151,7 @@ mark for each rank. Then it names what is at fault:
 	An adapter that has at least two bad pairs and at most a quarter good ones,
 	while its partners do better elsewhere. Bad pairs that no adapter explains are
 	listed apart: look at the links between them with *ibdoctor --hosts*. Streams
-	that share an uplink also show up there. It takes three ranks to blame one.
+	that shared an uplink both times also show up there. It takes three ranks to blame one.
 
 *MISSING*, *UNUSABLE*
 	A host that lacks a rail which most have, or that cannot measure, for example
@@ -160,13 +163,15 @@ mark for each rank. Then it names what is at fault:
 	each of the others prints its own results on standard error.
 
 Some launchers end the whole job when a process is killed. To prevent that, give
-*srun* *--kill-on-bad-exit=0*, and MPICH's *mpirun* *-disable-auto-cleanup*.
+*srun* *--kill-on-bad-exit=0*. MPICH's *mpirun* is content if a shell ends in the
+process's place: *mpirun sh -c 'ibrtt matrix --leader* _HOST_*; exit $?'*.
 
 *--leader* _HOST_
 	Where rank 0 runs. Under Slurm, the first host of the step by default.
 
 *--rail* _PATTERN_
-	Only the adapters whose names match, such as *mlx5\_[0-3]*.
+	Only the adapters whose names match, such as *mlx5\_[0-3]*, as in
+	*fabric-inspect*(7).
 
 *--cross-rail*
 	Also pair each rail with every other of its link layer.

@@ -37,6 +37,9 @@ The header counts the links that have gone *down* since the start, are *erring*
 (an error counter rose within the last minute), *inactive*, *stale* or
 *saturated*, and the roots of congestion. Its traffic is what all hosts send.
 
+Its numbers of hosts and links are those of the rows, so unlike *ibwalk*'s they
+include unnamed adapters and the inner links to aggregation nodes.
+
 *Hosts*, *Switches*, *Links*
 	Busiest first. LOAD is a share of the links' data rate, and HISTORY the load
 	of the busier direction. STALL is that of the worst port. An adapter whose
@@ -149,6 +152,11 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 *--at* _TIME_
 	Start there, paused: *03:10* (local, the latest such), *2026-03-01 03:10*,
 	RFC 3339, *-10m* from the end or *+10m* from the start.
+
+*--from* _FILE_
+	Print one frame of a snapshot or a dump, as tables or JSON. It has no rates,
+	and error totals only from *ibwalk --counters --json*; without those, its ports
+	are stale.
 
 *--local*
 	Show this host's own ports from sysfs, RoCE included. It needs no privilege,

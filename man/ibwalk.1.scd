@@ -40,7 +40,11 @@ subnet managers, and anything odd.
 *show* _THING_
 	All that is known of a host or a node, port by port. _THING_ is a host, a
 	name, a GUID (of a node, a port or a system) or a LID. A name wins over a
-	number; write *lid 12* to insist on the LID.
+	number; write *lid 12* to insist on the LID. A port may follow, as in
+	*leaf01 port 3* or *leaf01:3*.
+
+	With *--counters*, an adapter or a single port shows every counter of both ends
+	of its link, and a whole switch its own error counters that are above zero.
 
 *path* _FROM_ _TO_
 	The route that the forwarding tables give, hop by hop, with each link's rate
@@ -80,7 +84,8 @@ subnet managers, and anything odd.
 
 *--counters*
 	Also take one reading of every port's counters, FEC included. Nothing is
-	reset.
+	reset. With *--from*, this and the like options ask nothing: where the file
+	lacks those readings, that is said, and the exit status is 4.
 
 *--routes*
 	Also read each switch's unicast forwarding table and each adapter port's

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "analysis/cables.hpp"
 #include "base/text.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect::tui {
 namespace {

@@ -17,18 +17,12 @@ struct TreeRow {
   bool is_cut_short = false;  // the trail goes on to ports that are not watched
 };
 
-bool leaves_sight(const Topology& topology, const CongestionTree& tree) {
-  const NodeIndex next = topology.fabric.port(tree.root).peer->node;
-  return tree.kind == Bottleneck::unclear &&
-         std::ranges::any_of(topology.fabric.nodes[next].ports, [&](const Port& port) {
-           return port.peer && !topology.find(PortRef{next, port.number});
-         });
-}
-
 std::vector<TreeRow> list_trees(const Scene& scene) {
+  const auto is_watched = [&](PortRef port) { return scene.topology().find(port).has_value(); };
   std::vector<TreeRow> rows;
   for (const CongestionTree& tree : scene.congestion) {
-    rows.push_back({*scene.topology().find(tree.root), &tree, true, false, leaves_sight(scene.topology(), tree)});
+    rows.push_back({*scene.topology().find(tree.root), &tree, true, false,
+                    leaves_sight(scene.topology().fabric, tree, is_watched)});
     for (const PortRef victim : tree.victims) rows.push_back({*scene.topology().find(victim), &tree});
     rows.back().is_last = true;
   }

@@ -13,7 +13,8 @@ Sheet sheet_of(View view, const Sight& sight) {
     case View::congestion: return congestion_sheet(sight);
     case View::jobs: return jobs_sheet(sight);
     case View::events: return events_sheet(sight);
-    default: break;
+    case View::hosts:
+    case View::map: break;
   }
   std::vector<std::uint32_t> all(atlas.hosts.size());
   std::iota(all.begin(), all.end(), 0);

@@ -165,7 +165,7 @@ BurnPlan plan_burns(const Fabric& fabric, std::span<const NodeIndex> chosen, std
   for (const NodeIndex node : chosen) {
     const PlannedDevice& device = plan.devices.emplace_back(planner.plan(fabric.nodes[node]));
     if (device.is_burnt() && device.kind == NodeKind::switch_) switches.push_back(node);
-    if (device.cause && device.cause != Cause::unsupported) plan.is_complete = false;
+    if (is_lack(device.cause)) plan.is_complete = false;
   }
   add_notes(plan);
   add_waves(fabric, switches, options, plan);

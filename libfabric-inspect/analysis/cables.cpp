@@ -51,15 +51,4 @@ std::vector<Cable> cables_in_display_order(const Fabric& fabric, const Tiers& ti
   return cables;
 }
 
-std::string short_label(const Node& node) {
-  std::string label = distinct_label(node);
-  const std::size_t colon = label.rfind(':');
-  if (!node.is_switch() || !label.starts_with("MF0;") || colon == std::string::npos || colon == 4) return label;
-  const std::vector<std::string_view> parts = split(std::string_view(label).substr(colon), "/");
-  std::string name = label.substr(4, colon - 4);
-  if (parts.size() == 3) name.append("/").append(parts[1]);
-  if (parts.size() > 1 && parts.back() != "U1") name.append("/").append(parts.back());
-  return name;
-}
-
 }  // namespace fabric_inspect

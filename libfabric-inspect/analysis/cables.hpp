@@ -34,8 +34,4 @@ std::vector<NodeIndex> display_order(const Fabric& fabric, const Tiers& tiers);
 /// The cables in that order of their lower ends, whatever the GUIDs.
 std::vector<Cable> cables_in_display_order(const Fabric& fabric, const Tiers& tiers);
 
-/// "leaf01" for "MF0;leaf01:MQM8700/U1", and "core1/L02" for the module "MF0;core1:MCS8500/L02/U1". Any other node
-/// has its distinct label.
-std::string short_label(const Node& node);
-
 }  // namespace fabric_inspect

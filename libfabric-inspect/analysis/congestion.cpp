@@ -95,4 +95,10 @@ std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::fun
   return trees;
 }
 
+bool leaves_sight(const Fabric& fabric, const CongestionTree& tree, const std::function<bool(PortRef)>& is_watched) {
+  const NodeIndex next = fabric.port(tree.root).peer->node;
+  const auto is_hidden = [&](const Port& port) { return port.peer && !is_watched({next, port.number}); };
+  return tree.kind == Bottleneck::unclear && std::ranges::any_of(fabric.nodes[next].ports, is_hidden);
+}
+
 }  // namespace fabric_inspect

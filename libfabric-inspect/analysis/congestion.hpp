@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "analysis/load.hpp"
-#include "base/words.hpp"
 #include "model/fabric.hpp"
 
 namespace fabric_inspect {
@@ -15,7 +14,6 @@ enum class Bottleneck : std::uint8_t {
   full_link,      // more wants to go through the root than its link carries
   unclear,        // the root waits, and nothing that was read beyond it does
 };
-constexpr auto words_of(Bottleneck) { return words("slow_receiver", "full_link", "unclear"); }
 
 struct CongestionTree {
   PortRef root;  // the sending port
@@ -34,5 +32,8 @@ double stall_rank(const PortLoad& load, const LinkEnd& link);
 /// Follows the waiting downstream. Counters do not say which way a port's packets go on, so at each switch it takes
 /// the port under the most pressure. Worst tree first.
 std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::function<PortLoad(PortRef)>& load_of);
+
+/// Whether the trail may go on from the root to a port whose counters were not asked for.
+bool leaves_sight(const Fabric& fabric, const CongestionTree& tree, const std::function<bool(PortRef)>& is_watched);
 
 }  // namespace fabric_inspect

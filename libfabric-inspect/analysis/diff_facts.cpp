@@ -126,8 +126,8 @@ class FactComparer {
       if (before.is_saturated(counter)) continue;
       from.emplace_back(counter, *before[counter]);
       to.emplace_back(counter, *after[counter]);
-      rises.push_back(fmt::format("{} +{}{}", info(counter).key, with_commas(*after[counter] - *before[counter]),
-                                  after.is_saturated(counter) ? " or more" : ""));
+      rises.push_back(fmt::format("{} +{}", info(counter).name,
+                                  describe_count(*after[counter] - *before[counter], after.is_saturated(counter))));
     }
     if (rises.empty()) return;
     const Fabric& fabric = match_.after.fabric;

@@ -110,8 +110,7 @@ class LoneNodes {
       if (const auto host = nodes_[adapter].host()) hosts.emplace_back(*host);
       unnamed += nodes_[adapter].host() ? 0 : 1;
     }
-    std::ranges::sort(hosts, natural_less);
-    hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
+    sort_unique(hosts);
     std::string summary = fmt::format("{} ({})", nodes_[node].label(), to_string(nodes_[node].id));
     if (!hosts.empty())
       summary += fmt::format(", with {}: {}", counted(hosts.size(), "host"), compress_host_list(hosts));

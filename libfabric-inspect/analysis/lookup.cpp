@@ -3,9 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "jobs/host_list.hpp"
+#include "model/naming.hpp"
+#include "model/routes.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -18,12 +23,6 @@ std::vector<NodeIndex> nodes_where(const Fabric& fabric, auto matches) {
   return found;
 }
 
-/// Without regard to the blanks between words either.
-std::string comparable(std::string_view text) {
-  const auto words = split(text);
-  return lower_case(join({words.begin(), words.end()}, " "));
-}
-
 /// A managed switch calls itself "MF0;NAME:MODEL/U1".
 std::string_view name_within(std::string_view description) {
   const auto parts = split(description, ";:");
@@ -32,18 +31,15 @@ std::string_view name_within(std::string_view description) {
 
 bool is_called(const Node& node, const std::string& wanted) {
   const auto says = [&](const std::optional<std::string>& text) {
-    return text && (comparable(*text) == wanted || comparable(name_within(*text)) == wanted);
+    return text && (name_key(*text) == wanted || name_key(name_within(*text)) == wanted);
   };
   if (says(node.mapped_name) || says(node.description)) return true;
-  const std::string host = lower_case(node.host().value_or(""));
-  return !host.empty() && (host == wanted || host.starts_with(wanted + ".") || wanted.starts_with(host + "."));
+  return node.host() ? same_host(*node.host(), wanted) : name_key(short_label(node)) == wanted;
 }
 
-bool owns_lid(const Node& node, std::uint16_t lid) {
-  return std::ranges::any_of(node.ports, [&](const Port& port) {
-    const auto& [guid, base, lmc, sm_lid, capabilities] = port.address;
-    return base && lid >= raw(*base) && lid - raw(*base) < 1 << lmc.value_or(0);
-  });
+bool owns_lid(const Node& node, Lid lid) {
+  return std::ranges::any_of(node.ports,
+                             [&](const Port& port) { return std::ranges::count(lids_of(port.address), lid) > 0; });
 }
 
 std::vector<NodeIndex> look_up_guid(const Fabric& fabric, Guid guid) {
@@ -51,6 +47,22 @@ std::vector<NodeIndex> look_up_guid(const Fabric& fabric, Guid guid) {
   const auto own = nodes_where(
       fabric, [&](const Node& node) { return node.id.guid == guid || std::ranges::any_of(node.ports, has_it); });
   return own.empty() ? nodes_where(fabric, [&](const Node& node) { return node.system_guid == guid; }) : own;
+}
+
+/// What is no host's name and may be given for one: LIDs, GUIDs, and the names of switches.
+std::map<std::string, NodeIndex> other_names(const Fabric& fabric) {
+  std::map<std::string, NodeIndex> owners;
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    const Node& node = fabric.nodes[index];
+    owners.emplace(to_string(node.id.guid), index);
+    if (node.is_switch()) owners.emplace(name_key(short_label(node)), index);
+    for (const Port& port : node.ports) {
+      if (port.address.port_guid) owners.emplace(to_string(*port.address.port_guid), index);
+      for (const Lid lid : lids_of(port.address)) owners.emplace("lid" + to_string(lid), index);
+      if (node.is_switch()) break;
+    }
+  }
+  return owners;
 }
 
 }  // namespace
@@ -62,13 +74,13 @@ std::optional<Lid> parse_lid(std::string_view name) {
   return assigned_lid(parse_decimal_or_hex<std::uint16_t>(number).value_or(0));
 }
 
-std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing) {
-  const std::string wanted = comparable(printable(thing));
+std::vector<NodeIndex> look_up_node(const Fabric& fabric, std::string_view thing) {
+  const std::string wanted = name_key(printable(thing));
   if (auto named = nodes_where(fabric, [&](const Node& node) { return is_called(node, wanted); }); !named.empty())
     return named;
 
   if (const auto lid = parse_lid(wanted)) {
-    if (auto owners = nodes_where(fabric, [&](const Node& node) { return owns_lid(node, raw(*lid)); }); !owners.empty())
+    if (auto owners = nodes_where(fabric, [&](const Node& node) { return owns_lid(node, *lid); }); !owners.empty())
       return owners;
   }
   // ibnetdiscover writes "S-" or "H-" before a GUID.
@@ -77,20 +89,61 @@ std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing) {
   return guid ? look_up_guid(fabric, *guid) : std::vector<NodeIndex>{};
 }
 
+std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing) {
+  std::vector<NodeIndex> found = look_up_node(fabric, thing);
+  const NameAndPort parts = split_port(thing);
+  if (!found.empty() || !parts.port) return found;
+  found = look_up_node(fabric, parts.name);
+  std::erase_if(found, [&](NodeIndex node) { return fabric.nodes[node].find_port(*parts.port) == nullptr; });
+  return found;
+}
+
 std::vector<NodeIndex> look_up_or_throw(const Fabric& fabric, std::string_view thing) {
   constexpr std::size_t most_suggestions = 4;
   if (auto found = look_up(fabric, thing); !found.empty()) return found;
+  if (const auto [name, port] = split_port(thing); port && !look_up_node(fabric, name).empty()) {
+    throw InputError(fmt::format("'{}' has no port {}", name, *port), "'ibwalk show' lists its ports");
+  }
   std::vector<std::string> similar;
   for (const Node& node : fabric.nodes) {
     if (node.name() && contains_ignoring_case(*node.name(), trim(thing)))
       similar.emplace_back(node.host().value_or(node.label()));
   }
-  std::ranges::sort(similar, natural_less);
-  similar.erase(std::unique(similar.begin(), similar.end()), similar.end());
+  sort_unique(similar);
   similar.resize(std::min(similar.size(), most_suggestions));
   throw InputError(fmt::format("no host, name, GUID or LID is '{}'{}", thing,
                                fabric.gaps.empty() ? "" : " in the part of the fabric that was seen"),
                    similar.empty() ? "'ibwalk nodes' lists them all" : "these are like it: " + join(similar));
+}
+
+std::vector<std::string> resolve_hosts(Fabric& fabric, std::vector<std::string> hosts) {
+  HostIndex real_hosts;
+  for (const Node& node : fabric.nodes) {
+    if (node.host()) real_hosts.add(*node.host(), 0);
+  }
+  const auto is_real = [&](const std::string& host) { return real_hosts.contains(host); };
+  if (std::ranges::all_of(hosts, is_real)) return hosts;
+  const std::map<std::string, NodeIndex> owners = other_names(fabric);
+  for (std::string& host : hosts) {
+    if (is_real(host)) continue;
+    if (lower_case(host) == "port") throw InputError("--hosts takes hosts, not ports", "choose an adapter with --rail");
+    if (const auto lid = parse_lid(host)) {
+      host = "lid" + to_string(*lid);
+    } else if (const auto guid = parse_guid(host); guid && owners.contains(to_string(*guid))) {
+      host = to_string(*guid);
+    }
+    const auto owner = owners.find(name_key(host));
+    if (owner == owners.end()) continue;
+    Node& node = fabric.nodes[owner->second];
+    if (node.kind != NodeKind::adapter) {
+      throw InputError(fmt::format("'{}' is the {} {}, which is no host", host, word(node.kind), node.label()));
+    }
+    if (!node.host()) node.mapped_name = host;
+    host = *node.host();
+  }
+  std::set<std::string> seen;
+  std::erase_if(hosts, [&](const std::string& host) { return !seen.insert(host).second; });
+  return hosts;
 }
 
 }  // namespace fabric_inspect

@@ -2,19 +2,12 @@
 
 #include <algorithm>
 
-#include "analysis/cables.hpp"
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
 #include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
-
-std::string name_key(std::string_view name) {
-  std::string key;
-  for (const std::string_view word : split(name)) key.append(key.empty() ? "" : " ").append(word);
-  return lower_case(key);
-}
 
 std::string without_domain(std::string_view name) {
   const std::string_view host = name.substr(0, name.find(' '));

@@ -64,7 +64,7 @@ std::string RailFilter::devices_seen() const {
 }
 
 bool RailFilter::matches(const std::string& name) const {
-  return std::ranges::any_of(*patterns_, [&](const std::string& pattern) {
+  return !patterns_ || std::ranges::any_of(*patterns_, [&](const std::string& pattern) {
     return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
   });
 }

@@ -16,13 +16,13 @@ class RailFilter {
   explicit RailFilter(const std::optional<std::string>& rail);
 
   bool passes(const Node& adapter);
+  /// By a bare name, such as "mlx5_0".
+  bool matches(const std::string& name) const;
 
   /// The names of the adapters that were tried, without their hosts: "mlx5_[0-7]".
   std::string devices_seen() const;
 
  private:
-  bool matches(const std::string& name) const;
-
   std::optional<std::vector<std::string>> patterns_;
   std::map<std::string, bool> by_device_;
 };

@@ -66,9 +66,7 @@ std::optional<SwitchNumber> carrier_of(const Fabric& fabric, const RebootGraph& 
 /// Those that say so themselves, or else the one that the origin's port obeys.
 std::vector<PortRef> master_managers(const Fabric& fabric) {
   std::vector<PortRef> masters;
-  for (const SubnetManager& manager : fabric.managers.value_or(std::vector<SubnetManager>{})) {
-    if (manager.state == ManagerState::master) masters.push_back(manager.at);
-  }
+  std::ranges::transform(fabric.masters(), std::back_inserter(masters), &SubnetManager::at);
   const Port* origin = fabric.origin ? fabric.node(*fabric.origin).find_port(fabric.origin->port) : nullptr;
   if (!masters.empty() || origin == nullptr || !origin->address.sm_lid) return masters;
   for (NodeIndex node = 0; node < fabric.nodes.size(); ++node) {

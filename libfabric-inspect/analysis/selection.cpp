@@ -7,6 +7,7 @@
 #include "analysis/lookup.hpp"
 #include "analysis/rail_filter.hpp"
 #include "analysis/shortest_paths.hpp"
+#include "analysis/unnamed.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
@@ -57,7 +58,7 @@ std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selec
   throw InputError(fmt::format("no host of {} is on {}", fit_width(compress_host_list(selector.hosts), 400),
                                fabric.gaps.empty() ? "the fabric" : "the part of the fabric that was seen"),
                    advice_on_lids(fabric, selector.hosts)
-                       .value_or("hosts go by the first word of their adapters' names, which 'ibwalk' lists"));
+                       .value_or("hosts go by the first word of their adapters' names, which 'ibwalk nodes' lists"));
 }
 
 Gap missing_hosts_gap(const Fabric& fabric, const Selector& selector, const std::vector<std::string>& missing) {
@@ -144,8 +145,7 @@ void narrow(Fabric& fabric, const Selection& selection) {
   const std::size_t managers = fabric.managers ? fabric.managers->size() : 0;
   keep_nodes(fabric, kept);
   // A list without a master says that the subnet has none.
-  if (fabric.managers && fabric.managers->size() < managers &&
-      std::ranges::count(*fabric.managers, ManagerState::master, &SubnetManager::state) == 0) {
+  if (fabric.managers && fabric.managers->size() < managers && fabric.masters().empty()) {
     fabric.managers.reset();
   }
   std::ranges::stable_sort(fabric.gaps, {}, &Gap::at);
@@ -154,28 +154,6 @@ void narrow(Fabric& fabric, const Selection& selection) {
 bool is_excerpt(const Fabric& fabric) {
   return std::ranges::any_of(fabric.nodes,
                              [](const Node& node) { return node.is_switch() && node.ports.size() < node.port_count; });
-}
-
-std::vector<NodeIndex> unnamed_adapters(const Fabric& fabric) {
-  std::vector<NodeIndex> unnamed;
-  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
-    if (fabric.nodes[index].kind == NodeKind::adapter && !fabric.nodes[index].host()) unnamed.push_back(index);
-  }
-  return unnamed;
-}
-
-std::string describe_place(const Fabric& fabric, NodeIndex adapter) {
-  const Node& node = fabric.nodes[adapter];
-  const auto cabled = std::ranges::find_if(node.ports, [](const Port& port) { return port.peer.has_value(); });
-  return to_string(node.id) + (cabled == node.ports.end() ? " without a cable" : " at " + fabric.label(*cabled->peer));
-}
-
-std::string describe_unnamed(const Fabric& fabric, const std::vector<NodeIndex>& adapters, std::size_t most) {
-  std::vector<std::string> places;
-  for (std::size_t i = 0; i < std::min(adapters.size(), most); ++i)
-    places.push_back(describe_place(fabric, adapters[i]));
-  if (adapters.size() > most) places.push_back(fmt::format("and {} more", with_commas(adapters.size() - most)));
-  return fmt::format("{} no host: {}", counted(adapters.size(), "adapter names", "adapters name"), join(places));
 }
 
 }  // namespace fabric_inspect

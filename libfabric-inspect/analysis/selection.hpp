@@ -40,13 +40,4 @@ void narrow(Fabric& fabric, const Selection& selection);
 /// Whether narrow() has made it: then what it lacks may well be on the fabric.
 bool is_excerpt(const Fabric& fabric);
 
-/// Adapters whose names tell no host, in order.
-std::vector<NodeIndex> unnamed_adapters(const Fabric& fabric);
-
-/// "0x0002c90300001000 at leaf01 port 3".
-std::string describe_place(const Fabric& fabric, NodeIndex adapter);
-
-/// "2 adapters name no host: GUID at leaf01 port 3, GUID at leaf01 port 4", with at most `most` of them spelt out.
-std::string describe_unnamed(const Fabric& fabric, const std::vector<NodeIndex>& adapters, std::size_t most = 3);
-
 }  // namespace fabric_inspect

@@ -6,12 +6,6 @@
 namespace fabric_inspect {
 namespace {
 
-std::optional<LinkRate> best_enabled(const LinkEnd& a, const LinkEnd& b) {
-  const auto width = (a.widths_enabled & b.widths_enabled).best();
-  const auto speed = (a.speeds_enabled & b.speeds_enabled).best();
-  return width && speed ? std::optional(LinkRate{*width, *speed}) : std::nullopt;
-}
-
 std::optional<LinkRate> rate_of_most(const std::map<LinkRate, std::size_t>& counts) {
   std::size_t all = 0;
   for (const auto& [rate, count] : counts) all += count;

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -114,13 +115,10 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) text += separator;
-    text += piece;
-  }
-  return text;
+  return fmt::to_string(fmt::join(pieces, separator));
 }
+
+std::string hexadecimal(std::span<const std::uint8_t> bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
 
 bool natural_less(std::string_view a, std::string_view b) {
   std::string_view left = a;
@@ -138,6 +136,11 @@ bool natural_less(std::string_view a, std::string_view b) {
     }
   }
   return left.empty() == right.empty() ? a < b : left.empty();
+}
+
+void sort_unique(std::vector<std::string>& names) {
+  std::ranges::sort(names, natural_less);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
 }
 
 std::string with_commas(unsigned long long number) {

@@ -3,7 +3,9 @@
 #include <charconv>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,8 +30,13 @@ bool contains_ignoring_case(std::string_view text, std::string_view part);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t\r\n");
 std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
 
+/// Two lower-case digits for each byte.
+std::string hexadecimal(std::span<const std::uint8_t> bytes);
+
 /// Orders as people count: node2 before node10.
 bool natural_less(std::string_view a, std::string_view b);
+/// In that order, each once.
+void sort_unique(std::vector<std::string>& names);
 
 /// "12,000".
 std::string with_commas(unsigned long long number);

@@ -37,6 +37,9 @@ std::string describe_pressure(const Examination& exam, const CongestionTree& tre
 
 Faults check_congestion(const Examination& exam) {
   constexpr double kHarmfulStall = 0.25;
+  const auto was_asked = [&](PortRef at) {
+    return exam.fabric.port(at).counters || exam.fabric.port(at).counters_missing;
+  };
   Faults faults;
   for (const CongestionTree& tree :
        find_congestion(exam.fabric, [&](PortRef at) { return load_between_readings(exam, at); })) {
@@ -58,6 +61,11 @@ Faults check_congestion(const Examination& exam) {
         .kind = {is_full ? "full links hold up others" : "ports are roots of congestion"},
         .concerns = tree.victims});
     fault.concerns.push_back(tree.root);
+    if (leaves_sight(exam.fabric, tree, was_asked)) {
+      fault.summary = exam.ends(tree.root) + " waits for a port beyond the chosen hosts' links";
+      fault.remedy = "to find the root, run without --job, --hosts and --rail";
+      fault.kind = {"ports wait for others beyond the chosen hosts' links"};
+    }
   }
   return faults;
 }

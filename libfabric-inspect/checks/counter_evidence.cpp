@@ -38,10 +38,8 @@ std::string Tally::describe(const Examination& exam, std::string_view sign) cons
   std::string text;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const Count& count = counts[i];
-    text += fmt::format("{} {}{}{}", info(count.counter).name, sign, with_commas(count.value),
-                        count.is_full       ? " (full)"
-                        : count.was_cleared ? " or more (cleared in between)"
-                                            : "");
+    text += fmt::format("{} {}{}{}", info(count.counter).name, sign, describe_count(count.value, count.is_full),
+                        count.was_cleared && !count.is_full ? " or more (cleared in between)" : "");
     const bool is_last = i + 1 == counts.size();
     if (is_last || counts[i + 1].at != count.at) text += " at " + exam.fabric.label(count.at);
     if (!is_last) text += ", ";

@@ -4,25 +4,9 @@
 
 #include "analysis/cables.hpp"
 #include "checks/lost_cables.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
-namespace {
-
-std::vector<bool> mark_sharers_of_lids(const Fabric& fabric) {
-  std::vector<bool> marks(fabric.nodes.size());
-  std::vector<std::optional<NodeIndex>> holders(UINT16_MAX + 1);
-  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
-    for (const Port& port : fabric.nodes[index].ports) {
-      if (!port.address.lid) continue;
-      std::optional<NodeIndex>& holder = holders[raw(*port.address.lid)];
-      if (holder.value_or(index) != index) marks[*holder] = marks[index] = true;
-      holder = index;
-    }
-  }
-  return marks;
-}
-
-}  // namespace
 
 Examination::Examination(const Fabric& now, const Fabric* before, const FabricQuestion& question)
     : fabric(now),
@@ -32,7 +16,7 @@ Examination::Examination(const Fabric& now, const Fabric* before, const FabricQu
       scope(now, question.selector),
       tiers(infer_tiers(now)),
       is_excerpt(fabric_inspect::is_excerpt(now)),
-      shares_a_lid_(mark_sharers_of_lids(now)) {
+      shared_lids_(now) {
   for (const auto [lower, upper] : cables_of(fabric, tiers)) {
     const Link link = fabric.node(lower).is_switch() ? Link{lower, upper} : Link{upper, lower};
     cables.push_back(link);
@@ -90,8 +74,8 @@ bool Examination::is_uplink_port(PortRef ref) const {
 
 std::string Examination::ends(PortRef ref) const {
   const Port* port = fabric.node(ref).find_port(ref.port);
-  if (port == nullptr) return ref.port == 0 ? fabric.node(ref).label() : fabric.label(ref);
-  return port->peer ? fmt::format("{} <-> {}", fabric.label(ref), fabric.label(*port->peer)) : fabric.label(ref);
+  return port != nullptr && port->peer ? fmt::format("{} <-> {}", fabric.label(ref), fabric.label(*port->peer))
+                                       : fabric.label(ref);
 }
 
 Place place_of(const Fabric& fabric, PortRef ref) {

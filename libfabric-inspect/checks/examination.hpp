@@ -9,6 +9,7 @@
 #include "analysis/tiers.hpp"
 #include "checks/fabric_checks.hpp"
 #include "checks/scope.hpp"
+#include "model/shared_lids.hpp"
 
 namespace fabric_inspect {
 
@@ -38,7 +39,7 @@ struct Examination {
   std::optional<PortRef> far_end(PortRef ref) const;
 
   /// Counters are read by LID, so those of a node that shares one may be another's.
-  bool shares_a_lid(NodeIndex node) const { return shares_a_lid_[node]; }
+  bool shares_a_lid(NodeIndex node) const { return shared_lids_.concerns(fabric.nodes[node]); }
 
   std::vector<PortRef> uplinks(NodeIndex of_switch) const;
   /// Whether a switch port without a known peer is meant for an uplink, going by the other switches of its tier.
@@ -49,7 +50,7 @@ struct Examination {
 
  private:
   std::map<std::pair<unsigned, PortNumber>, int> uplink_votes_;  // by tier and port number
-  std::vector<bool> shares_a_lid_;
+  SharedLids shared_lids_;
   std::map<PortRef, PortRef> lost_cables_;
 };
 

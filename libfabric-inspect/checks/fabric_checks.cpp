@@ -9,7 +9,7 @@ namespace fabric_inspect {
 
 std::span<const FabricCheck> fabric_checks() {
   // clang-format off
-  static constexpr std::array<FabricCheck, 18> kChecks{{
+  static constexpr auto kChecks = std::to_array<FabricCheck>({
     {"subnet-manager", "no master, several masters, or a manager that hangs", Needs::managers, false, check_subnet_manager},
     {"duplicate-guid", "nodes or ports that share a GUID", Needs::nothing, false, check_duplicate_guid},
     {"duplicate-lid", "ports that share a LID", Needs::nothing, false, check_duplicate_lid},
@@ -28,7 +28,7 @@ std::span<const FabricCheck> fabric_checks() {
     {"firmware-mixed", "different versions under one PSID", Needs::firmware, false, check_firmware_mixed},
     {"duplicate-description", "nodes that share a name, or have none", Needs::nothing, false, check_duplicate_description},
     {"route-shared", "a link with far more of a job's routes than its peers", Needs::job_routes, false, check_route_shared},
-  }};
+  });
   // clang-format on
   return kChecks;
 }

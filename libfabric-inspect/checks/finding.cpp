@@ -13,11 +13,6 @@
 namespace fabric_inspect {
 namespace {
 
-void sort_unique(std::vector<std::string>& names) {
-  std::ranges::sort(names, natural_less);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-}
-
 /// The worse a fault, the longer it deserves a finding of its own.
 std::size_t fewest_to_join(const Fault& fault) {
   if (fault.kind.is_headline) return 1;

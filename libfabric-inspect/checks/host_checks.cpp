@@ -13,7 +13,7 @@ namespace fabric_inspect {
 namespace {
 
 bool is_in_use(const AdapterFacts& adapter) {
-  return std::ranges::any_of(adapter.ports, [](const LocalPort& port) { return port.link.state > PortState::down; });
+  return std::ranges::any_of(adapter.ports, [](const LocalPort& port) { return port.link.has_link(); });
 }
 
 Faults check_host_adapter(const HostExamination& exam) {
@@ -175,7 +175,7 @@ std::optional<Skipped> unless_locality_is_known(const HostFacts& facts) {
 
 std::span<const HostCheck> host_checks() {
   // clang-format off
-  static constexpr std::array<HostCheck, 12> kChecks{{
+  static constexpr auto kChecks = std::to_array<HostCheck>({
     {"host-adapter", "no RDMA device, or none with a driver", nullptr, check_host_adapter},
     {"host-port", "a port that is down, or up but not active", nullptr, check_host_port},
     {"host-lid", "an active port without a LID or a subnet manager",
@@ -190,7 +190,7 @@ std::span<const HostCheck> host_checks() {
     {"gpudirect", "GPUs without GPUDirect RDMA", unless_pci_is_seen, check_gpudirect},
     {"cpu-locality", "this process's CPUs far from every adapter", unless_locality_is_known, check_cpu_locality},
     {"host-link-layer", "a port that is Ethernet", nullptr, check_host_link_layer},
-  }};
+  });
   // clang-format on
   return kChecks;
 }

@@ -117,12 +117,12 @@ Faults own_faults(std::span<const HostReport> reports, const CheckRules& rules) 
 }  // namespace
 
 std::span<const ComparisonCheck> comparison_checks() {
-  static constexpr std::array<ComparisonCheck, 4> kChecks{{
+  static constexpr auto kChecks = std::to_array<ComparisonCheck>({
       {"software-differs", "another kernel, driver, rdma-core, UCX, MPI or scheduler", check_software_differs},
       {"firmware-differs", "other firmware on the same board", check_firmware_differs},
       {"ports-differ", "other active ports, or other rates", check_ports_differ},
       {"limits-differ", "another limit on locked memory", check_limits_differ},
-  }};
+  });
   return kChecks;
 }
 

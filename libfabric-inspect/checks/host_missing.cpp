@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analysis/lookup.hpp"
+#include "analysis/unnamed.hpp"
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
 #include "checks/lost_switches.hpp"

@@ -55,7 +55,7 @@ Faults check_host_port(const HostExamination& exam) {
   bool is_one_up = false;
   bool has_port_to_judge = false;
   for_each_local_port(exam.facts, [&](const AdapterFacts&, const LocalPort& port) {
-    is_one_up |= is_infiniband(port) && port.link.state > PortState::down;
+    is_one_up |= is_infiniband(port) && port.link.has_link();
     has_port_to_judge |= is_infiniband(port) || port.link.state == PortState::active;
   });
   Faults faults;

@@ -18,8 +18,7 @@ constexpr const char* kOnlyAPart = "the file holds only a part of the fabric";
 /// An empty list is kept only where the whole subnet had no manager.
 bool may_lack_the_master(const Examination& exam) {
   const auto& managers = exam.fabric.managers;
-  return exam.is_excerpt && managers != std::vector<SubnetManager>{} &&
-         (!managers || std::ranges::count(*managers, ManagerState::master, &SubnetManager::state) == 0);
+  return exam.is_excerpt && managers != std::vector<SubnetManager>{} && exam.fabric.masters().empty();
 }
 
 }  // namespace
@@ -86,7 +85,7 @@ std::vector<std::string> Inputs::unseen(const FabricQuestion& question) const {
   std::map<std::pair<std::string_view, Cause>, std::vector<std::string>> lacking;
   const auto note = [&](std::string_view what, std::optional<Cause> cause, bool is_left_out, PortRef at) {
     if (!cause && is_left_out) cause = Cause::not_in_file;
-    if (!cause || cause == Cause::unsupported || !exam_.scope.covers(at)) return;
+    if (!is_lack(cause) || !exam_.scope.covers(at)) return;
     const Node& node = fabric.node(at);
     lacking[{what, *cause}].push_back(node.host() ? std::string(*node.host()) : node.label());
   };

@@ -134,15 +134,6 @@ class LinkKin {
   std::map<Family, RateCounts> family_;
 };
 
-std::optional<LinkRate> best_of(Choices<Width> widths, Choices<Speed> speeds) {
-  if (widths.empty() || speeds.empty()) return std::nullopt;
-  return LinkRate{*widths.best(), *speeds.best()};
-}
-
-std::optional<LinkRate> best_enabled(const LinkEnd& a, const LinkEnd& b) {
-  return best_of(a.widths_enabled & b.widths_enabled, a.speeds_enabled & b.speeds_enabled);
-}
-
 Fault slow_link(const Examination& exam, Link cable, LinkRate rate, LinkRate due, Severity severity,
                 std::string evidence) {
   return {.severity = severity,

@@ -1,7 +1,7 @@
 #include "checks/lost_switches.hpp"
 
-#include "analysis/cables.hpp"
 #include "base/text.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 

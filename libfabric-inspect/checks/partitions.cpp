@@ -8,7 +8,7 @@
 #include "analysis/route_sweep.hpp"
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
-#include "model/routes.hpp"
+#include "model/partition.hpp"
 
 namespace fabric_inspect {
 namespace {

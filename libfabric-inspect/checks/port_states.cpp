@@ -149,9 +149,7 @@ Faults check_node_silent(const Examination& exam) {
 
 Faults check_port_not_active(const Examination& exam) {
   const Fabric& fabric = exam.fabric;
-  const auto is_master = [](const SubnetManager& manager) { return manager.state == ManagerState::master; };
-  if (fabric.managers && std::ranges::none_of(*fabric.managers, is_master) && !is_configured(fabric) &&
-      exam.rules.chooses("subnet-manager")) {
+  if (fabric.managers && fabric.masters().empty() && !is_configured(fabric) && exam.rules.chooses("subnet-manager")) {
     return {};
   }
 

@@ -7,6 +7,7 @@
 #include "analysis/route_sweep.hpp"
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -44,8 +45,6 @@ void for_each_break(const Examination& exam, auto report) {
     }
   });
 }
-
-std::string host_or_label(const Node& node) { return node.host() ? std::string(*node.host()) : node.label(); }
 
 Fault broken_route(PortRef at, std::string summary, std::string evidence, std::string many) {
   return {.severity = Severity::error,

@@ -11,6 +11,7 @@
 #include "checks/host_checks.hpp"
 #include "checks/host_comparison.hpp"
 #include "jobs/host_list.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -68,6 +69,9 @@ void IgnoreList::add(std::string_view line) {
     if (!number || pieces.size() == 3) throw InputError("a port is written as in 'link-errors leaf01 port 3'");
     port = *number;
     pieces.resize(pieces.size() - 2);
+  } else if (const NameAndPort last = split_port(pieces.back()); pieces.size() > 1 && last.port && !last.name.empty()) {
+    port = *last.port;
+    pieces.back() = last.name;
   }
   const std::string place = place_key(printable(join({pieces.begin() + 1, pieces.end()}, " ")));
   std::vector<std::string> places{place == "*" ? "" : place};

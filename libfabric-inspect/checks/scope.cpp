@@ -1,16 +1,9 @@
 #include "checks/scope.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <map>
-#include <set>
 
-#include "analysis/lookup.hpp"
 #include "analysis/route_sweep.hpp"
-#include "base/error.hpp"
 #include "jobs/host_list.hpp"
-#include "model/routes.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -91,33 +84,6 @@ Bearing Scope::bearing(PortRef place) const {
   }
   if (std::ranges::binary_search(certain_, place)) return Bearing::certain;
   return std::ranges::binary_search(possible_, place) ? Bearing::possible : Bearing::none;
-}
-
-std::vector<std::string> resolve_lids(Fabric& fabric, std::vector<std::string> hosts) {
-  if (std::ranges::none_of(hosts, [](const std::string& host) { return parse_lid(host).has_value(); })) return hosts;
-  std::map<Lid, NodeIndex> owners;
-  std::set<std::string, std::less<>> real_hosts;
-  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
-    if (const auto host = fabric.nodes[index].host()) real_hosts.emplace(*host);
-    for (const Port& port : fabric.nodes[index].ports) {
-      for (const Lid lid : lids_of(port.address)) owners.emplace(lid, index);
-    }
-  }
-  for (std::string& host : hosts) {
-    const std::optional<Lid> lid = parse_lid(host);
-    if (!lid || real_hosts.contains(host)) continue;
-    host = "lid" + to_string(*lid);
-    if (!owners.contains(*lid)) continue;
-    Node& node = fabric.nodes[owners[*lid]];
-    if (node.kind != NodeKind::adapter) {
-      throw InputError(fmt::format("LID {} is that of {}, which is no host", to_string(*lid), node.label()));
-    }
-    if (!node.host()) node.mapped_name = host;
-    host = *node.host();
-  }
-  std::set<std::string> seen;
-  std::erase_if(hosts, [&](const std::string& host) { return !seen.insert(host).second; });
-  return hosts;
 }
 
 }  // namespace fabric_inspect

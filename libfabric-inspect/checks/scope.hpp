@@ -46,8 +46,4 @@ class Scope {
   std::vector<PortRef> possible_;  // in order
 };
 
-/// Replaces each LID among the names with the host that has it. An adapter that names no host
-/// is given the name "lid12". Throws InputError for the LID of a switch.
-std::vector<std::string> resolve_lids(Fabric& fabric, std::vector<std::string> hosts);
-
 }  // namespace fabric_inspect

@@ -44,8 +44,7 @@ bool is_configured(const Fabric& fabric) {
 
 Faults check_subnet_manager(const Examination& exam) {
   const Fabric& fabric = exam.fabric;
-  std::vector<SubnetManager> masters = *fabric.managers;
-  std::erase_if(masters, [](const SubnetManager& manager) { return manager.state != ManagerState::master; });
+  const std::vector<SubnetManager> masters = fabric.masters();
   Faults faults;
   if (masters.empty()) faults.push_back(lack_of_master(fabric));
   if (masters.size() > 1) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/cables.hpp"
 #include "checks/counter_evidence.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -45,7 +45,7 @@ class Unwatched {
         if ((was_read_before && !is_full && !was_cleared) || !is_watched_by(exam_, end, check)) continue;
         if (!was_read_before) {
           const Node& node = exam_.fabric.node(end);
-          read_once_.push_back(node.host() ? std::string(*node.host()) : short_label(node));
+          read_once_.push_back(host_or_label(node));
           return;
         }
         (is_full ? full_[counter] : cleared_).push_back(exam_.fabric.label(end));

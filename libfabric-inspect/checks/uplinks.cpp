@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <fmt/format.h>
 
-#include "analysis/cables.hpp"
 #include "base/text.hpp"
 #include "checks/check_functions.hpp"
 #include "checks/uplink_census.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "formats/burn_json.hpp"
 #include "formats/json_writer.hpp"
+#include "formats/snapshot.hpp"
 #include "jobs/host_list.hpp"
 
 namespace fabric_inspect {
@@ -131,12 +132,7 @@ void write_firmware_json(std::ostream& out, const Fabric& fabric, std::span<cons
     json.objects("devices", chosen, [&](NodeIndex node) { write_running_firmware(json, fabric, fabric.nodes[node]); });
     json.objects("groups", group_by_firmware(fabric.nodes, chosen),
                  [&](const FirmwareGroup& group) { write_firmware_group(json, fabric, group); });
-    json.objects("gaps", fabric.gaps, [&](const Gap& gap) {
-      json.member("guid", gap.at ? std::optional(fabric.node(*gap.at).id.guid) : std::nullopt);
-      json.member("port", gap.at ? std::optional(gap.at->port) : std::nullopt);
-      json.member("cause", gap.cause);
-      json.member("detail", printable_or_null(gap.detail));
-    });
+    write_gaps(json, fabric);
   });
 }
 

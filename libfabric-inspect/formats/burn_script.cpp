@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "formats/burn_json.hpp"
 #include "jobs/host_list.hpp"
+#include "model/partition.hpp"
 #include "model/routes.hpp"
 
 namespace fabric_inspect {

@@ -7,6 +7,7 @@
 #include "formats/exports.hpp"
 #include "formats/json_writer.hpp"
 #include "jobs/host_list.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/selection.hpp"
+#include "analysis/unnamed.hpp"
 #include "base/text.hpp"
 #include "formats/exports.hpp"
 

@@ -4,9 +4,8 @@
 #include <map>
 #include <ostream>
 
-#include "analysis/cables.hpp"
 #include "analysis/host_tree.hpp"
-#include "analysis/selection.hpp"
+#include "analysis/unnamed.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "formats/exports.hpp"

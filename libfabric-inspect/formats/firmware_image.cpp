@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "base/text.hpp"
 #include "formats/image_layouts.hpp"
 
 namespace fabric_inspect {
@@ -29,9 +30,7 @@ std::string sha256_of(std::string_view bytes) {
   sha256_init(&context);
   sha256_update(&context, bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data()));
   sha256_digest(&context, digest.size(), digest.data());
-  std::string text;
-  for (const std::uint8_t byte : digest) text += fmt::format("{:02x}", byte);
-  return text;
+  return hexadecimal(digest);
 }
 
 }  // namespace

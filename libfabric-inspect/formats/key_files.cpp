@@ -164,12 +164,20 @@ KeyFiles::KeyFiles(std::string path)
 
 const std::shared_ptr<const mad::Keys>& KeyFiles::current() {
   auto written_at = key_files_written_at(path_);
-  if (written_at == written_at_) return keys_;
+  // Half of a key is a wrong key, so a file that may still be being copied has to wait.
+  const auto is_fresh = [](auto time) {
+    return std::chrono::abs(decltype(time)::clock::now() - time) < std::chrono::seconds(2);
+  };
+  if (written_at == written_at_ || std::ranges::any_of(written_at, is_fresh)) return keys_;
+  written_at_ = std::move(written_at);
   try {
-    keys_ = std::make_shared<mad::Keys>(read_keys(path_));
-    written_at_ = std::move(written_at);
-  } catch (const InputError&) {
-    // Somebody may be halfway through copying them.
+    auto keys = std::make_shared<mad::Keys>(read_keys(path_));
+    if (keys->management.by_port.empty() && !keys_->management.by_port.empty()) {
+      throw InputError(input_name(path_) + " has lost the keys of its guid2mkey");
+    }
+    keys_ = std::move(keys);
+  } catch (const InputError& error) {
+    problem_ = error.what();
   }
   return keys_;
 }

@@ -101,8 +101,8 @@ std::optional<PortCell> parse_port_cell(std::string_view cell) {
   return port;
 }
 
-std::optional<double> parse_rate_cell(std::string_view cell) {
-  if (const auto rate = parse_link_rate(cell)) return data_bytes_per_second(*rate);
+std::optional<LinkRate> parse_rate_cell(std::string_view cell) {
+  if (const auto rate = parse_link_rate(cell)) return rate;
   std::string text(cell);
   replace_all(text, "\u00D7", "x");
   std::optional<Width> width;
@@ -114,8 +114,7 @@ std::optional<double> parse_rate_cell(std::string_view cell) {
     if (gigabits || !take_whole_number(in, gigabits.emplace())) return std::nullopt;
     take_any(in, words("gbit/s", "gbit", "gb/sec", "gb/s", "gbps", "gb", "g"));
   }
-  const auto rate = rate_sold_as(width, speed, gigabits);
-  return rate ? std::optional(data_bytes_per_second(*rate)) : std::nullopt;
+  return rate_sold_as(width, speed, gigabits);
 }
 
 }  // namespace fabric_inspect

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "model/ids.hpp"
+#include "model/link_rate.hpp"
 
 namespace fabric_inspect {
 
@@ -26,7 +27,7 @@ struct PortCell {
 /// "7", "07", "7.0", "P7", "Port 7", "#7", "mlx5_0", "mlx5_0/1", or a placeholder.
 std::optional<PortCell> parse_port_cell(std::string_view cell);
 
-/// The bytes a second of "4xHDR", "HDR", "HDR100", "200G", "100G EDR" or "200 Gb/sec (4X HDR)".
-std::optional<double> parse_rate_cell(std::string_view cell);
+/// "4xHDR", "HDR", "HDR100", "200G", "100G EDR" or "200 Gb/sec (4X HDR)".
+std::optional<LinkRate> parse_rate_cell(std::string_view cell);
 
 }  // namespace fabric_inspect

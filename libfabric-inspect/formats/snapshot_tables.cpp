@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "model/partition.hpp"
 #include "model/routes.hpp"
 
 namespace fabric_inspect {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <infiniband/verbs.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "host/machine.hpp"
+#include "host/name.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -95,7 +95,7 @@ HostFacts read_host_facts(const std::string& sysfs) {
                   .memory_bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)),
                   .cpus = given_cpus()};
   facts.is_confined = static_cast<long>(facts.cpus.size()) < ::sysconf(_SC_NPROCESSORS_ONLN);
-  if (utsname system{}; ::uname(&system) == 0) facts.name = printable(system.nodename);
+  facts.name = this_host_name();
   for (const LocalAdapter& adapter : read_local_adapters(sysfs)) {
     AdapterFacts& added = facts.adapters.emplace_back(AdapterFacts{adapter});
     added.tells_lids = !adapter.ports.empty() && read_attribute(adapter.ports.front().path + "/lid") &&

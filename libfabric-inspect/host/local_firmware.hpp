@@ -1,14 +1,13 @@
 #pragma once
 
-#include <span>
+#include <vector>
 
 #include "host/adapters.hpp"
 #include "model/fabric.hpp"
 
 namespace fabric_inspect {
 
-/// This machine's adapters as nodes without cables, each named as the kernel names it, with the firmware that its
-/// driver reports. Virtual functions are left out where their own adapter is there. An unknown GUID is 0.
-Fabric local_firmware(std::span<const LocalAdapter> adapters);
+/// This machine's adapters, less their virtual functions, each with the firmware that its driver reports.
+Fabric local_firmware(std::vector<LocalAdapter> adapters);
 
 }  // namespace fabric_inspect

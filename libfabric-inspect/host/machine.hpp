@@ -18,7 +18,6 @@ constexpr auto words_of(Nearness) { return words("pcie_switch", "host_bridge", "
 
 struct Gpu {
   std::string pci_address;          // "0000:06:00.0"
-  std::uint16_t vendor_id = 0;      // 0x10de is NVIDIA's, 0x1002 AMD's
   std::optional<std::string> name;  // "cuda0", in files only: no GPU driver is asked
   std::optional<std::string> model;
 };
@@ -38,7 +37,6 @@ struct Machine {
   std::optional<std::string> host;
   std::vector<CpuList> cores;          // the hardware threads of each, also those that this process may not use
   std::vector<AdapterPlace> adapters;  // in natural order
-  std::vector<Gpu> gpus;
 
   const AdapterPlace* find_adapter(std::string_view name) const;
 };

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 #include <hwloc.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -78,9 +81,7 @@ bool is_gpu(hwloc_obj_t device) {
 }
 
 Gpu gpu_of(hwloc_obj_t device) {
-  Gpu gpu{.pci_address = pci_address_of(device),
-          .vendor_id = device->attr->pcidev.vendor_id,
-          .model = info_of(device, "PCIDevice")};
+  Gpu gpu{.pci_address = pci_address_of(device), .model = info_of(device, "PCIDevice")};
   if (hwloc_obj_t compute = compute_device_below(device)) {
     if (compute->name != nullptr) gpu.name = printable(compute->name);
     if (const auto model = info_of(compute, "GPUModel")) gpu.model = model;
@@ -141,7 +142,6 @@ Machine machine_of(hwloc_topology_t topology) {
   for (hwloc_obj_t device = nullptr; (device = hwloc_get_next_pcidev(topology, device)) != nullptr;) {
     if (!is_gpu(device)) continue;
     gpus.push_back(device);
-    machine.gpus.push_back(gpu_of(device));
   }
   for (hwloc_obj_t device = nullptr; (device = hwloc_get_next_osdev(topology, device)) != nullptr;) {
     if (device->attr->osdev.type != HWLOC_OBJ_OSDEV_OPENFABRICS || device->name == nullptr) continue;
@@ -149,6 +149,19 @@ Machine machine_of(hwloc_topology_t topology) {
   }
   std::ranges::sort(machine.adapters, natural_less, &AdapterPlace::name);
   return machine;
+}
+
+/// hwloc crashes on some damaged files, such as one without complete_cpuset, so a child tries first.
+bool load_xml(hwloc_topology_t topology, const std::string& xml) {
+  const auto load = [&] {
+    return hwloc_topology_set_xmlbuffer(topology, xml.c_str(), static_cast<int>(xml.size() + 1)) == 0 &&
+           hwloc_topology_load(topology) == 0;
+  };
+  const pid_t child = ::fork();
+  if (child == 0) ::_exit(::prctl(PR_SET_DUMPABLE, 0) == 0 && load() ? 0 : 1);
+  int status = 0;
+  if (child > 0) ::waitpid(child, &status, 0);
+  return status == 0 && load();
 }
 
 }  // namespace
@@ -172,8 +185,7 @@ Machine read_machine_xml(const std::string& path) {
   std::string xml(trim(read_text_file(path, kLargestMachineXml)));
   std::erase(xml, '\r');  // hwloc's own parser takes no other line ends than Unix's
   const HwlocTopology topology = unloaded_topology();
-  if (hwloc_topology_set_xmlbuffer(topology.get(), xml.c_str(), static_cast<int>(xml.size() + 1)) != 0 ||
-      hwloc_topology_load(topology.get()) != 0) {
+  if (!load_xml(topology.get(), xml)) {
     throw InputError(fmt::format("{} is not a whole topology that hwloc {} can read", input_name(path), HWLOC_VERSION),
                      "write one with 'lstopo FILE.xml'; HWLOC_XML_VERBOSE=1 shows what hwloc objects to");
   }

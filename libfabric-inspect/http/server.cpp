@@ -124,7 +124,7 @@ class Server::Daemon {
     const Instant now = system_clock().now();
     auto idle = static_cast<std::size_t>(std::ranges::count(clients_, true, &Client::is_idle));
     for (auto client = clients_.begin(); client != clients_.end();) {
-      if (now < client->deadline && !(client->is_idle && idle > kMostIdleConnections)) {
+      if (now < client->deadline && (!client->is_idle || idle <= kMostIdleConnections)) {
         ++client;
         continue;
       }

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/partition.hpp"
 
 namespace fabric_inspect::mad {
 
@@ -26,14 +27,6 @@ PartitionChoice choose_partition(std::span<const std::uint16_t> table, std::opti
   throw AccessError(fmt::format("{} is not in {}", port, wanted),
                     others.empty() ? "add it in the subnet manager's configuration"
                                    : "give --pkey one of those that it is in: " + join(others));
-}
-
-std::optional<PartitionKey> parse_partition_key(std::string_view text) {
-  text = trim(text);
-  auto number = text.size() <= 4 ? parse_number<std::uint16_t>(text, 16) : std::nullopt;
-  if (!number) number = parse_decimal_or_hex<std::uint16_t>(text);
-  if (!number || partition_of(PartitionKey{*number}) == 0) return std::nullopt;
-  return PartitionKey{*number};
 }
 
 }  // namespace fabric_inspect::mad

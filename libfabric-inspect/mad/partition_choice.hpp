@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "model/routes.hpp"
+#include "model/partition.hpp"
 
 namespace fabric_inspect::mad {
 
@@ -19,8 +19,5 @@ struct PartitionChoice {
 /// AccessError, which names `port`, where the table lacks it.
 PartitionChoice choose_partition(std::span<const std::uint16_t> table, std::optional<PartitionKey> wish,
                                  std::string_view port);
-
-/// Hexadecimal, with or without "0x". Five digits can only be decimal.
-std::optional<PartitionKey> parse_partition_key(std::string_view text);
 
 }  // namespace fabric_inspect::mad

@@ -23,7 +23,7 @@ bool serves_smps(const LocalPort& port) {
   return !port.address.capabilities || (port.address.capabilities->mask & capability::kSmDisabled) == 0;
 }
 
-bool has_link(const LocalPort& port) { return port.link.is_up() || port.link.state > PortState::down; }
+bool has_link(const LocalPort& port) { return port.link.has_link(); }
 
 /// The other half of a port whose SMPs and GMPs use separate devices: the two share a port GUID.
 std::optional<ChosenPort> other_half(std::span<const LocalAdapter> adapters, const LocalPort& port) {
@@ -102,7 +102,7 @@ PortChoice choose_port(std::span<const LocalAdapter> adapters, bool has_mad_inte
   if (adapters.empty()) {
     throw AccessError("this machine has no InfiniBand adapter, or its driver is not loaded",
                       "run this on a host of the fabric, try --demo for a simulated one, or open a saved one with "
-                      "--from FILE (in ibtop, --replay FILE)");
+                      "--from FILE");
   }
   if (wish.adapter && std::ranges::count(adapters, *wish.adapter, &LocalAdapter::name) == 0) {
     throw AccessError(fmt::format("there is no adapter called '{}'", *wish.adapter),

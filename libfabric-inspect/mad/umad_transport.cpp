@@ -12,6 +12,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "mad/partition_choice.hpp"
+#include "model/partition.hpp"
 
 namespace fabric_inspect::mad {
 namespace {

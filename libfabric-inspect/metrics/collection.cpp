@@ -94,7 +94,7 @@ void write_what_is_missing(Exposition& out, const Sweep& sweep, const Devices& d
   std::map<Cause, std::size_t> without_firmware;
   for (const Node& node : sweep.topology->fabric.nodes) {
     const std::optional<Unknown>& missing = node.firmware_missing;
-    if (missing && missing->cause != Cause::unsupported) ++without_firmware[missing->cause];
+    if (missing && is_lack(missing->cause)) ++without_firmware[missing->cause];
   }
   for (const Gap& gap : sweep.topology->fabric.gaps) ++gaps[gap.cause];
   for (const Sample& sample : sweep.samples) {

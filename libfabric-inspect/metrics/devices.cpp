@@ -7,8 +7,13 @@
 #include "base/text.hpp"
 
 namespace fabric_inspect::metrics {
+namespace {
 
-Devices::Devices(const Topology& topology) {
+DeviceKind kind_of(const Node& node) { return node.is_switch() ? DeviceKind::switch_ : DeviceKind::hca; }
+
+}  // namespace
+
+Devices::Devices(const Topology& topology) : is_unseen(topology.size()) {
   struct Owner {
     NodeIndex node;
     std::size_t position;
@@ -29,7 +34,23 @@ Devices::Devices(const Topology& topology) {
   }
 }
 
-DeviceKind kind_of(const Node& node) { return node.is_switch() ? DeviceKind::switch_ : DeviceKind::hca; }
+std::vector<bool> unseen_links(const Sweep& sweep) {
+  const Topology& topology = *sweep.topology;
+  std::vector<bool> is_at_gap(topology.fabric.nodes.size());
+  for (const Gap& gap : topology.fabric.gaps) {
+    const Port* port = gap.at ? topology.fabric.node(*gap.at).find_port(gap.at->port) : nullptr;
+    if (gap.at) is_at_gap[port != nullptr && port->peer ? port->peer->node : gap.at->node] = true;
+  }
+  std::vector<bool> unseen(topology.size());
+  for (Slot slot = 0; slot < topology.size(); ++slot) {
+    if (sweep.samples[slot].missing != Cause::no_answer) continue;
+    const PortRef far = topology.port(slot).peer.value_or(topology.ports[slot]);
+    const std::optional<Slot> far_slot = topology.find(far);
+    unseen[slot] = (is_at_gap[topology.ports[slot].node] || is_at_gap[far.node]) &&
+                   (!far_slot || sweep.samples[*far_slot].missing == Cause::no_answer);
+  }
+  return unseen;
+}
 
 std::string metric_name(DeviceKind kind, std::string_view name) {
   return fmt::format("infiniband_{}_{}", word(kind), name);

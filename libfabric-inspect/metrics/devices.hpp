@@ -34,9 +34,12 @@ struct Devices {
   std::vector<Device> hcas;
   /// Of nodes whose port GUID an earlier node has. They get no series, because no label would tell the two apart.
   std::size_t ports_left_out = 0;
+  /// By slot: see unseen_links().
+  std::vector<bool> is_unseen;
 };
 
-DeviceKind kind_of(const Node& node);
+/// By slot: neither end answers, and one is at a gap. The topology remembers such a link, and cannot vouch for it.
+std::vector<bool> unseen_links(const Sweep& sweep);
 
 /// "infiniband_switch_NAME".
 std::string metric_name(DeviceKind kind, std::string_view name);

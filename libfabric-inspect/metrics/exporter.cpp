@@ -28,8 +28,9 @@ Diagnosis diagnose_one_reading(const Fabric& fabric, const FabricQuestion& quest
 void Exporter::write(Exposition& out, const std::shared_ptr<const Sweep>& sweep) {
   if (sweep->outage) return write_collection(out, *sweep, Devices(Topology{}), style_);
 
-  if (earlier_.empty() || earlier_.back()->topology != sweep->topology) {
-    devices_.emplace(*sweep->topology);
+  std::vector<bool> unseen = unseen_links(*sweep);
+  if (earlier_.empty() || earlier_.back()->topology != sweep->topology || unseen != devices_->is_unseen) {
+    devices_.emplace(*sweep->topology).is_unseen = std::move(unseen);
     links_.update(*sweep->topology, *devices_, sweep->began);
   }
   write_inventory(out, *sweep, *devices_);

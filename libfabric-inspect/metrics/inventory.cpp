@@ -11,18 +11,18 @@ double signalled_bytes_per_second(LinkRate rate) {
   return lanes(rate.width) * lane_gigabits[static_cast<std::size_t>(rate.speed)] * 1e9 / 8;
 }
 
-void write_names(Exposition& out, const Topology& topology, DeviceKind kind, const std::vector<Device>& devices) {
+void write_names(Exposition& out, const Topology& topology, DeviceKind kind, const Devices& devices) {
   const Fabric& fabric = topology.fabric;
   out.gauge(metric_name(kind, "info"), "The device's name and LID.");
-  for (const Device& device : devices) {
+  for (const Device& device : devices.of(kind)) {
     out.flag(device.labels.with(word(kind), name_label(fabric.nodes[device.node]))
                  .add("lid", lid_label(topology.port(device.ports.front().slot))));
   }
   out.gauge(metric_name(kind, "uplink_info"), "What the port is cabled to.");
-  for (const Device& device : devices) {
+  for (const Device& device : devices.of(kind)) {
     for (const auto& [slot, labels] : device.ports) {
       const std::optional<PortRef> peer = topology.port(slot).peer;
-      if (!peer) continue;
+      if (!peer || devices.is_unseen[slot]) continue;
       out.flag(Labels(labels)
                    .add(link_labels(fabric, topology.ports[slot]))
                    .add("uplink_lid", lid_label(fabric.port(*peer))));
@@ -30,13 +30,13 @@ void write_names(Exposition& out, const Topology& topology, DeviceKind kind, con
   }
 }
 
-void write_link_info(Exposition& out, const Topology& topology, DeviceKind kind, const std::vector<Device>& devices) {
+void write_link_info(Exposition& out, const Topology& topology, DeviceKind kind, const Devices& devices) {
   const auto known = [](const auto& fact) { return fact ? word(*fact) : std::string_view{}; };
   out.gauge(metric_name(kind, "port_link_info"), "The logical state, width and speed of a link that is up.");
-  for (const Device& device : devices) {
+  for (const Device& device : devices.of(kind)) {
     for (const auto& [slot, labels] : device.ports) {
       const LinkEnd& link = topology.port(slot).link;
-      if (!topology.has_link(slot)) continue;
+      if (!topology.has_link(slot) || devices.is_unseen[slot]) continue;
       out.flag(labels.with("state", known(link.state)).add("width", known(link.width)).add("speed", known(link.speed)));
     }
   }
@@ -46,7 +46,7 @@ void write_link_info(Exposition& out, const Topology& topology, DeviceKind kind,
 void write_rates(Exposition& out, const Topology& topology, const Devices& devices, std::string_view name,
                  std::string_view help, double (*bytes_per_second)(LinkRate)) {
   const auto rate_at = [&](Slot slot) {
-    return topology.port(slot).peer ? topology.port(slot).link.rate() : std::nullopt;
+    return topology.port(slot).peer && !devices.is_unseen[slot] ? topology.port(slot).link.rate() : std::nullopt;
   };
   out.gauge(fmt::format("infiniband_switch_port_{}_bytes_per_second", name), help);
   for (const Device& device : devices.switches) {
@@ -86,8 +86,8 @@ void write_firmware(Exposition& out, const Sweep& sweep, DeviceKind kind, const 
 void write_inventory(Exposition& out, const Sweep& sweep, const Devices& devices) {
   const Topology& topology = *sweep.topology;
   for (const DeviceKind kind : values_of<DeviceKind>()) {
-    write_names(out, topology, kind, devices.of(kind));
-    write_link_info(out, topology, kind, devices.of(kind));
+    write_names(out, topology, kind, devices);
+    write_link_info(out, topology, kind, devices);
     write_firmware(out, sweep, kind, devices.of(kind));
   }
   write_rates(out, topology, devices, "rate", "The data that the link can carry in one direction.",

@@ -16,9 +16,10 @@ void LinkMemory::update(const Topology& topology, const Devices& devices, Instan
       for (const auto& [slot, labels] : device.ports) {
         const PortRef ref = topology.ports[slot];
         const Port& port = topology.port(slot);
-        if (port.peer) ends_[key_of(ref)] = {kind, Labels(labels).add(link_labels(fabric, ref)), key_of(*port.peer)};
+        if (port.peer && !devices.is_unseen[slot])
+          ends_[key_of(ref)] = {kind, Labels(labels).add(link_labels(fabric, ref)), key_of(*port.peer)};
         const auto known = ends_.find(key_of(ref));
-        if (known == ends_.end()) continue;
+        if (known == ends_.end() || devices.is_unseen[slot]) continue;
         End& end = known->second;
         end.is_in_sight = true;
         end.is_cabled = port.peer.has_value();

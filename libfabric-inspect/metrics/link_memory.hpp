@@ -16,9 +16,6 @@ class LinkMemory {
   void update(const Topology& topology, const Devices& devices, Instant now);
   void write(Exposition& out) const;
 
-  /// In ends of links.
-  std::size_t size() const { return ends_.size(); }
-
  private:
   /// As the labels have it, so that no two ends can share them.
   using EndKey = std::pair<Guid, PortNumber>;

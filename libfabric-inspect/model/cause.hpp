@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "base/words.hpp"
@@ -33,6 +34,9 @@ constexpr auto words_of(Cause) {
                "manager_silent", "duplicate_guid", "not_in_file", "unreadable_line", "link_dropped", "size_limit",
                "host_not_found", "duplicate_lid", "unconfirmed", "no_access");
 }
+
+/// Whether it leaves an answer partial. What a device lacks by design does not.
+constexpr bool is_lack(std::optional<Cause> cause) { return cause && cause != Cause::unsupported; }
 
 /// Why a reading is missing, in words for people.
 std::string_view explain(Cause cause);

@@ -1,5 +1,7 @@
 #include "model/counters.hpp"
 
+#include "base/text.hpp"
+
 namespace fabric_inspect {
 
 using enum CounterRole;
@@ -60,6 +62,10 @@ std::optional<Counter> counter_by_key(std::string_view key) {
     if (info(counter).key == key) return counter;
   }
   return std::nullopt;
+}
+
+std::string describe_count(std::uint64_t count, bool is_saturated) {
+  return with_commas(count) + (is_saturated ? " (saturated)" : "");
 }
 
 }  // namespace fabric_inspect

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/time.hpp"
@@ -126,6 +127,9 @@ inline std::optional<std::uint64_t> increase(const CounterValues& before, const 
   if (!from || !to || *to < *from || after.is_saturated(counter)) return std::nullopt;
   return *to - *from;
 }
+
+/// "1,200", or "65,535 (saturated)".
+std::string describe_count(std::uint64_t count, bool is_saturated);
 
 /// PortRcvErrorDetails: local physical, malformed, buffer overrun, DLID mapping, VL mapping and looping errors.
 using ErrorDetails = std::array<std::uint16_t, 6>;

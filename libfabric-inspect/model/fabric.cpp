@@ -37,16 +37,23 @@ bool Fabric::is_internal(Link link) const {
   return node(link.a).kind == NodeKind::aggregation || node(link.b).kind == NodeKind::aggregation;
 }
 
-std::string Fabric::label(PortRef ref) const { return fmt::format("{} port {}", distinct_label(node(ref)), ref.port); }
+std::string Fabric::label(PortRef ref) const {
+  return ref.port == 0 ? distinct_label(node(ref)) : fmt::format("{} port {}", distinct_label(node(ref)), ref.port);
+}
+
+std::vector<SubnetManager> Fabric::masters() const {
+  std::vector<SubnetManager> found = managers.value_or(std::vector<SubnetManager>{});
+  std::erase_if(found, [](const SubnetManager& manager) { return manager.state != ManagerState::master; });
+  return found;
+}
 
 bool Fabric::is_complete() const {
-  const auto is_lack = [](std::optional<Cause> cause) { return cause && cause != Cause::unsupported; };
   const auto port_lacks_something = [&](const Port& port) {
     return is_lack(port.counters_missing) || is_lack(port.partitions_missing);
   };
   const auto lacks_something = [&](const Node& node) {
-    return (node.firmware_missing && node.firmware_missing->cause != Cause::unsupported) ||
-           is_lack(node.routes_missing) || std::ranges::any_of(node.ports, port_lacks_something);
+    return (node.firmware_missing && is_lack(node.firmware_missing->cause)) || is_lack(node.routes_missing) ||
+           std::ranges::any_of(node.ports, port_lacks_something);
   };
   return gaps.empty() && std::ranges::none_of(nodes, lacks_something);
 }

@@ -66,8 +66,11 @@ struct Fabric {
   /// Whether it ends at an aggregation node, and so is no cable.
   bool is_internal(Link link) const;
 
-  /// "leaf01 port 3".
+  /// "leaf01 port 3", or "leaf01" for port 0.
   std::string label(PortRef ref) const;
+
+  /// A healthy subnet has one.
+  std::vector<SubnetManager> masters() const;
 
   /// Whether everything that was asked for was seen. What a device lacks by design is not missing.
   bool is_complete() const;

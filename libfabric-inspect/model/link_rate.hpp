@@ -56,6 +56,11 @@ struct LinkRate {
   friend auto operator<=>(const LinkRate&, const LinkRate&) = default;
 };
 
+constexpr std::optional<LinkRate> best_of(Choices<Width> widths, Choices<Speed> speeds) {
+  if (widths.empty() || speeds.empty()) return std::nullopt;
+  return LinkRate{*widths.best(), *speeds.best()};
+}
+
 unsigned lanes(Width width);
 
 /// What the link carries in one direction, after its line code: 25e9 for 4xHDR.

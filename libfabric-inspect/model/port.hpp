@@ -77,11 +77,18 @@ struct LinkEnd {
   Choices<Speed> speeds_supported;
 
   bool is_up() const { return physical_state == PhysicalState::link_up; }
+  /// By either state, since some sources give only one.
+  bool has_link() const { return is_up() || state > PortState::down; }
   std::optional<LinkRate> rate() const {
     return width && speed ? std::optional(LinkRate{*width, *speed}) : std::nullopt;
   }
   friend bool operator==(const LinkEnd&, const LinkEnd&) = default;
 };
+
+/// What a link between the two should train to.
+inline std::optional<LinkRate> best_enabled(const LinkEnd& a, const LinkEnd& b) {
+  return best_of(a.widths_enabled & b.widths_enabled, a.speeds_enabled & b.speeds_enabled);
+}
 
 struct Port {
   PortNumber number = 0;

@@ -1,4 +1,4 @@
-// What the subnet manager wrote into the devices: where packets go, and who may talk to whom.
+// Where the subnet manager sends packets.
 #pragma once
 
 #include <algorithm>
@@ -59,11 +59,5 @@ class ForwardingTable {
   std::vector<bool> is_read_;
   std::vector<PortNumber> exits_;
 };
-
-/// A P_Key: bit 15 is full membership, and the rest names the partition. Two limited members cannot talk.
-enum class PartitionKey : std::uint16_t {};
-constexpr std::uint16_t raw(PartitionKey key) { return static_cast<std::uint16_t>(key); }
-constexpr std::uint16_t partition_of(PartitionKey key) { return raw(key) & 0x7FFF; }
-constexpr bool is_full_member(PartitionKey key) { return (raw(key) & 0x8000) != 0; }
 
 }  // namespace fabric_inspect

@@ -1,8 +1,8 @@
 // How the sweeper's samples and devices carry over to a changed topology.
 #include <utility>
 
+#include "model/shared_lids.hpp"
 #include "monitor/counter_sweeper.hpp"
-#include "survey/lid_owner.hpp"
 
 namespace fabric_inspect {
 namespace {

@@ -98,9 +98,7 @@ class EventFinder {
   void compare_masters() {
     const auto masters_of = [](const Fabric& fabric) {
       std::vector<std::string> labels;
-      for (const SubnetManager& manager : fabric.managers.value_or(std::vector<SubnetManager>{})) {
-        if (manager.state == ManagerState::master) labels.push_back(fabric.node(manager.at).label());
-      }
+      for (const SubnetManager& master : fabric.masters()) labels.push_back(fabric.node(master.at).label());
       return join(labels, " and ");
     };
     const std::string masters = masters_of(new_.fabric);

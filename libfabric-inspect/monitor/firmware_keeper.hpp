@@ -6,6 +6,7 @@
 #include <span>
 
 #include "mad/scheduler.hpp"
+#include "model/shared_lids.hpp"
 #include "monitor/sweep.hpp"
 #include "survey/lid_owner.hpp"
 

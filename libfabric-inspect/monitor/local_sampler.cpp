@@ -7,8 +7,7 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "host/adapters.hpp"
-#include "model/devices.hpp"
+#include "host/local_nodes.hpp"
 
 namespace fabric_inspect {
 namespace {
@@ -53,12 +52,13 @@ class LocalSampler final : public Sampler {
   std::shared_ptr<Sweep> sweep(Duration, const std::stop_token&) override {
     const Instant start = system_clock().now();
     std::vector<LocalAdapter> adapters = read_adapters();
-    std::ranges::stable_sort(adapters, {}, [](const LocalAdapter& adapter) { return adapter.guid.value_or(Guid{0}); });
     auto sweep = std::make_shared<Sweep>();
-    Topology seen{.fabric = {.source = Provenance::sysfs}};
-    for (const LocalAdapter& adapter : adapters) {
-      add_node(seen, adapter);
-      for (const LocalPort& port : adapter.ports) sweep->samples.push_back(read_local_counters(port));
+    Topology seen{.fabric = fabric_of(adapters)};
+    for (NodeIndex node = 0; node < adapters.size(); ++node) {
+      for (const LocalPort& port : adapters[node].ports) {
+        seen.ports.push_back({node, port.number});
+        sweep->samples.push_back(read_local_counters(port));
+      }
     }
     if (!topology_ || !std::ranges::equal(topology_->fabric.nodes, seen.fabric.nodes, is_same_hardware)) {
       topology_ = std::make_shared<Topology>(std::move(seen));
@@ -82,22 +82,6 @@ class LocalSampler final : public Sampler {
     }
     std::erase_if(adapters, [](const LocalAdapter& adapter) { return adapter.ports.empty(); });
     return adapters;
-  }
-
-  static void add_node(Topology& topology, const LocalAdapter& adapter) {
-    std::vector<Node>& nodes = topology.fabric.nodes;
-    NodeId id{adapter.guid.value_or(Guid{0})};
-    if (!nodes.empty() && nodes.back().id.guid == id.guid) id.instance = nodes.back().id.instance + 1;
-    Node& node = nodes.emplace_back(Node{.id = id,
-                                         .system_guid = adapter.system_guid,
-                                         .vendor_id = adapter.device_id ? std::optional(kMellanoxVendor) : std::nullopt,
-                                         .device_id = adapter.device_id,
-                                         .description = adapter.description,
-                                         .mapped_name = adapter.name});
-    for (const LocalPort& port : adapter.ports) {
-      node.ports.push_back({.number = port.number, .address = port.address, .link = port.link});
-      topology.ports.push_back({static_cast<NodeIndex>(nodes.size() - 1), port.number});
-    }
   }
 
   std::string sysfs_;

@@ -34,9 +34,7 @@ struct Topology {
   const Node& node(Slot slot) const { return fabric.node(ports[slot]); }
   const Port& port(Slot slot) const { return fabric.port(ports[slot]); }
   PortKey key(Slot slot) const { return {node(slot).id, ports[slot].port}; }
-  bool has_link(Slot slot) const {
-    return port(slot).peer || port(slot).link.is_up() || port(slot).link.state > PortState::down;
-  }
+  bool has_link(Slot slot) const { return port(slot).peer || port(slot).link.has_link(); }
 
   std::optional<Slot> find(PortRef ref) const;
   std::optional<Slot> find(PortKey key) const;
@@ -59,7 +57,7 @@ struct Sample {
   std::optional<ErrorDetails> error_details;  // only from the sweep that read them
 
   /// It was asked and gave nothing, and that is not by design.
-  bool is_stale() const { return missing && missing != Cause::unsupported; }
+  bool is_stale() const { return is_lack(missing); }
   friend bool operator==(const Sample&, const Sample&) = default;
 };
 

@@ -101,9 +101,7 @@ void TopologyKeeper::publish() {
 
 void TopologyKeeper::note_managers(const Fabric& now) {
   std::vector<NodeId> masters;
-  for (const SubnetManager& manager : *now.managers) {
-    if (manager.state == ManagerState::master) masters.push_back(now.node(manager.at).id);
-  }
+  for (const SubnetManager& master : now.masters()) masters.push_back(now.node(master.at).id);
   const bool has_new_master = !masters.empty() && std::exchange(masters_, masters) != masters;
   if (!topology_) return;
   const Address& was = local_address(topology_->fabric);

@@ -5,7 +5,7 @@
 #include "rtt/echo.hpp"
 #include "rtt/handshake.hpp"
 #include "rtt/origin.hpp"
-#include "rtt/payload.hpp"
+#include "rtt/sizes.hpp"
 #include "rtt/socket.hpp"
 
 namespace fabric_inspect::rtt {

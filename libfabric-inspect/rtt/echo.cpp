@@ -48,10 +48,13 @@ class Echo {
     pair.connect(request.contact);
     channel_.send(Connected{pair.contact(), cpu});
 
-    const verbs::Watch watch{channel_.patience(), [this] { return channel_.has_news(); },
+    // A slow link needs the origin's patience at both ends. The allowance still bounds the session.
+    const Duration patience =
+        std::max<Duration>(channel_.patience(), std::chrono::milliseconds(request.patience_ms.value_or(0)));
+    const verbs::Watch watch{patience, [this] { return channel_.has_news(); },
                              station.is_crowded() || (cpu && cpu == request.cpu)};
     while (true) {
-      const Message message = next(channel_.patience());
+      const Message message = next(patience);
       if (message.is<Goodbye>()) return;
       serve_test(message.as<Start>(), pair, watch);
     }
@@ -66,7 +69,7 @@ class Echo {
     channel_.send(Started{});
     if (start.echo) verbs::echo(pair, *start.echo, start.bytes, deadline_, watch);
     // This end sees nothing of reads and streams, so it cannot tell a long one from silence.
-    next(start.echo ? channel_.patience() : allowance_.time).as<Stop>();
+    next(start.echo ? watch.patience : allowance_.time).as<Stop>();
     channel_.send(Stopped{});
   }
 

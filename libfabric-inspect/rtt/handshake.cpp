@@ -43,12 +43,6 @@ struct Proof {
   static void describe(auto& self, auto field) { field("digest", self.digest); }
 };
 
-std::string hexadecimal(std::span<const std::uint8_t> bytes) {
-  std::string text;
-  for (const std::uint8_t byte : bytes) text += fmt::format("{:02x}", byte);
-  return text;
-}
-
 /// Returns its nonce.
 std::string say_hello(Channel& channel, const Credentials& credentials) {
   std::array<std::uint8_t, 16> random{};

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <future>
 #include <map>
+#include <thread>
 
+#include "base/listener.hpp"
 #include "base/text.hpp"
 #include "rtt/handshake.hpp"
 #include "rtt/rank.hpp"
@@ -33,6 +35,35 @@ std::optional<std::string> objection_to(const Join& join, const Launch& launch, 
   if (join.ports.size() > kMostPortsOfRank) return fmt::format("it has over {} ports; use --rail", kMostPortsOfRank);
   return std::nullopt;
 }
+
+/// Rank 0's own measuring. Should it hang in a verbs call, it is left behind, so that the others' results are printed.
+class OwnRank {
+ public:
+  explicit OwnRank(const MatrixOptions& options) : state_(std::make_shared<State>(options)) {}
+  OwnRank(const OwnRank&) = delete;
+  OwnRank& operator=(const OwnRank&) = delete;
+  ~OwnRank() {
+    if (!thread_.joinable()) return;
+    done_.wait_for(state_->options.control.patience) == std::future_status::ready ? thread_.join() : thread_.detach();
+  }
+
+  void start(Channel leader) {
+    std::packaged_task<void(Channel)> work([state = state_](Channel channel) { state->rank.work(std::move(channel)); });
+    done_ = work.get_future();
+    thread_ = std::thread(std::move(work), std::move(leader));
+  }
+
+ private:
+  struct State {
+    explicit State(MatrixOptions given) : options(std::move(given)), rank(options) {}
+    MatrixOptions options;
+    Rank rank;
+  };
+
+  std::shared_ptr<State> state_;
+  std::future<void> done_;
+  std::thread thread_;
+};
 
 }  // namespace
 
@@ -62,8 +93,10 @@ Job Leader::run() {
   number_neighbours();
   job_.rails = find_rails(job_.members);
   job_.outcomes = run_steps(schedule(job_.rails, options_.cross_rail, options_.rounds));
-  // A burst of other people's traffic, or of work on a host, is no fault.
-  for (const Outcome& second : run_steps(schedule(slow_pairs(job_.outcomes, options_.tolerance)))) {
+  // A burst of other people's traffic, or of work on a host, is no fault. Nor are two streams that met on an uplink, so
+  // those get the fabric to themselves, as far as time allows.
+  const std::size_t spread = options_.plan.streams.empty() ? 1 : 64;
+  for (const Outcome& second : run_steps(schedule(slow_pairs(job_.outcomes, options_.tolerance), spread))) {
     Outcome& first = *std::ranges::lower_bound(job_.outcomes, second.pair, {}, &Outcome::pair);
     first = combine(first, second);
   }
@@ -186,14 +219,12 @@ std::optional<Outcome> Leader::outcome_of(const Pair& pair) const {
 Job lead_matrix(const MatrixOptions& options, const Log& log) {
   const Control& control = options.control;
   allow_many_connections();
-  Rank own_rank(options);
-  Descriptor listener = listen_on(control.listen_address, control.tcp_port);
-  std::future<void> own_work;  // outlives the leader, whose end of the connection ends it
+  OwnRank own_rank(options);  // outlives the leader, whose end of the connection ends it
+  Descriptor listener = listen_at({control.listen_address.value_or(""), control.tcp_port}, "--tcp-port").socket;
 
   Leader leader(options, log);
   auto [leaders_end, ranks_end] = connected_pair();
-  own_work = std::async(std::launch::async, &Rank::work, &own_rank,
-                        Channel(std::move(ranks_end), "the leader", control.patience));
+  own_rank.start(Channel(std::move(ranks_end), "the leader", control.patience));
   leader.welcome(Channel(std::move(leaders_end), "rank 0", control.patience));
   {
     Lobby lobby(std::move(listener), {Service::matrix, control.secret}, control.patience, options.launch.size + 64,

@@ -52,7 +52,8 @@ class Origin {
         pair_(setup.route, verbs::QueuePair::Role::origin, largest_size(plan), plan.inline_bytes),
         times_(plan.count) {
     channel.send(Connect{reversed(setup.route), pair_.contact(), largest_size(plan), plan.inline_bytes,
-                         setup.near_host == setup.far_host ? setup.near_cpu : std::nullopt});
+                         setup.near_host == setup.far_host ? setup.near_cpu : std::nullopt,
+                         static_cast<std::uint32_t>(channel.patience() / std::chrono::milliseconds(1))});
     const auto connected = channel.expect<Connected>();
     pair_.connect(connected.contact);
     setup.inline_bytes = pair_.inline_bytes();

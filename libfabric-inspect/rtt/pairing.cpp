@@ -47,6 +47,8 @@ std::vector<Rail> find_rails(const std::vector<Member>& members) {
       for (std::size_t i = 0; i < among; ++i) {
         Rail& rail = rails[i];
         if (rail.ports[rank] || rail.link_layer != port.link_layer || (by_name && rail.name != port.name)) continue;
+        // Another port must not cover for one that is down.
+        if (!by_name && std::ranges::count(members[rank].ports, rail.name, &MemberPort::name) > 0) continue;
         rail.ports[rank] = port.name;
         return true;
       }
@@ -103,13 +105,13 @@ std::vector<Step> schedule(const std::vector<Rail>& rails, bool cross_rail, std:
   return steps;
 }
 
-std::vector<Step> schedule(const std::vector<Pair>& pairs) {
+std::vector<Step> schedule(const std::vector<Pair>& pairs, std::size_t spread) {
   std::vector<Step> steps;
   std::map<unsigned, std::set<std::size_t>> steps_of_rank;
-  for (const Pair& pair : pairs) {
+  for (std::size_t turn = 0; const Pair& pair : pairs) {
     auto& origins = steps_of_rank[pair.origin.rank];
     auto& echos = steps_of_rank[pair.echo.rank];
-    std::size_t step = 0;
+    std::size_t step = turn++ % spread;
     while (origins.contains(step) || echos.contains(step)) ++step;
     origins.insert(step);
     echos.insert(step);

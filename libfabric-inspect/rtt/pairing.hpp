@@ -26,7 +26,7 @@ using Step = std::vector<Pair>;
 /// Rail by rail; with `cross_rail`, also between any two rails of one link layer.
 std::vector<Step> schedule(const std::vector<Rail>& rails, bool cross_rail, std::optional<unsigned> most_rounds);
 
-/// Some pairs again, each in the first step where both its ranks are free.
-std::vector<Step> schedule(const std::vector<Pair>& pairs);
+/// Some pairs again. They are dealt out over `spread` steps, and move on to the first where both their ranks are free.
+std::vector<Step> schedule(const std::vector<Pair>& pairs, std::size_t spread = 1);
 
 }  // namespace fabric_inspect::rtt

@@ -1,16 +1,17 @@
 #include "rtt/rank.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
+#include "analysis/rail_filter.hpp"
 #include "base/text.hpp"
+#include "host/name.hpp"
 #include "rtt/blame.hpp"
 #include "rtt/echo.hpp"
 #include "rtt/handshake.hpp"
 #include "rtt/origin.hpp"
-#include "rtt/payload.hpp"
+#include "rtt/sizes.hpp"
 #include "rtt/socket.hpp"
 
 namespace fabric_inspect::rtt {
@@ -33,11 +34,10 @@ Figures figures_of(const Measurements& measurements) {
 Rank::Rank(const MatrixOptions& options)
     : options_(options), join_{options.launch.rank, options.launch.size, options.launch.job, this_host_name()} {
   const verbs::PortWish& wish = options.plan.route.near;
+  const RailFilter rail(options.rail);
   try {
     station_ = this_station();
-    std::erase_if(station_.ports, [&](const verbs::DevicePort& port) {
-      return options.rail && ::fnmatch(options.rail->c_str(), port.name.device.c_str(), 0) != 0;
-    });
+    std::erase_if(station_.ports, [&](const verbs::DevicePort& port) { return !rail.matches(port.name.device); });
     if (station_.ports.empty()) {
       throw Failure(Trouble::no_device, fmt::format("no verbs device matches --rail '{}'", *options.rail));
     }
@@ -98,9 +98,10 @@ void follow_matrix(const std::string& leader, const MatrixOptions& options, cons
   const Control& control = options.control;
   Rank rank(options);
   try {
-    Channel channel(connect_to(leader, control.tcp_port, control.patience, now() + control.wait,
-                               "rank 0 never arrived there: check --leader, or raise --wait"),
-                    fmt::format("rank 0 on {}", leader), control.patience);
+    Channel channel(
+        connect_to(leader, control.tcp_port, control.patience, now() + control.wait,
+                   "rank 0 never arrived there, or began without this rank: check --leader, or raise --wait"),
+        fmt::format("rank 0 on {}", leader), control.patience);
     introduce_oneself(channel, {Service::matrix, control.secret});
     rank.work(std::move(channel));
   } catch (const Failure& failure) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/listener.hpp"
 #include "base/text.hpp"
 #include "rtt/handshake.hpp"
 #include "rtt/socket.hpp"
@@ -20,7 +21,7 @@ void serve(const ServerOptions& options, const Control& control, const Log& log)
   for (const auto& port : usable_ports(station.ports, options.ports, station.host)) {
     names.push_back(to_string(port.name));
   }
-  Descriptor listener = listen_on(control.listen_address, control.tcp_port);
+  Descriptor listener = listen_at({control.listen_address.value_or(""), control.tcp_port}, "--tcp-port").socket;
   log(fmt::format("serving {} on TCP port {} of {}, to {}; leaving after {} without a client", join(names),
                   near_address(listener).value().port, control.listen_address.value_or("every address"),
                   control.secret ? "clients with the secret" : "one client", describe_duration(options.idle)));

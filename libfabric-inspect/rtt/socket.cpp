@@ -29,12 +29,12 @@ struct FreeAddresses {
   void operator()(addrinfo* list) const { ::freeaddrinfo(list); }
 };
 
-/// Never empty. A null `host` stands for all of this machine's addresses.
-std::unique_ptr<addrinfo, FreeAddresses> resolve(const char* host, std::uint16_t port) {
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV | AI_PASSIVE, .ai_socktype = SOCK_STREAM};
+/// Never empty.
+std::unique_ptr<addrinfo, FreeAddresses> resolve(const std::string& host, std::uint16_t port) {
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* list = nullptr;
-  if (const int error = ::getaddrinfo(host, std::to_string(port).c_str(), &hints, &list)) {
-    throw InputError(fmt::format("cannot find the host '{}': {}", host != nullptr ? host : "", ::gai_strerror(error)),
+  if (const int error = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &list)) {
+    throw InputError(fmt::format("cannot find the host '{}': {}", host, ::gai_strerror(error)),
                      "check the name, or give an address");
   }
   return std::unique_ptr<addrinfo, FreeAddresses>(list);
@@ -96,32 +96,9 @@ bool wait_for(std::span<pollfd> sockets, Instant deadline) {
   }
 }
 
-Descriptor listen_on(const std::optional<std::string>& address, std::uint16_t port) {
-  const auto list = resolve(address ? address->c_str() : nullptr, port);
-  int error = 0;
-  for (const int family : {AF_INET6, AF_INET}) {  // an IPv6 socket takes both
-    for (const addrinfo* each = list.get(); each != nullptr && error != EADDRINUSE; each = each->ai_next) {
-      if (each->ai_family != family) continue;
-      Descriptor socket(::socket(family, kStream, 0));
-      if (socket) {
-        set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
-        if (family == AF_INET6) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-        if (::bind(socket.get(), each->ai_addr, each->ai_addrlen) == 0 && ::listen(socket.get(), SOMAXCONN) == 0) {
-          return socket;
-        }
-      }
-      error = errno;
-    }
-  }
-  throw Failure(
-      Trouble::refused,
-      fmt::format("cannot listen on {}TCP port {}: {}", address ? *address + ", " : "", port, system_message(error)),
-      error == EADDRNOTAVAIL ? "--listen takes an address of this host" : "choose another with --tcp-port");
-}
-
 Descriptor connect_to(const std::string& host, std::uint16_t port, Duration patience, Instant retry_until,
                       const std::string& remedy) {
-  const auto list = resolve(host.c_str(), port);
+  const auto list = resolve(host, port);
   for (Duration pause = 20ms;; pause = std::min<Duration>(2 * pause, 500ms)) {
     int error = 0;
     for (const addrinfo* each = list.get(); each != nullptr; each = each->ai_next) {
@@ -162,11 +139,5 @@ std::pair<Descriptor, Descriptor> connected_pair() {
 
 std::optional<SocketAddress> near_address(const Descriptor& socket) { return address_from(::getsockname, socket); }
 std::optional<SocketAddress> far_address(const Descriptor& socket) { return address_from(::getpeername, socket); }
-
-std::string this_host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return printable(name.data());
-}
 
 }  // namespace fabric_inspect::rtt

@@ -20,9 +20,6 @@ Instant now();
 /// False where the deadline came first. It looks once even after the deadline.
 bool wait_for(std::span<pollfd> sockets, Instant deadline);
 
-/// Without an address, on all of IPv4 and IPv6. Port 0 is any free one. Throws InputError for a wrong address.
-Descriptor listen_on(const std::optional<std::string>& address, std::uint16_t port);
-
 /// Tries each address of the host, and all of them again until `retry_until`. `remedy` is for a refusal.
 Descriptor connect_to(const std::string& host, std::uint16_t port, Duration patience, Instant retry_until,
                       const std::string& remedy);
@@ -39,7 +36,5 @@ struct SocketAddress {
 };
 std::optional<SocketAddress> near_address(const Descriptor& socket);
 std::optional<SocketAddress> far_address(const Descriptor& socket);
-
-std::string this_host_name();
 
 }  // namespace fabric_inspect::rtt

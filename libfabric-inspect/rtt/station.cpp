@@ -1,5 +1,6 @@
 #include "rtt/station.hpp"
 
+#include "host/name.hpp"
 #include "rtt/socket.hpp"
 #include "verbs/devices.hpp"
 

@@ -126,7 +126,7 @@ Fabric Builder::finish(PortRef origin) {
   if (origin.port != 0) ensure_port(origin);
   fabric.origin = origin;
   std::ranges::sort(*fabric.managers, {}, &SubnetManager::at);
-  if (std::ranges::count(*fabric.managers, ManagerState::master, &SubnetManager::state) > 0) configure_subnet(fabric);
+  if (!fabric.masters().empty()) configure_subnet(fabric);
   return std::move(fabric);
 }
 
@@ -141,7 +141,7 @@ void configure_subnet(Fabric& fabric, Lid first) {
       previous = &port;
     }
   }
-  const PortRef master = std::ranges::find(*fabric.managers, ManagerState::master, &SubnetManager::state)->at;
+  const PortRef master = fabric.masters().front().at;
   const auto master_lid = master.port == 0 ? fabric.node(master).lid() : fabric.port(master).address.lid;
   for (Node& node : fabric.nodes) {
     for (Port& port : node.ports) port.address.sm_lid = master_lid;

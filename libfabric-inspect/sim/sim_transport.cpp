@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "mad/partition_choice.hpp"
+#include "model/partition.hpp"
 
 namespace fabric_inspect::sim {
 namespace {

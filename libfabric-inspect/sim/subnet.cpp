@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/routes.hpp"
+#include "model/partition.hpp"
 #include "sim/agents.hpp"
 
 namespace fabric_inspect::sim {

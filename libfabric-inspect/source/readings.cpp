@@ -8,6 +8,19 @@
 
 namespace fabric_inspect {
 
+Readings readings_in(const Fabric& fabric) {
+  Readings readings;
+  for (const Node& node : fabric.nodes) {
+    readings.firmware = readings.firmware || node.firmware;
+    readings.routes = readings.routes || node.routes;
+    for (const Port& port : node.ports) {
+      readings.counters = readings.counters || port.counters;
+      readings.routes = readings.routes || port.partitions;
+    }
+  }
+  return readings;
+}
+
 void take_readings(Source& source, Fabric& fabric, const Selection& selection, Readings readings,
                    const Progress& progress) {
   if (source.scheduler() == nullptr) return;

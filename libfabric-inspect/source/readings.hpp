@@ -11,6 +11,9 @@ struct Readings {
   bool routes = false;  // and partitions
 };
 
+/// Those of which it holds any.
+Readings readings_in(const Fabric& fabric);
+
 /// Asks only what is selected. The fabric must still be whole, since the way there may lead through the rest. A saved
 /// fabric stays as it is.
 void take_readings(Source& source, Fabric& fabric, const Selection& selection, Readings readings,

@@ -20,6 +20,9 @@ std::variant<Fabric, CablingPlan> read_by_content(std::string text, const std::s
                                                   const std::string& expected) {
   if (trim(text).empty()) throw InputError(name + " is empty");
   if (starts_as_json_object(text)) return read_snapshot(JsonDocument(std::move(text), name));
+  if (text.starts_with("SQLite format 3")) {
+    throw InputError(name + " is a database, not a saved fabric", "a recording opens with 'ibtop --replay'");
+  }
   if (auto plan = read_cabling_plan(text, name)) return std::move(*plan);
   if (looks_like_ibnetdiscover(text)) return read_ibnetdiscover(text, name);
   refuse_near_plan(text, name);

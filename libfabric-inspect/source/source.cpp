@@ -49,6 +49,8 @@ std::unique_ptr<mad::Transport> Source::connect() {
 
 std::shared_ptr<const mad::Keys> Source::keys() { return key_files_ ? key_files_->current() : nullptr; }
 
+std::optional<std::string> Source::take_key_problem() { return key_files_ ? key_files_->take_problem() : std::nullopt; }
+
 std::optional<std::string> Source::note_on_other_fabrics(const Fabric& walked) const {
   // Behind a gap, a port may be in this fabric after all.
   if (!local_port_ || options_.port.adapter || options_.port.port || !walked.gaps.empty()) return std::nullopt;

@@ -61,6 +61,8 @@ class Source {
 
   /// As their files hold them now; the same object until those change. Null without --keys.
   std::shared_ptr<const mad::Keys> keys();
+  /// Why keys() has not taken up a change, once.
+  std::optional<std::string> take_key_problem();
 
   /// A sentence on this machine's ports in other fabrics or planes, where it has some and the user named no port.
   std::optional<std::string> note_on_other_fabrics(const Fabric& walked) const;

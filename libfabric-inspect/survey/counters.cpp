@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "model/shared_lids.hpp"
 #include "survey/directed_routes.hpp"
-#include "survey/lid_owner.hpp"
 
 namespace fabric_inspect {
 

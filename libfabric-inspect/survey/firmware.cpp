@@ -2,7 +2,7 @@
 
 #include "mad/general_info.hpp"
 #include "model/devices.hpp"
-#include "survey/lid_owner.hpp"
+#include "model/shared_lids.hpp"
 
 namespace fabric_inspect {
 namespace {

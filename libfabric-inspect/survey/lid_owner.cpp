@@ -1,24 +1,8 @@
 #include "survey/lid_owner.hpp"
 
-#include <utility>
-
 #include "mad/smp.hpp"
-#include "model/routes.hpp"
 
 namespace fabric_inspect {
-
-SharedLids::SharedLids(const Fabric& fabric) {
-  std::vector<const Node*> owners(UINT16_MAX + 1);
-  for (const Node& node : fabric.nodes) {
-    for (const Port& port : node.ports) {
-      for (const Lid lid : lids_of(port.address)) {
-        const Node* const earlier = std::exchange(owners[raw(lid)], &node);
-        if (earlier != nullptr && earlier != &node) shared_.insert(lid);
-      }
-      if (node.is_switch()) break;
-    }
-  }
-}
 
 void check_lid_owner(mad::Scheduler& scheduler, const CounterTarget& target, const mad::Route& route,
                      const std::function<void(Ownership)>& then) {

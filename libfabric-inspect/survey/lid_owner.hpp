@@ -2,22 +2,11 @@
 
 #include <cstdint>
 #include <functional>
-#include <set>
 
 #include "mad/scheduler.hpp"
 #include "survey/counter_reader.hpp"
 
 namespace fabric_inspect {
-
-/// Which LIDs more than one node has, each port counting with its whole range. An answer from there could be either's.
-class SharedLids {
- public:
-  explicit SharedLids(const Fabric& fabric);
-  bool contains(Lid lid) const { return shared_.contains(lid); }
-
- private:
-  std::set<Lid> shared_;
-};
 
 enum class Ownership : std::uint8_t {
   confirmed,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/routes.hpp"
+#include "model/partition.hpp"
 #include "survey/directed_routes.hpp"
 
 namespace fabric_inspect {

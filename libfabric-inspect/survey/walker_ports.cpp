@@ -10,7 +10,7 @@ namespace {
 /// already probed its link.
 constexpr unsigned kPortsAtOnce = 2;
 
-bool can_carry_smps(const LinkEnd& link) { return link.is_up() || link.state > PortState::down; }
+bool can_carry_smps(const LinkEnd& link) { return link.has_link(); }
 
 }  // namespace
 

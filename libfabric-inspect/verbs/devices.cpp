@@ -9,6 +9,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "host/locked_memory.hpp"
+#include "model/partition.hpp"
 #include "verbs/failure.hpp"
 
 namespace fabric_inspect::verbs {
@@ -60,7 +61,7 @@ void add_ports_of(const LocalAdapter& adapter, std::vector<DevicePort>& ports) {
     if (port.is_active()) {
       port.gids = gids_of(context.get(), local.number, facts.gid_tbl_len);
       port.pkeys = read_pkeys(local);
-      while (!port.pkeys.empty() && (port.pkeys.back() & 0x7fff) == 0) port.pkeys.pop_back();
+      while (!port.pkeys.empty() && partition_of(PartitionKey{port.pkeys.back()}) == 0) port.pkeys.pop_back();
     }
     ports.push_back(std::move(port));
   }
@@ -83,6 +84,10 @@ std::vector<DevicePort> list_device_ports() {
   if (first_problem) throw Failure(first_problem->cause, first_problem->detail);
   throw Failure(Trouble::no_device, "no verbs device on this host",
                 "load the adapter's driver, or see 'man ibrtt' for how to try it on Soft-RoCE");
+}
+
+void check_opens(const std::string& name) {
+  if (std::ranges::count(read_local_adapters(), name, &LocalAdapter::name) > 0) open_device(name);
 }
 
 Handle<ibv_context> open_device(const std::string& name) {

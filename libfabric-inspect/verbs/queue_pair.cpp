@@ -29,7 +29,8 @@ std::string describe_far_end(const Route& route) {
 const char* how_to_trace(const Route& route) {
   return route.link_layer == LinkLayer::infiniband
              ? "check that both ports are on one fabric, and the links between them with 'ibdoctor --hosts'"
-             : "check that the two addresses can ping each other at this MTU, and that UDP port 4791 is open";
+             : "check that the two addresses can ping each other at this MTU, and that UDP port 4791 is open; or "
+               "choose others with -C and --peer-ca";
 }
 
 }  // namespace

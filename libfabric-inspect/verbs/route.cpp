@@ -7,12 +7,11 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "model/partition.hpp"
 #include "verbs/failure.hpp"
 
 namespace fabric_inspect::verbs {
 namespace {
-
-constexpr std::uint16_t kFullMember = 0x8000;
 
 struct Candidate {
   const DevicePort* port;
@@ -45,8 +44,11 @@ std::optional<double> slower_rate(const DevicePort& a, const DevicePort& b) {
 /// Greater is better, and what comes first weighs most.
 auto merit(const Candidate& a, const Candidate& b, const Side& near, const Side& far) {
   const bool is_infiniband = a.port->link_layer == LinkLayer::infiniband;
-  const int known_to_work = int{a.gid->bits == near.control_address} + int{b.gid->bits == far.control_address};
   const int likeness = is_infiniband ? 0 : common_prefix_bits(a.gid->bits, b.gid->bits);
+  // That TCP reaches the far address from another interface says nothing of this one, unless the two are neighbours.
+  const bool are_neighbours = likeness >= (a.gid->bits.is_ipv4() ? 96 + 24 : 64);
+  const bool is_near_end = near.control_address.value_or(a.gid->bits) == a.gid->bits;
+  const int known_to_work = b.gid->bits == far.control_address ? 2 * int{is_near_end} + int{are_neighbours} : 0;
   return std::tuple(is_infiniband, a.gid->type, known_to_work, !a.gid->bits.is_link_local(), a.gid->bits.is_ipv4(),
                     slower_rate(*a.port, *b.port), a.port->name == b.port->name, likeness);
 }

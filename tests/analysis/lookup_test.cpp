@@ -26,6 +26,11 @@ TEST(LookUp, TakesHostsNamesGuidsAndLids) {
   EXPECT_THAT(look_up(fabric, "6"), ElementsAre(4));
   EXPECT_THAT(look_up(fabric, "2"), ElementsAre(4));
   EXPECT_THAT(look_up(fabric, "lid 2"), ElementsAre(1));
+  for (const char* port : {"ib-sw-01:3", "ib-sw-01 Port 3"}) EXPECT_THAT(look_up(fabric, port), ElementsAre(0));
+  EXPECT_THAT(test::message_of<InputError>([&] { look_up_or_throw(fabric, "ib-sw-01:99"); }),
+              testing::HasSubstr("has no port 99"));
+  fabric.nodes[0].description = "MF0;core1:MCS8500/L02/U1";
+  for (const char* name : {"core1", "core1/L02"}) EXPECT_THAT(look_up(fabric, name), ElementsAre(0));
   EXPECT_THAT(test::message_of<InputError>([&] { look_up_or_throw(fabric, "node0"); }),
               testing::HasSubstr("node01.site.org, node011"));
 }

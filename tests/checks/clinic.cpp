@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/lookup.hpp"
 #include "checks/scope.hpp"
 #include "model/routes.hpp"
 #include "support/fabric_builder.hpp"
@@ -94,7 +95,7 @@ void Clinic::set_route(std::string_view of_switch, std::string_view to, PortNumb
 
 std::vector<std::string> Clinic::findings(std::vector<std::string> hosts) {
   Fabric fabric = rig.walk();
-  question.selector.hosts = resolve_lids(fabric, std::move(hosts));
+  question.selector.hosts = resolve_hosts(fabric, std::move(hosts));
   const std::optional<Fabric> first = survey_for_checks(rig.scheduler, fabric, question, std::chrono::seconds(1));
   diagnosis = diagnose(fabric, first ? &*first : nullptr, question);
   return lines_of(diagnosis);

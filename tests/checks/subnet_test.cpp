@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "checks/clinic.hpp"
-#include "model/routes.hpp"
+#include "model/partition.hpp"
 #include "sim/clusters.hpp"
 
 namespace fabric_inspect::test {

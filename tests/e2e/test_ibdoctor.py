@@ -219,3 +219,25 @@ def test_a_real_cluster_gets_a_true_and_short_report(name):
 
 def test_a_dump_that_was_cut_short_is_not_clean():
     assert judge("--from", real_file("topologies/superbench.topo"))["verdict"] == "unknown"
+
+
+def test_a_trail_that_leaves_the_jobs_links_names_no_root():
+    [finding] = judge("--demo", "--hosts", "gpu01,gpu20,store01", "--only", "congestion")["findings"][:1]
+    assert "waits for a port beyond" in finding["summary"]
+
+
+def test_what_the_tools_print_can_be_given_back(case, tmp_path):
+    def hosts_judged(given):
+        return run("ibdoctor", "--from", case[0], "--hosts", given)
+
+    assert "at gpu12" in hosts_judged("0x0002c90300008000").out
+    for given, cause in [("rail2", "which is no host"), ("gpu12 mlx5_2 port 1", "not ports")]:
+        assert hosts_judged(given).code == 2 and cause in hosts_judged(given).err
+    (tmp_path / "known").write_text("link-errors rail2:12\n")
+    assert judge("--from", case[0], "--ignore", tmp_path / "known")["accepted"] == 1
+    assert judge("--from", case[0], "--expect", "400G") == judge("--from", case[0], "--expect", "4xNDR")
+
+
+def test_since_says_when_its_file_has_no_counters():
+    plain = run("ibwalk", "--demo=4", "--json").out
+    assert "holds no counters" in run("ibdoctor", "--demo=4", "--since", "-", stdin=plain).err

@@ -221,6 +221,33 @@ def test_without_a_fabric_the_text_file_keeps_no_old_counters(tmp_path):
         assert (result.code, result.out, result.err.count("\n")) == (3, "", 1)
 
 
+def test_hosts_that_are_gone_leave_no_old_counters_either(tmp_path):
+    path = tmp_path / "infiniband.prom"
+    run("ibmetrics", "--demo=8", "--once", "-o", path)
+    assert run("ibmetrics", "--demo=8", "--hosts", "node00009", "--once", "-o", path).code == 2
+    assert accepted(path.read_text()).values("exporter_fabric_up") == [0]
+
+
+def test_a_saved_fabric_is_exported_once_and_never_served():
+    saved = run("ibwalk", "--demo=8", "--all", "--json").out
+    metrics = accepted(run("ibmetrics", "--from", "-", "--once", stdin=saved).out)
+    assert len(metrics.values("hca_port_symbol_error_total")) == len(metrics.values("hca_hardware_info")) == 8
+    dump = run("ibmetrics", "--from", "-", "--once", stdin=run("ibwalk", "--demo=8", "--format", "ibnetdiscover").out)
+    metrics = accepted(dump.out)
+    assert (dump.code, len(metrics.values("hca_uplink_info")), metrics.values("hca_port_symbol_error_total")) == (
+        4,
+        8,
+        [],
+    )
+    assert run("ibmetrics", "--from", "-", "--listen", "127.0.0.1:0", stdin=saved).code == 2
+
+
+def test_the_log_tells_of_switches_that_are_cut_off(fabric):
+    with serving("-d", 0.1, "-t", 50, on=fabric) as exporter:
+        fabric.console(f"Unlink {switch_id(27)}")
+        eventually(lambda: "9 switches are connected now, and 10 before" in exporter.log.read_text())
+
+
 def test_a_closed_pipe_ends_it_quietly():
     result = run("bash", "-o", "pipefail", "-c", "ibmetrics --demo --once | head -n 1")
     assert (result.code, result.out[:6], result.err) == (0, "# HELP", "")

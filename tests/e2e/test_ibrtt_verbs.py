@@ -1,6 +1,7 @@
 """ibrtt on real verbs: the kernel's Soft-RoCE, in a guest. The cases are in ibrtt-in-guest. None asserts a timing."""
 
 import itertools
+import json
 import platform
 import re
 from pathlib import Path
@@ -157,6 +158,11 @@ def test_matrix_names_a_rank_that_dies_and_the_others_still_report(case):
     assert [(each["cause"], each["rank"]) for each in report["findings"]] == [("died", 1)]
     assert sorted(sorted((each["rank"], each["peer"]["rank"])) for each in report["pairs"]) == [[0, 2], [0, 3], [2, 3]]
     assert (case("survivor").code, case("survivor").out) == (0, "")
+
+
+def test_mpirun_lets_the_others_report_when_a_shell_ends_for_the_rank_that_died(case):
+    findings = json.JSONDecoder().raw_decode(case("killed_under_mpirun").out)[0]["findings"]
+    assert [(each["cause"], each["rank"]) for each in findings] == [("died", 1)]
 
 
 def test_matrix_blames_the_adapter_that_is_cut_off_and_not_its_partners(case):

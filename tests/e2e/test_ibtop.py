@@ -267,3 +267,13 @@ def test_wrong_usage_is_named(options, cause):
     result = run("ibtop", *options)
     assert (result.code, result.out) == (2, "")
     assert cause in result.err
+
+
+def test_a_saved_fabric_gives_one_frame_with_totals_and_no_rates():
+    saved = run("ibwalk", "--demo", "--counters", "--json").out
+    errors = run("ibtop", "--from", "-", "--view", "errors", stdin=saved)
+    assert errors.code == 0 and re.search(r"rail2:12 +gpu12 mlx5_2 +SymbolErrorCounter", errors.out)
+    frame = validated(run("ibtop", "--from", "-", "--json", stdin=saved).json())
+    assert {port["tx_bytes_per_second"] for port in frame["ports"]} == {None}
+    dump = run("ibtop", "--from", "-", "--json", stdin=run("ibwalk", "--demo=4", "--format", "ibnetdiscover").out)
+    assert dump.code == 4 and [port["cause"] for port in validated(dump.json())["ports"]] == ["not_in_file"] * 8

@@ -100,8 +100,24 @@ def test_explains_a_device_that_may_not_be_opened(broken, tmp_path):
     assert result.code == 3 and "no permission to open /dev/infiniband/umad" in result.err and "as root" in result.err
 
 
-def test_show_takes_a_port_as_ibtop_writes_it():
-    assert run("ibwalk", "--demo", "show", "rail2:12").out == run("ibwalk", "--demo", "show", "rail2").out != ""
+@pytest.mark.parametrize("port", ["rail2:12", "rail2 port 12", "gpu12 mlx5_2"])
+def test_show_gives_the_counters_of_both_ends_of_a_link(port):
+    shown = run("ibwalk", "--demo", "--counters", "show", port).out
+    [(here, there)] = re.findall(r"SymbolErrorCounter +([\d,]+) +([\d,]+)", shown)
+    assert (here == "0", there == "0") == (port.startswith("gpu"), port.startswith("rail"))
+    assert "PortXmitWait" in shown and "gpu11" not in shown
+
+
+def test_says_when_a_file_lacks_the_readings_that_were_asked_for():
+    plain, full = (run("ibwalk", "--demo=4", "--json", *more).out for more in ([], ["--all"]))
+    lacking = run("ibwalk", "--from", "-", "--counters", "--firmware", "nodes", stdin=plain)
+    assert lacking.code == 4 and "nothing for --firmware --counters" in lacking.err
+    assert run("ibwalk", "--from", "-", "--all", "nodes", stdin=full).code == 0
+
+
+def test_a_summary_is_not_written_under_an_exports_name(tmp_path):
+    result = run("ibwalk", "--demo=4", "-o", tmp_path / "map.html")
+    assert (result.code, list(tmp_path.iterdir())) == (2, []) and "--format html" in result.err
 
 
 def test_explains_a_wrong_adapter(broken):
@@ -154,7 +170,12 @@ def test_a_snapshot_gives_the_same_outputs_offline(demo):
     assert run("ibwalk", "--from", "-", "--json", stdin=path.read_text()).out == path.read_text()
     for command in (["nodes"], ["links"], ["show", "gpu19"], ["show", "lid", "2"]):
         live = run("ibwalk", "--demo", "--firmware", "--counters", *command)
-        assert live.out == run("ibwalk", "--from", path, *command).out != ""
+        # The demo's traffic differs from run to run.
+        shown, saved = (
+            re.sub(r".*(Data|Pkts|Wait|Corrected).*", "", each.out)
+            for each in (live, run("ibwalk", "--from", path, *command))
+        )
+        assert shown.split() == saved.split() != []
         assert "simulated" in live.err
 
 

@@ -5,6 +5,7 @@
 #include "formats/changes.hpp"
 #include "formats/diagnosis_json.hpp"
 #include "formats/doctor_case.hpp"
+#include "formats/host_reports.hpp"
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
 #include "source/saved_fabric.hpp"

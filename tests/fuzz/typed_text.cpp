@@ -4,6 +4,7 @@
 
 #include "analysis/lookup.hpp"
 #include "analysis/targets.hpp"
+#include "base/listener.hpp"
 #include "base/text.hpp"
 #include "checks/fabric_checks.hpp"
 #include "common/command_line.hpp"
@@ -11,11 +12,10 @@
 #include "formats/name_map.hpp"
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
-#include "http/listener.hpp"
 #include "jobs/host_list.hpp"
 #include "jobs/slurm.hpp"
 #include "metrics/families.hpp"
-#include "rtt/payload.hpp"
+#include "rtt/sizes.hpp"
 #include "tui/local_time.hpp"
 
 namespace fabric_inspect::fuzz {
@@ -91,7 +91,7 @@ void arguments(std::string_view input) {
   read_values(text);
   allowing_refusal([&] { from_seconds(cli::parse_seconds(text, 0, 1e6)); });
   allowing_refusal([&] { cli::parse_whole_number(text, 1, 65'535); });
-  allowing_refusal([&] { http::parse_endpoint(text); });
+  allowing_refusal([&] { parse_endpoint(text); });
   allowing_refusal([&] { metrics::parse_counter_choice(text); });
   allowing_refusal([&] { rtt::parse_sizes(text); });
   allowing_refusal([&] { parse_check_names(text); });

@@ -65,7 +65,6 @@ TEST(Machine, PlacesEachAdapter) {
 
 TEST(Machine, FindsTheNearestGpusAndIgnoresTheManagementControllers) {
   const Machine machine = machine_from(two_socket_xml());
-  EXPECT_EQ(machine.gpus.size(), 2U);
   ASSERT_EQ(machine.find_adapter("mlx5_10")->nearest_gpus.size(), 1U);
   EXPECT_EQ(machine.find_adapter("mlx5_10")->nearest_gpus[0].pci_address, "0000:02:00.0");
   EXPECT_EQ(machine.find_adapter("mlx5_10")->gpu_nearness, Nearness::pcie_switch);

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/error.hpp"
-#include "http/listener.hpp"
+#include "base/listener.hpp"
 #include "support/property.hpp"
 #include "support/thrown.hpp"
 

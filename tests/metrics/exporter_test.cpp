@@ -61,6 +61,21 @@ TEST(Exporter, GivesEachCabledPortOneUplinkWithTheLabelsOfItsCounters) {
   EXPECT_THAT(scrape.labels("hca_info", R"(hca="node1 mlx5_0",lid="2"})"), SizeIs(1));
 }
 
+TEST(Exporter, VouchesForNoLinkBehindASilentSwitch) {
+  ExporterRig rig(finished());
+  rig.scrape();
+  rig.subnet.behaviour(kLeaf2).is_silent = true;
+  rig.subnet.take_down({kNode2, 1});
+  const Scrape blind = rig.scrape(kAMinute);
+  for (const char* name : {"port_link_up", "port_link_info", "uplink_info"}) {
+    EXPECT_THAT(blind.values(std::string("hca_") + name, rig.at({kNode2, 1})), IsEmpty()) << name;
+    EXPECT_THAT(blind.values(std::string("switch_") + name, rig.at({kLeaf2, 1})), IsEmpty()) << name;
+    EXPECT_THAT(blind.values(std::string("switch_") + name, rig.at({kLeaf1, 21})), ElementsAre(1)) << name;
+  }
+  rig.subnet.behaviour(kLeaf2).is_silent = false;
+  EXPECT_THAT(rig.scrape(2 * kAMinute).values("hca_port_link_up", rig.at({kNode2, 1})), ElementsAre(0));
+}
+
 TEST(Exporter, LetsNoDescriptionEndItsLabelOrItsLine) {
   Fabric fabric = finished();
   fabric.nodes[kNode1].description = "a\"} 1\nup{b=\"\\";

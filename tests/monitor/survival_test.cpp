@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
-#include "model/routes.hpp"
+#include "model/partition.hpp"
 #include "monitor/watch_rig.hpp"
 #include "sim/clusters.hpp"
 #include "support/thrown.hpp"

@@ -24,7 +24,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
-#include "model/routes.hpp"
+#include "model/partition.hpp"
 #include "sim/demo.hpp"
 #include "sim/host.hpp"
 #include "source/saved_fabric.hpp"

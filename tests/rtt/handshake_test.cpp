@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "base/listener.hpp"
 #include "rtt/socket.hpp"
 #include "support/thrown.hpp"
 
@@ -16,7 +17,7 @@ using ::testing::HasSubstr;
 
 struct Handshake : ::testing::Test {
   void open_lobby(Duration patience = 60s, std::size_t seats = 8) {
-    Descriptor listener = listen_on("127.0.0.1", 0);
+    Descriptor listener = listen_at({"127.0.0.1", 0}).socket;
     port = near_address(listener)->port;
     lobby.emplace(std::move(listener), Credentials{Service::serve, "open sesame"}, patience, seats,
                   [this](const std::string& line) { log.push_back(line); });

@@ -76,6 +76,12 @@ TEST(Rails, TakeInAHostThatNamesItsAdaptersDifferently) {
               ElementsAre("axa", "byb"));
 }
 
+TEST(Rails, LetNoOtherPortCoverForOneThatIsDown) {
+  std::vector members{member_with({"a"}), member_with({"a"}), member_with({"a", "storage"})};
+  members[2].ports[0].is_active = false;
+  EXPECT_THAT(rails_as_text(members), ElementsAre("aa-", "--storage"));
+}
+
 TEST(Rails, NeverMixLinkLayersOrHoldAnInactivePort) {
   std::vector members(4, member_with({"a"}));
   members[1].ports[0].link_layer = LinkLayer::ethernet;
@@ -123,6 +129,7 @@ TEST(Schedule, RepeatsDisjointPairsSideBySide) {
   const Pair c{{2, 0}, {3, 0}};
   const Pair d{{3, 1}, {0, 1}};
   EXPECT_THAT(schedule({a, b, c, d}), ElementsAre(ElementsAre(a, c), ElementsAre(b, d)));
+  EXPECT_THAT(schedule({a, c}, 64), ElementsAre(ElementsAre(a), ElementsAre(c)));
 }
 
 }  // namespace fabric_inspect::rtt

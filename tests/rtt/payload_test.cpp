@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "rtt/sizes.hpp"
 #include "support/thrown.hpp"
 #include "verbs/failure.hpp"
 

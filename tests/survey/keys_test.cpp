@@ -183,7 +183,17 @@ TEST_F(KeyFile, IsReadAgainWhenItChangesAndOutlastsABadCopy) {
   EXPECT_EQ(files.current(), first);
   write("0x1");
   EXPECT_EQ(key_in(files), mad::Key{0xA});
+  EXPECT_THAT(files.take_problem().value_or(""), HasSubstr("guid2mkey, line 1"));
+  EXPECT_EQ(key_in(files), mad::Key{0xA});
+  EXPECT_EQ(files.take_problem(), std::nullopt);
   write("0x1 0xb");
+  EXPECT_EQ(key_in(files), mad::Key{0xB});
+
+  std::filesystem::last_write_time(folder.write("guid2pmkey", "0x1 0x2"), {});
+  write("");
+  EXPECT_EQ(key_in(files), mad::Key{0xB});
+  EXPECT_THAT(files.take_problem().value_or(""), HasSubstr("has lost the keys"));
+  folder.write("guid2mkey", "0x1 0xc");  // the start of 0xcafe
   EXPECT_EQ(key_in(files), mad::Key{0xB});
 }
 

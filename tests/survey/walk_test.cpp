@@ -19,6 +19,7 @@ void expect_exact_walk(const Fabric& truth) { EXPECT_EQ(inventory_of(SimRig(trut
 
 std::vector<std::string> gaps_of(const Fabric& fabric) {
   std::vector<std::string> gaps;
+  gaps.reserve(fabric.gaps.size());
   for (const Gap& gap : fabric.gaps) gaps.push_back(fmt::format("{}: {}", fabric.label(*gap.at), word(gap.cause)));
   return gaps;
 }

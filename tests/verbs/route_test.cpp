@@ -74,6 +74,8 @@ TEST_F(RouteChoice, FindsTheRocePortOfTheSameNetwork) {
   EXPECT_EQ(choose().far.port.device, "c");
   far.control_address = test::ipv4_gid(0xc6336402);
   EXPECT_EQ(choose().far.port.device, "b");
+  near.control_address = test::ipv4_gid(0xc6336401);  // of an adapter that -C leaves out
+  EXPECT_EQ(choose().far.port.device, "c");
 }
 
 TEST_F(RouteChoice, FindsAPartitionAtEachEndsOwnIndex) {

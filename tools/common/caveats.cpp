@@ -20,7 +20,7 @@ std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
   std::map<Cause, Tally> counters, firmware, tables;
   for (const Node& node : fabric.nodes) {
     const auto count = [&](std::map<Cause, Tally>& tallies, Cause cause) {
-      if (cause != Cause::unsupported && tallies[cause].count++ == 0) tallies[cause].first = node.label();
+      if (is_lack(cause) && tallies[cause].count++ == 0) tallies[cause].first = node.label();
     };
     if (node.firmware_missing) count(firmware, node.firmware_missing->cause);
     if (node.routes_missing) count(tables, *node.routes_missing);
@@ -47,13 +47,16 @@ std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
   return sentences;
 }
 
-Exit warn_if_partial(const Fabric& fabric) {
-  constexpr std::size_t most_gaps = 5;
-  for (std::size_t i = 0; i < std::min(fabric.gaps.size(), most_gaps); ++i)
-    warn("gap: " + describe(fabric, fabric.gaps[i]));
-  if (fabric.gaps.size() > most_gaps) {
-    warn(fmt::format("and {}; 'ibwalk gaps' lists them all", counted(fabric.gaps.size() - most_gaps, "more gap")));
+void warn_of_gaps(const Fabric& fabric, const std::vector<Gap>& gaps) {
+  constexpr std::size_t most = 5;
+  for (std::size_t i = 0; i < std::min(gaps.size(), most); ++i) warn("gap: " + describe(fabric, gaps[i]));
+  if (gaps.size() > most) {
+    warn(fmt::format("and {}; 'ibwalk gaps' lists them all", counted(gaps.size() - most, "more gap")));
   }
+}
+
+Exit warn_if_partial(const Fabric& fabric) {
+  warn_of_gaps(fabric, fabric.gaps);
   for (const std::string& sentence : describe_missing_readings(fabric)) warn(sentence);
   return fabric.is_complete() ? Exit::clean : Exit::partial;
 }

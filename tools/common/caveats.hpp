@@ -12,7 +12,10 @@ namespace fabric_inspect::cli {
 /// On standard error, where the output itself has no room to say that the fabric is simulated.
 void warn_if_simulated(const Fabric& fabric);
 
-/// The first few gaps and the readings that are missing, on standard error. Gives `partial` or `clean`.
+/// The first few, on standard error.
+void warn_of_gaps(const Fabric& fabric, const std::vector<Gap>& gaps);
+
+/// The same, and the readings that are missing. Gives `partial` or `clean`.
 Exit warn_if_partial(const Fabric& fabric);
 
 /// A sentence for each cause of missing counters or firmware.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/file.hpp"
+#include "formats/plan_cells.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -19,8 +20,8 @@ Parser check_names(std::vector<std::string>& into) {
 
 void add_check_options(Command& command, CheckOptions& into) {
   const Parser expect = [&into](const std::string& given) {
-    into.expected_rate = parse_link_rate(given);
-    if (!into.expected_rate) throw InputError("'" + given + "' is not a rate such as 4xNDR or 2xHDR");
+    into.expected_rate = parse_rate_cell(given);
+    if (!into.expected_rate) throw InputError("'" + given + "' is not a rate such as 4xNDR, HDR100 or 400G");
   };
   command.option("--expect", "RATE", expect, "A slower link is an error: 4xNDR");
   command.option("--only", "CHECKS", check_names(into.only), "Run only these checks").repeatable();

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "jobs/host_list.hpp"
-#include "mad/partition_choice.hpp"
+#include "model/partition.hpp"
 #include "sim/clusters.hpp"
 
 namespace fabric_inspect::cli {
@@ -20,21 +20,20 @@ Parser host_lists(std::vector<std::string>& into) {
   };
 }
 
-Parser partition_key(std::optional<PartitionKey>& into) {
-  return [&into](const std::string& given) {
-    into = mad::parse_partition_key(given);
-    if (!into) throw InputError("'" + given + "' is not a partition's key", "write it in hexadecimal, as in 0x8001");
-  };
-}
-
 }  // namespace
 
-void add_source_options(Command& command, SourceOptions& into, SavedFabrics saved) {
+PartitionKey parse_pkey_option(const std::string& given) {
+  if (const auto key = parse_partition_key(given)) return *key;
+  throw InputError("'" + given + "' is not a partition's key", "write it in hexadecimal, as in 0x8001");
+}
+
+Option add_source_options(Command& command, SourceOptions& into) {
   const std::string heading = "Fabric";
   const Parser demo_hosts = [&into](const std::string& given) {
     into.demo = true;
     if (!given.empty()) number(into.demo_hosts, 2, sim::kMostFatTreeHosts)(given);
   };
+  const Parser partition = [&into](const std::string& given) { into.partition = parse_pkey_option(given); };
   const Parser timeout = [&into](const std::string& given) {
     into.limits.patience.timeout = std::chrono::milliseconds(parse_whole_number(given, 1, 60'000));
   };
@@ -44,12 +43,10 @@ void add_source_options(Command& command, SourceOptions& into, SavedFabrics save
   Option adapter = command.option("-C,--ca", "NAME", text(into.port.adapter), "The local adapter").group(heading);
   Option port = command.option("-P,--port", "N", number(into.port.port, 0, 254), "Its port").group(heading);
   demo.excludes(adapter).excludes(port);
-  if (saved == SavedFabrics::accepted) {
-    Option from =
-        command.option("--from", "FILE", text(into.from), "A snapshot or ibnetdiscover dump; - is standard input")
-            .group(heading);
-    from.excludes(demo).excludes(adapter).excludes(port);
-  }
+  Option from =
+      command.option("--from", "FILE", text(into.from), "A snapshot or ibnetdiscover dump; - is standard input")
+          .group(heading);
+  from.excludes(demo).excludes(adapter).excludes(port);
   command
       .option("--hosts", "LIST", host_lists(into.selector.hosts),
               "Only these, and the links between: n[01-16] or @FILE")
@@ -60,12 +57,12 @@ void add_source_options(Command& command, SourceOptions& into, SavedFabrics save
   command.option("--node-name-map", "FILE", text(into.name_map), "Names for GUIDs, as infiniband-diags takes them")
       .group(heading);
   command.option("--keys", "PATH", text(into.keys), "OpenSM's key folder, or a file with the M_Key").group(heading);
-  command.option("--pkey", "KEY", partition_key(into.partition), "The partition for counters and firmware")
-      .group(heading);
+  command.option("--pkey", "KEY", partition, "The partition for counters and firmware").group(heading);
   command.option("-t,--timeout", "MS", timeout, "How long to wait for each try (500)").group(heading);
   command.option("--retries", "N", number(into.limits.patience.retries, 0, 20), "Further tries (2)").group("");
   command.option("--smp-window", "N", number(into.limits.smp_window, 1, 256), "Most SMPs in flight (16)").group("");
   command.option("--gmp-window", "N", number(into.limits.gmp_window, 1, 1024), "Most GMPs in flight (128)").group("");
+  return from;
 }
 
 }  // namespace fabric_inspect::cli

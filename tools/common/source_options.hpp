@@ -6,9 +6,10 @@
 
 namespace fabric_inspect::cli {
 
-/// A monitor has no use for --from.
-enum class SavedFabrics : bool { refused, accepted };
+/// For ibrtt too. Throws InputError.
+PartitionKey parse_pkey_option(const std::string& given);
 
-void add_source_options(Command& command, SourceOptions& into, SavedFabrics saved = SavedFabrics::accepted);
+/// Returns --from.
+Option add_source_options(Command& command, SourceOptions& into);
 
 }  // namespace fabric_inspect::cli

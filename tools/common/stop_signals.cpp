@@ -15,10 +15,15 @@
 namespace fabric_inspect::cli {
 namespace {
 
-std::atomic<bool> stop_was_requested = false;
+std::atomic<int> stop_signal = 0;
 
-void request_stop(int) {
-  if (!stop_was_requested.exchange(true)) ::alarm(5);
+void request_stop(int number) {
+  if (stop_signal.exchange(number) == 0) ::alarm(5);
+}
+
+void end_by_stop_signal(int) {
+  std::signal(stop_signal, SIG_DFL);
+  std::raise(stop_signal);
 }
 
 }  // namespace
@@ -27,12 +32,13 @@ void catch_stop_signals() {
   for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGHUP}) {
     if (std::signal(number, request_stop) == SIG_IGN) std::signal(number, SIG_IGN);
   }
+  std::signal(SIGALRM, end_by_stop_signal);
   std::signal(SIGPIPE, SIG_IGN);
   // A file that reaches its size limit is then an error with a message.
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-bool is_stop_requested() { return stop_was_requested; }
+bool is_stop_requested() { return stop_signal != 0; }
 
 bool flush_to_reader(std::ostream& out) {
   if (out.flush()) return true;

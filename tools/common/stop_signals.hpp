@@ -6,7 +6,8 @@
 namespace fabric_inspect::cli {
 
 /// From now on SIGINT, SIGTERM, SIGQUIT and SIGHUP only ask to stop, unless they were ignored, as under nohup. A
-/// program that is still there five seconds later, say on a pipe that nobody reads, is ended. SIGPIPE is ignored.
+/// program that is still there five seconds later, say on a pipe that nobody reads, dies of that signal. SIGPIPE is
+/// ignored.
 void catch_stop_signals();
 
 bool is_stop_requested();

@@ -1,12 +1,15 @@
 #include "ibdoctor/case.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "analysis/lookup.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "checks/counter_evidence.hpp"
-#include "checks/scope.hpp"
 #include "common/progress.hpp"
+#include "common/run.hpp"
 #include "source/saved_fabric.hpp"
 #include "survey/checkup.hpp"
 
@@ -66,9 +69,14 @@ DoctorCase gather_case(const DoctorOptions& options) {
   if (since) check_is_earlier(*since, found.fabric, *options.since);
   FabricQuestion question = merged(asked, found.question.value_or(FabricQuestion{}));
   if (found.question && !options.ignore_file) question.rules.ignore = found.question->rules.ignore;
-  question.selector.hosts = resolve_lids(found.fabric, std::move(question.selector.hosts));
+  question.selector.hosts = resolve_hosts(found.fabric, std::move(question.selector.hosts));
 
   const bool is_since_enough = since && has_counters(*since);
+  if (since && !is_since_enough) {
+    warn(fmt::format(
+        "--since: {} holds no counters, so errors since then are unknown; 'ibwalk --counters --json' keeps them",
+        input_name(*options.since)));
+  }
   if (mad::Scheduler* scheduler = source.scheduler()) {
     const Duration watch = from_seconds(is_since_enough ? 0 : options.watch_seconds.value_or(1));
     found.earlier = survey_for_checks(*scheduler, found.fabric, question, watch, progress.callback());

@@ -11,6 +11,7 @@
 #include "checks/host_checks.hpp"
 #include "common/run.hpp"
 #include "formats/diagnosis_json.hpp"
+#include "formats/host_reports.hpp"
 #include "ibdoctor/case.hpp"
 #include "ibdoctor/report.hpp"
 

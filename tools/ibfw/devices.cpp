@@ -54,12 +54,4 @@ Devices survey_devices(Source& source, const FirmwareOptions& options) {
   return devices;
 }
 
-void warn_of_gaps(const Fabric& fabric, const std::vector<Gap>& gaps) {
-  constexpr std::size_t most = 5;
-  for (std::size_t i = 0; i < std::min(gaps.size(), most); ++i) warn("gap: " + describe(fabric, gaps[i]));
-  if (gaps.size() > most) {
-    warn(fmt::format("and {}; 'ibwalk gaps' lists them all", counted(gaps.size() - most, "more gap")));
-  }
-}
-
 }  // namespace fabric_inspect::cli

@@ -16,7 +16,4 @@ struct Devices {
 /// Asks only the chosen for their firmware.
 Devices survey_devices(Source& source, const FirmwareOptions& options);
 
-/// The gaps, on standard error.
-void warn_of_gaps(const Fabric& fabric, const std::vector<Gap>& gaps);
-
 }  // namespace fabric_inspect::cli

@@ -36,7 +36,7 @@ Devices local_devices(const FirmwareOptions& options) {
   return devices;
 }
 
-bool is_unanswered(const Node& node) { return !node.firmware && why_no_firmware(node).cause != Cause::unsupported; }
+bool is_unanswered(const Node& node) { return !node.firmware && is_lack(why_no_firmware(node).cause); }
 
 std::optional<std::string> uptime_of(const Node& node) {
   const auto seconds = node.firmware ? node.firmware->uptime_seconds : std::nullopt;

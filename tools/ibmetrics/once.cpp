@@ -8,20 +8,33 @@
 #include "metrics/readings.hpp"
 #include "metrics/status.hpp"
 #include "monitor/fabric_sampler.hpp"
+#include "monitor/saved_sweep.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
 
-/// A fabric that is out of reach gives a sweep with an outage.
-std::shared_ptr<const Sweep> take_one_sweep(const Watch& watch) {
-  try {
-    ProgressLine progress;
-    const std::unique_ptr<Sampler> sampler = fabric_sampler(watch, system_clock());
-    sampler->start({}, progress.callback());
-    return sampler->sweep(std::chrono::hours(1), {});
-  } catch (const AccessError& error) {
-    return std::make_shared<Sweep>(Sweep{.time = system_clock().wall(), .outage = error.what()});
-  }
+struct Reading {
+  std::shared_ptr<const Sweep> sweep;
+  std::optional<std::string> other_fabrics;
+  Exit failure = Exit::cannot_inspect;  // where the sweep has an outage
+};
+
+Reading take_one_sweep(const MetricsOptions& options) {
+  Source source(options.source);
+  if (options.source.from) return {saved_sweep(source.read({}), options.source.selector, system_clock().wall())};
+  ProgressLine progress;
+  const std::unique_ptr<Sampler> sampler = fabric_sampler(watch_for(source, options), system_clock());
+  sampler->start({}, progress.callback());
+  const std::shared_ptr<const Sweep> sweep = sampler->sweep(std::chrono::hours(1), {});
+  return {sweep, source.note_on_other_fabrics(sweep->topology->fabric)};
+}
+
+/// Whatever keeps the sweep from being taken is its outage.
+Reading try_one_sweep(const MetricsOptions& options) try {
+  return take_one_sweep(options);
+} catch (const Error& error) {
+  return {.sweep = std::make_shared<Sweep>(Sweep{.time = system_clock().wall(), .outage = error.what()}),
+          .failure = dynamic_cast<const AccessError*>(&error) != nullptr ? Exit::cannot_inspect : Exit::bad_input};
 }
 
 }  // namespace
@@ -29,13 +42,14 @@ std::shared_ptr<const Sweep> take_one_sweep(const Watch& watch) {
 Exit export_once(const MetricsOptions& options) {
   if (options.output) check_replaceable(*options.output);
   metrics::Exporter exporter = exporter_of(options);
-  Source source(options.source);
-  const Watch watch = watch_for(source, options);
-  const std::shared_ptr<const Sweep> sweep = take_one_sweep(watch);
+  const Reading reading = try_one_sweep(options);
+  const std::shared_ptr<const Sweep>& sweep = reading.sweep;
+  const Provenance wanted = options.source.demo ? Provenance::demo : Provenance::live;
+  const Provenance source = sweep->topology ? sweep->topology->fabric.source : wanted;
   const auto write_to = [&](metrics::Exposition::Sink sink) {
     metrics::Exposition out(std::move(sink));
     exporter.write(out, sweep);
-    write_status(out, {.version = FABRIC_INSPECT_VERSION, .source = watch.source, .outage = sweep->outage});
+    write_status(out, {.version = FABRIC_INSPECT_VERSION, .source = source, .outage = sweep->outage});
     out.flush();
   };
 
@@ -52,9 +66,9 @@ Exit export_once(const MetricsOptions& options) {
     });
     if (!has_reader) return is_stop_requested() ? Exit::partial : Exit::clean;
   }
-  if (sweep->outage) return Exit::cannot_inspect;
+  if (sweep->outage) return reading.failure;
   warn_if_simulated(sweep->topology->fabric);
-  if (const auto note = source.note_on_other_fabrics(sweep->topology->fabric)) warn(*note);
+  if (reading.other_fabrics) warn(*reading.other_fabrics);
   // Firmware that is unknown gets its warning, but leaves the sweep complete.
   warn_if_partial(sweep->is_complete() ? sweep->topology->fabric : metrics::fabric_with_readings(*sweep));
   return sweep->is_complete() ? Exit::clean : Exit::partial;

@@ -8,7 +8,7 @@ std::optional<MetricsOptions> parse_metrics_options(int argc, char** argv) {
   MetricsOptions options;
   double delay_seconds = 15;
   std::string counters_so_far;
-  const Parser listen = [&](const std::string& given) { options.listen = http::parse_endpoint(given); };
+  const Parser listen = [&](const std::string& given) { options.listen = parse_endpoint(given); };
   const Parser counters = [&](const std::string& given) {
     options.style.counters = metrics::parse_counter_choice(counters_so_far += ',' + given);
   };
@@ -27,7 +27,7 @@ std::optional<MetricsOptions> parse_metrics_options(int argc, char** argv) {
       .excludes(once)
       .group("");
   add_check_options(line, options.checks);
-  add_source_options(line, options.source, SavedFabrics::refused);
+  add_source_options(line, options.source).needs(once);
   line.examples({"ibmetrics --listen :9315 --counters data,errors,wait",
                  "ibmetrics --once -o /var/lib/prometheus/node-exporter/infiniband.prom", "ibmetrics --demo --once"});
   if (!line.parse(argc, argv)) return std::nullopt;

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "base/listener.hpp"
 #include "common/check_options.hpp"
-#include "http/listener.hpp"
 #include "metrics/exporter.hpp"
 #include "monitor/watch.hpp"
 #include "source/source.hpp"
@@ -17,7 +17,7 @@ struct MetricsOptions {
   metrics::Style style;
   std::optional<std::string> output;
   bool skips_firmware = false;
-  http::Endpoint listen{"127.0.0.1", 9315};
+  Endpoint listen{"127.0.0.1", 9315};
   double client_timeout_seconds = 30;
 };
 

@@ -36,8 +36,13 @@ Exit serve(const MetricsOptions& options) {
     const std::lock_guard lock(choice_of_port);
     return source.connect();
   };
+  watch.keys = [&] {
+    auto keys = source.keys();
+    if (const auto problem = source.take_key_problem()) warn("the last keys stay in use: " + *problem);
+    return keys;
+  };
 
-  const http::Listener listener = http::listen_at(options.listen);
+  const Listener listener = listen_at(options.listen);
   metrics::Site site(system_clock());
   std::optional<http::Server> server;
   // Early scrapers wait in the socket's queue for a first sweep that is quick, rather than being turned away.

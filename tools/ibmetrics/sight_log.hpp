@@ -14,6 +14,9 @@ class SightLog {
   void note(const Sweep& sweep);
 
  private:
+  void note_switches(const Fabric& fabric);
+
+  std::optional<std::size_t> switches_;
   std::optional<std::string> outage_;
   std::set<Cause> causes_;  // that have been told since the fabric was last whole
   bool has_told_of_firmware_ = false;

@@ -11,6 +11,7 @@
 #include "rtt/client.hpp"
 #include "rtt/matrix.hpp"
 #include "rtt/server.hpp"
+#include "verbs/devices.hpp"
 
 namespace fabric_inspect::rtt {
 namespace {
@@ -86,6 +87,9 @@ Exit show_topology(const Options& options) {
 }
 
 Exit run_mode(const Options& options) {
+  // A rank tells its trouble to rank 0 instead.
+  if (options.route.near.device && options.mode != Mode::matrix) verbs::check_opens(*options.route.near.device);
+  if (options.route.far.device && options.mode == Mode::loopback) verbs::check_opens(*options.route.far.device);
   switch (options.mode) {
     case Mode::client: return report_pair(options, measure_host(*options.host, plan_of(options), control_of(options)));
     case Mode::loopback:

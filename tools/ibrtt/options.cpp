@@ -6,7 +6,10 @@
 #include <charconv>
 
 #include "common/command_line.hpp"
-#include "rtt/payload.hpp"
+#include "common/source_options.hpp"
+#include "model/naming.hpp"
+#include "model/partition.hpp"
+#include "rtt/sizes.hpp"
 
 namespace fabric_inspect::rtt {
 namespace {
@@ -61,13 +64,22 @@ cli::Parser factor_into(std::optional<double>& into) {
   };
 }
 
+/// Also "mlx5_0:1", as ibrtt and UCX write a port.
+cli::Parser device_into(verbs::PortWish& into) {
+  return [&into](const std::string& given) {
+    const auto [name, port] = split_port(given);
+    into.device = name;
+    if (port) into.number = *port;
+  };
+}
+
 std::vector<OptionRow> option_rows(Options& o) {
   using cli::number, cli::seconds, cli::text;
   return {
-      {"-C,--ca", "NAME", kOnAdapters, text(o.route.near.device), "The local adapter"},
+      {"-C,--ca", "NAME", kOnAdapters, device_into(o.route.near), "The local adapter"},
       {"-P,--port", "N", kOnAdapters, number(o.route.near.number, 1, 254), "Its port"},
       {"--gid-index", "N", kOnAdapters, number(o.route.near.gid_index, 0, 255)},
-      {"--peer-ca", "NAME", kOnePair, text(o.route.far.device), "The other end's adapter"},
+      {"--peer-ca", "NAME", kOnePair, device_into(o.route.far), "The other end's adapter"},
       {"--peer-port", "N", kOnePair, number(o.route.far.number, 1, 254)},
       {"--peer-gid-index", "N", kOnePair, number(o.route.far.gid_index, 0, 255)},
       {"--operation", "NAME", kMeasuring, operations_into(o.operations), "send, write or read"},
@@ -78,7 +90,8 @@ std::vector<OptionRow> option_rows(Options& o) {
       {"--mtu", "BYTES", kMeasuring, mtu_into(o.route.mtu)},
       {"--inline", "BYTES", kMeasuring, number(o.inline_bytes, 0, 4096)},
       {"--sl", "N", kMeasuring, number(o.route.service_level, 0, 15)},
-      {"--pkey", "KEY", kMeasuring, number(o.route.pkey, 1, 0xffff)},
+      {"--pkey", "KEY", kMeasuring,
+       [&o](const std::string& given) { o.route.pkey = raw(cli::parse_pkey_option(given)); }},
       {"--leader", "HOST", {Mode::matrix}, text(o.leader), "Where rank 0 runs; Slurm says so itself"},
       {"--rail", "PATTERN", {Mode::matrix}, text(o.rail), "Only adapters such as 'mlx5_[0-3]'"},
       {"--rounds", "N", {Mode::matrix}, number(o.rounds, 1, 1000), "Partners for each host"},

@@ -10,6 +10,7 @@
 #include "monitor/job_watch.hpp"
 #include "monitor/local_sampler.hpp"
 #include "monitor/replay.hpp"
+#include "monitor/saved_sweep.hpp"
 #include "sim/demo.hpp"
 
 namespace fabric_inspect::cli {
@@ -57,6 +58,17 @@ Exit watch_live(const TopOptions& options) {
   return printer.exit();
 }
 
+Exit show_saved(const TopOptions& options) {
+  Source source(options.source);
+  const Selector selector{chosen_hosts(options, source), options.source.selector.rail};
+  Frame frame{.sweep = saved_sweep(source.read({}), selector, system_clock().wall())};
+  frame.loads.resize(frame.topology().size());
+  warn("a saved fabric has one reading at most, and so no rates; --record and --replay keep many");
+  FramePrinter printer(options);
+  printer.print(std::move(frame));
+  return printer.exit();
+}
+
 std::size_t find_start(const Replay& replay, const std::optional<std::string>& at) {
   if (!at) return 0;
   const tui::TimeSpan span{replay.time_of(0), replay.time_of(replay.size() - 1)};
@@ -100,6 +112,7 @@ Exit ibtop(int argc, char** argv) {
   catch_stop_signals();
   // Left to itself, glibc keeps the room of freed sweeps in each thread's heap.
   ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  if (options->source.from) return show_saved(*options);
   return options->replay ? watch_recording(*options) : watch_live(*options);
 }
 

@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "common/source_options.hpp"
+#include "host/sysfs.hpp"
 #include "tui/terminal.hpp"
 
 namespace fabric_inspect::cli {
@@ -41,8 +42,7 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
   line.option("-n,--frames", "N", number(options.most_frames, 1, UINT32_MAX), "Stop after so many frames");
   line.flag("-b,--batch", batch, "Plain tables, as when the output is no terminal");
   const Option json_flag = line.flag("--json", json, "A frame a line, with every linked port");
-  line.option("--view", "NAMES", view_list(options.views),
-              "hosts, switches, links, errors, congestion, map, jobs, events")
+  line.option("--view", "NAMES", view_list(options.views), join({kWords<tui::View>.begin(), kWords<tui::View>.end()}))
       .suggest(kWords<tui::View>)
       .repeatable()
       .excludes(json_flag);
@@ -60,17 +60,19 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
   const Option replay =
       line.option("--replay", "FILE", text(options.replay), "A recording in place of the fabric").excludes(record);
   line.option("--at", "TIME", text(options.at), "Where to start in it: 03:10, or -10m from its end").needs(replay);
-  line.flag("--local", local, "This host's adapters, RoCE too; needs no privilege").excludes(replay);
-  line.option("--sysfs", "DIR", text(options.sysfs), "The same, from another tree than /sys").excludes(replay);
-  add_source_options(line, options.source, SavedFabrics::refused);
+  const Option local_flag =
+      line.flag("--local", local, "This host's adapters, RoCE too; needs no privilege").excludes(replay);
+  const Option sysfs =
+      line.option("--sysfs", "DIR", text(options.sysfs), "The same, from another tree than /sys").excludes(replay);
+  add_source_options(line, options.source).excludes(record).excludes(replay).excludes(local_flag).excludes(sysfs);
   line.examples({"ibtop --demo", "ibtop --job 4102", "ibtop -b -n 1 --view errors,congestion",
                  "ibtop --record night.db --keep 12h -d 5", "ibtop --replay night.db --at 03:10"});
   if (!line.parse(argc, argv)) return std::nullopt;
 
-  if (local && !options.sysfs) options.sysfs = "/sys";
+  if (local && !options.sysfs) options.sysfs = kSysfsRoot;
   if (options.views.empty()) options.views.push_back(tui::View::hosts);
   if (bytes) options.unit = tui::Unit::bytes;
-  if (batch || !tui::has_screen()) options.output = TopOptions::Output::tables;
+  if (batch || options.source.from || !tui::has_screen()) options.output = TopOptions::Output::tables;
   if (json) options.output = TopOptions::Output::json;
   refuse_conflicts(options);
   return options;

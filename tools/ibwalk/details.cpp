@@ -13,11 +13,6 @@
 namespace fabric_inspect::cli {
 namespace {
 
-Cell best_of(Choices<Width> widths, Choices<Speed> speeds) {
-  if (widths.empty() || speeds.empty()) return std::nullopt;
-  return LinkRate{*widths.best(), *speeds.best()};
-}
-
 Cell state_of(const LinkEnd& link) {
   if (link.state == PortState::active) return link.state;
   if (link.state == PortState::down && link.physical_state) return {word(*link.physical_state), Tone::dim};
@@ -58,10 +53,10 @@ void print_facts(std::ostream& out, const Fabric& fabric, NodeIndex index) {
   facts.print(out, 2);
 }
 
-void print_ports(std::ostream& out, const Fabric& fabric, const Node& node) {
+void print_ports(std::ostream& out, const Fabric& fabric, std::span<const Port> shown) {
   Table ports(
       {{"PORT", Align::right}, {"STATE"}, {"RATE"}, {"ENABLED"}, {"SUPPORTED"}, {"MTU", Align::right}, {"PEER"}});
-  for (const Port& port : node.ports) {
+  for (const Port& port : shown) {
     const LinkEnd& link = port.link;
     const Cell peer = port.peer              ? Cell(fabric.label(*port.peer))
                       : port.is_unexplored() ? Cell("not seen", Tone::bad)
@@ -72,10 +67,35 @@ void print_ports(std::ostream& out, const Fabric& fabric, const Node& node) {
   ports.print(out, 2);
 }
 
-void print_error_counts(std::ostream& out, const Node& node) {
-  if (std::ranges::none_of(node.ports, [](const Port& port) { return port.counters || port.counters_missing; })) return;
+bool was_asked_for_counters(const Port& port) { return port.counters || port.counters_missing; }
+
+Cell count_of(const Port& port, Counter counter) {
+  if (port.counters_missing) return {"not read", Tone::warning};
+  const auto total = port.counters ? port.counters->values[counter] : std::nullopt;
+  if (!total) return std::nullopt;
+  return {describe_count(*total, port.counters->values.is_saturated(counter)),
+          is_error(counter) && *total > 0 ? Tone::bad : Tone::plain};
+}
+
+/// A bad cable often shows at one end only.
+void print_counters_of_link(std::ostream& out, const Fabric& fabric, const Port& port) {
+  const Port nobody;
+  const Port& far = port.peer ? fabric.port(*port.peer) : nobody;
+  Table counts({{"COUNTER"},
+                {fmt::format("port {}", port.number), Align::right},
+                {port.peer ? fabric.label(*port.peer) : "PEER", Align::right}});
+  for (const Counter counter : kCounters) {
+    const bool is_data = counter == Counter::tx_data || counter == Counter::rx_data;
+    counts.add_row({fmt::format("{}{}", info(counter).name, is_data ? ", in 4 bytes" : ""), count_of(port, counter),
+                    count_of(far, counter)});
+  }
+  out << '\n';
+  counts.print(out, 2);
+}
+
+void print_error_counts(std::ostream& out, std::span<const Port> shown) {
   Table errors({{"PORT", Align::right}, {"COUNTER"}, {"TOTAL", Align::right}});
-  for (const Port& port : node.ports) {
+  for (const Port& port : shown) {
     if (port.counters_missing)
       errors.add_row(
           {port.number, {fmt::format("not read: {}", word(*port.counters_missing)), Tone::warning}, std::nullopt});
@@ -83,25 +103,33 @@ void print_error_counts(std::ostream& out, const Node& node) {
     for (const Counter counter : kCounters) {
       const std::uint64_t total = port.counters->values[counter].value_or(0);
       if (!is_error(counter) || total == 0) continue;
-      errors.add_row({port.number, info(counter).name,
-                      with_commas(total) + (port.counters->values.is_saturated(counter) ? " or more" : "")});
+      errors.add_row(
+          {port.number, info(counter).name, describe_count(total, port.counters->values.is_saturated(counter))});
     }
   }
   out << '\n';
-  errors.empty() ? static_cast<void>(out << "  Every error counter is zero.\n") : errors.print(out, 2);
+  errors.empty() ? static_cast<void>(out << "  Every error counter of this switch is zero.\n") : errors.print(out, 2);
 }
 
 }  // namespace
 
-void print_details(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> nodes) {
+void print_details(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> nodes,
+                   std::optional<PortNumber> only) {
   std::string_view separator;
   for (const NodeIndex index : in_reading_order(fabric)) {
     if (!std::ranges::binary_search(nodes, index)) continue;
     out << std::exchange(separator, "\n") << paint(fabric.nodes[index].label(), Tone::heading) << '\n';
     print_facts(out, fabric, index);
     out << '\n';
-    print_ports(out, fabric, fabric.nodes[index]);
-    print_error_counts(out, fabric.nodes[index]);
+    const Node& node = fabric.nodes[index];
+    const std::span<const Port> shown = only ? std::span(node.find_port(*only), 1) : std::span(node.ports);
+    print_ports(out, fabric, shown);
+    if (std::ranges::none_of(shown, was_asked_for_counters)) continue;
+    if (node.is_switch() && !only) {
+      print_error_counts(out, shown);
+    } else {
+      for (const Port& port : shown) print_counters_of_link(out, fabric, port);
+    }
   }
 }
 

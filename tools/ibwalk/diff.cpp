@@ -15,16 +15,6 @@
 namespace fabric_inspect::cli {
 namespace {
 
-/// Asking for what the old fabric lacks would load the subnet for nothing.
-Readings readings_in(const Fabric& fabric) {
-  Readings readings;
-  for (const Node& node : fabric.nodes) {
-    readings.firmware = readings.firmware || node.firmware;
-    for (const Port& port : node.ports) readings.counters = readings.counters || port.counters;
-  }
-  return readings;
-}
-
 /// What a file lacks, unless the other side lacks it too.
 void add_caveats(const Fabric& fabric, const Fabric& other, std::string_view side, std::vector<std::string>& caveats) {
   std::set<std::string_view> shared;
@@ -67,7 +57,9 @@ Comparison compare(const DiffArguments& arguments, SourceOptions source_options)
   if (auto* before = std::get_if<Fabric>(&saved)) {
     source.apply_names(*before);
     filter.add(*before);
-    take_readings(source, after, selection, readings_in(*before), progress.callback());
+    // Asking for what the old fabric lacks would load the subnet for nothing.
+    const Readings held = readings_in(*before);
+    take_readings(source, after, selection, {held.firmware, held.counters}, progress.callback());
     comparison.changes = diff_fabrics(*before, after, arguments.options);
     comparison.is_simulated = comparison.is_simulated || before->source == Provenance::demo;
     add_caveats(*before, after, "old fabric", comparison.caveats);

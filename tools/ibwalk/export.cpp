@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "analysis/selection.hpp"
+#include "analysis/unnamed.hpp"
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "formats/exports.hpp"

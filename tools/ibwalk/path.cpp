@@ -78,8 +78,8 @@ Cell describe_link_errors(const Fabric& fabric, const Port& sender) {
     if (!port->counters) counts.emplace_back("not read");
     if (port->counters) {
       for_each_error(*port, [&](Counter counter, std::uint64_t total) {
-        counts.push_back(fmt::format("{} {}{}", info(counter).name, with_commas(total),
-                                     port->counters->values.is_saturated(counter) ? "+" : ""));
+        counts.push_back(fmt::format("{} {}", info(counter).name,
+                                     describe_count(total, port->counters->values.is_saturated(counter))));
       });
     }
     if (!counts.empty()) ends.push_back(fmt::format("{}: {}", port == &sender ? "sender" : "receiver", join(counts)));
@@ -88,8 +88,7 @@ Cell describe_link_errors(const Fabric& fabric, const Port& sender) {
 }
 
 void print_route(std::ostream& out, const Fabric& fabric, const Route& route) {
-  const auto name = [&](PortRef end) { return end.port == 0 ? fabric.node(end).label() : fabric.label(end); };
-  out << fmt::format("From {} to {}{}: {}\n", name(route.from), name(route.to),
+  out << fmt::format("From {} to {}{}: {}\n", fabric.label(route.from), fabric.label(route.to),
                      route.lid ? fmt::format(" (LID {})", raw(*route.lid)) : "",
                      route.end == RouteEnd::arrived
                          ? counted(route.hops.size(), "link")
@@ -175,9 +174,7 @@ Exit report_path(std::ostream& out, const PathArguments& arguments, const Source
     warn("the file lacks a forwarding table on the way; save the fabric with 'ibwalk --json --routes'");
   }
   if (is_broken(route.end)) return Exit::findings;
-  const auto is_unread = [&](PortRef ref) {
-    return fabric.port(ref).counters_missing.value_or(Cause::unsupported) != Cause::unsupported;
-  };
+  const auto is_unread = [&](PortRef ref) { return is_lack(fabric.port(ref).counters_missing); };
   if (std::ranges::any_of(ports, is_unread)) warn("the counters of some ports on the way could not be read");
   return route.end == RouteEnd::arrived && std::ranges::none_of(ports, is_unread) ? Exit::clean : Exit::partial;
 }

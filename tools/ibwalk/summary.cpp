@@ -101,8 +101,7 @@ std::vector<std::string> describe_managers(const Fabric& fabric) {
   std::vector<std::string> lines;
   lines.reserve(managers.size());
   for (const auto& [at, state, priority, activity] : managers) {
-    lines.push_back(fmt::format("{:<8} {}{}", state ? word(*state) : "silent",
-                                at.port == 0 ? fabric.node(at).label() : fabric.label(at),
+    lines.push_back(fmt::format("{:<8} {}{}", state ? word(*state) : "silent", fabric.label(at),
                                 priority ? fmt::format(", priority {}", *priority) : ""));
   }
   return lines;

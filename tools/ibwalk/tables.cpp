@@ -12,7 +12,7 @@ namespace fabric_inspect::cli {
 namespace {
 
 Cell ports_up(const Node& node) {
-  const auto up = std::ranges::count_if(node.ports, [](const Port& port) { return port.peer || port.link.is_up(); });
+  const auto up = std::ranges::count_if(node.ports, [](const Port& port) { return port.peer || port.link.has_link(); });
   return node.port_count ? Cell(fmt::format("{}/{}", up, *node.port_count)) : Cell(up);
 }
 

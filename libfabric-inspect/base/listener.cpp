@@ -1,4 +1,4 @@
-#include "http/listener.hpp"
+#include "base/listener.hpp"
 
 #include <fmt/core.h>
 #include <netdb.h>
@@ -13,7 +13,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 
-namespace fabric_inspect::http {
+namespace fabric_inspect {
 namespace {
 
 /// None on failure, with errno set.
@@ -60,7 +60,7 @@ std::string to_string(const Endpoint& endpoint) {
   return fmt::format("{}:{}", is_ipv6 ? '[' + endpoint.host + ']' : endpoint.host, endpoint.port);
 }
 
-Listener listen_at(const Endpoint& endpoint) {
+Listener listen_at(const Endpoint& endpoint, std::string_view port_option) {
   const bool is_wildcard = endpoint.host.empty();
   const addrinfo hints{.ai_flags = AI_NUMERICSERV | AI_PASSIVE, .ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
@@ -71,7 +71,7 @@ Listener listen_at(const Endpoint& endpoint) {
   }
   const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> addresses(first, ::freeaddrinfo);
 
-  // IPv6's wildcard takes both families. A name that has both is mostly scraped by IPv4.
+  // IPv6's wildcard takes both families. A name that has both is mostly reached by IPv4.
   int error = 0;
   for (const int family : is_wildcard ? std::array{AF_INET6, AF_INET} : std::array{AF_INET, AF_INET6}) {
     for (const addrinfo* each = first; each != nullptr && error != EADDRINUSE; each = each->ai_next) {
@@ -84,8 +84,10 @@ Listener listen_at(const Endpoint& endpoint) {
     }
   }
   throw InputError(fmt::format("cannot listen on {}: {}", to_string(endpoint), system_message(error)),
-                   error == EADDRINUSE ? "stop the exporter that runs there, or choose another port with --listen"
-                                       : "choose another address or port with --listen");
+                   error == EADDRNOTAVAIL
+                       ? "--listen takes an address of this host"
+                       : fmt::format("{}choose another port with {}",
+                                     error == EADDRINUSE ? "stop the program that has it, or " : "", port_option));
 }
 
-}  // namespace fabric_inspect::http
+}  // namespace fabric_inspect

@@ -6,7 +6,7 @@
 
 #include "base/descriptor.hpp"
 
-namespace fabric_inspect::http {
+namespace fabric_inspect {
 
 struct Endpoint {
   std::string host;        // empty for every address of this machine
@@ -22,7 +22,7 @@ struct Listener {
   Endpoint endpoint;  // in numbers, as it was bound
 };
 
-/// Throws InputError.
-Listener listen_at(const Endpoint& endpoint);
+/// Over TCP, without blocking. Throws InputError, whose remedy names the option that sets the port.
+Listener listen_at(const Endpoint& endpoint, std::string_view port_option = "--listen");
 
-}  // namespace fabric_inspect::http
+}  // namespace fabric_inspect

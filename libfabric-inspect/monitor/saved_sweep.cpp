@@ -1,0 +1,23 @@
+#include "monitor/saved_sweep.hpp"
+
+namespace fabric_inspect {
+
+std::shared_ptr<const Sweep> saved_sweep(Fabric fabric, const Selector& selector, WallTime now) {
+  Selection selection = select_part(fabric, selector);
+  Sweep sweep{.time = fabric.taken_at.value_or(now)};
+  for (const PortRef ref : selection.ports) {
+    const Port& port = fabric.port(ref);
+    Sample& sample = sweep.samples.emplace_back(Sample{.missing = port.counters_missing});
+    if (port.counters) {
+      sample.values = port.counters->values;
+      sample.tick = port.counters->tick;
+    } else if (port.peer && !sample.missing) {
+      sample.missing = Cause::not_in_file;
+    }
+  }
+  fabric.gaps = std::move(selection.gaps);
+  sweep.topology = std::make_shared<Topology>(Topology{std::move(fabric), std::move(selection.ports)});
+  return std::make_shared<Sweep>(std::move(sweep));
+}
+
+}  // namespace fabric_inspect

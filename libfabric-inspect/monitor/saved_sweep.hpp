@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "analysis/selection.hpp"
+#include "monitor/sweep.hpp"
+
+namespace fabric_inspect {
+
+/// A saved fabric as one sweep, at the time of the file, or at `now` where it has none. Throws as select_part() does.
+std::shared_ptr<const Sweep> saved_sweep(Fabric fabric, const Selector& selector, WallTime now);
+
+}  // namespace fabric_inspect

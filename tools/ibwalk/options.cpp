@@ -1,0 +1,72 @@
+#include "ibwalk/options.hpp"
+
+#include "base/error.hpp"
+#include "common/source_options.hpp"
+
+namespace fabric_inspect::cli {
+
+std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
+  WalkOptions options;
+  CommandLine line("ibwalk", "The inventory of an InfiniBand subnet. Without a command, a summary.");
+  std::vector<std::pair<View, Command>> commands;
+  const auto add = [&](View view, const char* name, const char* summary) {
+    return commands.emplace_back(view, line.subcommand(name, summary)).second;
+  };
+  add(View::nodes, "nodes", "Every switch, adapter and router").examples({"ibwalk nodes --firmware"});
+  add(View::links, "links", "Every link, with its rate and state").examples({"ibwalk links --hosts 'gpu[001-004]'"});
+  add(View::gaps, "gaps", "Every place where something did not answer").examples({"ibwalk gaps --from fabric.json"});
+  Command show = add(View::show, "show", "One host or node, port by port");
+  show.positional("THING", texts(options.thing), "A host, name, GUID or LID, perhaps with a port")
+      .repeatable()
+      .required();
+  show.examples({"ibwalk show node01 --counters", "ibwalk show leaf01:3 --counters", "ibwalk show lid 12"});
+  Command path = add(View::path, "path", "The route from one node to another, hop by hop");
+  path.positional("FROM", text(options.path.from), "A host, name, GUID or LID").required();
+  path.positional("TO", text(options.path.to), "The same").required();
+  path.examples({"ibwalk path node01 node02", "ibwalk path gpu01 gpu02 --rail mlx5_3"});
+  Command diff = add(View::diff, "diff", "What changed since a saved fabric, or differs from a cabling plan");
+  diff.positional("OLD", text(options.diff.before), "A snapshot, an ibnetdiscover dump, or a cabling plan in CSV")
+      .required();
+  diff.positional("NEW", text(options.diff.after), "A snapshot or a dump; by default the live fabric");
+  diff.flag("--lids", options.diff.options.lids, "Also report LIDs that changed");
+  diff.examples({"ibwalk diff yesterday.json", "ibwalk diff old.topo new.topo --json",
+                 "ibwalk diff plan.csv --hosts 'gpu[001-032]'"});
+
+  bool json = false;
+  const Option json_flag = line.flag("--json", json, "The whole snapshot, or the changes, as JSON");
+  const Parser format = [&](const std::string& given) { options.format = parse_choice<Format>(given); };
+  line.option("--format", "NAME", format, "Export as csv, dot, slurm, ibnetdiscover or html")
+      .suggest(kWords<Format>)
+      .excludes(json_flag);
+  line.option("-o,--output", "FILE", text(options.output), "Replace FILE with the output, in one step");
+  line.flag("--firmware", options.readings.firmware, "Also ask each device for its firmware");
+  line.flag("--counters", options.readings.counters, "Also read each port's counters");
+  line.flag("--routes", options.readings.routes, "Also read the forwarding and partition tables");
+  bool all = false;
+  line.flag("--all", all, "All three");
+  add_source_options(line, options.source);
+  line.examples({"ibwalk --json -o fabric.json", "ibwalk diff fabric.json", "ibwalk --from fabric.json show node01",
+                 "ibwalk --demo --format html -o map.html"});
+  if (!line.parse(argc, argv)) return std::nullopt;
+
+  for (const auto& [view, command] : commands) {
+    if (command.chosen()) options.view = view;
+  }
+  if (all) options.readings = {true, true, true};
+  if (json) options.format = Format::json;
+  if (options.output == "-" || options.output == "/dev/stdout") options.output.reset();
+  for (const std::string_view format_name : kWords<Format>) {
+    const std::string ending = "." + std::string(format_name);
+    if (options.format || options.view != View::summary || !options.output.value_or("").ends_with(ending)) continue;
+    throw InputError("-o would put the summary, as plain text, into a " + ending + " file",
+                     "add --format " + ending.substr(1));
+  }
+  if (options.format && options.view != View::summary &&
+      ((options.view != View::diff && options.view != View::path) || options.format != Format::json)) {
+    throw InputError(json ? "--json gives the whole snapshot, and takes no table's name"
+                          : "--format exports the whole fabric, and takes no command");
+  }
+  return options;
+}
+
+}  // namespace fabric_inspect::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ibwalk/diff.hpp"
+#include "ibwalk/export.hpp"
+#include "ibwalk/path.hpp"
+#include "source/readings.hpp"
+
+namespace fabric_inspect::cli {
+
+enum class View : std::uint8_t { summary, nodes, links, gaps, show, path, diff };
+
+struct WalkOptions {
+  View view = View::summary;
+  SourceOptions source;
+  Readings readings;
+  std::optional<Format> format;
+  std::optional<std::string> output;
+  std::vector<std::string> thing;
+  PathArguments path;
+  DiffArguments diff;
+};
+
+/// Nothing where the user wanted only help.
+std::optional<WalkOptions> parse_walk_options(int argc, char** argv);
+
+}  // namespace fabric_inspect::cli
