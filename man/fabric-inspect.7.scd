@@ -36,8 +36,8 @@ absent, with its cause, and never zero.
 	Only the adapters whose names match. The pattern is a shell's, in any letter
 	case, and is tried on what follows the host (*mlx5\_[0-3]*) and on the whole
 	name (*gpu\**). Commas separate several, and a range of numbers counts as in
-	a host list, so *mlx5\_[8-11]* is four adapters. Without *--hosts*, every
-	switch stays.
+	a host list, so *mlx5\_[8-11]* is four adapters. It may stand for up to 1,000
+	names. Without *--hosts*, every switch stays.
 
 *--node-name-map* _FILE_
 	Names for nodes, in the format of infiniband-diags: lines such as
@@ -171,8 +171,9 @@ A dump has no port states, firmware, counters, subnet managers or time zone, so
 these and its time are unknown. The *-p* form also has no models and no node
 GUIDs: each port of an adapter is a node that goes by its port GUID.
 
-A file may have up to 1 GiB. A dump may have 500,000 nodes, 4,000,000 ports and
-10,000 unreadable lines; a snapshot may nest 32 deep.
+A file may have up to 1 GiB, 500,000 nodes and 4,000,000 ports. A dump may have
+10,000 unreadable lines. A snapshot may hold 49,151 forwarding tables, and nest 32
+deep.
 
 # HOST LISTS
 
@@ -186,8 +187,8 @@ one from a file, or from standard input for *@-*. The file may hold:
 - a TORQUE or PBS *exec_host* string, alone or in the output of *qstat -f*
 
 Letter case does not count, and a short name matches the same name with a
-domain. Addresses are not looked up. A list may have up to 250,000 hosts, and a
-file up to 256 MiB.
+domain. Addresses are not looked up. A list may have up to 250,000 hosts, a
+name 255 characters, and a file up to 256 MiB.
 
 # TIERS
 

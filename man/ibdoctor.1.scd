@@ -51,7 +51,8 @@ clean.
 	and pass on their own errors and warnings. What most hosts have counts as
 	right; of equals, the newest. A host may report many times. Text before a
 	report, as from *srun --label* or *pdsh*, is passed over. Any other line is
-	named, and rules out a clean verdict. A file may have up to 512 MiB.
+	named, and rules out a clean verdict. A file may have up to 512 MiB, and
+	250,000 lines that are no reports.
 
 	*srun* cuts long lines into pieces, and mixes those of different hosts.
 	*compare* puts reports of up to 56 KiB together again. For other programs, such

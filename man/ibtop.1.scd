@@ -71,7 +71,7 @@ include unnamed adapters and the inner links to aggregation nodes.
 	Hosts by running Slurm job. *squeue* is asked every 15 seconds, apart from the
 	sweeps. Where it fails or hangs, the view says so. Counters are a port's, so
 	jobs that share a host each show all its traffic. Hosts that are not in sight
-	count as *unseen*.
+	count as *unseen*. All jobs together may have 2,000,000 hosts.
 
 *Events*
 	The last 5,000: links down and up, rate and LID changes, new errors, silence,

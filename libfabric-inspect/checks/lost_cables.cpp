@@ -37,7 +37,7 @@ std::map<PortRef, PortRef> pair_lost_cables(const Examination& exam) {
   const UplinkCensus census(exam);
   std::map<NodeIndex, std::vector<PortRef>> claims;  // by the upper switch
   for (const auto& [lower, ports] : fallen_uplinks) {
-    const std::optional<Shortfall> lack = census.shortfall(lower);
+    const std::optional<UplinkShortfall> lack = census.shortfall(lower);
     if (ports.size() == 1 && lack && lack->uppers.size() == 1) claims[lack->uppers.front()].push_back(ports.front());
   }
   for (const auto& [upper, lower_ends] : claims) {

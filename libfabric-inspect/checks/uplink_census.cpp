@@ -13,7 +13,7 @@ UplinkCensus::UplinkCensus(const Examination& exam)
   }
 }
 
-std::optional<Shortfall> UplinkCensus::shortfall(NodeIndex lower) const {
+std::optional<UplinkShortfall> UplinkCensus::shortfall(NodeIndex lower) const {
   if (totals_[lower] == 0) return std::nullopt;
   std::vector<NodeIndex> models = like_switches(lower);
   std::map<std::size_t, std::size_t> sizes;
@@ -22,7 +22,7 @@ std::optional<Shortfall> UplinkCensus::shortfall(NodeIndex lower) const {
   if (totals_[lower] + count_unexplored(lower) >= due) return std::nullopt;
 
   std::erase_if(models, [&](NodeIndex each) { return totals_[each] != due; });
-  Shortfall lack{totals_[lower], due, models.size(), lacking_uppers(lower, models), idle_ports(lower, models)};
+  UplinkShortfall lack{totals_[lower], due, models.size(), lacking_uppers(lower, models), idle_ports(lower, models)};
   // Fewer cables to every one of several switches is a thinner design, not a cable that failed.
   const std::size_t uppers = uppers_[lower].size();
   lack.is_by_design =

@@ -11,7 +11,7 @@
 namespace fabric_inspect {
 
 /// What a switch lacks beside its like.
-struct Shortfall {
+struct UplinkShortfall {
   std::size_t has;
   std::size_t due;
   std::size_t witnesses;          // like switches that have all
@@ -24,7 +24,7 @@ class UplinkCensus {
  public:
   explicit UplinkCensus(const Examination& exam);
 
-  std::optional<Shortfall> shortfall(NodeIndex lower) const;
+  std::optional<UplinkShortfall> shortfall(NodeIndex lower) const;
 
  private:
   /// With the switch itself.

@@ -9,7 +9,7 @@
 namespace fabric_inspect {
 namespace {
 
-Fault short_of_uplinks(const Examination& exam, NodeIndex lower, const Shortfall& lack) {
+Fault short_of_uplinks(const Examination& exam, NodeIndex lower, const UplinkShortfall& lack) {
   const std::size_t missing = lack.due - lack.has;
   const bool knows_ports = !lack.is_by_design && lack.ports.size() == missing;
   const std::string tier = exam.tiers.is_leaf(lower) ? "leaves" : tier_name(exam.tiers.of[lower]) + " switches";

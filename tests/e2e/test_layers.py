@@ -36,3 +36,15 @@ def test_includes_run_one_way():
 def test_the_library_never_prints_or_exits():
     pattern = re.compile(r"std::c(out|err)\b|\bfmt::print\(|\b(f?printf|std::exit|abort)\(")
     assert [path.name for path in sources("libfabric-inspect") if pattern.search(path.read_text())] == []
+
+
+def test_no_two_types_share_a_name():
+    """The linker would take the inline functions of either for both, without a word."""
+    homes = {}
+    for path in (path for top in ("libfabric-inspect", "tools", "tui") for path in (ROOT / top).rglob("*.[ch]pp")):
+        text = re.sub(r"^namespace \{$.*?^\}  // namespace$", "", path.read_text(), flags=re.DOTALL | re.MULTILINE)
+        namespace = "".join(re.findall(r"^namespace (\S+) \{", text, re.MULTILINE)[-1:])
+        for name in re.findall(r"^(?:struct|class|enum class) (\w+)(?: final)?(?: : [^;{]+)? \{", text, re.MULTILINE):
+            homes.setdefault((namespace, name), set()).add(path.name)
+    assert len(homes) > 100
+    assert {name: files for name, files in homes.items() if len(files) > 1} == {}
