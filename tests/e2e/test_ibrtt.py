@@ -133,6 +133,7 @@ def test_the_manual_has_every_option():
 def test_a_topology_that_crashes_hwloc_is_refused():
     sets = 'os_index="0" cpuset="0x1" nodeset="0x1" complete_nodeset="0x1"'
     parts = "".join(f'<object type="{kind}" {sets} complete_cpuset="0x1"/>\n' for kind in ("NUMANode", "PU"))
-    xml = f'<?xml version="1.0"?>\n<topology version="2.0">\n<object type="Machine" {sets}>\n{parts}</object>\n</topology>\n'
+    machine = f'<object type="Machine" {sets}>\n{parts}</object>\n'
+    xml = f'<?xml version="1.0"?>\n<topology version="2.0">\n{machine}</topology>\n'
     result = run("ibrtt", "topology", "--xml", "-", stdin=xml)
     assert result.code == 2 and "is not a whole topology" in result.err
