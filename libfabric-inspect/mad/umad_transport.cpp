@@ -55,11 +55,17 @@ class UmadPort {
     if (umad_send(fd_, agent, &buffer, sizeof(Mad), timeout, static_cast<int>(patience.retries)) < 0) fail("send on");
   }
 
+  /// In a sweep an answer is nearly always waiting, so it reads first and saves the poll.
   bool receive(Received& into, int wait_ms) {
+    if (read_waiting(into)) return true;
     const int ready = umad_poll(fd_, wait_ms);
     if (ready == -ETIMEDOUT || (ready < 0 && errno == EINTR)) return false;
     if (ready < 0) fail("wait on");
+    return read_waiting(into);
+  }
 
+ private:
+  bool read_waiting(Received& into) {
     UmadBuffer buffer;
     int size = sizeof(Mad);
     if (umad_recv(fd_, &buffer, &size, 0) < 0) {
@@ -72,7 +78,6 @@ class UmadPort {
     return true;
   }
 
- private:
   /// Without a method mask it gets only answers to its own requests, so it never disturbs a subnet manager.
   int agent_for(Class mgmt_class) {
     if (const auto found = agents_.find(mgmt_class); found != agents_.end()) return found->second;

@@ -3,7 +3,19 @@
 import importlib
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+
+def print_table(name: str) -> bool:
+    """Whether every target holds."""
+    print(f"\n| {name} | Measured | Target | |\n|---|---|---|---|", flush=True)
+    all_hold = True
+    with tempfile.TemporaryDirectory() as folder:
+        for row in importlib.import_module(f"bench_{name}").rows(Path(folder)):
+            print(f"| {row.what} | {row.measured} | {row.target} | {'met' if row.holds else 'MISSED'} |", flush=True)
+            all_hold &= row.holds
+    return all_hold
 
 
 def main(wanted: list[str]) -> int:
@@ -12,16 +24,13 @@ def main(wanted: list[str]) -> int:
         print(f"no benchmark {', '.join(sorted(unknown))}; there are: {', '.join(known)}", file=sys.stderr)
         return 2
     print("Delays behind madtap are a model (20 us on the wire, 100 us in a device), not measurements of hardware.")
-    all_hold = True
+    sys.stdout.flush()
+    verdicts = []
     for name in wanted or known:
-        print(f"\n| {name} | Measured | Target | |\n|---|---|---|---|", flush=True)
-        with tempfile.TemporaryDirectory() as folder:
-            for row in importlib.import_module(f"bench_{name}").rows(Path(folder)):
-                print(
-                    f"| {row.what} | {row.measured} | {row.target} | {'met' if row.holds else 'MISSED'} |", flush=True
-                )
-                all_hold &= row.holds
-    return 0 if all_hold else 1
+        # A child's peak memory starts at its parent's, so no benchmark may inherit that of the one before.
+        with ProcessPoolExecutor(1) as pool:
+            verdicts.append(pool.submit(print_table, name).result())
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

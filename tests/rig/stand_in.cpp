@@ -208,9 +208,9 @@ int umad_poll(int portid, int timeout_ms) {
   return -ETIMEDOUT;
 }
 
-int umad_recv(int portid, void* umad, int* length, int) {
+int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
   std::deque<Ending>& endings = open_ports.at(portid).endings;
-  if (endings.empty()) return -(errno = ETIMEDOUT);
+  if (endings.empty()) return -(errno = timeout_ms == 0 ? EAGAIN : ETIMEDOUT);
   const Ending ending = endings.front();
   endings.pop_front();
   static_cast<ib_user_mad*>(umad)->status = ending.status;
