@@ -37,7 +37,7 @@ def steady_sweep(fabric: Ibsim) -> Cost:
 def sweeps(folder: Path) -> Iterator[Row]:
     with ibsim(fattree(folder, 2000)) as fabric:
         peer, ours = alternate(
-            3, lambda: cost("ibqueryerrors", "--counters", on=fabric, codes=(0, 1)), lambda: steady_sweep(fabric)
+            7, lambda: cost("ibqueryerrors", "--counters", on=fabric, codes=(0, 1)), lambda: steady_sweep(fabric)
         )
         yield speedup("a sweep of 12,000 ports, beside `ibqueryerrors --counters`", ours, peer, 16)
         peak, at_one = fabric.report()["peak_gmps"], fabric.report()["peak_gmps_per_target"]
