@@ -170,9 +170,9 @@ def test_a_snapshot_gives_the_same_outputs_offline(demo):
     assert run("ibwalk", "--from", "-", "--json", stdin=path.read_text()).out == path.read_text()
     for command in (["nodes"], ["links"], ["show", "gpu19"], ["show", "lid", "2"]):
         live = run("ibwalk", "--demo", "--firmware", "--counters", *command)
-        # The demo's traffic differs from run to run.
+        # The demo's counters rise, so their values differ from run to run.
         shown, saved = (
-            re.sub(r".*(Data|Pkts|Wait|Corrected).*", "", each.out)
+            re.sub(r"(?m)(?<=[a-z]) +[\d,]+ +[\d,]+$", "", each.out)
             for each in (live, run("ibwalk", "--from", path, *command))
         )
         assert shown.split() == saved.split() != []
