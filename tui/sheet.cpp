@@ -20,9 +20,11 @@ std::optional<std::vector<std::string>> hosts_in(std::string_view word) try {
 Filter::Filter(std::string_view text, const Atlas& atlas)
     : atlas_(atlas), wants_guids_(contains_ignoring_case(text, "0x")) {
   for (const std::string_view each : split(text)) {
-    const auto hosts = hosts_in(each);
-    if (hosts) host_lists_.emplace_back(*hosts);
-    if (!hosts) words_.push_back(lower_case(each));
+    if (const auto hosts = hosts_in(each)) {
+      host_lists_.emplace_back(*hosts);
+    } else {
+      words_.push_back(lower_case(each));
+    }
   }
 }
 

@@ -64,12 +64,11 @@ bool warn_of_unsaved_readings(const Fabric& fabric, const WalkOptions& options) 
 }
 
 void show(std::ostream& out, const Fabric& fabric, const std::string& thing) {
-  if (fabric.gaps.empty() || !look_up(fabric, thing).empty()) {
-    const bool names_port = look_up_node(fabric, thing).empty();
-    return print_details(out, fabric, look_up_or_throw(fabric, thing),
-                         names_port ? split_port(thing).port : std::nullopt);
-  }
-  warn(fmt::format("'{}' is not in the part of the fabric that was seen", printable(thing)));
+  if (const auto nodes = look_up_node(fabric, thing); !nodes.empty())
+    return print_details(out, fabric, nodes, std::nullopt);
+  const auto nodes = fabric.gaps.empty() ? look_up_or_throw(fabric, thing) : look_up(fabric, thing);
+  if (nodes.empty()) return warn(fmt::format("'{}' is not in the part of the fabric that was seen", printable(thing)));
+  print_details(out, fabric, nodes, split_port(thing).port);
 }
 
 Exit report_inventory(std::ostream& out, const WalkOptions& options) {
