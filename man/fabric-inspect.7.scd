@@ -11,12 +11,18 @@ fabric with management datagrams (MADs). Every MAD that they send is a Get: no
 counter is reset, no port touched, no firmware burnt. What could not be read is
 absent, with its cause, and never zero.
 
+A _walk_ is the discovery of the topology by directed route (DR), as
+*ibnetdiscover* does it. A _gap_ is a place where the walk could not go on. A
+_sweep_ is one reading of the port counters, and has nothing to do with the sweeps
+of the subnet manager (SM). *ibdoctor*(1) lists the error counters by name.
+
 # CHOOSING A FABRIC
 
 *-C*, *--ca* _NAME_; *-P*, *--port* _N_
-	The local adapter and port. By default the first InfiniBand port that is
-	active, else the first whose link is up. Ethernet (RoCE) ports, virtual
-	functions and ports that are down are passed over. See *THE LOCAL PORT*.
+	The local adapter (host channel adapter, HCA) and port. By default the first
+	InfiniBand port that is active, else the first whose link is up. Ethernet (RoCE)
+	ports, virtual functions (SR-IOV) and ports that are down are passed over. See
+	*THE LOCAL PORT*.
 
 *--from* _FILE_
 	A saved fabric in place of the live one; *-* is standard input. See
@@ -46,11 +52,11 @@ absent, with its cause, and never zero.
 	*/dev/null* gives none. A map may have up to 64 MiB.
 
 *--keys* _PATH_
-	OpenSM's folder of keys, or a file that holds the subnet's one M\_Key. See
-	*KEYS*.
+	OpenSM's folder of keys, or a file that holds the subnet's one management key
+	(M\_Key). See *KEYS*.
 
 *--pkey* _KEY_
-	The partition in which counters and firmware are read, in hexadecimal, such
+	The partition (P\_Key) in which counters and firmware are read, in hexadecimal, such
 	as *0x8001*. By default the default partition. See *PARTITIONS*.
 
 # THE LOCAL PORT
@@ -66,8 +72,8 @@ sees all that switches connect to its plane, and no further: choose another plan
 with *-C* _SMI-DEVICE_ *-P* _PLANE_.
 
 Ports go by the numbers that devices give them. On a split switch these are not
-the labels on its panel. A switch's last port may lead to its aggregation node,
-which is no host and has no cable.
+the labels on its panel. A switch's last port may lead to its SHARP aggregation
+node, which is no host and has no cable.
 
 Planes, XDR, split ports, keys and *--pkey* have been tried only in simulation.
 
@@ -93,20 +99,20 @@ _neighbors_
 	own, this tells which to send before a device has said who it is.
 
 _guid2vskey_
-	The keys of the vendor class, for firmware.
+	The keys of the vendor class (VS\_Key), for firmware.
 
 _guid2pmkey_
-	The keys of the performance class, for counters. They are sent in the same
+	The keys of the performance class (PM\_Key), for counters. They are sent in the same
 	bytes as the others, which no public source confirms.
 
 A port that a file lacks gets the key that more than half of its ports have, else
-none. *ibtop* and *ibmetrics* read the files again once they have changed and lain
-still for two seconds. They keep the last keys where a file is then faulty, or
-_guid2mkey_ is empty; *ibmetrics* logs that.
+none. *ibtop* and *ibmetrics* read the files again two seconds after their last
+change. They keep the last keys where a file is then faulty, or _guid2mkey_ is
+empty; *ibmetrics* logs that.
 
 # PARTITIONS
 
-The walk ignores partitions, but questions about counters and firmware obey them:
+The walk ignores partitions, but queries for counters and firmware obey them:
 two limited members cannot talk. On a host that is only a limited member of the
 default partition, other limited members' readings are missing, with the cause
 *class_ignored*. Name a partition with *--pkey* in which this host is a full
@@ -119,7 +125,8 @@ it. If the port is not in the partition, the error lists those that it is in.
 # WATCHING A FABRIC
 
 *ibtop* and *ibmetrics* walk the fabric once, and then sweep its counters: both
-ends of every link in each sweep; down switch ports and FEC counters once a minute.
+ends of every link in each sweep; down switch ports and forward error correction
+(FEC) counters once a minute.
 
 _Topology_
 	Each port's state is rechecked within a minute, a few ports each second, and
@@ -128,8 +135,8 @@ _Topology_
 	rechecked at once.
 
 _LIDs_
-	Answers about counters do not say who gave them. After silence, a counter that
-	fell, an impossible rate or any news of LIDs, a device's readings count only
+	Answers about counters do not say who gave them. After silence, a counter reset,
+	an impossible rate or any sign of changed LIDs, a device's readings count only
 	once it has confirmed its LID by directed route; until then their cause is
 	*unconfirmed*. A LID that two nodes have is not asked (*duplicate_lid*), nor is a
 	port that no subnet manager has configured (*no_lid*).
@@ -142,7 +149,8 @@ _Silence_
 
 _Rates_
 	They come from each answer's own time, on a clock that never steps. A counter
-	that fell, is full, or rose by more than its link can carry gives none.
+	gives none if it was reset, is stuck at its maximum, or rose by more than its
+	link can carry.
 
 _The local port_
 	At the start, a port that cannot be used is an error. Later, when its link drops,
@@ -151,8 +159,9 @@ _The local port_
 	GUID, whatever its adapter is then called, and no other port is taken in its place.
 
 _Stopping_
-	SIGTERM, SIGINT and SIGHUP end them in good order, and a closed pipe quietly. One
-	that is stuck, as on a pipe that nobody reads, dies of the signal five seconds later.
+	SIGTERM, SIGINT and SIGHUP end them cleanly, and a closed pipe ends them without
+	a message. One that is blocked, as on a pipe that nobody reads, is killed by the
+	signal five seconds later.
 
 # SAVED FABRICS
 
@@ -172,8 +181,8 @@ these and its time are unknown. The *-p* form also has no models and no node
 GUIDs: each port of an adapter is a node that goes by its port GUID.
 
 A file may have up to 1 GiB, 500,000 nodes and 4,000,000 ports. A dump may have
-10,000 unreadable lines. A snapshot may hold 49,151 forwarding tables, and nest 32
-deep.
+10,000 unreadable lines. A snapshot may hold 49,151 forwarding tables (LFTs), and
+nest 32 deep.
 
 # HOST LISTS
 
@@ -234,8 +243,9 @@ appears only on a terminal, and a non-empty *NO_COLOR* turns it off.
 A node's description is text that its host's administrator can set. Control
 characters and bytes that are not UTF-8 are spelt out, as in *\\x1b*.
 
-A _name_ is the description, unless a name map gives another. A _host_ is the
-first word of an adapter's name; factory texts and *localhost* name none.
+A _name_ is the description (NodeDescription), unless a name map gives another. A
+_host_ is the first word of an adapter's name; factory texts and *localhost* name
+none.
 
 Each JSON document names its schema in a *schema* member. GUIDs are strings,
 unknown values are *null*, times are in UTC, and a *cause* is a fixed word. Later

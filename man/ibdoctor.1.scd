@@ -2,7 +2,7 @@ ibdoctor(1)
 
 # NAME
 
-ibdoctor - is it the fabric, the hosts, or neither?
+ibdoctor - InfiniBand health check: is it the fabric, the hosts, or neither?
 
 # SYNOPSIS
 
@@ -16,6 +16,10 @@ ibdoctor - is it the fabric, the hosts, or neither?
 *ibdoctor* prints a verdict in one line, then its findings, worst first. Each
 has a place, evidence, and what to do. It only ever sends Gets.
 
+It does the job of the fabric checks of *ibdiagnet*, and checks hosts and their
+adapters (HCAs) too. It does not check credit loops, multicast routes or cable
+and optics data, and neither runs *ibdiagnet* nor reads its output folder.
+
 An _error_ breaks or slows jobs now. A _warning_ may. A _note_ is worth knowing
 and leaves the verdict clean. Checks that blame one cable give one finding, and
 faults that are alike give one line with a host list.
@@ -27,7 +31,7 @@ skipped. These are listed as _not seen_, and rule out *Clean*:
 
 - a port or a table that did not answer, and a gap in the walk;
 - a port that the first reading lacks, as after an adapter was replaced;
-- an error counter or PortXmitWait that is full, and so cannot rise, or that was
+- an error counter or PortXmitWait that is stuck at its maximum, or that was
   cleared between the readings, unless the ignore file accepts that link for the
   check that reads the counter;
 - the rest of the fabric, where *--from* names a snapshot that was made with
@@ -125,8 +129,8 @@ The options that choose a fabric, and the limits of the load on it, are in
 # CHECKS OF THE FABRIC
 
 *subnet-manager*
-	No master, or more than one: an error. Another manager that does not answer:
-	a warning.
+	No master subnet manager (SM), or more than one: an error. Another SM that does
+	not answer: a warning.
 
 *duplicate-guid*, *duplicate-lid*
 	Errors. Aggregation nodes and unassigned LIDs do not count. Counters that
@@ -137,53 +141,64 @@ The options that choose a fabric, and the limits of the load on it, are in
 	behind many links.
 
 *link-degraded*
-	Below what both ends have enabled: an error. Below its parallel links, or
-	below like hosts or neighbouring links: a warning. A group that is uniformly
-	slower, such as older storage or split cables, is at most one note.
+	A link's width or speed is below what both ends have enabled: an error. Below its
+	parallel links, or the links of comparable hosts, or neighbouring links: a
+	warning. A group that is uniformly slower, such as older storage or split cables,
+	is at most one note.
 
 *link-flapping*
-	A link went down or retrained between the readings: once is a warning, more is
-	an error. A host's reboot is neither.
+	A link went down (LinkDownedCounter) or retrained (LinkErrorRecoveryCounter)
+	between the readings: once is a warning, more is an error. A host's reboot is
+	neither. Old totals are a note from 10 and a warning from 20, on the conditions
+	given under *link-errors*.
 
 *link-errors*
-	Error counters rose. From 3 errors it is a warning and from 10 an error, if
-	the bit error rate is above the 1e-12 that the specification allows. Receive
-	errors count against the data that arrived. Ten or more dropped packets are a
-	warning if they are more than one in a million.
+	SymbolErrorCounter, PortRcvErrors or FECUncorrectableBlocks (of forward error
+	correction) rose. From 3 errors it is a warning and from 10 an error, if the bit
+	error rate (BER) is above the 1e-12 that the specification allows. The BER is
+	estimated: PortRcvErrors against the data that arrived (PortRcvData), the others
+	against the link's rate. Any rise of LocalLinkIntegrityErrors or
+	ExcessiveBufferOverrunErrors is a warning, and from 3 an error.
 
-	Old totals are notes. They are a warning from 100 errors or 20 falls, if that
+	Ten or more dropped packets (PortXmitDiscards, PortXmitConstraintErrors or
+	PortRcvConstraintErrors) are a warning if they are more than one in a million.
+
+	Old error totals are notes. They are a warning from 100 errors, if that
 	is over ten times the median of comparable links and the host's reboots do not
-	explain it. A reboot shows as a fall that the switch has counted and the adapter
-	has not.
+	explain it. A reboot shows in the switch's LinkDownedCounter and not in the
+	adapter's.
 
 *link-down*
 	A switch port that is stuck in training, or down after it was in use: a
 	warning. It is a note if it is disabled, or looks like a host switched off. The
-	peer is named where *--since* knows it, or where only one other port fits.
+	peer is named where *--since* knows it, or where only one other port fits. A port
+	was in use if *--since* shows a peer, or if a counter of *link-flapping* or
+	*link-errors*, other than those of dropped packets, is above zero.
 
 	With *--since*, a switch whose links are all down is one finding, which names
 	the hosts that were cabled to it: an error, or a warning if there were none.
 
 *port-not-active*
-	Up, but never configured or without a LID: one error for all.
+	Up, but never configured (state Init or Armed) or without a LID: one error for all.
 
 *host-missing*
 	A named host or LID that is not on the fabric: an error. While some adapters
 	have no name, a host is only "not found by name", and a warning. A host that
-	lacks an adapter which most hosts named like it have: a warning, once for each
+	lacks an adapter which most hosts with similar names have: a warning, once for each
 	rail.
 
 *route-broken*
-	A dead end or a loop on a route between two hosts: an error, once for the port
-	or the LID that explains it.
+	A dead end or a loop in the forwarding tables (LFTs), on a route between two
+	hosts: an error, once for the port or the LID that explains it.
 
 *partition-mismatch*
-	Hosts of a job with no partition in common: an error. A port that can talk to
-	no other host: a warning.
+	Hosts of a job with no partition (P\_Key) in common: an error. A port that can
+	talk to no other host: a warning.
 
 *congestion*
-	The port at the root. A warning where a slow receiver, or a switch port that
-	holds up others, makes ports wait a quarter of the time. A full link is a note.
+	The port at the root of congestion, by PortXmitWait and PortXmitData. A warning
+	where a slow receiver, or a switch port that holds up others, makes ports wait a
+	quarter of the time. A full link is a note.
 
 *rail-miswired*
 	An adapter on the leaf of another rail: a warning. It is judged only among
@@ -195,15 +210,20 @@ The options that choose a fabric, and the limits of the load on it, are in
 	a part of the fabric.
 
 *firmware-mixed*
-	Different versions under one PSID: a warning. Devices that do not tell theirs
+	Different versions under one PSID: a warning. Devices that do not report theirs
 	are a note.
 
 *duplicate-description*
-	Two hosts under one name: a warning. Factory descriptions are one note.
+	Two hosts under one name (NodeDescription): a warning. Factory descriptions are
+	one note.
 
 *route-shared*
 	For a job, a note on an uplink that carries far more of its routes than the
 	switch's others.
+
+No check judges PortRcvRemotePhysicalErrors, PortRcvSwitchRelayErrors, VL15Dropped,
+QP1Dropped or FECCorrectableBlocks. *ibtop*(1) and *ibwalk --counters show* show
+them.
 
 # JOBS
 
@@ -233,33 +253,35 @@ there a fault between switches is at most a warning.
 	An active port without a LID or a subnet manager: an error.
 
 *host-rate*
-	Below *--expect*: an error. One lane, or below the host's other ports on like
-	boards: a warning.
+	Below *--expect*: an error. One lane, or below the host's other ports on boards
+	of the same PSID: a warning.
 
 *host-flaps*
-	A note on a port that has gone down ten times since the host started.
+	A note on a port that has gone down ten times since the host started
+	(LinkDownedCounter).
 
 *device-files*, *verbs-provider*
 	An adapter in use whose device file this process cannot open, or for which
 	libibverbs has no provider: an error.
 
 *locked-memory*
-	This process's limit. Up to 64 MiB is an error, and below half of the memory
-	a warning. For a process that may exceed its limit, it is a note.
+	This process's limit (memlock, *ulimit -l*). Up to 64 MiB is an error, and below
+	half of the memory a warning. For a process that may exceed its limit, it is a
+	note.
 
 *pcie-link*
 	Slower than the adapter's fastest port: a warning. Only slower than the card
 	can do: a note.
 
 *gpudirect*
-	NVIDIA compute GPUs without *nvidia_peermem*: a warning, or a note with the
-	open driver, which can use DMA-BUF.
+	NVIDIA compute GPUs without *nvidia_peermem*, for GPUDirect RDMA: a warning, or a
+	note with the open driver, which can use DMA-BUF.
 
 *cpu-locality*
-	A note if none of this process's CPUs is near an adapter in use.
+	A note if none of this process's CPUs is near an adapter in use (NUMA).
 
 *host-link-layer*
-	A note on each Ethernet port.
+	A note on each Ethernet (RoCE) port.
 
 # CHECKS OF COMPARE
 

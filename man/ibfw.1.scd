@@ -14,17 +14,18 @@ ibfw - what firmware runs where, and which image to burn in which order
 # DESCRIPTION
 
 *ibfw* does everything around a firmware update of Mellanox and NVIDIA switches
-and adapters, with stock rdma-core alone. It never burns or resets anything: for
-that it writes a script of *mstflint*(1) commands.
+and adapters (HCAs), with stock rdma-core alone. It never burns or resets
+anything: for that it writes a script of *mstflint*(1) commands.
 
-A _PSID_ names a board and its settings. An image fits a device only if their
-PSIDs are equal. The fabric reports the _running_ version, so a device that has
-been burnt looks outdated until it is reset.
+A _PSID_ (parameter set ID, the board_id of sysfs) names a board and its settings.
+An image fits a device only if their PSIDs are equal. The fabric reports the
+_running_ version, so a device that has been burnt looks outdated until it is
+reset.
 
 # QUERY
 
 *ibfw query* asks each switch and adapter once, in-band and in parallel, for its
-version, date, PSID and uptime. The question goes by LID, so a subnet manager
+version, date, PSID and uptime. The query goes by LID, so a subnet manager (SM)
 must have run. The table has a row for each model, PSID and version. Where one
 PSID has several versions, the devices outside the largest group are named.
 
@@ -77,8 +78,8 @@ to 2 GiB. The folders may hold 10,000 files, and so may a zip file.
 
 # PLAN
 
-*ibfw plan* reads the images in each _PATH_, asks the fabric, and gives each
-device one of these actions:
+*ibfw plan* reads the images in each _PATH_, asks the fabric, and makes a _burn
+plan_, which gives each device one of these actions:
 
 *burn*
 	There is a newer image for its PSID, chip and chip revision. The newest wins.
@@ -137,7 +138,7 @@ Options:
 
 # WAVES
 
-A switch drops all its links while it reboots. The switches to burn are parted
+A switch drops all its links while it reboots. The switches to burn are divided
 into waves by these rules:
 
 - The first wave is a trial, with one switch of each PSID. Where the other rules
@@ -155,7 +156,7 @@ Each wave lists the hosts to drain as a Slurm host list: all that have a cable t
 one of its switches, and those cut off. An adapter that names no host is listed by
 its GUID and switch port.
 
-On a small fabric every way to part the switches is tried, so the waves are as few
+On a small fabric every way to divide the switches is tried, so the waves are as few
 as the rules allow. On a large one the search ends after a fixed number of steps,
 with the fewest that it found. The same fabric always gets the same waves.
 
@@ -163,8 +164,8 @@ with the fewest that it found. The same fabric always gets the same waves.
 
 The script needs a POSIX shell, *mstflint*, *ibfw*, *sha256sum* and, for zipped
 images, *unzip*. It starts with tables of images, switches, waves and adapters, to
-be read before it is run as root. It carries its own copy of the plan. Each step
-stops at the first failure, and can be run again.
+be read before it is run as root. It carries its own copy of the burn plan. Each
+step stops at the first failure, and can be run again.
 
 *sh* _SCRIPT_ *burn*
 	Writes the flash of each switch, and resets nothing. It first checks each
@@ -175,14 +176,14 @@ stops at the first failure, and can be run again.
 	Checks the fabric as *verify --wave* _N_ *--before* does, and that the wave is
 	burnt. It asks whether the hosts are drained, and then checks the fabric again;
 	*--yes* answers for you. Then it resets the switches, waits for them and
-	verifies the wave. Run again, it resets no switch that is done or away.
+	verifies the wave. Run again, it resets no switch that is done or off the fabric.
 
 *sh* _SCRIPT_ *adapters*
 	On a host: burns that host's own adapters, which it finds by GUID, and prints
 	the command that resets each. The images must be at the same path there.
 
 *sh* _SCRIPT_ *verify*
-	Checks the whole fabric against the plan.
+	Checks the whole fabric against the burn plan.
 
 A script made with *-C* or *-P* reaches the fabric through that port. It also
 passes *-t*, *--retries*, *--smp-window* and *--gmp-window* on to *ibfw*. It reads
@@ -205,8 +206,8 @@ these variables:
 
 *ibfw verify* checks that each device that _PLAN_ burns runs the planned version,
 and that every link that was up is back, between the same ports, at no less than
-its old width and speed. _PLAN_ is the output of *ibfw plan --json*, of up to
-256 MiB; *-* is standard input.
+its old width and speed. _PLAN_ is a burn plan, the output of *ibfw plan --json*,
+of up to 256 MiB; *-* is standard input.
 
 *--wave* _N_
 	Only the switches of wave _N_, and their links.
@@ -219,8 +220,8 @@ its old width and speed. _PLAN_ is the output of *ibfw plan --json*, of up to
 	- no host or switch is new on a switch that the wave takes out of service,
 	  unless the wave drains that host anyway.
 
-	Links of the wave's own switches may be down once those are done or away, so
-	that a wave can be taken up again.
+	Links of the wave's own switches may be down once those are done or off the
+	fabric, so that a wave can be taken up again.
 
 *--wait* _SECONDS_
 	Look again until all is well, or the time is over.
@@ -252,7 +253,7 @@ See *fabric-inspect*(7) for *-C*, *-P*, *--from*, *--demo*, *--hosts*, *--rail*,
 	a file in a folder is unreadable; else 1 where an image is damaged.
 
 *plan*
-	4 where a device of this vendor did not tell enough, a file is unreadable, or
+	4 where a device of this vendor did not report enough, a file is unreadable, or
 	the fabric was seen only in part.
 
 *verify*
@@ -269,7 +270,7 @@ sh update.sh burn
 sh update.sh reset 1
 ```
 
-Plan on another machine:
+Make the burn plan on another machine:
 
 ```
 ibwalk --firmware --json > fabric.json

@@ -11,9 +11,9 @@ ibmetrics - an InfiniBand fabric's counters, links and faults, for Prometheus
 
 # DESCRIPTION
 
-*ibmetrics* sweeps the counters of every switch and adapter on its own clock, and
-serves the last sweep. A scrape sends no MAD, so ten scrapers cost the fabric no
-more than one. Run one for each fabric, on any of its hosts.
+*ibmetrics* sweeps the counters of every switch and adapter (HCA) on its own
+clock, and serves the last sweep. A scrape sends no MAD, so ten scrapers cost the
+fabric no more than one. Run one for each fabric, on any of its hosts.
 
 The names, labels and units are those of *infiniband_exporter* 0.10, so its
 dashboards and rules keep working. A _guid_ is the port's, unlike in the other
@@ -21,8 +21,8 @@ tools' JSON: each port of an adapter is a device of its own.
 
 What could not be read in a sweep is absent, never zero and never the last value.
 When the local port drops, only the exporter's own series remain, with
-*infiniband_exporter_fabric_up* at 0, until the port returns. Each loss and
-return of sight is told once on standard error.
+*infiniband_exporter_fabric_up* at 0, until the port returns. Each loss and return
+of access to the fabric is logged once on standard error.
 
 # OPTIONS
 
@@ -48,8 +48,7 @@ return of sight is told once on standard error.
 	Which counters to serve: see *COUNTERS*. Given again, it adds to the list.
 
 *--no-firmware*
-	Asks no device for its firmware and uptime. For fabrics that ignore the
-	question.
+	Asks no device for its firmware and uptime. For fabrics that ignore the query.
 
 *--client-timeout* _SECONDS_
 	A client is cut off this long after it connected, however steadily it
@@ -74,22 +73,22 @@ or by its key in JSON (*symbol_errors*).
 :< *Holds*
 |  *data*
 :  2
-:  bytes sent and received
+:  bytes sent and received (PortXmitData, PortRcvData)
 |  *packets*
 :  2
-:  packets sent and received
+:  packets sent and received (PortXmitPkts, PortRcvPkts)
 |  *casts*
 :  4
 :  unicast and multicast packets
 |  *errors*
 :  13
-:  errors, drops and falls of the link
+:  errors, drops and link-downs (PortRcvErrors, PortXmitDiscards, LinkDownedCounter and the rest)
 |  *wait*
 :  1
 :  PortXmitWait
 |  *fec*
 :  2
-:  corrected and uncorrectable blocks, read once a minute
+:  corrected and uncorrectable blocks of forward error correction (FEC), read once a minute
 |  *details*
 :  6
 :  PortRcvErrorDetails, at one more MAD a port in each sweep
@@ -121,8 +120,8 @@ register access, which takes a Set: *temperature_celsius*, *fan_rpm*,
 *fan_status_info*, *power_supply_watts*, *power_supply_status_info*,
 *power_supply_dc_power_status_info* and *power_supply_fan_status_info*.
 
-Forwarding and partition tables are not read, so the checks that need them are
-always skipped.
+Forwarding tables (LFTs) and partition (P\_Key) tables are not read, so the checks
+that need them are always skipped.
 
 # EXAMPLES
 

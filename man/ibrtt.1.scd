@@ -2,7 +2,7 @@ ibrtt(1)
 
 # NAME
 
-ibrtt - measure verbs round trips, from one adapter to a whole job
+ibrtt - measure RDMA round-trip latency, from one adapter (HCA) to a whole job
 
 # SYNOPSIS
 
@@ -15,13 +15,15 @@ ibrtt - measure verbs round trips, from one adapter to a whole job
 # DESCRIPTION
 
 *ibrtt* _HOST_ measures against *ibrtt serve* on that host, and *ibrtt loopback*
-between two queue pairs of this one. *ibrtt matrix* compares the hosts of a job
-and names the slow one. All use reliable connections, on InfiniBand or RoCE, and
-need no privilege. Nothing is simulated: without a verbs device, *ibrtt* says so.
+between two queue pairs (QPs) of this one. *ibrtt matrix* compares the hosts of a
+job and names the slow one. All use reliable connections (RC), on InfiniBand or
+RoCE, and need no privilege. Nothing is simulated: without a verbs device, *ibrtt*
+says so.
 
 Every time is a *full round trip*, there and back. For sends and writes that is
-twice what perftest prints as latency; for reads it is the same. The report has
-the minimum, median, 99th and 99.9th percentiles, maximum and a histogram.
+twice what perftest (*ib_send_lat*, *ib_write_lat*) prints as latency; for reads
+(*ib_read_lat*) it is the same. The report has the minimum, median, 99th and
+99.9th percentiles, maximum and a histogram.
 
 Both ends poll without pause, each on a core near its adapter and inside the
 CPUs that it was given. Two ends on one host take different cores. Each test has
@@ -80,11 +82,11 @@ routable addresses, IPv4, the faster link, and adapters of one name.
 	or less where either device cannot do that.
 
 *--sl* _N_
-	The service level; 0 by default.
+	The service level (SL); 0 by default.
 
 *--pkey* _KEY_
-	The partition, in hexadecimal, such as 0x8012. By default the first of the local
-	port's in which the two can talk.
+	The partition (P\_Key), in hexadecimal, such as 0x8012. By default the first of
+	the local port's in which the two can talk.
 
 # THE CONTROL CONNECTION
 
@@ -112,14 +114,14 @@ routable addresses, IPv4, the faster link, and adapters of one name.
 
 # THE SERVER
 
-Without a secret, *ibrtt serve* serves one client and leaves. With one, it serves
+Without a secret, *ibrtt serve* serves one client and exits. With one, it serves
 clients one after another. Callers that send garbage, stay silent or lack the
 secret are turned away: they keep nobody out, and do not count as clients. A
 client can reach only one zeroed buffer, which is made for it and no larger than
 its largest message, rounded up to a page.
 
 *--idle* _TIME_
-	Leave after so long without a client; 5m by default.
+	Exit after so long without a client; 5m by default.
 
 *--max-size* _BYTES_
 	The largest message, and so the most memory, for a client; 64M by default.
@@ -155,7 +157,7 @@ mark for each rank. Then it names what is at fault:
 
 *MISSING*, *UNUSABLE*
 	A host that lacks a rail which most have, or that cannot measure, for example
-	because of its locked-memory limit.
+	because of its locked-memory limit (memlock, *ulimit -l*).
 
 *ABSENT*, *DIED*, *SILENT*
 	A rank that did not arrive within *--wait*, ended early, or hung for four times
@@ -163,8 +165,9 @@ mark for each rank. Then it names what is at fault:
 	each of the others prints its own results on standard error.
 
 Some launchers end the whole job when a process is killed. To prevent that, give
-*srun* *--kill-on-bad-exit=0*. MPICH's *mpirun* is content if a shell ends in the
-process's place: *mpirun sh -c 'ibrtt matrix --leader* _HOST_*; exit $?'*.
+*srun* *--kill-on-bad-exit=0*. MPICH's *mpirun* keeps the job running if a shell
+exits in the process's place: *mpirun sh -c 'ibrtt matrix --leader* _HOST_*; exit
+$?'*.
 
 *--leader* _HOST_
 	Where rank 0 runs. Under Slurm, the first host of the step by default.

@@ -15,30 +15,31 @@ ibtop - traffic, congestion and errors of a whole InfiniBand fabric, live
 *ibtop* reads the counters at both ends of every link, once each _sweep_, and
 shows what happened between two sweeps: a _frame_. It resets nothing.
 
-Counters are read by LID, so they need a subnet manager. Down switch ports and
-FEC counters are read about once a minute. Each port's state is rechecked within
-a minute, and at once where its counters or its silence suggest a change, so new
-hosts, lost links and changed LIDs need no restart.
+Counters are read by LID, so they need a subnet manager (SM). Down switch ports
+and forward error correction (FEC) counters are read about once a minute. Each
+port's state is rechecked within a minute, and at once where its counters or its
+silence suggest a change, so new hosts, lost links and changed LIDs need no
+restart.
 
 A figure that is not known is *-*, never zero:
 
 *stale*
 	The port did not answer. Its age follows, and the header gives the cause.
 
-*saturated*
-	A counter is full, and counts no further until somebody resets it.
+*stuck*
+	A counter is stuck at its maximum, and counts no further until somebody resets it.
 
-A counter that fell, after a reboot or a *perfquery -R*, gives no rate for that
+A counter that was reset, by a reboot or a *perfquery -R*, gives no rate for that
 frame.
 
 # VIEWS
 
 The header counts the links that have gone *down* since the start, are *erring*
-(an error counter rose within the last minute), *inactive*, *stale* or
-*saturated*, and the roots of congestion. Its traffic is what all hosts send.
+(an error counter rose within the last minute), *inactive*, *stale* or *stuck*,
+and the roots of congestion. Its traffic is what all hosts send.
 
 Its numbers of hosts and links are those of the rows, so unlike *ibwalk*'s they
-include unnamed adapters and the inner links to aggregation nodes.
+include unnamed adapters (HCAs) and the inner links to SHARP aggregation nodes.
 
 *Hosts*, *Switches*, *Links*
 	Busiest first. LOAD is a share of the links' data rate, and HISTORY the load
@@ -47,21 +48,22 @@ include unnamed adapters and the inner links to aggregation nodes.
 	link stays with its host, as *down*.
 
 *Errors*
-	Each error counter above zero, the rising ones first. Uncorrectable FEC blocks
-	are errors. Corrected ones are normal: a port is listed only from 100 times
-	the median at its speed.
+	Each error counter above zero, the rising ones first: SymbolErrorCounter,
+	PortRcvErrors, LinkDownedCounter, PortXmitDiscards and the rest. Uncorrectable
+	FEC blocks are errors. Corrected ones are normal: a port is listed only from 100
+	times the median at its speed.
 
 *Congestion*
-	A port waits when the buffers beyond it are full. The _root_ is where that
-	starts: a full link, or a host that takes data too slowly. Its _victims_ wait
-	for 5% of the time or more because of it. Counters do not say where packets go
-	next, so at each switch the trail takes the port under the most pressure.
-	With *--hosts* or *--job* it may leave the links that are read: the last port
-	in sight is then the _furthest_, not the root.
+	A port waits (PortXmitWait) when it has no credits, because the buffers beyond it
+	are full. The _root_ is where that starts: a full link, or a host that takes data
+	too slowly. Its _victims_ wait for 5% of the time or more because of it. Counters
+	do not say where packets go next, so at each switch the search follows the port
+	under the most pressure. With *--hosts* or *--job* it may leave the links that
+	are read: the last port that was read is then the _furthest_, not the root.
 
 	STALL is the share of time stalled where the device gives its tick, as switches
 	do. Elsewhere it is PortXmitWait ticks a second, and *unknown* where that
-	counter is saturated.
+	counter is stuck at its maximum.
 
 *Map*
 	A cell for each switch port, the highest tier on top. *F6* chooses between
@@ -70,8 +72,8 @@ include unnamed adapters and the inner links to aggregation nodes.
 *Jobs*
 	Hosts by running Slurm job. *squeue* is asked every 15 seconds, apart from the
 	sweeps. Where it fails or hangs, the view says so. Counters are a port's, so
-	jobs that share a host each show all its traffic. Hosts that are not in sight
-	count as *unseen*. All jobs together may have 2,000,000 hosts.
+	jobs that share a host each show all its traffic. Hosts that are not among those
+	read count as *unseen*. All jobs together may have 2,000,000 hosts.
 
 *Events*
 	The last 5,000: links down and up, rate and LID changes, new errors, silence,

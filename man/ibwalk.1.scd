@@ -2,7 +2,7 @@ ibwalk(1)
 
 # NAME
 
-ibwalk - the inventory of an InfiniBand subnet
+ibwalk - the topology and inventory of an InfiniBand subnet
 
 # SYNOPSIS
 
@@ -13,9 +13,9 @@ ibwalk - the inventory of an InfiniBand subnet
 
 # DESCRIPTION
 
-*ibwalk* finds every switch, adapter, router and SHARP aggregation node of a
+*ibwalk* finds every switch, adapter (HCA), router and SHARP aggregation node of a
 subnet, and the links between them. It goes by directed route, so it needs no
-subnet manager. It only ever sends Gets.
+subnet manager (SM). It only ever sends Gets.
 
 Whatever does not answer is a _gap_, named by the last port that did. The rest
 of the inventory is still printed, and the exit status is 4.
@@ -47,10 +47,10 @@ subnet managers, and anything odd.
 	of its link, and a whole switch its own error counters that are above zero.
 
 *path* _FROM_ _TO_
-	The route that the forwarding tables give, hop by hop, with each link's rate
-	and the error totals of its two ends. Both are named as for *show*. Of a host
-	with several adapters it takes the first, unless a full name or *--rail*
-	chooses. It reads one block of the table of each switch on the way.
+	The route that the linear forwarding tables (LFTs) give, hop by hop, with each
+	link's rate and the error totals of its two ends. Both are named as for *show*.
+	Of a host with several adapters it takes the first, unless a full name or
+	*--rail* chooses. It reads one block of the table of each switch on the way.
 
 	This is the static route, and the way back has its own. Where other links are
 	as short, *path* says so: adaptive routing may use them. The exit status is 1
@@ -83,13 +83,14 @@ subnet managers, and anything odd.
 	Also ask each device for its firmware version and PSID.
 
 *--counters*
-	Also take one reading of every port's counters, FEC included. Nothing is
-	reset. With *--from*, this and the like options ask nothing: where the file
-	lacks those readings, that is said, and the exit status is 4.
+	Also take one reading of every port's counters (PortCounters and
+	PortCountersExtended), forward error correction (FEC) included. Nothing is reset.
+	With *--from*, this and similar options ask nothing: where the file lacks those
+	readings, that is said, and the exit status is 4.
 
 *--routes*
 	Also read each switch's unicast forwarding table and each adapter port's
-	P_Keys. *path* and *ibdoctor*(1) then work on the snapshot.
+	partitions (P_Keys). *path* and *ibdoctor*(1) then work on the snapshot.
 
 *--all*
 	*--firmware*, *--counters* and *--routes*.
@@ -103,11 +104,12 @@ The options that choose a fabric, and the limits of the load on it, are in
 
 # CHANGES
 
-*diff* prints a line for each thing that a person did, and nothing where nothing
-differs. A fact that only one side holds, such as firmware against a dump, is no
-change. The live fabric is asked for firmware and counters if _OLD_ has them.
-With *--hosts* or *--rail*, only changes that touch the selection on either side
-are shown. A node that has only its factory's text for a name goes by its GUID.
+*diff* prints a line for each change, such as a moved cable or a replaced switch,
+and nothing where nothing differs. A fact that only one side holds, such as
+firmware against a dump, is no change. The live fabric is asked for firmware and
+counters if _OLD_ has them. With *--hosts* or *--rail*, only changes that touch
+the selection on either side are shown. A node that has only its factory's text
+for a name goes by its GUID.
 
 *switch_gone*, *switch_new*
 	Once, with its cables and the hosts behind it.
@@ -120,7 +122,7 @@ are shown. A node that has only its factory's text for a name goes by its GUID.
 
 *switch_replaced*, *adapter_replaced*
 	Another GUID has its name, or most of its cables. An adapter that names
-	another host is that host coming and this one going.
+	another host is reported as one host gone and one new.
 
 *cable_gone*, *cable_new*, *cable_moved*, *cables_swapped*
 	Between nodes that are on both sides, or from one switch to its successor.
@@ -129,11 +131,13 @@ are shown. A node that has only its factory's text for a name goes by its GUID.
 	The first of these that holds.
 
 *renamed*, *firmware_changed*, *lid_changed*
-	A node's description, its version or PSID, and with *--lids* its LID.
+	A node's description (NodeDescription), its version or PSID, and with *--lids*
+	its LID.
 
 *errors_risen*
-	Error and discard counters of a port. One that fell was reset, and is left
-	out.
+	Error and discard counters of a port, such as SymbolErrorCounter, PortRcvErrors,
+	LinkDownedCounter and PortXmitDiscards. One that is lower than before was reset,
+	and is left out.
 
 *not_seen*
 	What lies behind a gap in one of the walks, or outside the selection that a
@@ -142,8 +146,8 @@ are shown. A node that has only its factory's text for a name goes by its GUID.
 
 # CABLING PLANS
 
-A plan is a spreadsheet saved as CSV in UTF-8, with commas, semicolons or tabs,
-and a row for each cable. *--format csv* writes one to start from.
+A cabling plan is a spreadsheet saved as CSV in UTF-8, with commas, semicolons or
+tabs, and a row for each cable. *--format csv* writes one to start from.
 
 ```
 from_name,from_port,to_name,to_port,rate,rack,label
@@ -155,15 +159,16 @@ The headings of two names and two ports are needed, within the first 64 KiB;
 titles above them are passed over. They may also read such as _Source_, _Source
 Port_, _Destination_, _Destination Port_; _Device A_, _Port A_; or _Host_,
 _Port_, _Switch_, _Port_. GUID columns are ignored. Other columns are echoed with
-each piece of work. A plan may have 1,000,000 cables and 1,024 columns.
+each entry of the work list. A cabling plan may have 1,000,000 cables and 1,024
+columns.
 
 A name is a node's name or description, a managed switch's own name (*leaf01* for
 *MF0;leaf01:MQM8700/U1*), a host with or without its domain and adapter
-(*gpu001 mlx5\_0* or *gpu001/mlx5\_0*), or a GUID. Where several nodes answer to
-it, any of them will do; so name adapters to check rails.
+(*gpu001 mlx5\_0* or *gpu001/mlx5\_0*), or a GUID. Where several nodes match it,
+any of them will do; so name adapters to check rails.
 
-A switch that no node answers to is recognised by its cables, from the hosts
-upwards: it is the one, unknown to the plan, that holds most of the cables
+A switch whose name matches no node is recognised by its cables, from the hosts
+upwards: it is the one, not in the cabling plan, that holds most of the cables
 planned for it, and at least two. So unmanaged switches need no names. This
 cannot tell whether two switches have changed places with all their cables;
 *--node-name-map* can.
@@ -239,7 +244,7 @@ adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
 	The link went down while it was being followed.
 
 *node_incomplete*
-	A node said who it is, and then not all the rest.
+	A node gave its NodeInfo, and then did not answer every other query.
 
 *manager_silent*
 	A port claims to run a subnet manager that does not answer.

@@ -45,3 +45,18 @@ def test_the_shell_completes_commands_options_values_and_files(shell, tmp_path):
         screen.wait_for("ibwalk --format[ =]slurm")
         screen.press("C-u", "ibwalk di", "Tab", "yes", "Tab", "--li", "Tab")
         screen.wait_for("ibwalk diff yesterday.json --lids")
+
+
+def test_operators_find_the_terms_and_counter_names_that_they_search_for():
+    def missing(terms, *pages):
+        text = "".join((ROOT / page).read_text() for page in pages).replace("\\_", "_")
+        return [term for term in terms if not re.search(rf"\b{term}s?\b", text)]
+
+    terms = ["HCA", "SM", "LFT", "BER", "P_Key", "LinkDownedCounter", "PortRcvErrors", "ibdiagnet"]
+    assert missing(terms, "README.md") == []
+    assert missing(terms, "man/ibdoctor.1.scd") == []
+
+    table = (ROOT / "libfabric-inspect/model/counters.cpp").read_text()
+    counters = re.findall(r'\{"\w+", "(\w+)", (?!traffic)', table)
+    assert {"SymbolErrorCounter", "VL15Dropped", "FECUncorrectableBlocks"} <= set(counters)
+    assert missing(counters, "man/ibdoctor.1.scd", "man/fabric-inspect.7.scd") == []
