@@ -9,9 +9,10 @@ function(target_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# Lists the folders below the current one that hold a file matching the pattern.
+# Lists the folders below the current one, at any depth, that hold a file matching the pattern.
 function(folders_with pattern result)
-  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */${pattern})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
+  list(FILTER files INCLUDE REGEX /)
   list(TRANSFORM files REPLACE "/[^/]*$" "")
   list(REMOVE_DUPLICATES files)
   set(${result} ${files} PARENT_SCOPE)

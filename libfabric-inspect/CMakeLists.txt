@@ -9,15 +9,15 @@ target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig:
 
 # RapidJSON 1.1 adds to a null pointer whenever it starts a stack.
 if(FABRIC_INSPECT_LIBFUZZER)
-  set_source_files_properties(formats/json_reader.cpp formats/json_writer.cpp PROPERTIES
+  set_source_files_properties(json/reader.cpp json/writer.cpp PROPERTIES
                               COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 
 # The page of `ibwalk --format html`, as one string literal.
 foreach(part IN ITEMS page.css model.js map.js panel.js page.html)
   string(MAKE_C_IDENTIFIER ${part} name)
-  file(READ formats/html/${part} ${name})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/html/${part})
+  file(READ exports/html/${part} ${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports/html/${part})
 endforeach()
 string(CONFIGURE "${page_html}" page @ONLY)
 file(CONFIGURE OUTPUT generated/html_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)

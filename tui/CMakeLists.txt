@@ -1,5 +1,5 @@
 add_library(tui STATIC)
-target_folders(tui .)
+target_folders(tui . model views widgets)
 target_include_directories(tui PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tui PUBLIC tools-common PRIVATE PkgConfig::NCURSES)
 # The macros of ncurses must not reach the other files.

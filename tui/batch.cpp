@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ostream>
 
-#include "tui/header.hpp"
-#include "tui/heat_map.hpp"
-#include "tui/local_time.hpp"
+#include "tui/widgets/header.hpp"
+#include "tui/widgets/heat_map.hpp"
+#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::tui {
 namespace {

@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <span>
 
-#include "tui/views.hpp"
+#include "tui/views/views.hpp"
 
 namespace fabric_inspect::tui {
 

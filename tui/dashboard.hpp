@@ -8,8 +8,8 @@
 #include <string>
 
 #include "tui/keys.hpp"
-#include "tui/page.hpp"
-#include "tui/reel.hpp"
+#include "tui/model/playback.hpp"
+#include "tui/widgets/page.hpp"
 
 namespace fabric_inspect::tui {
 

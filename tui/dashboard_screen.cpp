@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "tui/dashboard.hpp"
-#include "tui/header.hpp"
+#include "tui/widgets/header.hpp"
 
 namespace fabric_inspect::tui {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tui/line.hpp"
+#include "tui/widgets/line.hpp"
 
 namespace fabric_inspect::tui {
 

@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "base/time.hpp"
-#include "tui/line.hpp"
+#include "tui/widgets/line.hpp"
 
 struct screen;
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "formats/snapshot.hpp"
 #include "jobs/host_list.hpp"
 #include "model/counters.hpp"
+#include "saved/snapshot.hpp"
 #include "source/readings.hpp"
 
 namespace fabric_inspect::v1 {

@@ -7,9 +7,9 @@
 #include "base/error.hpp"
 #include "base/lines.hpp"
 #include "base/text.hpp"
-#include "checks/fabric_checks.hpp"
-#include "checks/host_checks.hpp"
-#include "checks/host_comparison.hpp"
+#include "checks/fabric/fabric_checks.hpp"
+#include "checks/host/host_checks.hpp"
+#include "checks/host/host_comparison.hpp"
 #include "jobs/host_list.hpp"
 #include "model/naming.hpp"
 

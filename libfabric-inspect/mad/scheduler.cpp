@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "mad/class_queue.hpp"
 #include "mad/keys.hpp"
-#include "mad/lane.hpp"
 #include "mad/performance.hpp"
 #include "mad/window.hpp"
 

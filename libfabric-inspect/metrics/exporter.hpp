@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "checks/fabric_checks.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "metrics/families.hpp"
 #include "metrics/link_memory.hpp"
 

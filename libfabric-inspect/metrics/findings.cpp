@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "checks/fabric_checks.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "metrics/families.hpp"
 
 namespace fabric_inspect::metrics {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "analysis/load.hpp"
 #include "monitor/events.hpp"
 #include "monitor/sweep.hpp"
+#include "traffic/load.hpp"
 
 namespace fabric_inspect {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "formats/snapshot.hpp"
 #include "monitor/frame.hpp"
+#include "saved/snapshot.hpp"
 
 namespace fabric_inspect {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "analysis/selection.hpp"
 #include "monitor/sweep.hpp"
+#include "topology/selection.hpp"
 
 namespace fabric_inspect {
 

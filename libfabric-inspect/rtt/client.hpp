@@ -4,7 +4,7 @@
 #include <string>
 
 #include "rtt/control.hpp"
-#include "rtt/plan.hpp"
+#include "rtt/test_plan.hpp"
 
 namespace fabric_inspect::rtt {
 

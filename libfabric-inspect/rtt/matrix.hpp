@@ -6,7 +6,7 @@
 #include "jobs/launcher.hpp"
 #include "rtt/blame.hpp"
 #include "rtt/control.hpp"
-#include "rtt/plan.hpp"
+#include "rtt/test_plan.hpp"
 
 namespace fabric_inspect::rtt {
 

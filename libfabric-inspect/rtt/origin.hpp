@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rtt/plan.hpp"
 #include "rtt/station.hpp"
+#include "rtt/test_plan.hpp"
 
 namespace fabric_inspect::rtt {
 

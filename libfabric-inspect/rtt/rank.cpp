@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analysis/rail_filter.hpp"
 #include "base/text.hpp"
 #include "host/name.hpp"
 #include "rtt/blame.hpp"
@@ -13,6 +12,7 @@
 #include "rtt/origin.hpp"
 #include "rtt/sizes.hpp"
 #include "rtt/socket.hpp"
+#include "topology/rail_filter.hpp"
 
 namespace fabric_inspect::rtt {
 namespace {

@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "formats/json_reader.hpp"
-#include "formats/json_writer.hpp"
+#include "json/reader.hpp"
+#include "json/writer.hpp"
 
 namespace fabric_inspect::rtt {
 

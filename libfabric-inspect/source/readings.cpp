@@ -1,6 +1,6 @@
 #include "source/readings.hpp"
 
-#include "analysis/route_sweep.hpp"
+#include "routing/route_sweep.hpp"
 #include "survey/counters.hpp"
 #include "survey/firmware.hpp"
 #include "survey/partitions.hpp"

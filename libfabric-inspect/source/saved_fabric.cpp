@@ -2,10 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "formats/doctor_case.hpp"
-#include "formats/ibnetdiscover.hpp"
-#include "formats/plan_reader.hpp"
-#include "formats/snapshot.hpp"
+#include "checks/fabric/doctor_case.hpp"
+#include "diff/plan/plan_reader.hpp"
+#include "saved/ibnetdiscover/ibnetdiscover.hpp"
+#include "saved/snapshot.hpp"
 
 namespace fabric_inspect {
 namespace {

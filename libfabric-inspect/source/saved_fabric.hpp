@@ -3,8 +3,8 @@
 #include <string>
 #include <variant>
 
-#include "analysis/cabling_plan.hpp"
 #include "base/file.hpp"
+#include "diff/plan/cabling_plan.hpp"
 #include "model/fabric.hpp"
 
 namespace fabric_inspect {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "formats/key_files.hpp"
+#include "mad/key_files.hpp"
 #include "mad/umad_transport.hpp"
 #include "sim/demo.hpp"
 #include "sim/sim_transport.hpp"

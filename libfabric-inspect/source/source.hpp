@@ -5,13 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "analysis/selection.hpp"
-#include "formats/name_map.hpp"
 #include "mad/limits.hpp"
 #include "mad/port_choice.hpp"
 #include "mad/scheduler.hpp"
 #include "model/fabric.hpp"
-#include "survey/walk.hpp"
+#include "saved/name_map.hpp"
+#include "survey/walk/walk.hpp"
+#include "topology/selection.hpp"
 
 namespace fabric_inspect {
 

@@ -1,6 +1,6 @@
 #include "survey/checkup.hpp"
 
-#include "checks/scope.hpp"
+#include "checks/fabric/scope.hpp"
 #include "survey/counters.hpp"
 #include "survey/firmware.hpp"
 #include "survey/partitions.hpp"

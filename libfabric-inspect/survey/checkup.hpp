@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "checks/fabric_checks.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "mad/scheduler.hpp"
-#include "survey/walk.hpp"
+#include "survey/walk/walk.hpp"
 
 namespace fabric_inspect {
 

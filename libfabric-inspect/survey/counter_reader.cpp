@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "analysis/load.hpp"
+#include "traffic/load.hpp"
 
 namespace fabric_inspect {
 namespace {

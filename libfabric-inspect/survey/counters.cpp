@@ -3,7 +3,7 @@
 #include <map>
 
 #include "model/shared_lids.hpp"
-#include "survey/directed_routes.hpp"
+#include "survey/walk/directed_routes.hpp"
 
 namespace fabric_inspect {
 

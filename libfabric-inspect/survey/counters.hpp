@@ -5,7 +5,7 @@
 
 #include "model/fabric.hpp"
 #include "survey/counter_reader.hpp"
-#include "survey/walk.hpp"
+#include "survey/walk/walk.hpp"
 
 namespace fabric_inspect {
 

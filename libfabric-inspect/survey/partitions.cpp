@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/partition.hpp"
-#include "survey/directed_routes.hpp"
+#include "survey/walk/directed_routes.hpp"
 
 namespace fabric_inspect {
 namespace {

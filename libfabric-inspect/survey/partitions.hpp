@@ -4,7 +4,7 @@
 
 #include "mad/scheduler.hpp"
 #include "model/fabric.hpp"
-#include "survey/walk.hpp"
+#include "survey/walk/walk.hpp"
 
 namespace fabric_inspect {
 

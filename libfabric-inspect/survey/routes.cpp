@@ -4,10 +4,10 @@
 #include <numeric>
 #include <set>
 
-#include "analysis/route_sweep.hpp"
 #include "mad/smp.hpp"
 #include "model/routes.hpp"
-#include "survey/directed_routes.hpp"
+#include "routing/route_sweep.hpp"
+#include "survey/walk/directed_routes.hpp"
 
 namespace fabric_inspect {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 
-#include "verbs/route.hpp"
+#include "verbs/address_vector.hpp"
 
 namespace fabric_inspect::verbs {
 

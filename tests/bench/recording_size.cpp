@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <random>
 
-#include "monitor/recorder.hpp"
-#include "monitor/replay.hpp"
+#include "recording/recorder.hpp"
+#include "recording/replay.hpp"
 #include "sim/clusters.hpp"
 #include "support/sweep_maker.hpp"
 

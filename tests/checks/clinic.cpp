@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "analysis/lookup.hpp"
-#include "checks/scope.hpp"
+#include "checks/fabric/scope.hpp"
 #include "model/routes.hpp"
 #include "support/fabric_builder.hpp"
 #include "survey/checkup.hpp"
+#include "topology/lookup.hpp"
 
 namespace fabric_inspect::test {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "checks/fabric_checks.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "model/counters.hpp"
 #include "support/sim_rig.hpp"
 

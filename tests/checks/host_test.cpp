@@ -2,8 +2,8 @@
 
 #include "base/file.hpp"
 #include "checks/clinic.hpp"
-#include "checks/host_checks.hpp"
-#include "checks/host_comparison.hpp"
+#include "checks/host/host_checks.hpp"
+#include "checks/host/host_comparison.hpp"
 #include "support/scratch.hpp"
 
 namespace fabric_inspect::test {

@@ -1,4 +1,4 @@
-#include "formats/line_pieces.hpp"
+#include "checks/host/line_pieces.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

@@ -1,8 +1,8 @@
 // What mstflint can judge is compared with it in tests/e2e/test_ibfw_image.py. Here are the forms that it cannot.
 #include <gmock/gmock.h>
 
-#include "formats/firmware_image.hpp"
-#include "formats/image_bytes.hpp"
+#include "firmware/image/image_bytes.hpp"
+#include "firmware/image/image_reader.hpp"
 #include "support/property.hpp"
 
 namespace fabric_inspect {

@@ -3,16 +3,16 @@
 #include <numeric>
 #include <sstream>
 
-#include "analysis/burn_check.hpp"
-#include "analysis/firmware_groups.hpp"
-#include "analysis/targets.hpp"
 #include "base/error.hpp"
-#include "formats/burn_json.hpp"
+#include "firmware/burn/burn_check.hpp"
+#include "firmware/burn/burn_json.hpp"
+#include "firmware/groups.hpp"
 #include "support/fabric_builder.hpp"
 #include "support/property.hpp"
 #include "support/sim_rig.hpp"
 #include "support/thrown.hpp"
 #include "survey/firmware.hpp"
+#include "topology/targets.hpp"
 
 namespace fabric_inspect {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/waves.hpp"
+#include "firmware/burn/waves.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "analysis/tiers.hpp"
 #include "support/fabric_builder.hpp"
 #include "support/property.hpp"
+#include "topology/tiers.hpp"
 
 namespace fabric_inspect {
 namespace {

@@ -1,8 +1,8 @@
 #include <sstream>
 
-#include "formats/burn_json.hpp"
-#include "formats/firmware_image.hpp"
-#include "formats/image_bytes.hpp"
+#include "firmware/burn/burn_json.hpp"
+#include "firmware/image/image_bytes.hpp"
+#include "firmware/image/image_reader.hpp"
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
 

@@ -3,11 +3,11 @@
 #include <cstring>
 #include <map>
 
-#include "checks/fabric_checks.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
-#include "monitor/fabric_sampler.hpp"
-#include "monitor/recording_file.hpp"
+#include "monitor/live/fabric_sampler.hpp"
+#include "recording/recording_file.hpp"
 #include "sim/sim_transport.hpp"
 #include "survey/checkup.hpp"
 

@@ -2,8 +2,8 @@
 
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
-#include "monitor/replay.hpp"
-#include "monitor/sample_codec.hpp"
+#include "recording/replay.hpp"
+#include "recording/sample_codec.hpp"
 
 namespace fabric_inspect::fuzz {
 

@@ -1,11 +1,11 @@
 // Files that describe a fabric, or what is to become of it.
 #include <sstream>
 
-#include "formats/burn_json.hpp"
-#include "formats/changes.hpp"
-#include "formats/diagnosis_json.hpp"
-#include "formats/doctor_case.hpp"
-#include "formats/host_reports.hpp"
+#include "checks/diagnosis_json.hpp"
+#include "checks/fabric/doctor_case.hpp"
+#include "checks/host/host_reports.hpp"
+#include "diff/changes_json.hpp"
+#include "firmware/burn/burn_json.hpp"
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
 #include "source/saved_fabric.hpp"

@@ -2,21 +2,21 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/lookup.hpp"
-#include "analysis/targets.hpp"
 #include "base/listener.hpp"
 #include "base/text.hpp"
-#include "checks/fabric_checks.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "common/command_line.hpp"
-#include "formats/key_files.hpp"
-#include "formats/name_map.hpp"
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
 #include "jobs/host_list.hpp"
 #include "jobs/slurm.hpp"
+#include "mad/key_files.hpp"
 #include "metrics/families.hpp"
 #include "rtt/sizes.hpp"
-#include "tui/local_time.hpp"
+#include "saved/name_map.hpp"
+#include "topology/lookup.hpp"
+#include "topology/targets.hpp"
+#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::fuzz {
 namespace {

@@ -2,18 +2,19 @@
 #include <algorithm>
 #include <sstream>
 
-#include "analysis/diff.hpp"
-#include "analysis/selection.hpp"
-#include "checks/fabric_checks.hpp"
-#include "formats/burn_json.hpp"
-#include "formats/burn_script.hpp"
-#include "formats/changes.hpp"
-#include "formats/diagnosis_json.hpp"
-#include "formats/exports.hpp"
-#include "formats/snapshot.hpp"
+#include "checks/diagnosis_json.hpp"
+#include "checks/fabric/fabric_checks.hpp"
+#include "diff/changes_json.hpp"
+#include "diff/diff.hpp"
+#include "exports/exports.hpp"
+#include "firmware/burn/burn_json.hpp"
+#include "firmware/burn/burn_script.hpp"
 #include "fuzz/harness.hpp"
 #include "metrics/exporter.hpp"
+#include "saved/ibnetdiscover/ibnetdiscover.hpp"
+#include "saved/snapshot.hpp"
 #include "support/sim_rig.hpp"
+#include "topology/selection.hpp"
 #include "tui/batch.hpp"
 
 namespace fabric_inspect::fuzz {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "metrics/exporter.hpp"
-#include "monitor/fabric_sampler.hpp"
+#include "monitor/live/fabric_sampler.hpp"
 #include "sim/subnet.hpp"
 
 namespace fabric_inspect::test {

@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "base/error.hpp"
-#include "monitor/fabric_sampler.hpp"
 #include "monitor/frame.hpp"
-#include "monitor/monitor.hpp"
+#include "monitor/live/fabric_sampler.hpp"
+#include "monitor/live/monitor.hpp"
 #include "sim/demo.hpp"
 #include "sim/sim_transport.hpp"
 

@@ -1,8 +1,8 @@
 // What the engine reads, and what it makes of counters that fall, fill up or go missing.
 #include <gtest/gtest.h>
 
-#include "monitor/sample_codec.hpp"
 #include "monitor/watch_rig.hpp"
+#include "recording/sample_codec.hpp"
 #include "sim/clusters.hpp"
 
 namespace fabric_inspect::test {

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "mad/keys.hpp"
-#include "monitor/fabric_sampler.hpp"
 #include "monitor/frame.hpp"
+#include "monitor/live/fabric_sampler.hpp"
 #include "support/sim_rig.hpp"
 
 namespace fabric_inspect::test {

@@ -5,8 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "monitor/recorder.hpp"
-#include "monitor/replay.hpp"
+#include "recording/recorder.hpp"
+#include "recording/replay.hpp"
 #include "sim/clusters.hpp"
 #include "support/property.hpp"
 #include "support/scratch.hpp"

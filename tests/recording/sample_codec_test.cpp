@@ -1,4 +1,4 @@
-#include "monitor/sample_codec.hpp"
+#include "recording/sample_codec.hpp"
 
 #include "support/property.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "formats/snapshot.hpp"
+#include "saved/snapshot.hpp"
 
 namespace fabric_inspect::test {
 

@@ -5,7 +5,7 @@
 #include "mad/scheduler.hpp"
 #include "sim/builder.hpp"
 #include "sim/sim_transport.hpp"
-#include "survey/walk.hpp"
+#include "survey/walk/walk.hpp"
 
 namespace fabric_inspect::test {
 

@@ -1,7 +1,7 @@
 #include "support/sweep_maker.hpp"
 
-#include "analysis/selection.hpp"
 #include "support/fabric_builder.hpp"
+#include "topology/selection.hpp"
 
 namespace fabric_inspect::test {
 

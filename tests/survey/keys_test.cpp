@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
-#include "formats/key_files.hpp"
+#include "mad/key_files.hpp"
 #include "sim/clusters.hpp"
 #include "support/scratch.hpp"
 #include "support/sim_rig.hpp"

@@ -1,11 +1,11 @@
-#include "tui/figures.hpp"
+#include "tui/widgets/figures.hpp"
 
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
 #include "support/sweep_maker.hpp"
 #include "support/thrown.hpp"
-#include "tui/local_time.hpp"
+#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::tui {
 namespace {

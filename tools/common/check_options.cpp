@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/file.hpp"
-#include "formats/plan_cells.hpp"
+#include "diff/plan/plan_cells.hpp"
 
 namespace fabric_inspect::cli {
 namespace {

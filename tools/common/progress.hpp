@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/time.hpp"
-#include "survey/walk.hpp"
+#include "survey/walk/walk.hpp"
 
 namespace fabric_inspect::cli {
 

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "analysis/lookup.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "checks/counter_evidence.hpp"
+#include "checks/fabric/counter_evidence.hpp"
 #include "common/progress.hpp"
 #include "common/run.hpp"
 #include "source/saved_fabric.hpp"
 #include "survey/checkup.hpp"
+#include "topology/lookup.hpp"
 
 namespace fabric_inspect::cli {
 namespace {

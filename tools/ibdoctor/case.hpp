@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/doctor_case.hpp"
+#include "checks/fabric/doctor_case.hpp"
 #include "ibdoctor/options.hpp"
 
 namespace fabric_inspect::cli {

@@ -8,10 +8,10 @@
 #include "base/file.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
-#include "checks/host_checks.hpp"
+#include "checks/diagnosis_json.hpp"
+#include "checks/host/host_checks.hpp"
+#include "checks/host/host_reports.hpp"
 #include "common/run.hpp"
-#include "formats/diagnosis_json.hpp"
-#include "formats/host_reports.hpp"
 #include "ibdoctor/case.hpp"
 #include "ibdoctor/report.hpp"
 

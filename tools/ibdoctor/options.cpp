@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/file.hpp"
-#include "checks/host_checks.hpp"
-#include "checks/host_comparison.hpp"
+#include "checks/host/host_checks.hpp"
+#include "checks/host/host_comparison.hpp"
 #include "common/source_options.hpp"
 
 namespace fabric_inspect::cli {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "checks/fabric_checks.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "common/check_options.hpp"
 #include "common/job_option.hpp"
 #include "host/sysfs.hpp"

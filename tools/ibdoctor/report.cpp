@@ -6,11 +6,11 @@
 #include <ostream>
 
 #include "base/text.hpp"
-#include "checks/fabric_checks.hpp"
-#include "checks/host_checks.hpp"
-#include "checks/host_comparison.hpp"
+#include "checks/fabric/fabric_checks.hpp"
+#include "checks/host/host_checks.hpp"
+#include "checks/host/host_comparison.hpp"
 #include "common/table.hpp"
-#include "formats/json_writer.hpp"
+#include "json/writer.hpp"
 
 namespace fabric_inspect::cli {
 namespace {

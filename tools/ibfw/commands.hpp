@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/burn_plan.hpp"
 #include "common/run.hpp"
-#include "formats/image_files.hpp"
+#include "firmware/burn/burn_plan.hpp"
+#include "firmware/image/image_files.hpp"
 #include "host/sysfs.hpp"
 #include "source/source.hpp"
 

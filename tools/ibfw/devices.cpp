@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "analysis/targets.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "common/progress.hpp"
 #include "jobs/host_list.hpp"
 #include "survey/firmware.hpp"
+#include "topology/targets.hpp"
 
 namespace fabric_inspect::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "common/table.hpp"
-#include "formats/burn_json.hpp"
+#include "firmware/burn/burn_json.hpp"
 #include "ibfw/commands.hpp"
 
 namespace fabric_inspect::cli {

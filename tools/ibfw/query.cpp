@@ -6,12 +6,12 @@
 #include <numeric>
 #include <utility>
 
-#include "analysis/firmware_groups.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "common/table.hpp"
-#include "formats/burn_json.hpp"
+#include "firmware/burn/burn_json.hpp"
+#include "firmware/groups.hpp"
 #include "host/local_firmware.hpp"
 #include "ibfw/device_list.hpp"
 #include "ibfw/devices.hpp"

@@ -10,7 +10,7 @@
 #include "common/caveats.hpp"
 #include "common/colour.hpp"
 #include "common/progress.hpp"
-#include "formats/burn_json.hpp"
+#include "firmware/burn/burn_json.hpp"
 #include "ibfw/devices.hpp"
 #include "survey/firmware.hpp"
 

@@ -7,7 +7,7 @@
 #include "ibmetrics/commands.hpp"
 #include "metrics/readings.hpp"
 #include "metrics/status.hpp"
-#include "monitor/fabric_sampler.hpp"
+#include "monitor/live/fabric_sampler.hpp"
 #include "monitor/saved_sweep.hpp"
 
 namespace fabric_inspect::cli {

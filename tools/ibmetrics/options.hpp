@@ -6,7 +6,7 @@
 #include "base/listener.hpp"
 #include "common/check_options.hpp"
 #include "metrics/exporter.hpp"
-#include "monitor/watch.hpp"
+#include "monitor/live/monitor_options.hpp"
 #include "source/source.hpp"
 
 namespace fabric_inspect::cli {

@@ -4,10 +4,10 @@
 
 #include "common/stop_signals.hpp"
 #include "ibmetrics/commands.hpp"
-#include "ibmetrics/sight_log.hpp"
-#include "metrics/site.hpp"
-#include "monitor/fabric_sampler.hpp"
-#include "monitor/monitor.hpp"
+#include "ibmetrics/status_log.hpp"
+#include "metrics/http_routes.hpp"
+#include "monitor/live/fabric_sampler.hpp"
+#include "monitor/live/monitor.hpp"
 
 namespace fabric_inspect::cli {
 namespace {

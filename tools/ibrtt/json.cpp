@@ -1,6 +1,6 @@
 // The documents of docs/schemas/rtt*.schema.json.
-#include "formats/json_writer.hpp"
 #include "ibrtt/reports.hpp"
+#include "json/writer.hpp"
 
 namespace fabric_inspect::rtt {
 namespace {

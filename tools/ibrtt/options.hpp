@@ -7,7 +7,7 @@
 
 #include "rtt/blame.hpp"
 #include "rtt/control.hpp"
-#include "rtt/plan.hpp"
+#include "rtt/test_plan.hpp"
 
 namespace fabric_inspect::rtt {
 

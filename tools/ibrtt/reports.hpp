@@ -6,7 +6,7 @@
 
 #include "host/machine.hpp"
 #include "rtt/blame.hpp"
-#include "rtt/plan.hpp"
+#include "rtt/test_plan.hpp"
 
 namespace fabric_inspect::rtt {
 

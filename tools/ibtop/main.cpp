@@ -5,12 +5,12 @@
 #include "base/clock.hpp"
 #include "common/stop_signals.hpp"
 #include "ibtop/outputs.hpp"
-#include "monitor/fabric_sampler.hpp"
-#include "monitor/frame_stream.hpp"
-#include "monitor/job_watch.hpp"
-#include "monitor/local_sampler.hpp"
-#include "monitor/replay.hpp"
+#include "monitor/live/fabric_sampler.hpp"
+#include "monitor/live/job_watch.hpp"
+#include "monitor/live/local_sampler.hpp"
 #include "monitor/saved_sweep.hpp"
+#include "recording/frame_stream.hpp"
+#include "recording/replay.hpp"
 #include "sim/demo.hpp"
 
 namespace fabric_inspect::cli {

@@ -8,7 +8,7 @@
 
 #include "common/job_option.hpp"
 #include "source/source.hpp"
-#include "tui/views.hpp"
+#include "tui/views/views.hpp"
 
 namespace fabric_inspect::cli {
 

@@ -3,7 +3,7 @@
 
 #include "common/run.hpp"
 #include "ibtop/options.hpp"
-#include "tui/reel.hpp"
+#include "tui/model/playback.hpp"
 
 namespace fabric_inspect::cli {
 

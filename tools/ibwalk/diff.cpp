@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/change_filter.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "common/progress.hpp"
+#include "diff/change_filter.hpp"
 #include "source/readings.hpp"
 #include "source/saved_fabric.hpp"
 

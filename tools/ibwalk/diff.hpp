@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "analysis/diff.hpp"
 #include "common/run.hpp"
-#include "formats/changes.hpp"
+#include "diff/changes_json.hpp"
+#include "diff/diff.hpp"
 #include "source/source.hpp"
 
 namespace fabric_inspect::cli {

@@ -2,11 +2,12 @@
 
 #include <ostream>
 
-#include "analysis/unnamed.hpp"
 #include "base/text.hpp"
 #include "common/caveats.hpp"
-#include "formats/exports.hpp"
-#include "formats/snapshot.hpp"
+#include "exports/exports.hpp"
+#include "saved/ibnetdiscover/ibnetdiscover.hpp"
+#include "saved/snapshot.hpp"
+#include "topology/unnamed.hpp"
 
 namespace fabric_inspect::cli {
 

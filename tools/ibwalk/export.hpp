@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <iosfwd>
 
-#include "analysis/tiers.hpp"
 #include "base/words.hpp"
 #include "model/fabric.hpp"
+#include "topology/tiers.hpp"
 
 namespace fabric_inspect::cli {
 

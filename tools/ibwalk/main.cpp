@@ -3,7 +3,6 @@
 #include <iostream>
 #include <sstream>
 
-#include "analysis/lookup.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "common/caveats.hpp"
@@ -12,6 +11,7 @@
 #include "ibwalk/options.hpp"
 #include "ibwalk/reports.hpp"
 #include "model/naming.hpp"
+#include "topology/lookup.hpp"
 
 namespace fabric_inspect::cli {
 namespace {

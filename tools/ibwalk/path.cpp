@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <ostream>
 
-#include "analysis/lookup.hpp"
-#include "analysis/route_trace.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "common/progress.hpp"
 #include "common/table.hpp"
-#include "formats/snapshot.hpp"
 #include "model/routes.hpp"
+#include "routing/route_trace.hpp"
+#include "saved/snapshot.hpp"
 #include "survey/counters.hpp"
 #include "survey/routes.hpp"
+#include "topology/lookup.hpp"
 
 namespace fabric_inspect::cli {
 namespace {

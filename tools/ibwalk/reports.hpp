@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/selection.hpp"
 #include "model/fabric.hpp"
+#include "topology/selection.hpp"
 
 namespace fabric_inspect::cli {
 

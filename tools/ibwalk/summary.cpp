@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "checks/fabric_checks.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "common/caveats.hpp"
 #include "common/table.hpp"
 #include "ibwalk/reports.hpp"

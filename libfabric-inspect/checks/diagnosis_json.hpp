@@ -1,0 +1,18 @@
+// What ibdoctor prints for programs: docs/schemas/doctor.schema.json and doctor-host.schema.json.
+#pragma once
+
+#include <iosfwd>
+
+#include "checks/host/host_comparison.hpp"
+#include "host/host_facts.hpp"
+#include "model/fabric.hpp"
+
+namespace fabric_inspect {
+
+/// `source` is empty where no fabric was judged.
+void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, std::optional<Provenance> source = std::nullopt);
+
+/// On one line, so that the output of many hosts can be joined.
+void write_host_report(std::ostream& out, const HostFacts& facts, const Software& software, const Diagnosis& diagnosis);
+
+}  // namespace fabric_inspect

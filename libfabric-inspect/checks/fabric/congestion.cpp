@@ -1,0 +1,73 @@
+#include "traffic/congestion.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "checks/fabric/check_functions.hpp"
+#include "checks/fabric/counter_evidence.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+PortLoad load_between_readings(const Examination& exam, PortRef at) {
+  const std::optional<Duration> between = interval(exam, at);
+  if (!between) return {};
+  const Port& port = exam.fabric.port(at);
+  return port_load(exam.fabric.node(at), port.link, exam.earlier_port(at)->counters->values, port.counters->values,
+                   to_seconds(*between), port.counters->tick);
+}
+
+std::string describe_pressure(const Examination& exam, const CongestionTree& tree) {
+  const PortLoad load = load_between_readings(exam, tree.root);
+  std::vector<std::string> facts;
+  if (const auto busy = utilisation(load.tx_bytes_per_second, exam.fabric.port(tree.root).link)) {
+    facts.push_back(fmt::format("it sends at {:.0f}% of its rate", *busy * 100));
+  }
+  if (tree.kind != Bottleneck::full_link) {
+    facts.push_back(load.stalled_share ? fmt::format("it waits {:.0f}% of the time", *load.stalled_share * 100)
+                                       : "its PortXmitWait rises fast");
+  }
+  if (!tree.victims.empty()) {
+    facts.push_back(counted(tree.victims.size(), "port upstream waits", "ports upstream wait") + " because of it");
+  }
+  return join(facts, "; ");
+}
+
+}  // namespace
+
+Faults check_congestion(const Examination& exam) {
+  constexpr double kHarmfulStall = 0.25;
+  const auto was_asked = [&](PortRef at) {
+    return exam.fabric.port(at).counters || exam.fabric.port(at).counters_missing;
+  };
+  Faults faults;
+  for (const CongestionTree& tree :
+       find_congestion(exam.fabric, [&](PortRef at) { return load_between_readings(exam, at); })) {
+    // A full link is a fabric at work. A receiver that holds up the fabric behind it is a fault.
+    const bool is_full = tree.kind == Bottleneck::full_link;
+    const bool is_receiver = tree.kind == Bottleneck::slow_receiver;
+    // Bursts make senders wait for no cause that one second's totals show.
+    const bool spreads = !is_full && exam.fabric.node(tree.root).is_switch() && !tree.victims.empty();
+    Fault& fault = faults.emplace_back(Fault{
+        .severity = (is_receiver || spreads) && tree.worst_stall >= kHarmfulStall ? Severity::warning : Severity::note,
+        .at = tree.root,
+        .summary = fmt::format("{} is the root of congestion{}", exam.ends(tree.root),
+                               is_full       ? ": the link is full"
+                               : is_receiver ? ": the host takes data too slowly"
+                                             : ""),
+        .evidence = describe_pressure(exam, tree),
+        .remedy = is_receiver ? "run 'ibdoctor host' there, and look at its PCIe link and its load"
+                              : "see whose traffic it is with ibtop",
+        .kind = {is_full ? "full links hold up others" : "ports are roots of congestion"},
+        .concerns = tree.victims});
+    fault.concerns.push_back(tree.root);
+    if (leaves_sight(exam.fabric, tree, was_asked)) {
+      fault.summary = exam.ends(tree.root) + " waits for a port beyond the chosen hosts' links";
+      fault.remedy = "to find the root, run without --job, --hosts and --rail";
+      fault.kind = {"ports wait for others beyond the chosen hosts' links"};
+    }
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,72 @@
+// Counters as the checks quote them.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "checks/fabric/check_context.hpp"
+#include "model/counters.hpp"
+
+namespace fabric_inspect {
+
+inline constexpr std::array kSignalCounters{Counter::symbol_errors, Counter::rcv_errors,
+                                            Counter::fec_uncorrectable_blocks, Counter::local_link_integrity_errors,
+                                            Counter::excessive_buffer_overruns};
+inline constexpr std::array kFlapCounters{Counter::link_downed, Counter::link_error_recoveries};
+inline constexpr std::array kCableCounters{Counter::symbol_errors,
+                                           Counter::rcv_errors,
+                                           Counter::fec_uncorrectable_blocks,
+                                           Counter::link_downed,
+                                           Counter::link_error_recoveries,
+                                           Counter::local_link_integrity_errors,
+                                           Counter::excessive_buffer_overruns};
+inline constexpr std::array kDropCounters{Counter::xmit_discards, Counter::xmit_constraint_errors,
+                                          Counter::rcv_constraint_errors};
+
+struct Count {
+  PortRef at;
+  Counter counter;
+  std::uint64_t value;
+  bool is_full;              // so that the true value is higher
+  bool was_cleared = false;  // between the readings, with the same effect
+};
+
+/// Counts other than 0.
+struct Tally {
+  std::vector<Count> counts;
+
+  bool empty() const { return counts.empty(); }
+  std::uint64_t largest() const;
+  /// The largest count. There must be one.
+  const Count& worst() const;
+  bool has_full_counter() const;
+  Tally& operator+=(const Tally& more);
+
+  /// "SymbolErrorCounter 12, PortRcvErrors 2 at leaf01 port 3". `sign` goes before each number.
+  std::string describe(const Examination& exam, std::string_view sign = "") const;
+};
+
+bool has_counters(const Fabric& fabric);
+
+/// Since the counters were last cleared.
+Tally totals(const Examination& exam, PortRef at, std::span<const Counter> counters);
+
+/// Between the two readings. A counter that has filled up rose by at least what it had left, and one that has
+/// been cleared by at least what it holds.
+Tally rises(const Examination& exam, PortRef at, std::span<const Counter> counters);
+
+/// Between the two readings of a port; nothing where it lacks one.
+std::optional<Duration> interval(const Examination& exam, PortRef at);
+
+/// How far one counter rose; nothing where that is unknown.
+std::optional<std::uint64_t> rise(const Examination& exam, PortRef at, Counter counter);
+
+/// Whether a counter is lower at the second reading: somebody cleared it, or the node restarted.
+bool has_fallen(const Examination& exam, PortRef at, Counter counter);
+
+/// Whether the node restarted between the readings, by its uptime or by what the counters of its link did.
+bool has_restarted(const Examination& exam, PortRef at);
+
+}  // namespace fabric_inspect

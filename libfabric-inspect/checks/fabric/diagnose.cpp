@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "checks/fabric/check_context.hpp"
+#include "checks/fabric/fabric_checks.hpp"
+#include "checks/fabric/inputs.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+void add_evidence(Fault& fault, std::string_view more) {
+  fault.evidence.append(fault.evidence.empty() ? "" : "; ").append(more);
+}
+
+/// Unmanaged switches all have the name of their model, so that only the GUID finds one in the aisle.
+void identify_nameless_switch(const Place& place, Fault& fault) {
+  if (!place.node || place.brief != to_string(*place.node) || fault.check == "duplicate-description") return;
+  if (fault.evidence.find(place.brief) != std::string::npos) return;
+  add_evidence(fault, place.port ? fmt::format("port {} is on the switch {}", *place.port, place.brief)
+                                 : "the switch is " + place.brief);
+}
+
+void name_places(const Examination& exam, Fault& fault) {
+  if (!fault.at) return;
+  if (fault.place.name.empty()) fault.place = place_of(exam.fabric, *fault.at);
+  if (const auto peer = exam.far_end(*fault.at)) {
+    fault.peer = place_of(exam.fabric, *peer);
+  } else if (const auto last = exam.earlier_peer(*fault.at)) {
+    fault.peer = place_of(*exam.earlier, *last);
+  }
+}
+
+/// Weighs a fault by what it means to the chosen hosts. False where it means nothing.
+bool weigh_for_scope(const Examination& exam, Fault& fault) {
+  if (fault.concerns_everyone || (!fault.at && fault.concerns.empty())) return true;
+  Bearing bearing = fault.concerns.empty() ? exam.scope.bearing(*fault.at) : Bearing::none;
+  for (const PortRef place : fault.concerns) bearing = std::max(bearing, exam.scope.bearing(place));
+  if (bearing == Bearing::possible && fault.severity != Severity::note) {
+    fault.severity = Severity::warning;
+    add_evidence(fault, exam.scope.knows_routes() ? "not on the hosts' static routes, but adaptive routing may use it"
+                                                  : "on a shortest path between the hosts, whose routes are unknown");
+  }
+  return bearing != Bearing::none;
+}
+
+/// Of the faults at one cable, keeps the worst, and of equals the first. The others become its evidence.
+void join_faults_of_one_cable(const Examination& exam, Faults& faults) {
+  std::map<PortRef, std::vector<Fault*>> by_cable;
+  for (Fault& fault : faults) {
+    if (!fault.at || fault.at->port == 0) continue;
+    if (!std::ranges::find(fabric_checks(), fault.check, &FabricCheck::name)->blames_cables) continue;
+    by_cable[std::min(*fault.at, exam.far_end(*fault.at).value_or(*fault.at))].push_back(&fault);
+  }
+  for (const auto& [cable, sharing] : by_cable) {
+    Fault* worst = *std::ranges::max_element(sharing, {}, &Fault::severity);
+    // That a link is slow by design does not explain its other notes.
+    if (worst->severity == Severity::note && worst->check == "link-degraded") continue;
+    for (Fault* other : sharing) {
+      if (other == worst) continue;
+      add_evidence(*worst,
+                   fmt::format("also {}: {}", other->check, other->place.node ? other->evidence : other->summary));
+      worst->also.push_back(std::exchange(other->check, {}));
+    }
+  }
+  std::erase_if(faults, [](const Fault& fault) { return fault.check.empty(); });
+}
+
+}  // namespace
+
+Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQuestion& question) {
+  const Examination exam(fabric, earlier, question);
+  const Inputs inputs(exam);
+  Diagnosis diagnosis{.unseen = inputs.unseen(question), .watched = inputs.watched()};
+  Faults faults;
+  bool has_run_a_check = false;
+  for (const FabricCheck& check : fabric_checks()) {
+    const bool is_admitted = question.rules.admit(check.name, inputs.lack(check.needs), diagnosis);
+    const bool has_totals = !is_admitted && check.needs == Needs::counters &&
+                            diagnosis.skipped.back().cause == SkipCause::no_second_reading;
+    if (!is_admitted && !has_totals) continue;
+    has_run_a_check = true;
+    for (Fault& fault : check.run(exam)) {
+      if (!weigh_for_scope(exam, fault)) continue;
+      fault.check = check.name;
+      name_places(exam, fault);
+      faults.push_back(std::move(fault));
+    }
+  }
+  if (!has_run_a_check) diagnosis.record_that_no_check_ran();
+  diagnosis.accepted = drop_accepted(faults, question.rules.ignore);
+  join_faults_of_one_cable(exam, faults);
+  for (Fault& fault : faults) {
+    identify_nameless_switch(fault.place, fault);
+    if (fault.peer) identify_nameless_switch(*fault.peer, fault);
+  }
+  diagnosis.findings = gather_findings(std::move(faults));
+  diagnosis.conclude(Verdict::fabric);
+  return diagnosis;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,52 @@
+#include "checks/fabric/doctor_case.hpp"
+
+#include "base/text.hpp"
+#include "saved/snapshot.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+std::vector<std::string> read_texts(const JsonValue& object, std::string_view name) {
+  std::vector<std::string> texts;
+  for (const JsonValue& item : object.items_of(name)) texts.push_back(item.as<std::string>());
+  return texts;
+}
+
+}  // namespace
+
+void write_case(std::ostream& out, const DoctorCase& saved) {
+  const FabricQuestion& question = *saved.question;
+  JsonWriter json(out);
+  json.object([&] {
+    write_snapshot_members(json, saved.fabric);
+    json.object("doctor", [&] {
+      json.array("hosts", [&] {
+        for (const std::string& host : question.selector.hosts) json.value(printable(host));
+      });
+      json.member("rail", question.selector.rail ? std::optional(printable(*question.selector.rail)) : std::nullopt);
+      json.member("expect", question.expected_rate ? std::optional(to_string(*question.expected_rate)) : std::nullopt);
+      json.values("only", question.rules.only);
+      json.values("skip", question.rules.skip);
+      json.values("ignore", question.rules.ignore.lines());
+      if (saved.earlier) json.object("earlier", [&] { write_snapshot_members(json, *saved.earlier); });
+    });
+  });
+}
+
+DoctorCase read_case(const JsonDocument& document) {
+  DoctorCase saved{read_snapshot(document)};
+  const std::optional<JsonValue> doctor = document.root().find("doctor");
+  if (!doctor) return saved;
+  saved.question =
+      FabricQuestion{.selector = {read_texts(*doctor, "hosts"), doctor->maybe<std::string>("rail")},
+                     .rules = {read_texts(*doctor, "only"), read_texts(*doctor, "skip"),
+                               IgnoreList(join(read_texts(*doctor, "ignore"), "\n"), "the saved ignore list")}};
+  if (const auto expect = doctor->find("expect")) {
+    saved.question->expected_rate = parse_link_rate(expect->as<std::string>());
+    if (!saved.question->expected_rate) expect->reject("is not a rate such as 4xNDR");
+  }
+  if (const auto earlier = doctor->find("earlier")) saved.earlier = read_snapshot_members(*earlier);
+  return saved;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,24 @@
+// All that a verdict rests on. It is a snapshot with one more member, so every tool can open it.
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+
+#include "checks/fabric/fabric_checks.hpp"
+#include "json/reader.hpp"
+
+namespace fabric_inspect {
+
+struct DoctorCase {
+  Fabric fabric;
+  std::optional<Fabric> earlier;
+  std::optional<FabricQuestion> question;
+};
+
+/// The case must have its question.
+void write_case(std::ostream& out, const DoctorCase& saved);
+
+/// A plain snapshot is a case without an earlier reading or a question. Throws InputError.
+DoctorCase read_case(const JsonDocument& document);
+
+}  // namespace fabric_inspect

@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "checks/fabric/check_functions.hpp"
+#include "firmware/groups.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+Fault odd_firmware(const Fabric& fabric, NodeIndex index, const FirmwareGroup& group, const VersionShare& share) {
+  const VersionShare& usual = group.versions.front();
+  const std::string versions = fmt::format("firmware {}, not {}", to_string(share.version), to_string(usual.version));
+  return {.at = PortRef{index, 0},
+          .summary = fmt::format("{} runs {}", fabric.nodes[index].label(), versions),
+          .evidence = fmt::format("{} with PSID {} {} {}", counted(usual.nodes.size(), "other device"), group.psid,
+                                  usual.nodes.size() == 1 ? "runs" : "run", to_string(usual.version)),
+          .remedy = "bring them to one version; 'ibfw plan' finds the images and a safe order",
+          .kind = {.many = fmt::format("{} devices ({}) run {}", group.model, group.psid, versions),
+                   .has_one_cause = true}};
+}
+
+/// Other checks say why a device has no LID of its own, and other makers' devices are not asked.
+bool was_asked_in_vain(const Node& node) {
+  const Cause cause = node.firmware_missing ? node.firmware_missing->cause : Cause::unsupported;
+  return cause == Cause::no_answer || cause == Cause::bad_answer || cause == Cause::class_ignored;
+}
+
+/// Only a note: some models never answer, and would rule out a clean verdict for good.
+Fault untold_firmware(const Node& node, NodeIndex index) {
+  return {.severity = Severity::note,
+          .at = PortRef{index, 0},
+          .summary = node.label() + " does not tell its firmware",
+          .evidence = fmt::format("so it was not compared: {}", explain(node.firmware_missing->cause)),
+          .remedy = "see 'ibfw query'",
+          .kind = {"devices do not tell their firmware"}};
+}
+
+}  // namespace
+
+Faults check_firmware_mixed(const Examination& exam) {
+  const Fabric& fabric = exam.fabric;
+  Faults faults;
+  std::vector<Node> boards(fabric.nodes.size());
+  for (NodeIndex index = 0; index < boards.size(); ++index) {
+    const Node& node = fabric.nodes[index];
+    if (!exam.scope.covers({index, 0})) continue;
+    boards[index] = {.vendor_id = node.vendor_id, .device_id = node.device_id, .firmware = node.firmware};
+    if (was_asked_in_vain(node)) faults.push_back(untold_firmware(node, index));
+  }
+  for (const FirmwareGroup& group : group_by_firmware(boards)) {
+    if (!group.is_mixed()) continue;
+    for (const VersionShare& share : std::span(group.versions).subspan(1)) {
+      for (const NodeIndex index : share.nodes) faults.push_back(odd_firmware(fabric, index, group, share));
+    }
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

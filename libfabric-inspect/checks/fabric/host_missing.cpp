@@ -1,0 +1,182 @@
+// Hosts go by their adapters' names, so an adapter without a name may be the very one that seems to be missing.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "checks/fabric/check_functions.hpp"
+#include "checks/fabric/lost_switches.hpp"
+#include "checks/fabric/rails.hpp"
+#include "jobs/host_list.hpp"
+#include "topology/lookup.hpp"
+#include "topology/unnamed.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+using Build = std::vector<std::string>;  // the names of a host's adapters, in order
+
+/// What else a missing host may be: silent, or unnamed. Empty where there is nothing of the kind.
+std::string other_explanations(const Examination& exam, const std::vector<NodeIndex>& unnamed) {
+  std::vector<std::string> silent;
+  for (const Gap& gap : exam.fabric.gaps) {
+    if (gap.at && gap.cause != Cause::manager_silent) silent.push_back(exam.fabric.label(*gap.at));
+  }
+  std::string text;
+  if (!silent.empty()) text += "; it may be behind a port that got no answer: " + list_names(silent);
+  if (!unnamed.empty()) text += "; " + describe_unnamed(exam.fabric, unnamed);
+  return text;
+}
+
+/// An adapter has a LID with or without a name.
+Fault absent_lid(const Examination& exam, const std::string& host, Lid lid) {
+  return {.severity = Severity::error,
+          .summary = fmt::format("LID {} is not on the fabric", to_string(lid)),
+          .evidence = "no port has it" + other_explanations(exam, {}),
+          .remedy = "its host is off, has lost its link, or has a new LID: look in the subnet manager's log",
+          .kind = {.many = "LIDs are not on the fabric", .has_one_cause = true},
+          .place = {.name = host, .host = host}};
+}
+
+Fault gone_with_its_switch(const std::string& host, const LostPart& part) {
+  const std::string switches = list_names(part.switches);
+  return {.severity = Severity::error,
+          .summary = fmt::format("{} is gone with {}", host, switches),
+          .evidence = "every link that led there is down",
+          .remedy = "see whether the switch has power, or is rebooting",
+          .kind = {.many = "hosts are gone with " + switches, .has_one_cause = true},
+          .place = {.name = host, .host = host}};
+}
+
+Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnamed, const LostSwitches& lost) {
+  if (exam.scope.missing_hosts().empty() || exam.is_excerpt) return {};
+  HostIndex before;
+  for (NodeIndex index = 0; exam.earlier != nullptr && index < exam.earlier->nodes.size(); ++index) {
+    if (const auto host = exam.earlier->nodes[index].host()) before.add(*host, index);
+  }
+  const std::string_view what = unnamed.empty() ? "not on the fabric" : "not found by name";
+  const std::string explanations = other_explanations(exam, unnamed);
+  Faults faults;
+  for (const std::string& host : exam.scope.missing_hosts()) {
+    if (const auto lid = parse_lid(host)) {
+      faults.push_back(absent_lid(exam, host, *lid));
+      continue;
+    }
+    const std::vector<std::size_t> adapters = before.find(host);
+    const auto known_as = adapters.empty() ? std::nullopt : exam.earlier->nodes[adapters.front()].host();
+    if (const LostPart* part = known_as ? lost.cut_off_with(std::string(*known_as)) : nullptr) {
+      faults.push_back(gone_with_its_switch(host, *part));
+      continue;
+    }
+    const std::string last_seen =
+        adapters.empty() ? ""
+                         : "; last seen as " + describe_place(*exam.earlier, static_cast<NodeIndex>(adapters.front()));
+    faults.push_back({.severity = unnamed.empty() ? Severity::error : Severity::warning,
+                      .summary = fmt::format("{} is {}", host, what),
+                      .evidence = fmt::format("no adapter has that name{}{}", last_seen, explanations),
+                      .remedy = "run 'ibdoctor host' there: it is off, has no driver or link, or does not run rdma-ndd",
+                      .kind = {.many = fmt::format("hosts are {}", what), .has_one_cause = true},
+                      .place = {.name = host, .host = host}});
+  }
+  return faults;
+}
+
+/// The fuller build that a family's hosts of some build should have, if any. Clusters do mix hosts with one adapter and
+/// with several, so the more that is lacking, the rarer that must be.
+const Build* fuller_build(const Build& build, const std::map<Build, std::size_t>& family) {
+  const Build* best = nullptr;
+  for (const auto& [other, count] : family) {
+    if (other.size() <= build.size() || !std::ranges::includes(other, build)) continue;
+    const std::size_t needed = family.at(build) * (build.size() * 2 > other.size() ? 1 : 3);
+    if (count >= needed && (best == nullptr || count > family.at(*best))) best = &other;
+  }
+  return best;
+}
+
+/// The switch port where a host's adapter should be: on the leaf that its neighbours use, and there on the port with
+/// the number that the host has on its other leaves. Port 0 where only the leaf is known.
+std::optional<PortRef> expected_place(const Examination& exam, const HostMap& map, std::size_t host,
+                                      const std::string& name) {
+  std::map<NodeIndex, std::size_t> leaves;
+  for (const std::size_t other : map.neighbours(host, 1)) {
+    const auto rail = map.hosts[other].rails.find(name);
+    if (rail != map.hosts[other].rails.end()) ++leaves[rail->second.leaf.node];
+  }
+  if (leaves.empty()) return std::nullopt;
+  std::map<PortNumber, std::size_t> numbers;
+  for (const auto& [other_name, rail] : map.hosts[host].rails) ++numbers[rail.leaf.port];
+  const PortRef place{most_common(leaves), most_common(numbers)};
+  const Port* port = exam.fabric.node(place).find_port(place.port);
+  return PortRef{place.node, port != nullptr && !port->peer ? place.port : PortNumber{0}};
+}
+
+/// Whether node-silent blames what may be a leaf.
+bool has_silent_leaf(const Examination& exam) {
+  return exam.rules.chooses("node-silent") && std::ranges::any_of(exam.fabric.gaps, [&](const Gap& gap) {
+           return gap.at && gap.cause == Cause::no_answer && exam.tiers.of[gap.at->node] > 1 &&
+                  !exam.is_uplink_port(*gap.at) && exam.scope.covers(*gap.at);
+         });
+}
+
+Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t number, const std::string& name,
+                      std::size_t peers, bool are_some_unnamed) {
+  const RailedHost& host = map.hosts[number];
+  const std::optional<PortRef> place = expected_place(exam, map, number, name);
+  const auto is_unnamed = [&](const Port& port) {
+    return port.peer && exam.fabric.node(*port.peer).kind == NodeKind::adapter && !exam.fabric.node(*port.peer).host();
+  };
+  const bool may_be_unnamed =
+      place && place->port == 0 && std::ranges::any_of(exam.fabric.node(*place).ports, is_unnamed);
+  const bool may_be_unseen = !place && has_silent_leaf(exam);
+  Fault fault{.severity = may_be_unnamed || may_be_unseen ? Severity::note : Severity::warning,
+              .summary = are_some_unnamed ? fmt::format("{} of {} is not found by name", name, host.name)
+                                          : fmt::format("{} lacks {}", host.name, name),
+              .evidence = fmt::format("{} {}", counted(peers, "like host has", "like hosts have"), name),
+              .remedy = may_be_unnamed  ? "restart rdma-ndd on the host, so that it names all its adapters"
+                        : may_be_unseen ? "see first to the switch that does not answer"
+                        : place         ? "run 'ibdoctor host' there, and look at the cable"
+                                        : "look for a leaf that is off, or has lost its uplinks",
+              .kind = {.many = fmt::format("hosts lack {}{}", name, are_some_unnamed ? " (not found by name)" : ""),
+                       .has_one_cause = true},
+              .place = {.name = host.name, .host = host.name}};
+  for (const auto& [other_name, rail] : host.rails) fault.concerns.push_back(rail.adapter);
+  if (!place) {
+    fault.evidence += "; no host on the same leaves has, so a whole leaf seems to be missing";
+  } else if (place->port != 0) {
+    fault.at = place;
+    fault.evidence += "; it belongs on " + exam.fabric.label(*place);
+  } else {
+    fault.evidence += fmt::format("; it belongs on {}{}", exam.fabric.node(*place).label(),
+                                  may_be_unnamed ? ", which has an adapter without a name" : "");
+  }
+  return fault;
+}
+
+}  // namespace
+
+Faults check_host_missing(const Examination& exam) {
+  const std::vector<NodeIndex> unnamed = unnamed_adapters(exam.fabric);
+  const LostSwitches lost(exam);
+  Faults faults = absent_hosts(exam, unnamed, lost);
+  if (exam.scope.has_chosen_rails()) return faults;
+
+  const HostMap map(exam.fabric);
+  std::map<std::string, std::map<Build, std::size_t>> families;
+  for (const RailedHost& host : map.hosts) ++families[name_family(host.name)][host.rail_names()];
+  for (std::size_t number = 0; number < map.hosts.size(); ++number) {
+    const RailedHost& host = map.hosts[number];
+    const auto& family = families[name_family(host.name)];
+    const Build* fuller = host.rails.empty() ? nullptr : fuller_build(host.rail_names(), family);
+    if (fuller == nullptr) continue;
+    for (const std::string& name : *fuller) {
+      if (host.rails.contains(name)) continue;
+      const bool is_named_by_link_down = exam.rules.chooses("link-down") && lost.cut_off_with(host.name) != nullptr &&
+                                         !expected_place(exam, map, number, name);
+      if (is_named_by_link_down) continue;
+      faults.push_back(lacking_adapter(exam, map, number, name, family.at(*fuller), !unnamed.empty()));
+    }
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,157 @@
+// What should be unique.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+#include "checks/fabric/check_functions.hpp"
+#include "model/routes.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+/// An adapter's first port, so that its cable is named too; all of a switch.
+PortRef whole(const Fabric& fabric, NodeIndex index) {
+  const Node& node = fabric.nodes[index];
+  return {index, node.is_switch() || node.ports.empty() ? PortNumber{0} : node.ports.front().number};
+}
+
+/// A fault that all of several places share. The second is blamed, as the one that came upon the first.
+Fault clash(const Examination& exam, const std::vector<PortRef>& places, std::string_view shared, std::string many) {
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<std::string> names;
+  std::vector<std::string> cables;
+  for (const PortRef place : std::span(places).first(std::min(places.size(), kMostNamed))) {
+    names.push_back(exam.fabric.node(place).label());
+    cables.push_back(fmt::format("{} ({})", exam.ends(place), to_string(exam.fabric.node(place).id.guid)));
+  }
+  if (places.size() > kMostNamed) cables.push_back(fmt::format("and {} more", with_commas(places.size() - kMostNamed)));
+  const bool names_tell = places.size() == 2 && names[0] != names[1];
+  return {
+      .severity = Severity::error,
+      .at = places[1],
+      .summary = fmt::format("{} share {}", names_tell ? join(names, " and ") : counted(places.size(), "node"), shared),
+      .evidence = join(cables),
+      .kind = {std::move(many)},
+      .concerns = places};
+}
+
+/// Each address once: a switch has one, and so have the planes of an adapter's port.
+void for_each_address(const Fabric& fabric, auto visit) {
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    const Node& node = fabric.nodes[index];
+    if (node.kind == NodeKind::aggregation) continue;
+    for (const Port& port : node.ports) {
+      const auto is_twin = [&](const Port& other) {
+        return other.address.port_guid == port.address.port_guid && other.address.lid == port.address.lid;
+      };
+      if (&*std::ranges::find_if(node.ports, is_twin) != &port) continue;
+      visit(PortRef{index, node.is_switch() ? PortNumber{0} : port.number}, port.address);
+      if (node.is_switch()) break;
+    }
+  }
+}
+
+Fault nameless(const Examination& exam, NodeIndex index) {
+  const Node& node = exam.fabric.nodes[index];
+  const PortRef at = whole(exam.fabric, index);
+  const Port* port = node.find_port(at.port);
+  const std::string where = port != nullptr && port->peer ? " at " + exam.fabric.label(*port->peer) : "";
+  return {.severity = Severity::note,
+          .at = at,
+          .summary = fmt::format("{} {}{} has no name of its own", word(node.kind), to_string(node.id), where),
+          .evidence = fmt::format("the description is '{}'", node.label()),
+          .remedy = "run rdma-ndd on the hosts, and name switches in a --node-name-map",
+          .kind = {"nodes have a factory description, not a name"}};
+}
+
+}  // namespace
+
+Faults check_duplicate_guid(const Examination& exam) {
+  const Fabric& fabric = exam.fabric;
+  std::map<Guid, std::vector<PortRef>> holders;
+  const auto add = [&](Guid guid, PortRef place) {
+    std::vector<PortRef>& places = holders[guid];
+    if (places.empty() || places.back().node != place.node) places.push_back(place);
+  };
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    if (fabric.nodes[index].kind != NodeKind::aggregation) add(fabric.nodes[index].id.guid, whole(fabric, index));
+  }
+  // A port's GUID may well be that of another node, but not that of another node's port.
+  std::map<Guid, std::vector<PortRef>> node_holders = std::exchange(holders, {});
+  for_each_address(fabric, [&](PortRef place, const Address& address) {
+    if (address.port_guid && node_holders[fabric.node(place).id.guid].size() == 1) add(*address.port_guid, place);
+  });
+
+  Faults faults;
+  for (const auto* each : {&node_holders, &holders}) {
+    for (const auto& [guid, places] : *each) {
+      if (places.size() < 2) continue;
+      const std::string shared = fmt::format("the {} GUID {}", each == &holders ? "port" : "node", to_string(guid));
+      faults.push_back(clash(exam, places, shared, "GUIDs are in use more than once"));
+    }
+  }
+  for (const Gap& gap : fabric.gaps) {
+    if (gap.cause != Cause::duplicate_guid || !gap.at || !faults.empty()) continue;
+    faults.push_back({.severity = Severity::error,
+                      .at = gap.at,
+                      .summary = fmt::format("{} leads to a node whose GUID another has too", fabric.label(*gap.at)),
+                      .evidence = gap.detail});
+  }
+  for (Fault& fault : faults) fault.remedy = "burn the GUID from its label into each device, with flint's sg command";
+  return faults;
+}
+
+Faults check_duplicate_lid(const Examination& exam) {
+  std::map<unsigned, std::vector<PortRef>> holders;
+  for_each_address(exam.fabric, [&](PortRef place, const Address& address) {
+    for (const Lid lid : lids_of(address)) holders[raw(lid)].push_back(place);
+  });
+  Faults faults;
+  std::set<std::vector<PortRef>> reported;
+  for (const auto& [lid, places] : holders) {
+    if (places.size() < 2 || !reported.insert(places).second) continue;
+    // The subnet manager takes nodes with one GUID for one node.
+    const bool share_guid =
+        exam.fabric.node(places[0]).id.guid == exam.fabric.node(places[1]).id.guid && places[0].node != places[1].node;
+    if (share_guid && exam.rules.chooses("duplicate-guid")) continue;
+    faults.push_back(clash(exam, places, fmt::format("LID {}", lid), "LIDs are in use more than once"));
+    faults.back().remedy = "make the subnet manager sweep (opensm: SIGHUP); if that does not help, clear its guid2lid";
+  }
+  return faults;
+}
+
+Faults check_duplicate_description(const Examination& exam) {
+  const Fabric& fabric = exam.fabric;
+  Faults faults;
+  std::map<std::string, std::vector<PortRef>> holders;
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    const Node& node = fabric.nodes[index];
+    if (node.kind == NodeKind::aggregation || !node.name()) continue;
+    if (node.kind == NodeKind::adapter ? !node.host() : is_factory_description(*node.name())) {
+      faults.push_back(nameless(exam, index));
+    } else {
+      holders[node.label()].push_back(whole(fabric, index));
+    }
+  }
+  for (const auto& [name, places] : holders) {
+    const Node& first = fabric.node(places.front());
+    const auto is_same_box = [&](PortRef place) {
+      const Node& node = fabric.node(place);
+      return node.id.guid == first.id.guid ||
+             (raw(node.system_guid.value_or(Guid{})) != 0 && node.system_guid == first.system_guid);
+    };
+    if (std::ranges::all_of(places, is_same_box)) continue;
+    // One host can call all its adapters by its own name, but it cannot have two of "mlx5_0".
+    const bool are_two_hosts = first.host() && first.host() != name;
+    Fault& fault =
+        faults.emplace_back(clash(exam, places, fmt::format("the name '{}'", name), "names are in use more than once"));
+    fault.severity = are_two_hosts ? Severity::warning : Severity::note;
+    fault.remedy = "give each its own: correct the host name and restart rdma-ndd, or use a --node-name-map";
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,206 @@
+// Many links are slow by design: older storage, split cables. A fault is a link that differs from its like.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "checks/fabric/check_functions.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+struct RateCounts {
+  std::map<LinkRate, std::size_t> counts;
+  std::size_t total = 0;
+
+  void add(LinkRate rate) {
+    ++counts[rate];
+    ++total;
+  }
+  /// The most common rate, and of equals the fastest.
+  LinkRate usual() const {
+    return std::ranges::max_element(
+               counts, {}, [](const auto& each) { return std::pair(each.second, data_bytes_per_second(each.first)); })
+        ->first;
+  }
+  LinkRate fastest() const {
+    return std::ranges::max_element(counts, {}, [](const auto& each) { return data_bytes_per_second(each.first); })
+        ->first;
+  }
+};
+
+/// How a link stands beside its like.
+struct Standing {
+  std::optional<LinkRate> below;  // the rate that they have, where it is slower
+  std::string_view like;
+  bool is_in_group = false;  // enough of them share its rate for that to be the design
+};
+
+class LinkKin {
+ public:
+  explicit LinkKin(const Examination& exam) : exam_(exam) {
+    for (const Link cable : exam.cables) {
+      const auto rate = exam.fabric.rate(cable);
+      if (!rate) continue;
+      const bool to_host = exam.role(cable.a) == LinkRole::host;
+      everywhere_[to_host].add(*rate);
+      neighbours_[neighbourhood(cable.a)].add(*rate);
+      if (to_host) {
+        family_here_[{cable.a.node, family(cable)}].add(*rate);
+        family_[family(cable)].add(*rate);
+      } else {
+        neighbours_[neighbourhood(cable.b)].add(*rate);
+        parallel_[{cable.a.node, cable.b.node}].add(*rate);
+      }
+    }
+  }
+
+  Standing standing(Link cable, LinkRate rate) const {
+    Standing standing = exam_.role(cable.a) == LinkRole::host ? among_hosts(cable, rate) : among_switches(cable, rate);
+    if (is_half_of_split_cable(cable, rate)) standing = {.is_in_group = true};
+    // No cable is made for one lane.
+    if (rate.width == Width::x1) standing.is_in_group = false;
+    return standing;
+  }
+
+  LinkRate usual_in_fabric(Link cable) const { return everywhere_[exam_.role(cable.a) == LinkRole::host].usual(); }
+
+ private:
+  using Model = std::optional<std::uint16_t>;
+  using Family = std::tuple<Model, Model, std::string>;  // of the adapter and of its switch; the host's name
+  using Neighbourhood = std::tuple<NodeIndex, LinkRole, Model>;
+
+  Family family(Link cable) const {
+    const Node& adapter = exam_.fabric.node(cable.b);
+    return {adapter.device_id, exam_.fabric.node(cable.a).device_id, name_family(adapter.host().value_or(""))};
+  }
+  Neighbourhood neighbourhood(PortRef end) const {
+    return {end.node, exam_.role(end), exam_.fabric.node(*exam_.fabric.port(end).peer).device_id};
+  }
+
+  static Standing among(const RateCounts& kin, LinkRate rate, std::string_view like) {
+    constexpr std::size_t kSmallestMinority = 4;
+    const std::size_t same = kin.counts.at(rate);
+    if (!is_slower(rate, kin.usual())) return {.is_in_group = same > 1};
+    const bool is_sizeable = same >= kSmallestMinority && same * 4 >= kin.total && rate.width != Width::x1;
+    return is_sizeable ? Standing{.is_in_group = true} : Standing{kin.usual(), like};
+  }
+
+  Standing among_hosts(Link cable, LinkRate rate) const {
+    const RateCounts& here = family_here_.at({cable.a.node, family(cable)});
+    if (here.total > 1) return among(here, rate, "like hosts on the switch");
+    const RateCounts& anywhere = family_.at(family(cable));
+    if (anywhere.total > 1) return among(anywhere, rate, "like hosts");
+    if (has_family_at(cable.a.node, rate)) return {.is_in_group = true};
+    return among(neighbours_.at(neighbourhood(cable.a)), rate, "the other hosts on the switch");
+  }
+
+  /// Whether several like hosts on a switch all have this rate, as file servers beside their metadata server.
+  bool has_family_at(NodeIndex leaf, LinkRate rate) const {
+    return std::any_of(family_here_.lower_bound({leaf, {}}), family_here_.lower_bound({leaf + 1, {}}),
+                       [&](const auto& each) {
+                         return each.second.total > 1 && each.second.counts.size() == 1 && each.second.usual() == rate;
+                       });
+  }
+
+  /// An old switch among new ones is slow on all its links, so both ends must find the link odd.
+  Standing among_switches(Link cable, LinkRate rate) const {
+    const RateCounts& parallel = parallel_.at({cable.a.node, cable.b.node});
+    if (is_slower(rate, parallel.fastest())) return {parallel.fastest(), "its parallel links"};
+    Standing standing;
+    for (const PortRef end : {cable.a, cable.b}) {
+      const RateCounts& kin = neighbours_.at(neighbourhood(end));
+      if (kin.total == 1) continue;
+      standing = among(kin, rate, "the neighbouring links");
+      if (!standing.below) break;
+    }
+    return standing;
+  }
+
+  bool is_half_of_split_cable(Link cable, LinkRate rate) const {
+    const auto has_twin = [&](PortRef end) {
+      const auto twin = static_cast<PortNumber>(end.port % 2 == 1 ? end.port + 1 : end.port - 1);
+      const Port* port = exam_.fabric.node(end).find_port(twin);
+      return exam_.fabric.node(end).is_switch() && port != nullptr && port->link.rate() == rate;
+    };
+    return rate.width == Width::x2 && (has_twin(cable.a) || has_twin(cable.b));
+  }
+
+  const Examination& exam_;
+  std::array<RateCounts, 2> everywhere_;  // links of switches, and of hosts
+  std::map<Neighbourhood, RateCounts> neighbours_;
+  std::map<std::pair<NodeIndex, NodeIndex>, RateCounts> parallel_;
+  std::map<std::pair<NodeIndex, Family>, RateCounts> family_here_;
+  std::map<Family, RateCounts> family_;
+};
+
+Fault slow_link(const Examination& exam, Link cable, LinkRate rate, LinkRate due, Severity severity,
+                std::string evidence) {
+  return {.severity = severity,
+          .at = cable.a,
+          .summary = fmt::format("{} runs at {}, not {}", exam.ends(cable.a), to_string(rate), to_string(due)),
+          .evidence = std::move(evidence),
+          .remedy = rate.width < due.width
+                        ? "lanes have failed: reseat, clean or replace the cable"
+                        : fmt::format("reseat the cable, and see that it is made for {}", word(due.speed)),
+          .kind = {fmt::format("links run at {}, not {}", to_string(rate), to_string(due))}};
+}
+
+std::optional<Fault> judge_rate(const Examination& exam, const LinkKin& kin, Link cable, LinkRate rate) {
+  if (exam.expected_rate && is_slower(rate, *exam.expected_rate)) {
+    return slow_link(exam, cable, rate, *exam.expected_rate, Severity::error, "--expect makes that rate binding");
+  }
+  const LinkEnd& a = exam.fabric.port(cable.a).link;
+  const LinkEnd& b = exam.fabric.port(cable.b).link;
+  const auto enabled = best_enabled(a, b);
+  const auto supported = best_of(a.widths_supported & b.widths_supported, a.speeds_supported & b.speeds_supported);
+  const bool is_below_enabled = enabled && is_slower(rate, *enabled);
+  const Standing standing = kin.standing(cable, rate);
+  if (is_below_enabled && !standing.is_in_group) {
+    return slow_link(exam, cable, rate, *enabled, Severity::error,
+                     "both ends have " + to_string(*enabled) + " enabled");
+  }
+  if (standing.below && (!supported || is_slower(rate, *supported))) {
+    Fault fault = slow_link(exam, cable, rate, *standing.below, Severity::warning,
+                            fmt::format("{} run at {}", standing.like, to_string(*standing.below)));
+    if (enabled) fault.remedy = "one end has nothing faster enabled: correct that, unless it is meant";
+    return fault;
+  }
+  const LinkRate usual = is_below_enabled ? *enabled : kin.usual_in_fabric(cable);
+  if (!is_slower(rate, usual)) return std::nullopt;
+  return Fault{.severity = Severity::note,
+               .at = cable.a,
+               .summary = fmt::format("{} runs at {}, seemingly by design", exam.ends(cable.a), to_string(rate)),
+               .evidence = fmt::format("{} {}", is_below_enabled ? "both ends have enabled" : "most links run at",
+                                       to_string(usual)),
+               .remedy = "nothing, if they were built so; --expect makes a rate binding",
+               .kind = {"links are slower than the rest, seemingly by design"}};
+}
+
+/// Whether every link has one rate, and none could or should have a better. Sorting links into their like is costly.
+bool is_uniform(const Examination& exam) {
+  std::optional<LinkRate> first;
+  for (const Link cable : exam.cables) {
+    const auto rate = exam.fabric.rate(cable);
+    if (!rate) continue;
+    if (!first) first = rate;
+    const auto enabled = best_enabled(exam.fabric.port(cable.a).link, exam.fabric.port(cable.b).link);
+    if (rate != first || (enabled && is_slower(*rate, *enabled))) return false;
+  }
+  return !first || !exam.expected_rate || !is_slower(*first, *exam.expected_rate);
+}
+
+}  // namespace
+
+Faults check_link_degraded(const Examination& exam) {
+  if (is_uniform(exam)) return {};
+  const LinkKin kin(exam);
+  Faults faults;
+  for (const Link cable : exam.cables) {
+    const auto rate = exam.fabric.rate(cable);
+    if (auto fault = rate ? judge_rate(exam, kin, cable, *rate) : std::nullopt) faults.push_back(std::move(*fault));
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,106 @@
+// In a fabric of rails, a leaf serves the same adapter of each host. Most fabrics are not built so, and there no leaf
+// has a rail, or no host shares several leaves with its like.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "checks/fabric/check_functions.hpp"
+#include "checks/fabric/rails.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+class RailJudge {
+ public:
+  explicit RailJudge(const Examination& exam) : exam_(exam), map_(exam.fabric) {
+    std::map<std::vector<std::string>, std::size_t> builds;
+    for (const RailedHost& host : map_.hosts) {
+      const std::size_t build = builds.try_emplace(host.rail_names(), builds.size()).first->second;
+      build_of_.push_back(build);
+      for (const auto& [name, rail] : host.rails) ++names_on_leaf_[{rail.leaf.node, build}][name];
+    }
+  }
+
+  Faults judge_all() const {
+    Faults faults;
+    for (std::size_t host = 0; host < map_.hosts.size(); ++host) {
+      std::map<std::string, Stray> strays;
+      for (const auto& [name, rail] : map_.hosts[host].rails) {
+        if (auto stray = judge(host, name)) strays.emplace(name, std::move(*stray));
+      }
+      for (const auto& [name, stray] : strays) {
+        const auto twin = strays.find(stray.rail_of_leaf);
+        const bool is_swap = twin != strays.end() && twin->second.rail_of_leaf == name;
+        if (!is_swap || name < twin->first) faults.push_back(describe(host, name, stray, is_swap));
+      }
+    }
+    return faults;
+  }
+
+ private:
+  static constexpr std::size_t kFewestWitnesses = 2;
+
+  struct Stray {
+    std::string rail_of_leaf;
+    NodeIndex right_leaf;
+    std::size_t witnesses;
+  };
+
+  /// The adapter that at least three in four of the like hosts' links on a leaf belong to.
+  std::optional<std::string> rail_of(NodeIndex leaf, std::size_t build, std::size_t without) const {
+    const auto& counts = names_on_leaf_.at({leaf, build});
+    std::size_t total = 0;
+    for (const auto& [name, count] : counts) total += count;
+    std::string name = most_common(counts);
+    const bool is_clear = counts.at(name) >= kFewestWitnesses && counts.at(name) * 4 >= (total - without) * 3;
+    return is_clear ? std::optional(std::move(name)) : std::nullopt;
+  }
+
+  std::optional<Stray> judge(std::size_t host, const std::string& name) const {
+    const std::size_t build = build_of_[host];
+    const std::optional<std::string> serves = rail_of(map_.hosts[host].rails.at(name).leaf.node, build, 1);
+    if (!serves || *serves == name) return std::nullopt;
+    std::map<NodeIndex, std::size_t> leaves;
+    for (const std::size_t other : map_.neighbours(host, 2)) {
+      if (build_of_[other] == build) ++leaves[map_.hosts[other].rails.at(name).leaf.node];
+    }
+    if (leaves.empty()) return std::nullopt;
+    const NodeIndex right_leaf = most_common(leaves);
+    if (leaves[right_leaf] < kFewestWitnesses || rail_of(right_leaf, build, 1) != name) return std::nullopt;
+    return Stray{*serves, right_leaf, leaves[right_leaf]};
+  }
+
+  Fault describe(std::size_t number, const std::string& name, const Stray& stray, bool is_swap) const {
+    const RailedHost& host = map_.hosts[number];
+    const Rail& rail = host.rails.at(name);
+    const std::string right_leaf = exam_.fabric.nodes[stray.right_leaf].label();
+    Fault fault{.at = rail.adapter,
+                .summary = fmt::format("{} of {} is on the leaf of rail {}", name, host.name, stray.rail_of_leaf),
+                .evidence = fmt::format("{}; {} have {} on {}", exam_.ends(rail.adapter),
+                                        counted(stray.witnesses, "like host"), name, right_leaf),
+                .remedy = "move its cable to " + right_leaf,
+                .kind = {"adapters are on the wrong rail"},
+                .concerns = {rail.adapter}};
+    if (!is_swap) return fault;
+    const Rail& twin = host.rails.at(stray.rail_of_leaf);
+    fault.summary = fmt::format("{} and {} of {} are swapped", name, stray.rail_of_leaf, host.name);
+    fault.evidence = fmt::format("{} and {}; {} have them the other way round", exam_.ends(rail.adapter),
+                                 exam_.ends(twin.adapter), counted(stray.witnesses, "like host"));
+    fault.remedy = "exchange the two cables at the host";
+    fault.kind = {"pairs of adapters are swapped"};
+    fault.concerns.push_back(twin.adapter);
+    return fault;
+  }
+
+  const Examination& exam_;
+  HostMap map_;
+  std::vector<std::size_t> build_of_;  // by host; hosts of one build have adapters of the same names
+  std::map<std::pair<NodeIndex, std::size_t>, std::map<std::string, std::size_t>> names_on_leaf_;  // by leaf and build
+};
+
+}  // namespace
+
+Faults check_rail_miswired(const Examination& exam) { return RailJudge(exam).judge_all(); }
+
+}  // namespace fabric_inspect

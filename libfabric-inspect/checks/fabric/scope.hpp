@@ -1,0 +1,49 @@
+// Which part of a fabric a verdict is about.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "topology/selection.hpp"
+
+namespace fabric_inspect {
+
+/// How much a fault at some place means to the chosen hosts.
+enum class Bearing : std::uint8_t {
+  none,
+  possible,  // on a shortest path between them, which adaptive routing may use
+  certain,   // at one of them, or on their routes
+};
+
+class Scope {
+ public:
+  /// Unlike select_part(), it takes hosts of which none is on the fabric: that is a finding. Throws InputError.
+  Scope(const Fabric& fabric, const Selector& selector);
+
+  /// Whether hosts were named.
+  bool is_job() const { return is_job_; }
+  bool has_chosen_rails() const { return has_chosen_rails_; }
+  const std::vector<std::string>& missing_hosts() const { return selection_.missing_hosts; }
+
+  /// The ports of the chosen adapters.
+  const std::vector<PortRef>& ends() const { return ends_; }
+
+  /// Port 0 is the whole node.
+  Bearing bearing(PortRef place) const;
+  bool covers(PortRef place) const { return bearing(place) != Bearing::none; }
+
+  /// Whether the forwarding tables show every route between the hosts.
+  bool knows_routes() const { return knows_routes_; }
+
+ private:
+  bool is_job_;
+  bool has_chosen_rails_;
+  bool knows_routes_ = true;
+  Selection selection_;
+  std::vector<PortRef> ends_;
+  std::vector<PortRef> certain_;   // in order
+  std::vector<PortRef> possible_;  // in order
+};
+
+}  // namespace fabric_inspect

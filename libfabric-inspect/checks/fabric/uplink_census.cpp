@@ -1,0 +1,88 @@
+#include "checks/fabric/uplink_census.hpp"
+
+#include <algorithm>
+
+namespace fabric_inspect {
+
+UplinkCensus::UplinkCensus(const Examination& exam)
+    : exam_(exam), uppers_(exam.fabric.nodes.size()), lowers_(uppers_.size()), totals_(uppers_.size()) {
+  for (const Link cable : exam.cables) {
+    if (exam.role(cable.a) != LinkRole::up) continue;
+    if (uppers_[cable.a.node][cable.b.node]++ == 0) lowers_[cable.b.node].push_back(cable.a.node);
+    ++totals_[cable.a.node];
+  }
+}
+
+std::optional<UplinkShortfall> UplinkCensus::shortfall(NodeIndex lower) const {
+  if (totals_[lower] == 0) return std::nullopt;
+  std::vector<NodeIndex> models = like_switches(lower);
+  std::map<std::size_t, std::size_t> sizes;
+  for (const NodeIndex each : models) ++sizes[totals_[each]];
+  const std::size_t due = most_common(sizes);
+  if (totals_[lower] + count_unexplored(lower) >= due) return std::nullopt;
+
+  std::erase_if(models, [&](NodeIndex each) { return totals_[each] != due; });
+  UplinkShortfall lack{totals_[lower], due, models.size(), lacking_uppers(lower, models), idle_ports(lower, models)};
+  // Fewer cables to every one of several switches is a thinner design, not a cable that failed.
+  const std::size_t uppers = uppers_[lower].size();
+  lack.is_by_design =
+      uppers > 1 && lack.uppers.size() == uppers && is_even(lower) && uppers == uppers_[models.front()].size();
+  return lack;
+}
+
+std::vector<NodeIndex> UplinkCensus::like_switches(NodeIndex lower) const {
+  std::map<NodeIndex, std::size_t> shared;
+  for (const auto& [upper, cables] : uppers_[lower]) {
+    for (const NodeIndex other : lowers_[upper]) ++shared[other];
+  }
+  std::vector<NodeIndex> like;
+  for (const auto& [other, count] : shared) {
+    // Half is enough where it is all that the switch has left.
+    const std::size_t most = std::max(uppers_[lower].size(), uppers_[other].size());
+    const bool is_like = count * 2 > most || (count * 2 == most && count == uppers_[lower].size());
+    if (is_like && exam_.tiers.of[other] == exam_.tiers.of[lower]) like.push_back(other);
+  }
+  return like;
+}
+
+std::size_t UplinkCensus::count_unexplored(NodeIndex lower) const {
+  return static_cast<std::size_t>(std::ranges::count_if(exam_.fabric.nodes[lower].ports, [&](const Port& port) {
+    return port.is_unexplored() && (!port.link.is_up() || exam_.is_uplink_port({lower, port.number}));
+  }));
+}
+
+bool UplinkCensus::is_even(NodeIndex lower) const {
+  return std::ranges::all_of(uppers_[lower],
+                             [&](const auto& each) { return each.second == uppers_[lower].begin()->second; });
+}
+
+std::vector<NodeIndex> UplinkCensus::lacking_uppers(NodeIndex lower, const std::vector<NodeIndex>& models) const {
+  std::map<NodeIndex, std::size_t> votes;
+  for (const NodeIndex model : models) {
+    for (const auto& [upper, cables] : uppers_[model]) {
+      const auto own = uppers_[lower].find(upper);
+      if (own == uppers_[lower].end() || own->second < cables) ++votes[upper];
+    }
+  }
+  std::vector<NodeIndex> lacking;
+  for (const auto& [upper, count] : votes) {
+    if (count * 2 > models.size()) lacking.push_back(upper);
+  }
+  return lacking;
+}
+
+std::vector<PortNumber> UplinkCensus::idle_ports(NodeIndex lower, const std::vector<NodeIndex>& models) const {
+  std::vector<PortNumber> idle;
+  for (const Port& port : exam_.fabric.nodes[lower].ports) {
+    const auto has_uplink = [&](NodeIndex model) {
+      const Port* same = exam_.fabric.nodes[model].find_port(port.number);
+      return same != nullptr && same->peer && exam_.role({model, port.number}) == LinkRole::up;
+    };
+    if (!port.peer && static_cast<std::size_t>(std::ranges::count_if(models, has_uplink)) * 2 > models.size()) {
+      idle.push_back(port.number);
+    }
+  }
+  return idle;
+}
+
+}  // namespace fabric_inspect

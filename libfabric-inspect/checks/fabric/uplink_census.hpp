@@ -1,0 +1,44 @@
+// A switch is compared only with those that hang below mostly the same switches, so that a pod of another design, or a
+// management leaf, is not blamed for being different.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "checks/fabric/check_context.hpp"
+
+namespace fabric_inspect {
+
+/// What a switch lacks beside its like.
+struct UplinkShortfall {
+  std::size_t has;
+  std::size_t due;
+  std::size_t witnesses;          // like switches that have all
+  std::vector<NodeIndex> uppers;  // to which most of those have more cables
+  std::vector<PortNumber> ports;  // without a link, on which most of those have an uplink
+  bool is_by_design;
+};
+
+class UplinkCensus {
+ public:
+  explicit UplinkCensus(const Examination& exam);
+
+  std::optional<UplinkShortfall> shortfall(NodeIndex lower) const;
+
+ private:
+  /// With the switch itself.
+  std::vector<NodeIndex> like_switches(NodeIndex lower) const;
+  /// Ports behind which an uplink may hide.
+  std::size_t count_unexplored(NodeIndex lower) const;
+  bool is_even(NodeIndex lower) const;
+  std::vector<NodeIndex> lacking_uppers(NodeIndex lower, const std::vector<NodeIndex>& models) const;
+  std::vector<PortNumber> idle_ports(NodeIndex lower, const std::vector<NodeIndex>& models) const;
+
+  const Examination& exam_;
+  std::vector<std::map<NodeIndex, std::size_t>> uppers_;  // by node: cables to each switch above
+  std::vector<std::vector<NodeIndex>> lowers_;
+  std::vector<std::size_t> totals_;
+};
+
+}  // namespace fabric_inspect

@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "checks/fabric/check_functions.hpp"
+#include "checks/fabric/uplink_census.hpp"
+#include "model/naming.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+Fault short_of_uplinks(const Examination& exam, NodeIndex lower, const UplinkShortfall& lack) {
+  const std::size_t missing = lack.due - lack.has;
+  const bool knows_ports = !lack.is_by_design && lack.ports.size() == missing;
+  const std::string tier = exam.tiers.is_leaf(lower) ? "leaves" : tier_name(exam.tiers.of[lower]) + " switches";
+  Fault fault{.severity = lack.is_by_design || exam.scope.is_job() ? Severity::note : Severity::warning,
+              .at = PortRef{lower, knows_ports ? lack.ports.front() : PortNumber{0}},
+              .summary = fmt::format("{} has {} of {}", exam.fabric.nodes[lower].label(), counted(lack.has, "uplink"),
+                                     lack.due),
+              .evidence = fmt::format("{} {} uplinks", counted(lack.witnesses, "like switch has", "like switches have"),
+                                      lack.due),
+              .remedy = lack.is_by_design ? "nothing, if it was built so" : "find the cable, and reseat or replace it",
+              .kind = {.many = fmt::format("{} have {{}} uplinks of {}", tier, lack.due), .figure = lack.has},
+              .concerns = exam.uplinks(lower)};
+  if (lack.is_by_design) return fault;
+
+  std::vector<std::string> uppers;
+  uppers.reserve(lack.uppers.size());
+  for (const NodeIndex upper : lack.uppers) uppers.push_back(short_label(exam.fabric.nodes[upper]));
+  if (!uppers.empty()) {
+    fault.summary += fmt::format(": {} missing to {}", missing == 1 ? "a cable is" : "cables are", list_names(uppers));
+  }
+  if (knows_ports) {
+    fault.evidence += fmt::format("; {} {} {} no link here", missing == 1 ? "port" : "ports",
+                                  fmt::join(lack.ports, ", "), missing == 1 ? "has" : "have");
+  }
+  return fault;
+}
+
+}  // namespace
+
+Faults check_uplinks_uneven(const Examination& exam) {
+  const UplinkCensus census(exam);
+  Faults faults;
+  for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
+    if (const auto lack = census.shortfall(index)) faults.push_back(short_of_uplinks(exam, index, *lack));
+  }
+  return faults;
+}
+
+}  // namespace fabric_inspect

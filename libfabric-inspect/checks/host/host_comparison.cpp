@@ -1,0 +1,155 @@
+#include "checks/host/host_comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "base/text.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+/// The hosts that have each value of one thing. The empty value is that they lack it.
+using HostsByValue = std::map<std::string, std::set<std::string>>;
+
+/// Blames all but those with the most common value. Of equals, the newest counts as right.
+void blame_the_odd(const HostsByValue& values, std::string_view thing, std::string_view remedy, Faults& faults) {
+  if (values.size() < 2) return;
+  const auto& [usual, most] = *std::ranges::max_element(values, [](const auto& a, const auto& b) {
+    return a.second.size() != b.second.size() ? a.second.size() < b.second.size() : natural_less(a.first, b.first);
+  });
+  const std::string others = most.size() == 1     ? *most.begin() + " has"
+                             : values.size() == 2 ? fmt::format("the other {} have", with_commas(most.size()))
+                                                  : fmt::format("{} others have", with_commas(most.size()));
+  const std::string evidence =
+      fmt::format("{}: {}", usual.empty() ? "none" : usual, list_names({most.begin(), most.end()}));
+  for (const auto& [value, hosts] : values) {
+    if (value == usual) continue;
+    const std::string contrast =
+        fmt::format("{}, {} {}", value.empty() ? fmt::format("no {}", thing) : fmt::format("{} {}", thing, value),
+                    others, usual.empty() ? "none" : usual);
+    for (const std::string& host : hosts) {
+      faults.push_back({.summary = fmt::format("{} has {}", host, contrast),
+                        .evidence = evidence,
+                        .remedy = std::string(remedy),
+                        .kind = {.many = "hosts have " + contrast, .has_one_cause = true},
+                        .place = {.name = host, .host = host}});
+    }
+  }
+}
+
+Faults check_software_differs(std::span<const HostReport> reports) {
+  Faults faults;
+  for (const SoftwarePart& part : kSoftwareParts) {
+    HostsByValue values;
+    for (const HostReport& report : reports) values[(report.software.*part.version).value_or("")].insert(report.host);
+    blame_the_odd(values, part.name, "install or load the same version on every host", faults);
+  }
+  return faults;
+}
+
+Faults check_firmware_differs(std::span<const HostReport> reports) {
+  std::map<std::string, HostsByValue> boards;
+  for (const HostReport& report : reports) {
+    for (const LocalAdapter& adapter : report.adapters) {
+      if (adapter.board_id && adapter.firmware_version)
+        boards[*adapter.board_id][*adapter.firmware_version].insert(report.host);
+    }
+  }
+  Faults faults;
+  for (const auto& [psid, versions] : boards) {
+    blame_the_odd(versions, psid + " firmware", "bring them to one version; 'ibfw plan' finds the images", faults);
+  }
+  return faults;
+}
+
+Faults check_ports_differ(std::span<const HostReport> reports) {
+  HostsByValue values;
+  for (const HostReport& report : reports) {
+    std::map<std::string, std::vector<std::string>> by_rate;
+    for (const LocalAdapter& adapter : report.adapters) {
+      for (const LocalPort& port : adapter.ports) {
+        if (port.link_layer != LinkLayer::infiniband || port.link.state != PortState::active) continue;
+        by_rate[port.link.rate() ? to_string(*port.link.rate()) : "an unknown rate"].push_back(
+            port.number == 1 ? adapter.name : fmt::format("{}:{}", adapter.name, port.number));
+      }
+    }
+    std::vector<std::string> groups;
+    groups.reserve(by_rate.size());
+    for (const auto& [rate, names] : by_rate) groups.push_back(fmt::format("{} at {}", list_names(names), rate));
+    values[join(groups, " and ")].insert(report.host);
+  }
+  Faults faults;
+  blame_the_odd(values, "active ports", "a job that names its adapters needs the same ones on every host", faults);
+  return faults;
+}
+
+Faults check_limits_differ(std::span<const HostReport> reports) {
+  HostsByValue values;
+  for (const HostReport& report : reports) {
+    if (report.locked_memory) values[*report.locked_memory].insert(report.host);
+  }
+  Faults faults;
+  blame_the_odd(values, "a locked-memory limit of", "set the same limit on every host, best unlimited", faults);
+  return faults;
+}
+
+/// Each once for each host, however many of its tasks reported it.
+Faults own_faults(std::span<const HostReport> reports, const CheckRules& rules) {
+  Faults faults;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const HostReport& report : reports) {
+    for (Fault fault : report.faults) {
+      if (fault.severity == Severity::note || !rules.chooses(fault.check)) continue;
+      if (!seen.emplace(report.host, fault.summary).second) continue;
+      fault.kind = {.many = fmt::format("hosts say \"{}\"", fault.summary), .has_one_cause = true};
+      fault.summary = fmt::format("{}: {}", report.host, fault.summary);
+      fault.place.host = report.host;
+      faults.push_back(std::move(fault));
+    }
+  }
+  return faults;
+}
+
+}  // namespace
+
+std::span<const ComparisonCheck> comparison_checks() {
+  static constexpr auto kChecks = std::to_array<ComparisonCheck>({
+      {"software-differs", "another kernel, driver, rdma-core, UCX, MPI or scheduler", check_software_differs},
+      {"firmware-differs", "other firmware on the same board", check_firmware_differs},
+      {"ports-differ", "other active ports, or other rates", check_ports_differ},
+      {"limits-differ", "another limit on locked memory", check_limits_differ},
+  });
+  return kChecks;
+}
+
+Diagnosis compare_hosts(std::span<const HostReport> reports, const CheckRules& rules, std::vector<std::string> unseen) {
+  Diagnosis diagnosis{.unseen = std::move(unseen)};
+  if (count_hosts(reports) < 2) diagnosis.unseen.emplace_back("a second host to compare with");
+  Faults faults = own_faults(reports, rules);
+  // A host that has found a fault in itself differs because of it.
+  std::set<std::pair<std::string_view, std::string>> explained;
+  for (const Fault& fault : faults) {
+    if (fault.check == "locked-memory") explained.emplace("limits-differ", fault.place.host);
+    if (fault.check.starts_with("host-")) explained.emplace("ports-differ", fault.place.host);
+  }
+  for (const ComparisonCheck& check : comparison_checks()) {
+    if (rules.admit(check.name, std::nullopt, diagnosis)) add_faults(faults, check.run(reports), check.name);
+  }
+  std::erase_if(faults, [&](const Fault& fault) { return explained.contains({fault.check, fault.place.host}); });
+  diagnosis.accepted = drop_accepted(faults, rules.ignore);
+  diagnosis.findings = gather_findings(std::move(faults));
+  diagnosis.conclude(Verdict::host);
+  return diagnosis;
+}
+
+std::size_t count_hosts(std::span<const HostReport> reports) {
+  std::set<std::string_view> hosts;
+  for (const HostReport& report : reports) hosts.insert(report.host);
+  return hosts.size();
+}
+
+}  // namespace fabric_inspect

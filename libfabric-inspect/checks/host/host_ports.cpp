@@ -1,0 +1,164 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "checks/host/host_checks.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+void for_each_local_port(const HostFacts& facts, auto visit) {
+  for (const AdapterFacts& adapter : facts.adapters) {
+    for (const LocalPort& port : adapter.ports) visit(adapter, port);
+  }
+}
+
+std::string local_label(const AdapterFacts& adapter, const LocalPort& port) {
+  return fmt::format("{} port {}", adapter.name, port.number);
+}
+
+bool is_infiniband(const LocalPort& port) { return port.link_layer == LinkLayer::infiniband; }
+bool is_active_infiniband(const LocalPort& port) { return is_infiniband(port) && port.link.state == PortState::active; }
+
+Fault down_local_port(const AdapterFacts& adapter, const LocalPort& port, bool is_another_up) {
+  const PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
+  const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
+  // A port keeps its LID when its link falls, and a spare one never had one.
+  const bool is_spare = is_another_up && !is_training && (!port.address.lid || state == PhysicalState::disabled);
+  const std::string_view what = is_spare        ? "not in use"
+                                : is_training   ? "stuck in training"
+                                : is_another_up ? "down, after having been in use"
+                                                : "down, and so the host has no InfiniBand link";
+  return {.severity = is_spare        ? Severity::note
+                      : is_another_up ? Severity::warning
+                                      : Severity::error,
+          .summary = fmt::format("{} is {}", local_label(adapter, port), what),
+          .evidence = fmt::format("its physical state is {}", word(state)),
+          .remedy = is_spare                           ? "nothing, if it is a spare"
+                    : state == PhysicalState::disabled ? "enable it with ibportstate"
+                                                       : "reseat the cable, and see that the switch is on",
+          .kind = {.many = fmt::format("ports are {}", what), .has_one_cause = true},
+          .place = local_place(adapter, &port)};
+}
+
+}  // namespace
+
+Place local_place(const AdapterFacts& adapter, const LocalPort* port) {
+  return {.node = adapter.guid ? std::optional(NodeId{*adapter.guid}) : std::nullopt,
+          .port = port != nullptr ? std::optional(port->number) : std::nullopt,
+          .name = adapter.name};
+}
+
+Faults check_host_port(const HostExamination& exam) {
+  bool is_one_up = false;
+  bool has_port_to_judge = false;
+  for_each_local_port(exam.facts, [&](const AdapterFacts&, const LocalPort& port) {
+    is_one_up |= is_infiniband(port) && port.link.has_link();
+    has_port_to_judge |= is_infiniband(port) || port.link.state == PortState::active;
+  });
+  Faults faults;
+  if (!has_port_to_judge) {
+    faults.push_back({.severity = Severity::error,
+                      .summary = "the host has no InfiniBand port, and no other that is active",
+                      .evidence = "its adapters show only Ethernet ports that are down, or none",
+                      .remedy = "see with mlxconfig that LINK_TYPE_P1 is IB, and look in dmesg"});
+  }
+  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+    if (!is_infiniband(port) || port.link.state == PortState::active) return;
+    if (port.link.state == PortState::down) return faults.push_back(down_local_port(adapter, port, is_one_up));
+    const bool is_known = port.link.state.has_value();
+    faults.push_back(
+        {.severity = Severity::error,
+         .summary = local_label(adapter, port) + (is_known ? " is up but not active" : " does not tell its state"),
+         .evidence = is_known
+                         ? fmt::format("its state is {}: no subnet manager has configured it", word(*port.link.state))
+                         : "cannot read " + printable(port.path) + "/state",
+         .remedy =
+             is_known ? "see that a subnet manager runs, and read its log" : "look in dmesg, and reset the adapter",
+         .kind = {.many = is_known ? "ports are up but not active" : "ports do not tell their state",
+                  .has_one_cause = true},
+         .place = local_place(adapter, &port)});
+  });
+  return faults;
+}
+
+Faults check_host_link_layer(const HostExamination& exam) {
+  Faults faults;
+  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+    if (is_infiniband(port)) return;
+    const std::string_view what = port.link_layer == LinkLayer::ethernet ? "Ethernet" : "not InfiniBand";
+    faults.push_back({.severity = Severity::note,
+                      .summary = fmt::format("{} is {}", local_label(adapter, port), what),
+                      .evidence = fmt::format("the state is {}", port.link.state ? word(*port.link.state) : "unknown"),
+                      .remedy = "if jobs should not use it, name their adapters in UCX_NET_DEVICES or NCCL_IB_HCA",
+                      .kind = {fmt::format("ports are {}", what)},
+                      .place = local_place(adapter, &port)});
+  });
+  return faults;
+}
+
+Faults check_host_rate(const HostExamination& exam) {
+  std::map<std::optional<std::string>, std::map<LinkRate, std::size_t>> by_board;
+  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+    if (is_active_infiniband(port) && port.link.rate()) ++by_board[adapter.board_id][*port.link.rate()];
+  });
+  Faults faults;
+  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+    if (!is_active_infiniband(port) || !port.link.rate()) return;
+    const LinkRate rate = *port.link.rate();
+    const auto& counts = by_board[adapter.board_id];
+    const auto [usual, sharers] = *std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
+    const auto report = [&](Severity severity, std::string evidence) {
+      faults.push_back({.severity = severity,
+                        .summary = fmt::format("{} runs at {}", local_label(adapter, port), to_string(rate)),
+                        .evidence = std::move(evidence),
+                        .remedy = "reseat, clean or replace the cable",
+                        .kind = {"ports run at " + to_string(rate)},
+                        .place = local_place(adapter, &port)});
+    };
+    if (exam.expected_rate && is_slower(rate, *exam.expected_rate)) {
+      report(Severity::error, "--expect asks for " + to_string(*exam.expected_rate));
+    } else if (counts.at(rate) == 1 && sharers > 1 && is_slower(rate, usual)) {
+      report(Severity::warning, fmt::format("{} ports on like boards run at {}", sharers, to_string(usual)));
+    } else if (rate.width == Width::x1) {
+      report(Severity::warning, "cables have two or four lanes, and only one works");
+    }
+  });
+  return faults;
+}
+
+Faults check_host_flaps(const HostExamination& exam) {
+  constexpr std::uint64_t kFewestToNote = 10;
+  Faults faults;
+  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+    const auto falls = adapter.times_down.find(port.number);
+    if (falls == adapter.times_down.end() || falls->second < kFewestToNote) return;
+    faults.push_back({.severity = Severity::note,
+                      .summary = local_label(adapter, port) + " has often gone down",
+                      .evidence = fmt::format("its LinkDownedCounter is {}, and a reboot clears that", falls->second),
+                      .remedy = "see with 'ibdoctor --hosts HOST --watch 60' whether it goes on",
+                      .kind = {"ports have often gone down"},
+                      .place = local_place(adapter, &port)});
+  });
+  return faults;
+}
+
+Faults check_host_lid(const HostExamination& exam) {
+  Faults faults;
+  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+    if (!adapter.tells_lids || !is_active_infiniband(port) || (port.address.lid && port.address.sm_lid)) return;
+    const std::string_view what = port.address.lid ? "no subnet manager" : "no LID";
+    faults.push_back(
+        {.severity = Severity::error,
+         .summary = fmt::format("{} has {}", local_label(adapter, port), what),
+         .evidence = fmt::format("it is active, but its {} is unassigned", port.address.lid ? "sm_lid" : "lid"),
+         .remedy = "see that a subnet manager runs, and read its log",
+         .kind = {.many = fmt::format("ports have {}", what), .has_one_cause = true},
+         .place = local_place(adapter, &port)});
+  });
+  return faults;
+}
+
+}  // namespace fabric_inspect

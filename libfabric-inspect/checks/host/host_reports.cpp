@@ -1,0 +1,89 @@
+#include "checks/host/host_reports.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "checks/host/host_checks.hpp"
+#include "checks/host/line_pieces.hpp"
+#include "jobs/host_list.hpp"
+#include "json/reader.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+LocalAdapter read_reported_adapter(const JsonValue& value) {
+  LocalAdapter adapter{.name = value["name"].as<std::string>(),
+                       .firmware_version = value.maybe<std::string>("firmware"),
+                       .board_id = value.maybe<std::string>("psid")};
+  for (const JsonValue& port : value.items_of("ports")) {
+    adapter.ports.push_back({.number = port["number"].as<PortNumber>(),
+                             .link_layer = port["link_layer"].as<LinkLayer>(),
+                             .link = {.state = port.maybe<PortState>("state"),
+                                      .width = port.maybe<Width>("width"),
+                                      .speed = port.maybe<Speed>("speed")}});
+  }
+  return adapter;
+}
+
+Fault read_reported_finding(const JsonValue& value) {
+  // A later release may have checks that this one lacks.
+  const auto known = std::ranges::find(host_checks(), value["check"].as<std::string>(), &HostCheck::name);
+  const auto guid = value.maybe<Guid>("guid");
+  return {.severity = value["severity"].as<Severity>(),
+          .summary = value["summary"].as<std::string>(),
+          .evidence = value.maybe<std::string>("evidence").value_or(""),
+          .remedy = value["remedy"].as<std::string>(),
+          .place = {.node = guid ? std::optional(NodeId{*guid}) : std::nullopt,
+                    .port = value.maybe<PortNumber>("port"),
+                    .name = value.maybe<std::string>("name").value_or("")},
+          .check = known == host_checks().end() ? "other" : known->name};
+}
+
+HostReport read_host_report(std::string_view text, std::string name) {
+  const JsonDocument document{std::string(text), std::move(name)};
+  const JsonValue root = document.root_of("doctor-host", 1);
+  HostReport report{.host = root["host"].as<std::string>(), .locked_memory = root.maybe<std::string>("locked_memory")};
+  for (const SoftwarePart& part : kSoftwareParts)
+    report.software.*part.version = root["versions"].maybe<std::string>(part.key);
+  for (const JsonValue& adapter : root["adapters"].items()) report.adapters.push_back(read_reported_adapter(adapter));
+  for (const JsonValue& finding : root["findings"].items()) report.faults.push_back(read_reported_finding(finding));
+  return report;
+}
+
+}  // namespace
+
+void read_host_reports(std::string_view text, const std::string& name, HostReports& into) {
+  const std::size_t before = into.reports.size() + into.unreadable.size();
+  std::string indented;  // as jq prints a document: its braces stand alone at the start of a line
+  for_each_mended_line(text, [&](std::string_view line, std::size_t number) {
+    const std::string place = fmt::format("{} line {}", name, number);
+    if (!indented.empty() || line == "{") {
+      indented.append(line).append("\n");
+      if (line != "}") return;
+    }
+    const std::string document = std::exchange(indented, {});
+    const std::size_t start = line.find('{');
+    try {
+      if (!document.empty() || start != std::string_view::npos) {
+        into.reports.push_back(read_host_report(document.empty() ? line.substr(start) : document, place));
+      } else if (line.find_first_not_of(" \t-") != std::string_view::npos) {
+        into.unreadable.push_back(
+            fmt::format("{} is no report: {}", place, fit_width(printable(trim(line.substr(0, 400))), 100)));
+      }
+    } catch (const InputError& error) {
+      into.unreadable.emplace_back(error.what());
+    }
+    if (into.unreadable.size() > kMostHosts) {
+      throw InputError(
+          fmt::format("more than {} lines are no reports; {}", with_commas(kMostHosts), into.unreadable.front()));
+    }
+  });
+  if (!indented.empty()) into.unreadable.push_back(name + " ends in the middle of a report");
+  if (into.reports.size() + into.unreadable.size() == before) into.unreadable.push_back(name + " is empty");
+}
+
+}  // namespace fabric_inspect

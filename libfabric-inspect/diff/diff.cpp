@@ -1,0 +1,17 @@
+#include "diff/diff.hpp"
+
+#include "diff/diff_parts.hpp"
+
+namespace fabric_inspect {
+
+std::vector<Change> diff_fabrics(const Fabric& before, const Fabric& after, DiffOptions options) {
+  const NodeMatch match = match_nodes(before, after);
+  std::vector<Change> changes;
+  diff_presence(match, changes);
+  diff_cabling(match, changes);
+  diff_facts(match, options, changes);
+  sort_changes(changes);
+  return changes;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,18 @@
+// The three questions of diff_fabrics(). Each adds to `changes`.
+#pragma once
+
+#include "diff/diff.hpp"
+#include "diff/node_match.hpp"
+
+namespace fabric_inspect {
+
+/// Switches, hosts and adapters that only one side has.
+void diff_presence(const NodeMatch& match, std::vector<Change>& changes);
+
+/// Where cables are plugged, and how fast they run.
+void diff_cabling(const NodeMatch& match, std::vector<Change>& changes);
+
+/// Hardware, names, firmware, LIDs and errors of nodes that both sides have.
+void diff_facts(const NodeMatch& match, DiffOptions options, std::vector<Change>& changes);
+
+}  // namespace fabric_inspect

@@ -1,0 +1,175 @@
+#include "firmware/burn/burn_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "firmware/burn/image_choice.hpp"
+#include "firmware/groups.hpp"
+#include "topology/selection.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+class DevicePlanner {
+ public:
+  DevicePlanner(const Fabric& fabric, const std::vector<FirmwareImage>& images, bool allow_downgrade)
+      : images_(images), allow_downgrade_(allow_downgrade) {
+    for (const Node& node : fabric.nodes) {
+      if (node.id.instance != 0) shared_guids_.insert(node.id.guid);
+      if (node.managed.value_or(false) && raw(node.system_guid.value_or(Guid{})) != 0) {
+        managed_systems_.insert(*node.system_guid);
+      }
+    }
+  }
+
+  PlannedDevice plan(const Node& node) const {
+    PlannedDevice device{.id = node.id,
+                         .kind = node.kind,
+                         .name = node.label(),
+                         .host = std::optional<std::string>(node.host()),
+                         .model = node.model(),
+                         .lid = node.lid()};
+    if (node.firmware) device.version = node.firmware->version;
+    if (node.firmware && !node.firmware->psid.empty()) device.psid = node.firmware->psid;
+
+    if (node.managed.value_or(false) || (node.system_guid && managed_systems_.contains(*node.system_guid))) {
+      device.action = BurnAction::managed;
+      device.detail = node.managed.value_or(false) ? "update it through its own operating system"
+                                                   : "part of a managed system: update it through that";
+    } else if (const auto doubt = doubt_about(node)) {
+      device.cause = doubt->cause;
+      device.detail = doubt->detail;
+    } else {
+      decide(node, device);
+    }
+    return device;
+  }
+
+ private:
+  std::optional<Unknown> doubt_about(const Node& node) const {
+    if (!node.firmware) return why_no_firmware(node);
+    if (node.firmware->psid.empty()) return Unknown{Cause::unsupported, "it reports no PSID"};
+    if (shared_guids_.contains(node.id.guid)) return Unknown{Cause::duplicate_guid, "another device has its GUID"};
+    if (!node.is_switch()) return std::nullopt;
+    if (!node.managed) return Unknown{Cause::node_incomplete, "it did not say whether it is managed"};
+    if (!node.lid()) return Unknown{Cause::no_lid, "it has no LID to burn it by"};
+    return std::nullopt;
+  }
+
+  void decide(const Node& node, PlannedDevice& device) const {
+    ImageChoice choice = choose_image(node, images_);
+    device.detail = std::move(choice.detail);
+    device.other_psids = std::move(choice.other_psids);
+    device.passed_over = choice.passed_over;
+    if (!choice.image) {
+      device.action = BurnAction::no_image;
+    } else if (images_[*choice.image].version == device.version) {
+      device.action = BurnAction::current;
+    } else {
+      device.image = choice.image;
+      device.image_version = images_[*choice.image].version;
+      device.action = device.is_downgrade() && !allow_downgrade_ ? BurnAction::downgrade : BurnAction::burn;
+    }
+  }
+
+  const std::vector<FirmwareImage>& images_;
+  bool allow_downgrade_;
+  std::set<Guid> managed_systems_;
+  std::set<Guid> shared_guids_;
+};
+
+std::vector<PlannedLink> links_to_expect(const Fabric& fabric) {
+  std::vector<PlannedLink> links;
+  const auto end = [&](PortRef at) { return PlannedLink::End{fabric.node(at).id, at.port}; };
+  const auto is_active = [&](PortRef at) { return fabric.port(at).link.state == PortState::active; };
+  for (const Link link : fabric.links()) {
+    if (fabric.is_internal(link)) continue;
+    links.push_back({end(link.a), end(link.b), fabric.rate(link), is_active(link.a) && is_active(link.b),
+                     fabric.node(link.a).is_switch() && fabric.node(link.b).is_switch()});
+  }
+  return links;
+}
+
+/// What keeps the fabric from showing every host that depends on a switch.
+std::optional<std::string> blind_spot(const Fabric& fabric) {
+  if (!fabric.gaps.empty()) return fmt::format("The walk has {}", counted(fabric.gaps.size(), "gap"));
+  if (is_excerpt(fabric)) return "The file holds only a part of the fabric";
+  return std::nullopt;
+}
+
+void add_waves(const Fabric& fabric, std::span<const NodeIndex> switches, const BurnOptions& options, BurnPlan& plan) {
+  if (switches.empty()) return;
+  if (const auto why = blind_spot(fabric)) {
+    plan.is_complete = false;
+    plan.has_waves_withheld = !options.allow_gaps;
+    plan.notes.push_back(fmt::format("{}, so hosts that were not seen may depend on a switch. {}", *why,
+                                     options.allow_gaps ? "The waves do not protect those."
+                                                        : "There are no waves, unless you insist with --allow-gaps."));
+    if (plan.has_waves_withheld) return;
+  }
+  Schedule schedule =
+      options.all_at_once ? plan_one_wave(fabric, switches) : plan_waves(fabric, switches, options.limits);
+  plan.waves = std::move(schedule.waves);
+  plan.notes.insert(plan.notes.end(), schedule.notes.begin(), schedule.notes.end());
+}
+
+void add_notes(BurnPlan& plan) {
+  std::set<std::size_t> used;
+  std::set<std::size_t> passed_over;
+  bool has_switchx = false;
+  for (const PlannedDevice& device : plan.devices) {
+    if (device.passed_over) passed_over.insert(*device.passed_over);
+    if (!device.is_burnt()) continue;
+    used.insert(*device.image);
+    has_switchx = has_switchx || plan.images[*device.image].model() == "SwitchX";
+  }
+  if (has_switchx) {
+    plan.notes.emplace_back("SwitchX needs mstflint version 4.20 or older; name that program in MSTFLINT.");
+  }
+  for (std::size_t index = 0; index < plan.images.size(); ++index) {
+    const FirmwareImage& image = plan.images[index];
+    if (image.integrity() == Integrity::damaged) {
+      plan.notes.push_back(fmt::format("{} is damaged and left out: {}.", image.label(), image.detail));
+    } else if (passed_over.contains(index)) {
+      plan.notes.push_back(
+          fmt::format("{} has the newer {}, but is encrypted or damaged, and is left out. If its "
+                      "checksum is the vendor's, plan again without the other images for {}.",
+                      image.label(), to_string(*image.version), *image.psid));
+    } else if (image.cause && used.contains(index)) {
+      plan.notes.push_back(fmt::format("{} is {}: {}. Compare its checksum with the vendor's.", image.label(),
+                                       image.cause == ImageCause::encrypted ? "encrypted or damaged" : "unchecked",
+                                       image.detail));
+    }
+  }
+}
+
+}  // namespace
+
+const PlannedDevice* BurnPlan::find(NodeId id) const {
+  const auto found = std::ranges::lower_bound(devices, id, {}, &PlannedDevice::id);
+  return found != devices.end() && found->id == id ? &*found : nullptr;
+}
+
+BurnPlan plan_burns(const Fabric& fabric, std::span<const NodeIndex> chosen, std::vector<FirmwareImage> images,
+                    const BurnOptions& options) {
+  BurnPlan plan{.source = fabric.source,
+                .taken_at = fabric.taken_at,
+                .is_complete = fabric.gaps.empty(),
+                .images = std::move(images),
+                .links = links_to_expect(fabric)};
+  const DevicePlanner planner(fabric, plan.images, options.allow_downgrade);
+  std::vector<NodeIndex> switches;
+  for (const NodeIndex node : chosen) {
+    const PlannedDevice& device = plan.devices.emplace_back(planner.plan(fabric.nodes[node]));
+    if (device.is_burnt() && device.kind == NodeKind::switch_) switches.push_back(node);
+    if (is_lack(device.cause)) plan.is_complete = false;
+  }
+  add_notes(plan);
+  add_waves(fabric, switches, options, plan);
+  return plan;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,199 @@
+#include "firmware/burn/burn_script.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+constexpr std::string_view kScriptSteps = R"sh(
+MSTFLINT=${MSTFLINT:-mstflint}
+IBFW=${IBFW:-ibfw}
+
+say() { printf '%s\n' "$*"; }
+fail() { say "Stopped: $*" >&2; exit 1; }
+
+fabric() { # IBFW-ARGUMENT...
+    for limit in $limits; do set -- "$@" "$limit"; done
+    [ -z "$local_adapter" ] || set -- "$@" -C "$local_adapter" -P "$local_port"
+    [ -z "$keys" ] || set -- "$@" --keys "$(printf '%b' "$keys")"
+    [ -z "$pkey" ] || set -- "$@" --pkey "$pkey"
+    "$IBFW" "$@"
+}
+verify() { plan | fabric verify - "$@"; }
+
+# The rows of the tables above call these. Those that are wanted are left in variables.
+image() { [ "$1" != "$image" ] || { path=$2 member=$3 checksum=$4; }; }
+wave() { [ "$1" != "$wanted" ] || { is_wave=yes hosts=$2 unnamed=$3; }; }
+device() { guid=$1 psid=$2 from=$3 to=$4 change=$5 image=$6 name="$7 ($1)"; }
+switch() {
+    [ "$wanted" = all ] || [ "$1" = "$wanted" ] || return 0
+    address=$2${local_adapter:+,$local_adapter,$local_port}
+    shift 2
+    device "$@"
+    "$action"
+}
+adapter() {
+    case $local_devices in *" $2="*) ;; *) return 0 ;; esac
+    address=${local_devices#*" $2="}
+    address=${address%% *} reset_by=$1
+    shift
+    device "$@"
+    "$action"
+}
+each_switch() { action=$1; switches; }
+
+# Leaves the device's image in $file, unpacked, once it has proved to be the planned one.
+check_image() {
+    images
+    file=$(printf '%b.' "$path")
+    file=${file%.}
+    [ -r "$file" ] || fail "cannot read the image $path"
+    if [ -n "$member" ]; then
+        if [ ! -e "$work/$image.bin" ]; then
+            cp -- "$file" "$work/packed.zip"
+            unzip -p "$work/packed.zip" "$member" </dev/null >"$work/$image.bin" || fail "unzip cannot unpack $path"
+            rm -f "$work/packed.zip"
+        fi
+        file=$work/$image.bin
+    fi
+    [ "$(sha256sum <"$file")" = "$checksum  -" ] || fail "$path has changed: its checksum is not the planned one"
+}
+
+field() { say "$report" | sed -n "s/^$1:[[:space:]]*//p" | sed 's/[[:space:]]*$//'; }
+as_numbers() { say "$1" | awk -F. '{ printf "%d.%d.%d\n", $1, $2, $3 }'; }
+flash_holds() { [ "$(as_numbers "$(field 'FW Version')")" = "$(as_numbers "$1")" ]; }
+
+check_psid() {
+    report=$("$MSTFLINT" -d "$address" query </dev/null) || fail "$MSTFLINT cannot query $name at $address${report:+: $report}"
+    [ "$(field PSID)" = "$psid" ] || fail "$address has PSID $(field PSID), but $name has $psid; make a new plan"
+}
+
+# LIDs move, so ask who is at the address now. Where mstflint shows no GUID, the fabric says.
+check_switch() {
+    check_psid
+    found=$(say "$report" | sed -nE 's/^(GUIDs|Base GUID1?|Node GUID):[[:space:]]*(0x)?([0-9a-f]{16}).*/0x\3/p')
+    [ -n "$found" ] || found=$(fabric query --json "${address%%,*}" | sed -n 's/^ *{"guid":"\([^"]*\)","name".*/\1/p')
+    say "$found" | grep -qx "$guid" || fail "$address is now ${found:-unknown}, not $name; make a new plan"
+}
+
+burn_device() {
+    if flash_holds "$to"; then
+        say "$name: its flash already holds $to"
+        return
+    fi
+    check_image
+    # mstflint asks before it burns an older version. Only a planned downgrade gets a yes.
+    answer=--no
+    if [ "$change" = downgrade ] && flash_holds "$from"; then answer=-y; fi
+    say "$name: burning $to at $address, from $path"
+    status=0
+    "$MSTFLINT" -d "$address" -i "$file" "$answer" burn </dev/null || status=$?
+    [ "$status" != 7 ] || fail "$name has $(field 'FW Version') in its flash, and $MSTFLINT would not burn $to unasked"
+    [ "$status" = 0 ] || fail "burning $name failed; do not reset it before a burn has succeeded"
+}
+
+burn_switch() { check_switch; burn_device; }
+
+burn_switches() {
+    wanted=all
+    each_switch check_image
+    each_switch burn_switch
+    say "Every planned switch is burnt, and runs its old firmware until its wave is reset."
+    [ -z "$adapter_hosts" ] || say "For the adapters, run this script with 'adapters' on: $adapter_hosts"
+    [ "$unnamed_adapters" = 0 ] || say "Adapters that name no host: $unnamed_adapters. Run it on their hosts too."
+}
+
+runs_new_firmware() { say "$running" | grep -F "{\"guid\":\"$guid\"" | grep -qF "\"version\":\"$to\""; }
+
+is_away() { ! say "$running" | grep -qF "{\"guid\":\"$guid\",\"name\""; }
+
+check_burnt() {
+    if runs_new_firmware; then return; fi
+    if is_away; then
+        say "$name is not on the fabric; it may be rebooting"
+        return
+    fi
+    check_switch
+    flash_holds "$to" || fail "$name has $(field 'FW Version') in its flash, not $to; run 'burn' first"
+    say "To reset: $name"
+    has_resets=yes
+}
+
+reset_switch() {
+    if runs_new_firmware || is_away; then return; fi
+    check_switch
+    say "$name: resetting $address"
+    "$MSTFLINT" -d "$address" swreset </dev/null || fail "$name did not accept the reset"
+}
+
+confirm_drain() { # [--yes]
+    say "Hosts to drain: ${hosts:-none}"
+    [ -z "$unnamed" ] || say "And the hosts of these adapters: $unnamed"
+    [ "$1" != --yes ] || return 0
+    printf 'Are they drained? Type yes to reset wave %s: ' "$wanted"
+    read -r reply || :
+    case $reply in [Yy] | [Yy][Ee][Ss]) ;; *) fail "the drain was not confirmed, and nothing was reset" ;; esac
+    # The drain may have taken hours.
+    check_fabric
+}
+
+# The drain list holds only for the planned cabling, and a wave may start only after the one before.
+check_fabric() {
+    say "Checking that the fabric is ready for wave $wanted."
+    verify --wave "$wanted" --before || fail "wave $wanted is not safe, and nothing was reset; mend the above, or make a new plan"
+}
+
+reset_wave() { # NUMBER [--yes]
+    wanted=$1 is_wave=no has_resets=no
+    waves
+    [ "$is_wave" = yes ] || { say "The plan has no wave '$wanted'." >&2; exit 2; }
+    check_fabric
+    running=$(fabric query --switches --json) || [ -n "$running" ] || fail "$IBFW cannot read the fabric"
+    each_switch check_burnt
+    if [ "$has_resets" = yes ]; then
+        confirm_drain "$2"
+        each_switch reset_switch
+    fi
+    say "Waiting for wave $wanted to return."
+    verify --wave "$wanted" --wait "${IBFW_WAIT:-600}" || fail "wave $wanted is not back as planned"
+    say "Wave $wanted is done. Hosts to resume: ${hosts:-none}"
+}
+
+burn_adapter() {
+    check_psid
+    burn_device
+    case $reset_by in
+        reboot) say "$name: to run $to, reboot this host once it is drained" ;;
+        *) say "$name: to run $to, once this host is drained: mstfwreset -d $address reset (or reboot)" ;;
+    esac
+    has_adapters=yes
+}
+
+burn_adapters() {
+    local_devices=' ' has_adapters=no
+    for folder in "${IBFW_SYSFS:-/sys}"/class/infiniband/*; do
+        [ ! -r "$folder/node_guid" ] || local_devices="${local_devices}0x$(tr -d : <"$folder/node_guid")=${folder##*/} "
+    done
+    action=burn_adapter
+    adapters
+    [ "$has_adapters" = yes ] || say "The plan burns no adapter of this host."
+}
+
+main() {
+    report=''
+    work=$(mktemp -d)
+    trap 'rm -rf "$work"' EXIT
+    trap 'exit 1' HUP INT TERM
+    case $#:${1:-}:${3:-} in
+        1:burn:) burn_switches ;;
+        2:reset: | 3:reset:--yes) reset_wave "$2" "${3:-}" ;;
+        1:adapters:) burn_adapters ;;
+        1:verify:) verify ;;
+        *) say "usage: $0 burn | reset N [--yes] | adapters | verify" >&2; exit 2 ;;
+    esac
+}
+)sh";
+
+}  // namespace
+
+std::string_view burn_script_steps() { return kScriptSteps; }
+
+}  // namespace fabric_inspect

@@ -1,0 +1,104 @@
+#include "firmware/burn/wave_packer.hpp"
+
+#include <algorithm>
+
+namespace fabric_inspect {
+namespace {
+
+bool is_within_percent(std::size_t part, std::size_t whole, double percent) {
+  // The margin keeps a share that is exactly at the limit, such as 7 of 1,000 at 0.7%, from rounding over it.
+  return 100.0 * static_cast<double>(part) <= percent * static_cast<double>(whole) + 1e-6;
+}
+
+std::vector<Reboots> reboots_in(const std::vector<Outage>& waves) {
+  std::vector<Reboots> reboots;
+  for (const Outage& wave : waves) {
+    if (!wave.reboots().empty()) reboots.push_back(wave.reboots());
+  }
+  return reboots;
+}
+
+}  // namespace
+
+WavePacker::WavePacker(const RebootGraph& graph, const WaveLimits& limits)
+    : graph_(graph), limits_(limits), reachability_(graph), quiet_(graph) {}
+
+Reboot WavePacker::reboot_of(SwitchNumber number) {
+  Reboot reboot{.switches = {number}, .hosts = graph_.switches[number].hosts};
+  quiet_.push(reboot);
+  const std::vector<HostNumber> stranded = reachability_.stranded_by(quiet_);
+  quiet_.pop();
+  reboot.hosts.insert(reboot.hosts.end(), stranded.begin(), stranded.end());
+  reboot.most_for_one_switch = reboot.hosts.size();
+  return reboot;
+}
+
+bool WavePacker::drains_few_enough(const Outage& outage) const {
+  return is_within_percent(outage.drained(), graph_.hosts.size(), limits_.max_drain_percent) ||
+         std::ranges::any_of(outage.reboots(),
+                             [&](const Reboot* reboot) { return outage.drained() <= reboot->most_for_one_switch; });
+}
+
+bool WavePacker::keeps_enough_uplinks(const Outage& outage, SwitchNumber survivor) {
+  std::size_t cables = 0, cables_lost = 0, neighbours_lost = 0;
+  for (const RebootGraph::Uplink uplink : graph_.switches[survivor].above) {
+    ++steps_;
+    cables += uplink.cables;
+    if (!outage.is_down(uplink.to)) continue;
+    cables_lost += uplink.cables;
+    ++neighbours_lost;
+  }
+  return neighbours_lost <= 1 || is_within_percent(cables_lost, cables, limits_.max_loss_percent);
+}
+
+bool WavePacker::is_allowed(const Outage& outage, const Reboot& newest) {
+  if (!drains_few_enough(outage)) return false;
+  for (const SwitchNumber number : newest.switches) {
+    for (const SwitchNumber lower : graph_.switches[number].below) {
+      if (!outage.is_down(lower) && !keeps_enough_uplinks(outage, lower)) return false;
+    }
+  }
+  return reachability_.holds(outage) && reachability_.keeps_managers(outage);
+}
+
+bool WavePacker::try_push(Outage& outage, const Reboot& reboot) {
+  steps_ += 1 + reboot.hosts.size();
+  outage.push(reboot);
+  if (outage.reboots().size() == 1 || is_allowed(outage, reboot)) return true;
+  outage.pop();
+  return false;
+}
+
+std::vector<Reboots> WavePacker::first_fit(const Reboots& reboots) {
+  std::vector<Outage> waves;
+  for (const Reboot* reboot : reboots) {
+    const auto takes_it = [&](Outage& wave) { return try_push(wave, *reboot); };
+    if (std::ranges::none_of(waves, takes_it)) waves.emplace_back(graph_).push(*reboot);
+  }
+  return reboots_in(waves);
+}
+
+std::optional<std::vector<Reboots>> WavePacker::search(const Reboots& reboots, std::size_t most,
+                                                       std::size_t last_step) {
+  std::vector<Outage> waves(most, quiet_);
+  std::vector<std::size_t> chosen;  // the wave of each reboot that has one so far
+  for (std::size_t wave = 0; chosen.size() < reboots.size();) {
+    if (steps() > last_step) return std::nullopt;
+    // Empty waves are all alike, so only the first is worth a try.
+    const bool has_choice = wave < most && (wave == 0 || !waves[wave - 1].reboots().empty());
+    if (!has_choice) {
+      if (chosen.empty()) return std::nullopt;
+      waves[chosen.back()].pop();
+      wave = chosen.back() + 1;
+      chosen.pop_back();
+    } else if (try_push(waves[wave], *reboots[chosen.size()])) {
+      chosen.push_back(wave);
+      wave = 0;
+    } else {
+      ++wave;
+    }
+  }
+  return reboots_in(waves);
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,72 @@
+#include "mad/class_queue.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace fabric_inspect::mad {
+
+bool Lane::has_room(const Peer& peer) const {
+  return peer.in_flight < (is_proven_ || peer.has_ever_answered() ? per_device_ : 1);
+}
+
+void Lane::line_up(Peer& peer) {
+  if (peer.is_in_line || peer.waiting.empty() || !has_room(peer)) return;
+  peer.is_in_line = true;
+  line_.push_back(&peer);
+}
+
+Peer* Lane::next() {
+  while (!line_.empty()) {
+    // One dead rack at the head of the line must not condemn the class.
+    if (!is_proven_) std::swap(line_.front(), line_[draw_() % line_.size()]);
+    Peer* const peer = line_.front();
+    line_.pop_front();
+
+    if (!is_proven_ && !is_given_up_ && !peer->has_ever_answered() && !peer->is_on_trial) {
+      if (on_trial_ == kTrialDevices) {
+        held_.push_back(peer);
+        continue;
+      }
+      peer->is_on_trial = true;
+      ++on_trial_;
+    }
+    peer->is_in_line = false;
+    if (!peer->waiting.empty() && has_room(*peer)) return peer;
+  }
+  return nullptr;
+}
+
+void Lane::note_answer(Peer& peer, Instant now) {
+  const bool is_first = !peer.has_ever_answered();
+  peer.last_answer = now;
+  peer.is_responsive = true;
+  if (is_proven_ || !is_first) return;
+
+  if (std::exchange(peer.is_on_trial, false)) --on_trial_;
+  std::erase(ignoring_, &peer);
+  is_proven_ = ++answered_ >= kAnswersThatProve;
+  is_given_up_ = false;
+  release_held();
+}
+
+void Lane::note_silence(Peer& peer) {
+  peer.is_responsive = false;
+  if (is_proven_ || !peer.is_on_trial || std::ranges::count(ignoring_, &peer) != 0) return;
+  ignoring_.push_back(&peer);
+  is_given_up_ = ignoring_.size() == kTrialDevices;
+  if (is_given_up_) release_held();
+}
+
+void Lane::reconsider() {
+  if (!std::exchange(is_given_up_, false)) return;
+  for (Peer* peer : ignoring_) peer->is_on_trial = false;
+  ignoring_.clear();
+  on_trial_ = 0;
+}
+
+void Lane::release_held() {
+  line_.insert(line_.end(), held_.begin(), held_.end());
+  held_.clear();
+}
+
+}  // namespace fabric_inspect::mad

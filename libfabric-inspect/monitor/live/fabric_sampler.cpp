@@ -1,0 +1,187 @@
+#include "monitor/live/fabric_sampler.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "monitor/live/counter_sweeper.hpp"
+#include "monitor/live/firmware_keeper.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How soon a request to stop is noticed.
+constexpr Duration kBriefly = 20ms;
+
+/// All that lives only as long as one opening of the local port.
+struct Connection {
+  Connection(const Watch& watch, LastingSelection& selection, Clock& clock, std::shared_ptr<const Sweep> earlier)
+      : transport(watch.connect()),
+        scheduler(*transport, clock, watch.limits),
+        keeper(scheduler, watch, selection),
+        sweeper(scheduler, keeper, watch, std::move(earlier)),
+        firmware(scheduler) {}
+
+  void step(Instant until) {
+    scheduler.step(std::min({until, keeper.next_work(), sweeper.next_work()}));
+    keeper.tend();
+    sweeper.tend();
+  }
+
+  std::unique_ptr<mad::Transport> transport;
+  mad::Scheduler scheduler;
+  TopologyKeeper keeper;
+  CounterSweeper sweeper;
+  FirmwareKeeper firmware;
+  bool has_swept = false;
+};
+
+class FabricSampler final : public Sampler {
+ public:
+  FabricSampler(Watch watch, Clock& clock) : watch_(std::move(watch)), selection_(watch_.selector), clock_(clock) {}
+
+  void start(const std::stop_token& stop, const Progress& progress) override {
+    refresh_keys();
+    const Instant began = clock_.now();
+    connection_.emplace(watch_, selection_, clock_, last_);
+    connection_->scheduler.use_keys(keys_);
+    while (!connection_->keeper.topology() && !stop.stop_requested()) {
+      connection_->step(clock_.now() + kBriefly);
+      if (progress) progress(connection_->keeper.nodes_found(), "nodes found");
+    }
+    walk_seconds_ = seconds_since(began);
+  }
+
+  std::shared_ptr<Sweep> sweep(Duration patience, const std::stop_token& stop) override {
+    // A sweep that began with a walk has overrun its time. Rates over the moment since then would be noise.
+    const Instant earliest = read_at_ + std::min<Duration>(patience, 750ms);
+    while (clock_.now() < earliest && !stop.stop_requested()) rest(std::min(earliest, clock_.now() + kBriefly));
+
+    const Instant began = clock_.now();
+    std::shared_ptr<Sweep> sweep;
+    surviving([&] {
+      refresh_keys();
+      if (!connection_ && began >= reconnect_at_) start(stop, {});
+      if (connection_ && !stop.stop_requested()) sweep = read(patience, stop);
+    });
+    if (stop.stop_requested()) return nullptr;
+    if (!sweep) sweep = blind_sweep();
+    sweep->time = clock_.wall();
+    sweep->began = began;
+    sweep->seconds = seconds_since(began);
+    sweep->walk_seconds = walk_seconds_;
+    const mad::Scheduler::Statistics totals = statistics();
+    sweep->mads_sent = totals.sent;
+    sweep->timeouts = totals.timeouts;
+    last_ = sweep;
+    return sweep;
+  }
+
+  void rest(Instant until) override {
+    if (!connection_) return clock_.sleep_until(until);
+    surviving([&] { connection_->step(until); });
+  }
+
+ private:
+  std::shared_ptr<Sweep> read(Duration patience, const std::stop_token& stop) {
+    CounterSweeper& sweeper = connection_->sweeper;
+    FirmwareKeeper& firmware = connection_->firmware;
+    read_at_ = clock_.now();
+    const Instant deadline = last_ ? read_at_ + patience : Instant::max();
+    // Silent devices must not hold up the rest, so once patience is spent a lull in the answers ends the waiting.
+    const auto wait = [&] {
+      const Duration lull = Duration(watch_.limits.patience.timeout) / 4;
+      Duration quiet{};
+      while (!stop.stop_requested() && (sweeper.is_busy() || (!connection_->has_swept && firmware.is_busy()))) {
+        const Instant now = clock_.now();
+        if (now >= deadline && quiet >= lull) break;
+        connection_->step(now + kBriefly);
+        // A step that took longer was a pause of this process, and no silence of the fabric.
+        quiet = std::min(quiet + std::min(clock_.now() - now, kBriefly), clock_.now() - sweeper.last_progress());
+      }
+    };
+    if (watch_.reads_firmware) firmware.ask(connection_->keeper.topology());
+    sweeper.begin(!last_ && watch_.starts_thoroughly);
+    wait();
+    sweeper.check_local_port();
+    wait();
+    std::shared_ptr<Sweep> sweep = sweeper.end();
+    if (watch_.reads_firmware) firmware.complete(*sweep, sweeper.fallen());
+    connection_->has_swept = true;
+    reconnect_pause_ = {};
+    return sweep;
+  }
+
+  void refresh_keys() {
+    std::shared_ptr<const mad::Keys> keys = watch_.keys ? watch_.keys() : nullptr;
+    if (keys == keys_) return;
+    keys_ = std::move(keys);
+    reconnect_at_ = {};
+    if (!connection_) return;
+    connection_->scheduler.use_keys(keys_);
+    connection_->keeper.retry_gaps();
+    connection_->sweeper.reconsider();
+  }
+
+  void surviving(auto work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      if (!last_) throw;
+      outage_ = error.what();
+      if (connection_) disconnect();
+    }
+  }
+
+  /// To find the port still down costs nothing. A walk in vain does, and so does a MAD that may have raised a trap.
+  void disconnect() {
+    const bool was_costly = connection_->keeper.topology() || connection_->scheduler.statistics().timeouts > 0;
+    if (was_costly && !connection_->has_swept) {
+      reconnect_pause_ = std::clamp<Duration>(2 * reconnect_pause_, 1s, 1min);
+      reconnect_at_ = clock_.now() + reconnect_pause_;
+    }
+    of_past_connections_ = statistics();
+    connection_.reset();
+  }
+
+  mad::Scheduler::Statistics statistics() const {
+    const auto present = connection_ ? connection_->scheduler.statistics() : mad::Scheduler::Statistics{};
+    return {of_past_connections_.sent + present.sent, of_past_connections_.timeouts + present.timeouts};
+  }
+
+  double seconds_since(Instant start) const {
+    return to_seconds(std::chrono::ceil<std::chrono::microseconds>(clock_.now() - start));
+  }
+
+  std::shared_ptr<Sweep> blind_sweep() const {
+    auto sweep =
+        std::make_shared<Sweep>(Sweep{.topology = last_->topology, .samples = last_->samples, .outage = outage_});
+    for (Sample& sample : sweep->samples) {
+      sample.missing = Cause::no_access;
+      sample.error_details.reset();
+    }
+    return sweep;
+  }
+
+  const Watch watch_;
+  LastingSelection selection_;
+  Clock& clock_;
+  std::shared_ptr<const mad::Keys> keys_;
+  std::optional<Connection> connection_;
+  std::shared_ptr<const Sweep> last_;
+  std::string outage_;
+  Instant read_at_ = Instant::min();  // when the last reading of counters began
+  Instant reconnect_at_;
+  Duration reconnect_pause_{};
+  mad::Scheduler::Statistics of_past_connections_;
+  double walk_seconds_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> fabric_sampler(Watch watch, Clock& clock) {
+  return std::make_unique<FabricSampler>(std::move(watch), clock);
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,33 @@
+#include "monitor/live/lasting_selection.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace fabric_inspect {
+
+Selection LastingSelection::select(const Fabric& fabric) {
+  if (selector_.selects_all()) return select_part(fabric, {});
+  Selection selection;
+  try {
+    selection = select_part(fabric, selector_);
+    has_matched_ = true;
+  } catch (const InputError& none_left) {
+    if (!has_matched_) throw;
+    selection.gaps.push_back({std::nullopt, Cause::host_not_found, none_left.what()});
+    selection.missing_hosts.emplace_back();
+  }
+  for (const PortRef ref : selection.ports) {
+    if (fabric.node(ref).is_switch()) ever_selected_.insert({fabric.node(ref).id, ref.port});
+  }
+  for (const PortKey key : ever_selected_) {
+    const auto index = fabric.find(key.node);
+    const Port* port = index ? fabric.nodes[*index].find_port(key.port) : nullptr;
+    if (port != nullptr && !port->peer) selection.ports.push_back({*index, key.port});
+  }
+  std::ranges::sort(selection.ports);
+  selection.ports.erase(std::unique(selection.ports.begin(), selection.ports.end()), selection.ports.end());
+  return selection;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+
+#include "monitor/sweep.hpp"
+#include "topology/selection.hpp"
+
+namespace fabric_inspect {
+
+/// What --hosts and --rail leave of a fabric that changes. A switch port that loses its link stays in.
+class LastingSelection {
+ public:
+  explicit LastingSelection(Selector selector) : selector_(std::move(selector)) {}
+
+  /// Where no adapter matches, the first call throws InputError and later ones give a gap.
+  Selection select(const Fabric& fabric);
+
+ private:
+  Selector selector_;
+  bool has_matched_ = false;
+  std::set<PortKey> ever_selected_;
+};
+
+}  // namespace fabric_inspect

@@ -1,0 +1,16 @@
+#include "monitor/live/monitor_options.hpp"
+
+#include "source/source.hpp"
+
+namespace fabric_inspect {
+
+Watch watch_of(Source& source) {
+  return {.connect = [&source] { return source.connect(); },
+          .keys = [&source] { return source.keys(); },
+          .limits = source.options().limits,
+          .source = source.demo() != nullptr ? Provenance::demo : Provenance::live,
+          .names = source.names(),
+          .selector = source.options().selector};
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,144 @@
+#include "recording/sample_codec.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <functional>
+#include <utility>
+
+namespace fabric_inspect {
+namespace {
+
+/// A sample as numbers. A column that a later release adds goes at the end, and is zero in older recordings.
+enum Column : std::size_t {
+  kPresent,
+  kSaturated,
+  kMissing,
+  kTick,
+  kAt,
+  kFecAt,
+  kFirstDetails,
+  kLastDetails,
+  kFirstCounter
+};
+constexpr std::size_t kColumns = kFirstCounter + kCounterCount;
+using Row = std::array<std::uint64_t, kColumns>;
+
+constexpr std::size_t column_of(Counter counter) { return kFirstCounter + static_cast<std::size_t>(counter); }
+
+/// Three error details share a column, under a bit that says that they were read.
+constexpr std::uint64_t kHasDetails = std::uint64_t{1} << 48;
+
+Row to_row(const Sample& sample) {
+  Row row{};
+  row[kMissing] = sample.missing ? static_cast<unsigned>(*sample.missing) + 1 : 0;
+  row[kTick] = sample.tick ? *sample.tick + 1U : 0;
+  row[kAt] = sample.at.time_since_epoch().count();
+  row[kFecAt] = sample.fec_at.time_since_epoch().count();
+  for (std::size_t i = 0; sample.error_details && i < sample.error_details->size(); ++i) {
+    row[kFirstDetails + i / 3] |= kHasDetails | std::uint64_t{(*sample.error_details)[i]} << (i % 3 * 16);
+  }
+  for (const Counter counter : kCounters) {
+    row[kPresent] |= std::uint64_t{sample.values.has(counter)} << static_cast<unsigned>(counter);
+    row[kSaturated] |= std::uint64_t{sample.values.is_saturated(counter)} << static_cast<unsigned>(counter);
+    row[column_of(counter)] = sample.values[counter].value_or(0);
+  }
+  return row;
+}
+
+std::optional<Sample> from_row(const Row& row) {
+  constexpr std::uint64_t latest_time = INT64_MAX / 2000;  // so that differences fit in nanoseconds
+  if (row[kMissing] > kWords<Cause>.size() || row[kTick] > 256 || std::max(row[kAt], row[kFecAt]) > latest_time)
+    return std::nullopt;
+  Sample sample{.at = Sample::Time(std::chrono::microseconds(row[kAt])),
+                .fec_at = Sample::Time(std::chrono::microseconds(row[kFecAt]))};
+  if (row[kMissing] != 0) sample.missing = static_cast<Cause>(row[kMissing] - 1);
+  if (row[kTick] != 0) sample.tick = static_cast<std::uint8_t>(row[kTick] - 1);
+  if ((row[kFirstDetails] & kHasDetails) != 0) {
+    ErrorDetails& details = sample.error_details.emplace();
+    for (std::size_t i = 0; i < details.size(); ++i)
+      details[i] = static_cast<std::uint16_t>(row[kFirstDetails + i / 3] >> (i % 3 * 16));
+  }
+  for (const Counter counter : kCounters) {
+    const auto is_set = [&](Column mask) { return (row[mask] >> static_cast<unsigned>(counter) & 1) != 0; };
+    if (is_set(kPresent)) sample.values.set(counter, row[column_of(counter)], is_set(kSaturated));
+  }
+  return sample;
+}
+
+/// Nearly all packets are unicast, so those counters are stored as what they rose beyond the packet counters.
+constexpr std::array<std::pair<Counter, Counter>, 2> kPredictions{
+    {{Counter::tx_unicast_packets, Counter::tx_packets}, {Counter::rx_unicast_packets, Counter::rx_packets}}};
+
+/// Small differences of either sign become small numbers.
+std::uint64_t zigzag(std::uint64_t difference) { return difference << 1 ^ (0 - (difference >> 63)); }
+std::uint64_t unzigzag(std::uint64_t number) { return number >> 1 ^ (0 - (number & 1)); }
+
+/// Each number's lowest byte, then each one's next, and so on: a compressor sees which bytes barely vary.
+void put_byte_planes(std::string& bytes, const std::vector<std::uint64_t>& column) {
+  const auto planes = static_cast<unsigned>(std::bit_width(column.empty() ? 0 : std::ranges::max(column)) + 7) / 8;
+  bytes.push_back(static_cast<char>(planes));
+  for (unsigned plane = 0; plane < planes; ++plane) {
+    for (const std::uint64_t number : column) bytes.push_back(static_cast<char>(number >> (8 * plane)));
+  }
+}
+
+}  // namespace
+
+std::size_t most_encoded_size(std::size_t count) { return kColumns * (1 + 8 * count); }
+
+std::string encode_samples(std::span<const Sample> samples, std::span<const Sample> base) {
+  std::array<std::vector<std::uint64_t>, kColumns> columns;
+  std::uint64_t last_interval = 0;
+  for (std::size_t slot = 0; slot < samples.size(); ++slot) {
+    Row row = to_row(samples[slot]);
+    if (!base.empty()) std::ranges::transform(row, to_row(base[slot]), row.begin(), std::minus{});
+    for (const auto& [counter, from] : kPredictions) {
+      if (samples[slot].values.has(counter)) row[column_of(counter)] -= row[column_of(from)];
+    }
+    row[kAt] -= std::exchange(last_interval, row[kAt]);
+    for (std::size_t column = 0; column < kColumns; ++column) columns[column].push_back(zigzag(row[column]));
+  }
+  std::string bytes;
+  for (const auto& column : columns) put_byte_planes(bytes, column);
+  return bytes;
+}
+
+std::optional<std::vector<Sample>> decode_samples(std::string_view bytes, std::size_t count,
+                                                  std::span<const Sample> base) {
+  std::array<std::string_view, kColumns> columns;
+  for (std::string_view& column : columns) {
+    if (bytes.empty()) break;
+    const auto planes = static_cast<std::uint8_t>(bytes[0]);
+    if (planes > 8 || bytes.size() - 1 < planes * count) return std::nullopt;
+    column = bytes.substr(1, planes * count);
+    bytes.remove_prefix(1 + column.size());
+  }
+  if (!bytes.empty() || (!base.empty() && base.size() != count)) return std::nullopt;
+
+  std::vector<Sample> samples;
+  samples.reserve(count);
+  std::uint64_t last_interval = 0;
+  for (std::size_t slot = 0; slot < count; ++slot) {
+    Row row{};
+    for (std::size_t column = 0; column < kColumns; ++column) {
+      for (std::size_t at = slot, shift = 0; at < columns[column].size(); at += count, shift += 8) {
+        row[column] |= std::uint64_t{static_cast<std::uint8_t>(columns[column][at])} << shift;
+      }
+      row[column] = unzigzag(row[column]);
+    }
+    last_interval = row[kAt] += last_interval;
+    const Row from_base = base.empty() ? Row{} : to_row(base[slot]);
+    for (const auto& [counter, from] : kPredictions) {
+      const bool is_present = ((row[kPresent] + from_base[kPresent]) >> static_cast<unsigned>(counter) & 1) != 0;
+      if (is_present) row[column_of(counter)] += row[column_of(from)];
+    }
+    std::ranges::transform(row, from_base, row.begin(), std::plus{});
+    const auto sample = from_row(row);
+    if (!sample) return std::nullopt;
+    samples.push_back(*sample);
+  }
+  return samples;
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,153 @@
+#include <string>
+
+#include "model/counters.hpp"
+#include "saved/snapshot.hpp"
+#include "saved/snapshot_tables.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+void write_reference_or_null(JsonWriter& json, std::string_view name, const Fabric& fabric,
+                             std::optional<PortRef> ref) {
+  if (!ref) return json.member(name, std::nullopt);
+  json.object(name, [&] { write_port_reference(json, fabric, *ref); });
+}
+
+template <Worded Choice>
+void write_choices(JsonWriter& json, std::string_view name, Choices<Choice> choices) {
+  if (choices.empty()) return json.member(name, std::nullopt);
+  json.array(name, [&] {
+    for (const Choice choice : values_of<Choice>()) {
+      if (choices.has(choice)) json.value(choice);
+    }
+  });
+}
+
+void write_address(JsonWriter& json, const Address& address) {
+  json.member("port_guid", address.port_guid);
+  json.member("lid", address.lid);
+  json.member("lmc", address.lmc);
+  json.member("sm_lid", address.sm_lid);
+  json.member("capability_mask", address.capabilities ? std::optional(address.capabilities->mask) : std::nullopt);
+  json.member("capability_mask2", address.capabilities ? std::optional(address.capabilities->mask2) : std::nullopt);
+}
+
+void write_link_end(JsonWriter& json, const LinkEnd& link) {
+  json.member("state", link.state);
+  json.member("physical_state", link.physical_state);
+  json.member("width", link.width);
+  json.member("speed", link.speed);
+  json.member("mtu", link.mtu);
+  json.member("mtu_supported", link.mtu_supported);
+  write_choices(json, "widths_enabled", link.widths_enabled);
+  write_choices(json, "widths_supported", link.widths_supported);
+  write_choices(json, "speeds_enabled", link.speeds_enabled);
+  write_choices(json, "speeds_supported", link.speeds_supported);
+}
+
+void write_counter_reading(JsonWriter& json, const CounterReading& reading) {
+  json.member("read_at", reading.read_at);
+  json.member("tick", reading.tick);
+  json.object("values", [&] {
+    for (const Counter counter : kCounters) {
+      if (reading.values.has(counter)) json.member(info(counter).key, reading.values[counter]);
+    }
+  });
+  json.array("saturated", [&] {
+    for (const Counter counter : kCounters) {
+      if (reading.values.is_saturated(counter)) json.value(info(counter).key);
+    }
+  });
+}
+
+void write_snapshot_port(JsonWriter& json, const Fabric& fabric, const Port& port) {
+  json.member("number", port.number);
+  write_reference_or_null(json, "peer", fabric, port.peer);
+  write_address(json, port.address);
+  write_link_end(json, port.link);
+  write_partitions(json, port);
+  if (port.counters) json.object("counters", [&] { write_counter_reading(json, *port.counters); });
+  if (port.counters_missing) json.object("counters_missing", [&] { json.member("cause", port.counters_missing); });
+}
+
+void write_snapshot_firmware(JsonWriter& json, const Firmware& firmware) {
+  json.member("version", to_string(firmware.version));
+  json.member("psid", firmware.psid.empty() ? std::nullopt : std::optional(firmware.psid));
+  json.member("date", firmware.date);
+  json.member("uptime_seconds", firmware.uptime_seconds);
+  json.member("hardware_id", firmware.hardware_id);
+  json.member("hardware_revision", firmware.hardware_revision);
+}
+
+void write_snapshot_node(JsonWriter& json, const Fabric& fabric, const Node& node) {
+  json.identity(node.id);
+  json.member("system_guid", node.system_guid);
+  json.member("kind", node.kind);
+  json.member("description", node.description);
+  json.member("name", node.name());
+  json.member("host", node.host());
+  json.member("model", node.model());
+  json.member("vendor_id", node.vendor_id);
+  json.member("device_id", node.device_id);
+  json.member("revision", node.revision);
+  json.member("port_count", node.port_count);
+  json.member("managed", node.managed);
+  if (node.firmware) json.object("firmware", [&] { write_snapshot_firmware(json, *node.firmware); });
+  if (node.firmware_missing) {
+    json.object("firmware_missing", [&] {
+      json.member("cause", node.firmware_missing->cause);
+      json.member("detail", node.firmware_missing->detail);
+    });
+  }
+  write_routes(json, node);
+  json.objects("ports", node.ports, [&](const Port& port) { write_snapshot_port(json, fabric, port); });
+}
+
+void write_snapshot_gap(JsonWriter& json, const Fabric& fabric, const Gap& gap) {
+  if (gap.at) {
+    write_port_reference(json, fabric, *gap.at);
+  } else {
+    json.member("guid", std::nullopt);
+    json.member("port", std::nullopt);
+  }
+  json.member("cause", gap.cause);
+  json.member("detail", gap.detail);
+}
+
+}  // namespace
+
+void write_port_reference(JsonWriter& json, const Fabric& fabric, PortRef ref) {
+  json.identity(fabric.node(ref).id);
+  json.member("port", ref.port);
+}
+
+void write_gaps(JsonWriter& json, const Fabric& fabric) {
+  json.objects("gaps", fabric.gaps, [&](const Gap& gap) { write_snapshot_gap(json, fabric, gap); });
+}
+
+void write_snapshot_members(JsonWriter& json, const Fabric& fabric) {
+  json.member("schema", "fabric-inspect/snapshot/" + std::to_string(kSnapshotVersion));
+  json.member("taken_at", fabric.taken_at);
+  json.member("source", fabric.source);
+  write_reference_or_null(json, "origin", fabric, fabric.origin);
+  json.member("complete", fabric.is_complete());
+  write_gaps(json, fabric);
+  if (fabric.managers) {
+    json.objects("subnet_managers", *fabric.managers, [&](const SubnetManager& manager) {
+      write_port_reference(json, fabric, manager.at);
+      json.member("state", manager.state);
+      json.member("priority", manager.priority);
+      json.member("activity_count", manager.activity_count);
+    });
+  } else {
+    json.member("subnet_managers", std::nullopt);
+  }
+  json.objects("nodes", fabric.nodes, [&](const Node& node) { write_snapshot_node(json, fabric, node); });
+}
+
+void write_snapshot(std::ostream& out, const Fabric& fabric) {
+  JsonWriter json(out);
+  json.object([&] { write_snapshot_members(json, fabric); });
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,74 @@
+#include "survey/walk/merge_hca_ports.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace fabric_inspect {
+namespace {
+
+bool can_be_one_node(const Node& node, const Node& sighting) {
+  const bool describe_alike = !node.description || !sighting.description || node.description == sighting.description;
+  return !node.is_switch() && node.kind == sighting.kind && node.device_id == sighting.device_id &&
+         node.port_count == sighting.port_count && node.system_guid == sighting.system_guid && describe_alike &&
+         node.find_port(sighting.ports.front().number) == nullptr;
+}
+
+/// By GUID; twins by what they say and where they hang.
+std::vector<NodeIndex> stable_order(const Fabric& fabric) {
+  const auto place = [&](const Node& node) {
+    const auto cabled = std::ranges::find_if(node.ports, [](const Port& port) { return port.peer.has_value(); });
+    if (cabled == node.ports.end()) return std::tuple<PortNumber, Guid, PortNumber>{};
+    return std::tuple(cabled->number, fabric.node(*cabled->peer).id.guid, cabled->peer->port);
+  };
+  std::vector<NodeIndex> order(fabric.nodes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](NodeIndex left, NodeIndex right) {
+    const Node& a = fabric.nodes[left];
+    const Node& b = fabric.nodes[right];
+    if (a.id.guid != b.id.guid) return a.id.guid < b.id.guid;
+    return a.description != b.description ? a.description < b.description : place(a) < place(b);
+  });
+  return order;
+}
+
+void redirect_references(Fabric& fabric, const std::vector<NodeIndex>& home) {
+  const auto redirect = [&](std::optional<PortRef>& ref) {
+    if (ref) ref->node = home[ref->node];
+  };
+  for (Node& node : fabric.nodes) {
+    for (Port& port : node.ports) redirect(port.peer);
+  }
+  for (Gap& gap : fabric.gaps) redirect(gap.at);
+  for (SubnetManager& manager : *fabric.managers) manager.at.node = home[manager.at.node];
+  redirect(fabric.origin);
+}
+
+}  // namespace
+
+void merge_sightings(Fabric& fabric) {
+  // Twins beyond these are not searched for a home, so that thousands with one GUID cost no quadratic time.
+  constexpr std::ptrdiff_t most_searched = 64;
+  std::vector<NodeIndex> home(fabric.nodes.size());
+  std::vector<NodeIndex> kept;
+  std::ptrdiff_t twins = 0;  // at the end of `kept`
+  for (const NodeIndex index : stable_order(fabric)) {
+    Node& sighting = fabric.nodes[index];
+    if (!kept.empty() && fabric.nodes[kept.back()].id.guid != sighting.id.guid) twins = 0;
+    const auto same = std::find_if(kept.end() - std::min(twins, most_searched), kept.end(),
+                                   [&](NodeIndex other) { return can_be_one_node(fabric.nodes[other], sighting); });
+    if (same == kept.end()) {
+      sighting.id.instance = static_cast<std::uint32_t>(twins++);
+      kept.push_back(home[index] = index);
+    } else {
+      Node& node = fabric.nodes[home[index] = *same];
+      node.ensure_port(sighting.ports.front().number) = sighting.ports.front();
+      if (!node.description) node.description = sighting.description;
+    }
+  }
+  redirect_references(fabric, home);
+  keep_nodes(fabric, kept);
+  sort_fabric(fabric);
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,13 @@
+#include "survey/walk/walk.hpp"
+
+#include "survey/walk/walker.hpp"
+
+namespace fabric_inspect {
+
+Fabric walk(mad::Scheduler& scheduler, const Progress& progress) {
+  Walker walker(scheduler);
+  walker.finish(progress);
+  return walker.fabric();
+}
+
+}  // namespace fabric_inspect

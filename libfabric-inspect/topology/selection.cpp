@@ -1,0 +1,159 @@
+#include "topology/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "jobs/host_list.hpp"
+#include "topology/lookup.hpp"
+#include "topology/rail_filter.hpp"
+#include "topology/shortest_paths.hpp"
+#include "topology/unnamed.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+/// For a name that looks like a LID, which ibdoctor takes in place of a host.
+std::optional<std::string> advice_on_lids(const Fabric& fabric, const std::vector<std::string>& names) {
+  const auto name = std::ranges::find_if(names, [](const std::string& each) { return parse_lid(each).has_value(); });
+  if (name == names.end()) return std::nullopt;
+  const std::string lid = to_string(*parse_lid(*name));
+  const std::vector<NodeIndex> owners = look_up(fabric, "lid-" + lid);
+  return fmt::format("--hosts takes names here, not LIDs, and LID {} is {}", lid,
+                     owners.empty() ? "no port's" : "that of " + fabric.nodes[owners.front()].label());
+}
+
+/// Selects the adapters, and notes the hosts that have none. Returns where their paths begin.
+std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selector, Selection& selection) {
+  const HostIndex wanted(selector.hosts);
+  RailFilter rail(selector.rail);
+  std::vector<bool> found(selector.hosts.size());
+  std::vector<PathEnd> ends;
+  bool met_a_host = false;
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    const Node& node = fabric.nodes[index];
+    if (node.kind != NodeKind::adapter) continue;
+    const std::vector<std::size_t> hosts = node.host() ? wanted.find(*node.host()) : std::vector<std::size_t>{};
+    if (hosts.empty() && !selector.hosts.empty()) continue;
+    met_a_host = true;
+    if (!rail.passes(node)) continue;
+    selection.nodes[index] = true;
+    for (const std::size_t host : hosts) found[host] = true;
+    for (const Port& port : node.ports) {
+      if (hosts.empty() || !port.peer || !fabric.node(*port.peer).is_switch()) continue;
+      ends.push_back({port.peer->node, hosts.front()});
+    }
+  }
+  for (std::size_t host = 0; host < found.size(); ++host) {
+    if (!found[host]) selection.missing_hosts.push_back(selector.hosts[host]);
+  }
+  if (std::ranges::count(selection.nodes, true) > 0) return ends;
+  if (met_a_host || selector.hosts.empty()) {
+    const std::string seen = rail.devices_seen();
+    throw InputError(fmt::format("no adapter's name matches --rail '{}'", printable(*selector.rail)),
+                     seen.empty() ? "" : "there are " + seen);
+  }
+  throw InputError(fmt::format("no host of {} is on {}", fit_width(compress_host_list(selector.hosts), 400),
+                               fabric.gaps.empty() ? "the fabric" : "the part of the fabric that was seen"),
+                   advice_on_lids(fabric, selector.hosts)
+                       .value_or("hosts go by the first word of their adapters' names, which 'ibwalk nodes' lists"));
+}
+
+Gap missing_hosts_gap(const Fabric& fabric, const Selector& selector, const std::vector<std::string>& missing) {
+  std::string detail =
+      fmt::format("{} not on the fabric{}: {}", counted(missing.size(), "host is", "hosts are"),
+                  selector.rail ? " with an adapter that --rail matches" : "", compress_host_list(missing));
+  if (const auto advice = advice_on_lids(fabric, missing)) detail += "; " + *advice;
+  const std::vector<NodeIndex> unnamed = unnamed_adapters(fabric);
+  if (!unnamed.empty()) detail += "; " + describe_unnamed(fabric, unnamed);
+  return {{}, Cause::host_not_found, detail};
+}
+
+/// Drops gaps that lead only to what is known not to be selected. Any gap may hide a missing host.
+void select_gaps(const Fabric& fabric, Selection& selection) {
+  for (const Gap& gap : fabric.gaps) {
+    const Port* port = gap.at ? fabric.node(*gap.at).find_port(gap.at->port) : nullptr;
+    const bool leads_away = port != nullptr && port->peer && !selection.nodes[port->peer->node] &&
+                            fabric.node(*port->peer).description.has_value();
+    if (!gap.at || (selection.nodes[gap.at->node] && !leads_away) || !selection.missing_hosts.empty()) {
+      selection.gaps.push_back(gap);
+    }
+  }
+}
+
+}  // namespace
+
+bool Selection::contains(PortRef port) const { return std::ranges::binary_search(ports, port); }
+
+std::vector<NodeIndex> Selection::node_list() const {
+  std::vector<NodeIndex> list;
+  for (NodeIndex index = 0; index < nodes.size(); ++index) {
+    if (nodes[index]) list.push_back(index);
+  }
+  return list;
+}
+
+Selection select_part(const Fabric& fabric, const Selector& selector) {
+  Selection selection{.nodes = std::vector<bool>(fabric.nodes.size(), selector.selects_all())};
+  const bool all_switches = selector.hosts.empty();
+  std::vector<PathEnd> ends;
+  if (!selector.selects_all()) ends = select_adapters(fabric, selector, selection);
+  for (const PathEnd& end : ends) selection.nodes[end.at] = true;
+  const SwitchGraph paths =
+      all_switches ? SwitchGraph(fabric.nodes.size()) : shortest_paths(switch_graph(fabric), std::move(ends));
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    if (all_switches ? fabric.nodes[index].kind != NodeKind::adapter : !paths[index].empty()) {
+      selection.nodes[index] = true;
+    }
+  }
+
+  const auto is_selected = [&](const Node& node, const Port& port, const std::vector<NodeIndex>& next_hops) {
+    if (!node.is_switch()) return true;
+    if (!port.peer) return all_switches || port.is_unexplored();
+    if (all_switches || !fabric.node(*port.peer).is_switch()) return bool{selection.nodes[port.peer->node]};
+    return std::ranges::binary_search(next_hops, port.peer->node);
+  };
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    if (!selection.nodes[index]) continue;
+    const Node& node = fabric.nodes[index];
+    for (const Port& port : node.ports) {
+      if (is_selected(node, port, paths[index])) selection.ports.push_back({index, port.number});
+    }
+  }
+  select_gaps(fabric, selection);
+  if (!selection.missing_hosts.empty()) {
+    selection.gaps.push_back(missing_hosts_gap(fabric, selector, selection.missing_hosts));
+  }
+  return selection;
+}
+
+void narrow(Fabric& fabric, const Selection& selection) {
+  fabric.gaps = selection.gaps;
+  for (Gap& gap : fabric.gaps) {
+    if (!gap.at || selection.contains(*gap.at) || (gap.at->port == 0 && selection.nodes[gap.at->node])) continue;
+    gap.detail = fmt::format("at {}{}{}", fabric.label(*gap.at), gap.detail.empty() ? "" : ": ", gap.detail);
+    gap.at.reset();
+  }
+  const std::vector<NodeIndex> kept = selection.node_list();
+  for (const NodeIndex index : kept) {
+    std::erase_if(fabric.nodes[index].ports, [&](const Port& port) {
+      return !selection.contains({index, port.number});
+    });
+  }
+  const std::size_t managers = fabric.managers ? fabric.managers->size() : 0;
+  keep_nodes(fabric, kept);
+  // A list without a master says that the subnet has none.
+  if (fabric.managers && fabric.managers->size() < managers && fabric.masters().empty()) {
+    fabric.managers.reset();
+  }
+  std::ranges::stable_sort(fabric.gaps, {}, &Gap::at);
+}
+
+bool is_excerpt(const Fabric& fabric) {
+  return std::ranges::any_of(fabric.nodes,
+                             [](const Node& node) { return node.is_switch() && node.ports.size() < node.port_count; });
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,189 @@
+// Switches that share most of their neighbours are kin, and kin with a leaf's share of hosts are leaves. The others
+// are stacked by their distance from those, and a branch that joins no leaves is folded back down.
+#include "topology/tiers.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <numeric>
+#include <ranges>
+#include <utility>
+
+#include "topology/switch_graph.hpp"
+
+namespace fabric_inspect {
+namespace {
+
+/// Each switch's kin, named by one of them. Kin share two thirds of all their neighbours, at least through others.
+std::vector<NodeIndex> find_kin(const SwitchGraph& graph) {
+  std::vector<NodeIndex> kin(graph.size());
+  std::iota(kin.begin(), kin.end(), 0);
+  const auto head = [&](NodeIndex node) {
+    while (kin[node] != node) node = kin[node] = kin[kin[node]];
+    return node;
+  };
+  std::vector<unsigned> shared(graph.size());
+  std::vector<NodeIndex> met;
+  for (NodeIndex node = 0; node < graph.size(); ++node) {
+    met.clear();
+    for (const NodeIndex neighbour : graph[node]) {
+      for (const NodeIndex other : graph[neighbour]) {
+        if (other >= node) break;
+        if (shared[other]++ == 0) met.push_back(other);
+      }
+    }
+    for (const NodeIndex other : met) {
+      const std::size_t both = std::exchange(shared[other], 0);
+      if (3 * both >= 2 * (graph[node].size() + graph[other].size() - both)) kin[head(node)] = head(other);
+    }
+  }
+  for (NodeIndex node = 0; node < graph.size(); ++node) kin[node] = head(node);
+  return kin;
+}
+
+class TierFinder {
+ public:
+  explicit TierFinder(const Fabric& fabric)
+      : graph_(switch_graph(fabric)), kin_(find_kin(graph_)), own_(graph_.size()), of_kin_(graph_.size()) {
+    for (NodeIndex node = 0; node < graph_.size(); ++node) {
+      if (fabric.nodes[node].is_switch()) count_cables(fabric, node);
+    }
+  }
+
+  Tiers find() const {
+    std::vector<unsigned> seen(graph_.size());
+    std::vector<NodeIndex> leaves;
+    for (NodeIndex node = 0; node < graph_.size(); ++node) {
+      if (own_[node].switches != 0 && seen[node] == 0) add_plain_leaves(spread_from(graph_, {node}, seen), leaves);
+    }
+    Tiers tiers{.of = std::vector<unsigned>(graph_.size())};
+    fold(spread_from(graph_, std::move(leaves), tiers.of), tiers.of);
+    for (const unsigned tier : tiers.of) tiers.height = std::max(tiers.height, tier);
+    return tiers;
+  }
+
+ private:
+  struct Cables {
+    std::size_t switches = 0;  // that these counts cover
+    std::size_t to_hosts = 0;
+    std::size_t to_switches = 0;
+    double hosts_each() const { return static_cast<double>(to_hosts) / static_cast<double>(switches); }
+  };
+
+  /// Leaves, numbered modulo a size that only the largest fabrics approach.
+  using LeafSet = std::bitset<4096>;
+
+  void count_cables(const Fabric& fabric, NodeIndex node) {
+    for (Cables* cables : {&own_[node], &of_kin_[kin_[node]]}) {
+      ++cables->switches;
+      for (const Port& port : fabric.nodes[node].ports) {
+        if (!port.peer || port.peer->node == node || fabric.node(*port.peer).kind == NodeKind::aggregation) continue;
+        ++(fabric.node(*port.peer).is_switch() ? cables->to_switches : cables->to_hosts);
+      }
+    }
+  }
+
+  const Cables& of_kin(NodeIndex node) const { return of_kin_[kin_[node]]; }
+
+  /// How many hosts share a switch with the median host.
+  double usual_hosts_each(std::vector<NodeIndex> island) const {
+    std::ranges::sort(island, {}, [&](NodeIndex node) { return of_kin(node).hosts_each(); });
+    std::size_t all = 0;
+    for (const NodeIndex node : island) all += own_[node].to_hosts;
+    std::size_t passed = 0;
+    return of_kin(*std::ranges::find_if(island,
+                                        [&](NodeIndex node) { return 2 * (passed += own_[node].to_hosts) >= all; }))
+        .hosts_each();
+  }
+
+  bool has_hosts_of_a_leaf(NodeIndex node, double usual) const {
+    const Cables& cables = of_kin(node);
+    if (cables.to_hosts > cables.to_switches) return true;
+    const auto has_far_more = [&](NodeIndex other) {
+      return of_kin(other).to_hosts > 2 * cables.to_hosts && of_kin(other).hosts_each() > cables.hosts_each();
+    };
+    return 2 * cables.hosts_each() > usual && std::ranges::count_if(graph_[node], has_far_more) < 2;
+  }
+
+  /// Those of connected switches that are leaves beyond doubt, and at least one.
+  void add_plain_leaves(const std::vector<NodeIndex>& island, std::vector<NodeIndex>& leaves) const {
+    const double usual = usual_hosts_each(island);
+    const std::size_t before = leaves.size();
+    for (const NodeIndex node : island) {
+      // Cores over one large pod and one small are kin to the large one's leaves, but have spines that those lack.
+      const auto serves_kin_with_hosts = [&](NodeIndex above) {
+        return std::ranges::any_of(
+            graph_[above], [&](NodeIndex other) { return kin_[other] == kin_[node] && own_[other].to_hosts > 0; });
+      };
+      if (has_hosts_of_a_leaf(node, usual) && std::ranges::all_of(graph_[node], serves_kin_with_hosts)) {
+        leaves.push_back(node);
+      }
+    }
+    if (leaves.size() > before) return;
+    // Without hosts, leaves have the emptiest ports.
+    const NodeIndex emptiest = std::ranges::min(
+        island, {}, [&](NodeIndex node) { return std::pair(own_[node].to_switches, graph_[node].size()); });
+    for (const NodeIndex node : island) {
+      if (kin_[node] == kin_[emptiest]) leaves.push_back(node);
+    }
+  }
+
+  /// Marks each switch that has two below it with mostly different leaves.
+  std::vector<bool> find_joints(const std::vector<NodeIndex>& upwards, const std::vector<unsigned>& level) const {
+    std::vector<bool> joins(graph_.size());
+    std::vector<std::size_t> place(graph_.size());
+    std::vector<LeafSet> beneath(upwards.size());
+    std::vector<std::size_t> sizes(upwards.size());
+    for (std::size_t i = 0; i < upwards.size(); ++i) {
+      const NodeIndex node = upwards[i];
+      place[node] = i;
+      if (level[node] == 1) beneath[i].set(i % beneath[i].size());
+      std::optional<std::size_t> first;
+      for (const NodeIndex lower : graph_[node]) {
+        if (level[lower] >= level[node]) continue;
+        const std::size_t at = place[lower];
+        beneath[i] |= beneath[at];
+        first = first.value_or(at);
+        joins[node] = joins[node] || 2 * (beneath[*first] & beneath[at]).count() < std::min(sizes[*first], sizes[at]);
+      }
+      sizes[i] = beneath[i].count();
+    }
+    return joins;
+  }
+
+  /// A pod without hosts lies beyond the cores, as seen from the other leaves. Its far end is its leaves.
+  void fold(const std::vector<NodeIndex>& upwards, std::vector<unsigned>& tier) const {
+    const std::vector<unsigned> level = tier;
+    std::vector<bool> carries = find_joints(upwards, level);
+    std::vector<unsigned> from_far_end(graph_.size(), 1);
+    for (const NodeIndex node : upwards | std::views::reverse) {
+      for (const NodeIndex farther : graph_[node]) {
+        if (level[farther] <= level[node]) continue;
+        carries[node] = carries[node] || carries[farther];
+        from_far_end[node] = std::max(from_far_end[node], from_far_end[farther] + 1);
+      }
+      const bool is_bare_spine = level[node] == 2 && own_[node].to_hosts == 0;
+      if (!carries[node] && !is_bare_spine) tier[node] = std::min(level[node], from_far_end[node]);
+    }
+  }
+
+  SwitchGraph graph_;
+  std::vector<NodeIndex> kin_;
+  std::vector<Cables> own_;
+  std::vector<Cables> of_kin_;
+};
+
+}  // namespace
+
+Tiers infer_tiers(const Fabric& fabric) { return TierFinder(fabric).find(); }
+
+Tiers keep_tiers(const Tiers& tiers, const std::vector<NodeIndex>& kept) {
+  Tiers part;
+  for (const NodeIndex node : kept) part.height = std::max(part.height, part.of.emplace_back(tiers.of[node]));
+  return part;
+}
+
+std::string tier_name(unsigned tier) {
+  return tier == 1 ? "leaf" : tier == 2 ? "spine" : tier == 3 ? "core" : "tier " + std::to_string(tier);
+}
+
+}  // namespace fabric_inspect

@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "base/clock.hpp"
+#include "recording/replay.hpp"
+#include "tui/model/playback.hpp"
+
+namespace fabric_inspect::tui {
+namespace {
+
+class ReplayReel : public Reel {
+ public:
+  ReplayReel(Replay& replay, std::size_t first_frame, bool is_paused, Duration interval)
+      : replay_(replay),
+        status_{.frames = replay.size(),
+                .span = {replay.time_of(0), replay.time_of(replay.size() - 1)},
+                .interval = interval,
+                .is_live = false,
+                .is_paused = is_paused},
+        wanted_(first_frame),
+        thread_([this](const std::stop_token& stop) { read(stop); }) {}
+
+  Status status() override {
+    const std::lock_guard lock(mutex_);
+    if (failure_) std::rethrow_exception(failure_);
+    const Instant now = system_clock().now();
+    if (status_.scene && status_.frame == wanted_ && !status_.is_paused && now - shown_at_ >= status_.interval) {
+      status_.is_paused = wanted_ + 1 == status_.frames;
+      want(wanted_ + 1);
+    }
+    if (recent_.holds(wanted_) && (!status_.scene || status_.frame != wanted_)) {
+      status_.scene = recent_[wanted_];
+      status_.frame = wanted_;
+      shown_at_ = now;
+    }
+    status_.is_seeking = status_.is_paused && status_.frame != wanted_;
+    return status_;
+  }
+
+  void set_paused(bool is_paused) override {
+    const std::lock_guard lock(mutex_);
+    status_.is_paused = is_paused;
+  }
+
+  void set_interval(Duration interval) override {
+    const std::lock_guard lock(mutex_);
+    status_.interval = interval;
+  }
+
+  void step(std::ptrdiff_t frames) override {
+    const std::lock_guard lock(mutex_);
+    status_.is_paused = true;
+    want(std::max<std::ptrdiff_t>(0, static_cast<std::ptrdiff_t>(wanted_) + frames));
+  }
+
+  void go_to(WallTime time) override {
+    const std::lock_guard lock(mutex_);
+    status_.is_paused = true;
+    want(replay_.find(time));
+  }
+
+ private:
+  void want(std::size_t frame) {
+    wanted_ = std::clamp(frame, oldest_, status_.frames - 1);
+    wanted_changed_.notify_all();
+  }
+
+  /// Works towards the wanted frame one at a time, so that a new wish takes over at once.
+  void read(const std::stop_token& stop) try {
+    Chronicler chronicler;
+    std::unique_lock lock(mutex_);
+    while (wanted_changed_.wait(lock, stop, [this] { return !recent_.holds(wanted_); }) && !stop.stop_requested()) {
+      std::size_t next = recent_.end();
+      if (const std::size_t start = std::max(oldest_, start_of_history(wanted_)); next > wanted_ || next < start) {
+        chronicler = {};
+        recent_ = {};
+        next = start;
+      }
+      lock.unlock();
+      try {
+        auto scene = chronicler.add(replay_.frame(next));
+        lock.lock();
+        recent_.add(next, std::move(scene));
+      } catch (const FrameDropped& dropped) {
+        lock.lock();
+        oldest_ = dropped.oldest;
+        want(wanted_);
+      }
+    }
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::current_exception();
+  }
+
+  Replay& replay_;  // only its times are used outside the thread
+  std::mutex mutex_;
+  std::condition_variable_any wanted_changed_;
+  Status status_;
+  std::size_t wanted_;
+  std::size_t oldest_ = 0;  // that the file still holds
+  Instant shown_at_;
+  RecentScenes recent_;
+  std::exception_ptr failure_;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reel> replay_reel(Replay& replay, std::size_t first_frame, bool is_paused, Duration interval) {
+  return std::make_unique<ReplayReel>(replay, first_frame, is_paused, interval);
+}
+
+}  // namespace fabric_inspect::tui

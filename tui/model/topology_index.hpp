@@ -1,0 +1,65 @@
+// Names, groups and orders that hold as long as the topology does.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jobs/host_list.hpp"
+#include "monitor/sweep.hpp"
+#include "topology/tiers.hpp"
+
+namespace fabric_inspect::tui {
+
+/// A port's number in all that is remembered of it. Unlike a Slot, it outlasts changes of topology.
+using Track = std::uint32_t;
+
+/// The watched ports of a host or a switch.
+struct Group {
+  std::string name;
+  std::vector<Slot> slots;
+};
+
+struct FormerPeer {
+  PortKey key;
+  std::string name;
+  std::optional<std::string> host;
+};
+
+struct Atlas {
+  std::shared_ptr<const Topology> topology;
+  Tiers tiers;
+
+  std::vector<std::string> names;                     // by node
+  std::vector<std::uint32_t> name_ranks;              // by node
+  std::vector<std::optional<std::uint32_t>> host_of;  // by node
+
+  std::vector<Group> hosts;     // by name; an adapter that names no host stands alone
+  std::vector<Group> switches;  // by name
+  HostIndex host_index;
+  std::vector<Slot> links;  // the lower end of each, and ports that have lost theirs
+
+  std::vector<std::optional<Slot>> peers;  // by slot, where watched
+  std::vector<Track> tracks;               // by slot
+  std::map<Slot, FormerPeer> former_peers;
+
+  int widest_host = 0;
+  int widest_switch_port = 0;
+  int widest_port = 0;
+
+  NodeIndex node_of(Slot slot) const { return topology->ports[slot].node; }
+  /// ":12", or nothing on an adapter that has one port.
+  std::string port_suffix(PortRef port) const;
+  /// "leaf01:12", "node01 mlx5_0".
+  std::string place(PortRef port) const { return names[port.node] + port_suffix(port); }
+  /// For sorting ports by name.
+  double rank(PortRef port) const { return name_ranks[port.node] * 256.0 + port.port; }
+};
+
+/// `tracks` grows by the ports that are new. `earlier` may be null.
+Atlas make_atlas(std::shared_ptr<const Topology> topology, const Atlas* earlier, std::map<PortKey, Track>& tracks);
+
+}  // namespace fabric_inspect::tui

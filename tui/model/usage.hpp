@@ -1,0 +1,47 @@
+// The ports of a host, a switch, a job or a link, taken together.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "tui/model/scene.hpp"
+
+namespace fabric_inspect::tui {
+
+/// Of the ports whose rate is known.
+struct Throughput {
+  std::optional<double> bytes_per_second;
+  double capacity = 0;
+
+  void add(std::optional<double> rate, double link_capacity);
+  std::optional<double> share() const;
+};
+
+struct Usage {
+  Throughput tx;
+  Throughput rx;
+  std::optional<Slot> most_stalled;
+  float stall = 0;  // by stall_rank()
+  float stale_seconds = 0;
+  // Numbers of ports.
+  unsigned linked = 0, down = 0, inactive = 0, stale = 0, with_errors = 0, saturated = 0, hiding_stall = 0;
+  unsigned unseen_hosts = 0;  // of a job
+
+  double bytes_per_second() const { return tx.bytes_per_second.value_or(0) + rx.bytes_per_second.value_or(0); }
+  bool is_stalled() const { return stall >= kStalledShare; }
+  /// For sorting: what needs attention first is greatest.
+  double trouble() const;
+};
+
+Usage usage_of(const Scene& scene, std::span<const Slot> slots);
+
+/// As seen from one end. Where that has no rate, the other end's stands in.
+Usage usage_of_link(const Scene& scene, Slot end);
+
+/// "ok", "errors", "2 stale, 1 down". With `counts`, it says of how many ports.
+Line state_of(const Usage& usage, bool counts);
+
+/// A share of the time where the tick is known, else ticks a second; "unknown" where the counter is saturated.
+Line stall_of(const Scene& scene, const Usage& usage);
+
+}  // namespace fabric_inspect::tui

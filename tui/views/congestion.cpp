@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "tui/views/views.hpp"
+#include "tui/widgets/columns.hpp"
+
+namespace fabric_inspect::tui {
+namespace {
+
+struct TreeRow {
+  Slot slot;
+  const CongestionTree* tree;  // null where the port's stall is unknown
+  bool is_root = false;
+  bool is_last = false;
+  bool is_cut_short = false;  // the trail goes on to ports that are not watched
+};
+
+std::vector<TreeRow> list_trees(const Scene& scene) {
+  const auto is_watched = [&](PortRef port) { return scene.topology().find(port).has_value(); };
+  std::vector<TreeRow> rows;
+  for (const CongestionTree& tree : scene.congestion) {
+    rows.push_back({*scene.topology().find(tree.root), &tree, true, false,
+                    leaves_sight(scene.topology().fabric, tree, is_watched)});
+    for (const PortRef victim : tree.victims) rows.push_back({*scene.topology().find(victim), &tree});
+    rows.back().is_last = true;
+  }
+  for (Slot slot = 0; slot < scene.vitals.size(); ++slot) {
+    if (scene.vitals[slot].has_link && scene.vitals[slot].hides_stall) rows.push_back({slot, nullptr});
+  }
+  return rows;
+}
+
+Line draw_role(const TreeRow& row, int width) {
+  if (row.tree == nullptr) return {"unknown", Tone::warning};
+  if (row.is_cut_short) return {"furthest", Tone::warning};
+  if (row.is_root) return {"root", Tone::bad};
+  return Line(width == 0 ? "" : row.is_last ? "└ " : "├ ", Tone::dim).add("victim");
+}
+
+std::string_view cause_of(Bottleneck kind) {
+  return kind == Bottleneck::slow_receiver ? "slow receiver"
+         : kind == Bottleneck::full_link   ? "link is full"
+                                           : "cause unclear";
+}
+
+std::string explain_tree(const Atlas& atlas, const TreeRow& row) {
+  if (row.tree == nullptr)
+    return "This port's PortXmitWait is saturated, so how long it stalls is unknown until somebody resets it.";
+  const std::string root = atlas.place(row.tree->root);
+  const std::string receiver = atlas.place(*atlas.topology->fabric.port(row.tree->root).peer);
+  if (!row.is_root)
+    return fmt::format("It waits because of {}, further downstream. Its own link is not at fault.", root);
+  if (row.is_cut_short) {
+    return fmt::format(
+        "{} waits for a port beyond the chosen hosts' links. To find the root, run without --job, --hosts and --rail.",
+        root);
+  }
+  const std::string victims = counted(row.tree->victims.size(), "port") + " upstream";
+  switch (row.tree->kind) {
+    case Bottleneck::slow_receiver:
+      return fmt::format(
+          "{} takes data more slowly than {} brings it: check its PCIe link and its load. That holds up {}.", receiver,
+          root, victims);
+    case Bottleneck::full_link:
+      return fmt::format("More wants to go from {} to {} than the link carries. That holds up {}.", root, receiver,
+                         victims);
+    default: return fmt::format("{} waits, and no port that was read beyond it does. That holds up {}.", root, victims);
+  }
+}
+
+/// The job at whichever end is a host.
+std::string jobs_at_link(const Scene& scene, Slot slot) {
+  const Atlas& atlas = *scene.atlas;
+  const std::string own = jobs_on(scene, atlas.host_of[atlas.node_of(slot)]);
+  return own.empty() && atlas.peers[slot] ? jobs_on(scene, atlas.host_of[atlas.node_of(*atlas.peers[slot])]) : own;
+}
+
+}  // namespace
+
+Sheet congestion_sheet(const Sight& sight) {
+  const Scene& scene = sight.scene;
+  const Atlas& atlas = *scene.atlas;
+  const auto rows = share(list_trees(scene));
+  const auto slot = [rows](Row row) { return (*rows)[row].slot; };
+  const auto usage = [&scene, rows](Row row) { return usage_of(scene, {&(*rows)[row].slot, 1}); };
+
+  Sheet sheet{.size = static_cast<Row>(rows->size()), .usual_order = {"root"}};
+  sheet.columns = {
+      {"ROLE", essential, 8, 8, Align::left, [rows](Row row, int width) { return draw_role((*rows)[row], width); }},
+      port_column(atlas, slot),
+      peer_column(atlas, slot, essential, atlas.widest_port),
+      rate_column(atlas, slot),
+      number_column("TX", nice, 9,
+                    [usage, unit = sight.unit](Row row) { return rate_figure(usage(row).tx.bytes_per_second, unit); }),
+      {"TX LOAD", important, 10, 25, Align::right,
+       [=](Row row, int width) { return load_bar(usage(row).tx.share(), width); },
+       [=](Row row) { return usage(row).tx.share().value_or(-1); }},
+      number_column(
+          "STALL", essential, 7, [&scene, usage](Row row) { return stall_of(scene, usage(row)); },
+          [=](Row row) { return usage(row).stall; }),
+      {"STALL HISTORY", luxury, 14, 60, Align::left,
+       [&scene, rows](Row row, int width) {
+         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.atlas, Measure::stall, width),
+                          alarm_tone);
+       }},
+      text_column("JOB", important, 7, 12, [&scene, slot](Row row) { return Line(jobs_at_link(scene, slot(row))); }),
+      text_column("CAUSE", useful, 13, 13, [rows](Row row) {
+        if ((*rows)[row].is_cut_short) return Line("out of sight", Tone::warning);
+        return (*rows)[row].is_root ? Line(cause_of((*rows)[row].tree->kind), Tone::bad) : Line();
+      })};
+  sheet.subject = [&scene, slot](Row row) { return link_subject(scene, slot(row)); };
+  sheet.describe = [&scene, slot, rows](Row row, Filter& filter) {
+    filter.add_link(slot(row));
+    filter.add(draw_role((*rows)[row], 0).text());
+    filter.add(jobs_at_link(scene, slot(row)));
+  };
+  sheet.explain = [&atlas, rows](Row row) { return explain_tree(atlas, (*rows)[row]); };
+  const bool knows_waits = std::ranges::any_of(
+      scene.frame.loads, [](const PortLoad& load) { return load.wait_ticks_per_second.has_value(); });
+  sheet.when_empty = scene.topology().fabric.source == Provenance::sysfs
+                         ? "Following congestion takes the whole fabric. The Hosts view shows each adapter's stall."
+                     : knows_waits
+                         ? fmt::format("No port that was read stalls for {} of the time.", percent(kStalledShare))
+                         : "No port gave PortXmitWait, so congestion is unknown.";
+  return sheet;
+}
+
+}  // namespace fabric_inspect::tui

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "tui/views/views.hpp"
+#include "tui/widgets/columns.hpp"
+
+namespace fabric_inspect::tui {
+namespace {
+
+struct JobRow {
+  const Job* job;
+  std::vector<Slot> slots;
+  std::size_t hosts_in_sight;
+  bool shares_hosts;
+};
+
+std::vector<JobRow> jobs_in_sight(const Scene& scene) {
+  std::vector<JobRow> rows;
+  const JobMap& map = *scene.job_map;
+  for (std::size_t job = 0; job < map.hosts_of_job.size(); ++job) {
+    const std::vector<std::uint32_t>& hosts = map.hosts_of_job[job];
+    if (hosts.empty()) continue;
+    rows.push_back({&scene.frame.sweep->jobs->jobs[job], slots_of_job(scene, job), hosts.size(),
+                    std::ranges::any_of(hosts, [&](std::uint32_t host) { return map.jobs_of_host[host].size() > 1; })});
+  }
+  std::ranges::stable_sort(rows, natural_less, [](const JobRow& row) -> std::string_view { return row.job->id; });
+  return rows;
+}
+
+std::string why_no_jobs(const JobList* list) {
+  if (list == nullptr) return "Jobs are not watched here.";
+  if (list->problem) return "No jobs to show: " + *list->problem + ".";
+  if (list->jobs.empty()) return "Slurm has no running jobs.";
+  return fmt::format("Slurm has {}, on no host that is in sight by its name.",
+                     counted(list->jobs.size(), "running job"));
+}
+
+std::string explain_job(const JobRow& row) {
+  std::string text = compress_host_list(row.job->hosts);
+  if (row.shares_hosts) text = "Shares hosts with other jobs, whose traffic counts here too. " + text;
+  if (row.hosts_in_sight < row.job->hosts.size()) {
+    text = fmt::format("Only {} of its {} hosts are in sight. {}", row.hosts_in_sight, row.job->hosts.size(), text);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job) {
+  std::vector<Slot> slots;
+  for (const std::uint32_t host : scene.job_map->hosts_of_job[job]) {
+    slots.insert(slots.end(), scene.atlas->hosts[host].slots.begin(), scene.atlas->hosts[host].slots.end());
+  }
+  return slots;
+}
+
+Sheet jobs_sheet(const Sight& sight) {
+  const auto rows = share(jobs_in_sight(sight.scene));
+  std::vector<Usage> all;
+  std::size_t widest_id = 0;
+  for (const JobRow& row : *rows) {
+    all.push_back(usage_of(sight.scene, row.slots));
+    all.back().unseen_hosts =
+        static_cast<unsigned>(row.job->hosts.size() - std::min(row.job->hosts.size(), row.hosts_in_sight));
+    widest_id = std::max(widest_id, row.job->id.size());
+  }
+  const auto usages = share(std::move(all));
+  const auto job = [rows](Row row) -> const Job& { return *(*rows)[row].job; };
+
+  Sheet sheet{.size = static_cast<Row>(rows->size())};
+  sheet.usual_order = {"busiest", [usages](Row row) { return (*usages)[row].bytes_per_second(); }};
+  sheet.columns = {
+      name_column("JOB", static_cast<int>(widest_id), [=](Row row) { return job(row).id; }),
+      text_column("USER", essential, 8, 12, [=](Row row) { return Line(job(row).user); }),
+      text_column("NAME", important, 10, 24, [=](Row row) { return Line(job(row).name); }),
+      number_column(
+          "HOSTS", useful, 6, [=](Row row) { return Line(with_commas(job(row).hosts.size())); },
+          [=](Row row) { return static_cast<double>(job(row).hosts.size()); }),
+      text_column("HOST LIST", luxury, 14, 24, [=](Row row) { return Line(compress_host_list(job(row).hosts)); })};
+  add_usage_columns(
+      sheet, sight, usages, [rows](Row row) { return std::span((*rows)[row].slots); }, true);
+  sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::job, .name = job(row).id}; };
+  sheet.describe = [=](Row row, Filter& filter) {
+    for (const std::string& text : {job(row).id, job(row).user, job(row).name}) filter.add(text);
+    for (const std::string& host : job(row).hosts) filter.add(host);
+    describe_state(filter, (*usages)[row]);
+  };
+  sheet.explain = [rows](Row row) { return explain_job((*rows)[row]); };
+  sheet.when_empty = why_no_jobs(sight.scene.frame.sweep->jobs.get());
+  return sheet;
+}
+
+}  // namespace fabric_inspect::tui

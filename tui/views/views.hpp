@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/words.hpp"
+#include "tui/widgets/sheet.hpp"
+
+namespace fabric_inspect::tui {
+
+enum class View : std::uint8_t { hosts, switches, links, errors, congestion, map, jobs, events };
+constexpr auto words_of(View) {
+  return words("hosts", "switches", "links", "errors", "congestion", "map", "jobs", "events");
+}
+
+/// Of any view but the map, which is no table.
+Sheet sheet_of(View view, const Sight& sight);
+
+/// `hosts` are places in Atlas::hosts, in order.
+Sheet hosts_sheet(const Sight& sight, std::vector<std::uint32_t> hosts);
+Sheet switches_sheet(const Sight& sight);
+Sheet jobs_sheet(const Sight& sight);
+/// Each link as seen from the given end.
+Sheet links_sheet(const Sight& sight, std::vector<Slot> ends, int widest_peer);
+Sheet errors_sheet(const Sight& sight);
+Sheet congestion_sheet(const Sight& sight);
+Sheet events_sheet(const Sight& sight);
+
+/// Every counter, summed over each group's ports.
+Sheet counters_sheet(const Sight& sight, std::vector<Group> sides);
+
+/// What Enter opens has two sides: what it is made of, and its counters. A link has only the second.
+enum class Side : bool { parts, counters };
+Sheet details_sheet(const Sight& sight, const Subject& subject, Side side);
+
+/// The ports of a job's hosts.
+std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job);
+
+}  // namespace fabric_inspect::tui

@@ -1,0 +1,98 @@
+// A view as a table: the dashboard scrolls it, and batch mode prints it. Only the rows in sight are ever drawn.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tui/model/scene.hpp"
+
+namespace fabric_inspect::tui {
+
+/// What a row stands for, from one frame to the next, and what Enter opens.
+struct Subject {
+  enum class Kind : std::uint8_t { none, host, switch_, link, job };
+  Kind kind = Kind::none;
+  PortKey port;
+  std::string name;
+  std::uint64_t detail = 0;  // tells apart the rows about one thing
+  friend bool operator==(const Subject&, const Subject&) = default;
+};
+
+/// A scene, and how to show it. The scene outlasts all that is made from this.
+struct Sight {
+  const Scene& scene;
+  Unit unit = Unit::bits;
+  bool is_batch = false;
+};
+
+/// Matches rows that hold every one of its words, in any letter case. A word such as gpu[01-04] stands for any of those
+/// names.
+class Filter {
+ public:
+  Filter(std::string_view text, const Atlas& atlas);
+
+  bool empty() const { return words_.empty() && host_lists_.empty(); }
+  void add(std::string_view text);
+  void add_node(NodeIndex node);
+  /// Both of its ends.
+  void add_link(Slot end);
+  /// Judges what was added, and forgets it.
+  bool matches();
+
+ private:
+  const Atlas& atlas_;
+  std::vector<std::string> words_;
+  std::vector<HostIndex> host_lists_;
+  bool wants_guids_;
+  std::string row_;
+};
+
+using Row = std::uint32_t;
+/// The greatest comes first.
+using SortKey = std::function<double(Row)>;
+
+struct Column {
+  /// On a narrow screen the least needed go first.
+  enum class Need : std::uint8_t { luxury, nice, useful, important, essential };
+
+  std::string heading;
+  Need need;
+  int least_width;
+  int most_width;
+  Align align;
+  /// The width is 0 in batch mode, which cuts nothing and draws no pictures.
+  std::function<Line(Row, int width)> draw;
+  SortKey key;
+};
+
+struct Order {
+  std::string name;
+  SortKey key;  // without one, rows stay as they are
+};
+
+struct Sheet {
+  Row size = 0;
+  std::vector<Column> columns;
+  Order usual_order;
+  std::function<Subject(Row)> subject;
+  std::function<void(Row, Filter&)> describe;
+  /// Above the table.
+  std::function<Lines(Size)> preface;
+  /// Below it, of the selected row.
+  std::function<std::string(Row)> explain;
+  std::string when_empty;
+
+  /// The usual one, then those of the columns.
+  std::vector<Order> orders() const;
+};
+
+std::vector<Row> arrange(const Sheet& sheet, Filter filter, const Order& order, bool is_reversed);
+
+/// Each column's width, 0 for those that are left out.
+std::vector<int> lay_out(const std::vector<Column>& columns, int width);
+
+inline constexpr int kColumnGap = 2;
+
+}  // namespace fabric_inspect::tui
