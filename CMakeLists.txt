@@ -24,6 +24,7 @@ add_link_options(LINKER:--as-needed)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/folders.cmake)
+include(cmake/precompiled.cmake)
 
 add_custom_target(programs COMMENT "The tools and their manual, without the tests")
 add_subdirectory(libfabric-inspect)

@@ -8,4 +8,4 @@ find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   hwloc libarchive libibumad libibverbs libutf8proc libzstd nettle sqlite3)
-pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
+pkg_check_modules(NCURSES REQUIRED ncursesw)

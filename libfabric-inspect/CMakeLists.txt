@@ -2,6 +2,7 @@ add_library(fabric-inspect STATIC)
 folders_with(*.cpp layers)
 list(REMOVE_ITEM layers api)
 target_folders(fabric-inspect ${layers})
+target_precompile_headers(fabric-inspect PRIVATE ${common_headers})
 target_include_directories(fabric-inspect PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(fabric-inspect SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig::LIBRARIES
