@@ -63,15 +63,15 @@ Node publish(const inner::Node& node) {
   return result;
 }
 
-SourceOptions source_options(const Options& options, const std::optional<std::string>& path) {
+source::SourceOptions source_options(const Options& options, const std::optional<std::string>& path) {
   if (options.port > 254U) throw InputError("the port must be from 0 to 254");
   if (options.timeout.count() < 1 || options.timeout > std::chrono::minutes(1) || options.retries > 20) {
     throw InputError("the timeout must be from 1 ms to a minute, with at most 20 retries");
   }
-  SourceOptions source{.from = path, .demo = options.demo && !path, .name_map = options.node_name_map};
+  source::SourceOptions source{.from = path, .demo = options.demo && !path, .name_map = options.node_name_map};
   source.port = {options.ca, std::optional<PortNumber>(options.port)};
   source.limits.patience = {options.timeout, options.retries};
-  if (options.hosts) source.selector.hosts = read_host_list(*options.hosts);
+  if (options.hosts) source.selector.hosts = jobs::read_host_list(*options.hosts);
   source.selector.rail = options.rail;
   source.keys = options.keys;
   if (options.pkey) source.partition = PartitionKey{*options.pkey};
@@ -79,11 +79,11 @@ SourceOptions source_options(const Options& options, const std::optional<std::st
 }
 
 inner::Fabric inspect(const Options& options, const std::optional<std::string>& path) try {
-  Source source(source_options(options, path));
+  source::Source source(source_options(options, path));
   inner::Fabric fabric = source.read();
-  const Selection selection = source.select(fabric);
-  take_readings(source, fabric, selection, {.firmware = options.firmware, .counters = options.counters}, {});
-  if (!source.options().selector.selects_all()) narrow(fabric, selection);
+  const topology::Selection selection = source.select(fabric);
+  source::take_readings(source, fabric, selection, {.firmware = options.firmware, .counters = options.counters}, {});
+  if (!source.options().selector.selects_all()) topology::narrow(fabric, selection);
   return fabric;
 } catch (const inner::InputError& error) {
   throw InputError(error.what());
@@ -132,7 +132,7 @@ const Node* Fabric::find(std::uint64_t guid, unsigned instance) const {
   return index ? &nodes()[*index] : nullptr;
 }
 
-void Fabric::write_json(std::ostream& out) const { write_snapshot(out, content_->model); }
+void Fabric::write_json(std::ostream& out) const { saved::write_snapshot(out, content_->model); }
 
 std::optional<double> per_second(const Port& before, const Port& after, std::string_view counter) {
   const auto from = before.counters.find(counter), to = after.counters.find(counter);

@@ -8,26 +8,26 @@
 #include "checks/host/line_pieces.hpp"
 #include "json/writer.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
-void write_text_or_null(JsonWriter& json, std::string_view name, const std::string& text) {
+void write_text_or_null(json::Writer& json, std::string_view name, const std::string& text) {
   text.empty() ? json.member(name, std::nullopt) : json.member(name, text);
 }
 
-void write_place(JsonWriter& json, const Place& place) {
+void write_place(json::Writer& json, const Place& place) {
   place.node ? json.identity(*place.node) : json.member("guid", std::nullopt);
   json.member("port", place.port);
   write_text_or_null(json, "name", place.name);
 }
 
-void write_fault_place(JsonWriter& json, const Fault& fault) {
+void write_fault_place(json::Writer& json, const Fault& fault) {
   write_place(json, fault.place);
   if (!fault.peer) return json.member("peer", std::nullopt);
   json.object("peer", [&] { write_place(json, *fault.peer); });
 }
 
-void write_finding(JsonWriter& json, const Finding& finding) {
+void write_finding(json::Writer& json, const Finding& finding) {
   const Fault& first = finding.faults.front();
   json.member("check", finding.check);
   json.member("severity", finding.severity);
@@ -44,7 +44,7 @@ void write_finding(JsonWriter& json, const Finding& finding) {
   });
 }
 
-void write_diagnosis_members(JsonWriter& json, const Diagnosis& diagnosis) {
+void write_diagnosis_members(json::Writer& json, const Diagnosis& diagnosis) {
   json.member("verdict", diagnosis.verdict);
   json.member("complete", diagnosis.unseen.empty());
   json.member("accepted", diagnosis.accepted);
@@ -57,13 +57,13 @@ void write_diagnosis_members(JsonWriter& json, const Diagnosis& diagnosis) {
   json.objects("findings", diagnosis.findings, [&](const Finding& finding) { write_finding(json, finding); });
 }
 
-void write_local_adapter(JsonWriter& json, const AdapterFacts& adapter) {
+void write_local_adapter(json::Writer& json, const host::AdapterFacts& adapter) {
   json.member("name", adapter.name);
   json.member("guid", adapter.guid);
   json.member("psid", adapter.board_id);
   write_text_or_null(json, "firmware", adapter.firmware_version.value_or(""));
   json.member("pcie", adapter.pcie ? std::optional(to_string(*adapter.pcie)) : std::nullopt);
-  json.objects("ports", adapter.ports, [&](const LocalPort& port) {
+  json.objects("ports", adapter.ports, [&](const host::LocalPort& port) {
     json.member("number", port.number);
     json.member("link_layer", port.link_layer);
     json.member("state", port.link.state);
@@ -77,7 +77,7 @@ void write_local_adapter(JsonWriter& json, const AdapterFacts& adapter) {
 }  // namespace
 
 void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, std::optional<Provenance> source) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/doctor/1");
     json.member("source", source);
@@ -86,21 +86,22 @@ void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, std::optiona
   });
 }
 
-void write_host_report(std::ostream& out, const HostFacts& facts, const Software& software,
+void write_host_report(std::ostream& out, const host::HostFacts& facts, const host::Software& software,
                        const Diagnosis& diagnosis) {
   std::ostringstream line;
-  JsonWriter json(line, JsonWriter::Layout::one_line);
+  json::Writer json(line, json::Writer::Layout::one_line);
   json.object([&] {
     json.member("schema", "fabric-inspect/doctor-host/1");
     json.member("host", facts.name);
     write_diagnosis_members(json, diagnosis);
     json.object("versions", [&] {
-      for (const SoftwarePart& part : kSoftwareParts) json.member(part.key, software.*part.version);
+      for (const host::SoftwarePart& part : host::kSoftwareParts) json.member(part.key, software.*part.version);
     });
-    json.member("locked_memory", describe_locked_memory(facts.locked_memory.soft));
-    json.objects("adapters", facts.adapters, [&](const AdapterFacts& adapter) { write_local_adapter(json, adapter); });
+    json.member("locked_memory", host::describe_locked_memory(facts.locked_memory.soft));
+    json.objects("adapters", facts.adapters,
+                 [&](const host::AdapterFacts& adapter) { write_local_adapter(json, adapter); });
   });
   out << with_piece_sums(trim(line.view())) << '\n';
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -7,12 +7,13 @@
 #include "host/host_facts.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// `source` is empty where no fabric was judged.
 void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, std::optional<Provenance> source = std::nullopt);
 
 /// On one line, so that the output of many hosts can be joined.
-void write_host_report(std::ostream& out, const HostFacts& facts, const Software& software, const Diagnosis& diagnosis);
+void write_host_report(std::ostream& out, const host::HostFacts& facts, const host::Software& software,
+                       const Diagnosis& diagnosis);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

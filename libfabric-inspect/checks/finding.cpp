@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 /// The worse a fault, the longer it deserves a finding of its own.
@@ -121,13 +121,13 @@ std::string list_names(std::vector<std::string> names) {
   constexpr std::size_t kMostBytes = 240;
   sort_unique(names);
   const auto others = std::stable_partition(names.begin(), names.end(), [](const std::string& name) {
-    return is_plain_host_name(name) && !name.starts_with("0x");
+    return jobs::is_plain_host_name(name) && !name.starts_with("0x");
   });
   const auto spell = [&](std::size_t count) {
     const auto end = names.begin() + static_cast<long>(count);
     std::vector<std::string> pieces(std::min(others, end), end);
     if (others != names.begin())
-      pieces.insert(pieces.begin(), compress_host_list({names.begin(), std::min(others, end)}));
+      pieces.insert(pieces.begin(), jobs::compress_host_list({names.begin(), std::min(others, end)}));
     return join(pieces);
   };
   std::size_t shown = names.size();
@@ -135,4 +135,4 @@ std::string list_names(std::vector<std::string> names) {
   return spell(shown) + (shown < names.size() ? fmt::format(" and {} more", with_commas(names.size() - shown)) : "");
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -11,7 +11,7 @@
 #include "base/words.hpp"
 #include "model/ids.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 enum class Severity : std::uint8_t { note, warning, error };
 constexpr auto words_of(Severity) { return words("note", "warning", "error"); }
@@ -118,4 +118,4 @@ std::vector<Finding> gather_findings(Faults faults);
 /// Host ranges, then other names, cut short where they would fill the screen.
 std::string list_names(std::vector<std::string> names);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

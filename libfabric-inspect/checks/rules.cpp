@@ -13,7 +13,7 @@
 #include "jobs/host_list.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 /// Switches have "#" in their names, as in "ISR4036 #2", so a comment's must stand alone or start the line.
@@ -79,10 +79,11 @@ void IgnoreList::add(std::string_view line) {
     places.push_back(to_string(*guid));
   }
   if (place.find_first_of("[,") != place.npos && place.find_first_of(" ;") == place.npos) {
-    places = expand_host_list(place);
+    places = jobs::expand_host_list(place);
   }
   places_named_ += checks.size() * places.size();
-  if (places_named_ > kMostHosts) throw InputError(fmt::format("past the limit of {} places", with_commas(kMostHosts)));
+  if (places_named_ > jobs::kMostHosts)
+    throw InputError(fmt::format("past the limit of {} places", with_commas(jobs::kMostHosts)));
   for (const std::string& check : checks) {
     for (const std::string& each : places) entries_.emplace(check, each, port);
   }
@@ -95,7 +96,7 @@ bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
   const std::string check(fault.check);
   const auto holds = [&](const Place& place) {
     const std::string guid = place.node ? to_string(place.node->guid) : "";
-    const std::string short_host(short_host_name(place.host));
+    const std::string short_host(jobs::short_host_name(place.host));
     const std::array names{place.name, place.brief, place.host, short_host, guid};
     return std::ranges::any_of(names, [&](const std::string& name) {
       const std::string key = place_key(name);
@@ -137,4 +138,4 @@ std::size_t drop_accepted(Faults& faults, const IgnoreList& ignore, const std::s
   return std::erase_if(faults, [&](const Fault& fault) { return ignore.accepts(fault, machine); });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

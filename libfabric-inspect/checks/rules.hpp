@@ -9,7 +9,7 @@
 
 #include "checks/finding.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// The faults that a site knows of and accepts. Each line is a check, then perhaps a name, host list or GUID, then
 /// perhaps "port N". Either end of a cable stands for it.
@@ -51,4 +51,4 @@ std::vector<std::string> parse_check_names(std::string_view list);
 /// Takes out the faults that the list accepts, and counts them.
 std::size_t drop_accepted(Faults& faults, const IgnoreList& ignore, const std::string& machine = {});
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

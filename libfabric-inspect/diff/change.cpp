@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 std::string to_string(const Spot& spot) {
   const std::string name = spot.id && is_factory_description(spot.name) ? to_string(*spot.id) : spot.name;
@@ -25,4 +25,4 @@ bool is_blind(const Node& node, PortNumber port) {
   return !node.is_switch() || !node.port_count || port <= *node.port_count;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

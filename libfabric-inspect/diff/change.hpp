@@ -12,7 +12,7 @@
 #include "model/counters.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 /// In the order in which they are reported. The words are part of the JSON contract: add, never rename.
 enum class ChangeKind : std::uint8_t {
@@ -84,4 +84,4 @@ void sort_changes(std::vector<Change>& changes);
 /// Whether the fabric cannot say what is cabled to that port.
 bool is_blind(const Node& node, PortNumber port);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

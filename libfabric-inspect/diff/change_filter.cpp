@@ -7,15 +7,15 @@
 #include "jobs/host_list.hpp"
 #include "topology/rail_filter.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
-ChangeFilter::ChangeFilter(Selector selector)
+ChangeFilter::ChangeFilter(topology::Selector selector)
     : selector_(std::move(selector)), missing_hosts_(selector_.hosts.begin(), selector_.hosts.end()) {}
 
-Selection ChangeFilter::add(const Fabric& fabric) {
-  Selection selection;
+topology::Selection ChangeFilter::add(const Fabric& fabric) {
+  topology::Selection selection;
   try {
-    selection = select_part(fabric, selector_);
+    selection = topology::select_part(fabric, selector_);
   } catch (const InputError& error) {
     refusal_ = error.what();
     return {};
@@ -33,8 +33,8 @@ Selection ChangeFilter::add(const Fabric& fabric) {
 
 void ChangeFilter::add(const CablingPlan& plan) {
   if (selector_.selects_all()) return;
-  const HostIndex wanted(selector_.hosts);
-  RailFilter rail(selector_.rail);
+  const jobs::HostIndex wanted(selector_.hosts);
+  topology::RailFilter rail(selector_.rail);
   for (const PlannedCable& cable : plan.cables) {
     for (const PlannedEnd& end : cable.ends) {
       const Node adapter{.description = end.name};
@@ -65,7 +65,7 @@ std::optional<std::string> ChangeFilter::describe_missing_hosts() const {
   if (!selector_.selects_all() && ports_.empty() && planned_names_.empty()) throw InputError(refusal_);
   if (missing_hosts_.empty()) return std::nullopt;
   return counted(missing_hosts_.size(), "host is", "hosts are") +
-         " on neither side: " + compress_host_list({missing_hosts_.begin(), missing_hosts_.end()});
+         " on neither side: " + jobs::compress_host_list({missing_hosts_.begin(), missing_hosts_.end()});
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

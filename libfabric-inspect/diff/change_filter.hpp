@@ -9,16 +9,16 @@
 #include "diff/plan/cabling_plan.hpp"
 #include "topology/selection.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 /// --hosts and --rail for a comparison. The whole fabrics are compared, since narrowing them first would turn a host's
 /// move into switches that come and go. A change counts if it touches what is selected on either side.
 class ChangeFilter {
  public:
-  explicit ChangeFilter(Selector selector);
+  explicit ChangeFilter(topology::Selector selector);
 
   /// One side may have none of the hosts: then they are what is new, or gone.
-  Selection add(const Fabric& fabric);
+  topology::Selection add(const Fabric& fabric);
   void add(const CablingPlan& plan);
 
   bool admits(const Change& change) const;
@@ -29,11 +29,11 @@ class ChangeFilter {
  private:
   bool admits(const Spot& spot) const;
 
-  Selector selector_;
+  topology::Selector selector_;
   std::map<NodeId, std::set<PortNumber>> ports_;
   std::set<std::string> planned_names_;
   std::set<std::string> missing_hosts_;
   std::string refusal_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -4,17 +4,17 @@
 
 #include "json/writer.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
-void write_spot_members(JsonWriter& json, const Spot& spot) {
+void write_spot_members(json::Writer& json, const Spot& spot) {
   spot.id ? json.identity(*spot.id) : json.member("guid", std::nullopt);
   json.member("port", spot.port);
   json.member("name", spot.name);
 }
 
 struct ChangedValueWriter {
-  JsonWriter& json;
+  json::Writer& json;
 
   void operator()(std::monostate) const { json.value(std::nullopt); }
   void operator()(const std::string& text) const { json.value(text); }
@@ -29,7 +29,7 @@ struct ChangedValueWriter {
   }
 };
 
-void write_plan_row(JsonWriter& json, const CablingPlan& plan, const PlannedCable& cable) {
+void write_plan_row(json::Writer& json, const CablingPlan& plan, const PlannedCable& cable) {
   json.member("line", cable.line);
   json.objects("columns", cable.notes, [&](const PlanNote& note) {
     json.member("heading", plan.headings[note.heading]);
@@ -44,7 +44,7 @@ std::size_t Comparison::count_not_seen() const {
 }
 
 void write_comparison(std::ostream& out, const Comparison& comparison) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/diff/1");
     json.member("simulated", comparison.is_simulated);
@@ -67,4 +67,4 @@ void write_comparison(std::ostream& out, const Comparison& comparison) {
   });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

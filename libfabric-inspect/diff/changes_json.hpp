@@ -8,7 +8,7 @@
 #include "diff/change.hpp"
 #include "diff/plan/cabling_plan.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 struct Comparison {
   std::vector<Change> changes;
@@ -23,4 +23,4 @@ struct Comparison {
 
 void write_comparison(std::ostream& out, const Comparison& comparison);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

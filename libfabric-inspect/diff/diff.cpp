@@ -2,7 +2,7 @@
 
 #include "diff/diff_parts.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 std::vector<Change> diff_fabrics(const Fabric& before, const Fabric& after, DiffOptions options) {
   const NodeMatch match = match_nodes(before, after);
@@ -14,4 +14,4 @@ std::vector<Change> diff_fabrics(const Fabric& before, const Fabric& after, Diff
   return changes;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -5,7 +5,7 @@
 #include "diff/change.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 struct DiffOptions {
   bool lids = false;
@@ -15,4 +15,4 @@ struct DiffOptions {
 /// behind a gap in one side is `not_seen`. Aggregation nodes are part of their switch.
 std::vector<Change> diff_fabrics(const Fabric& before, const Fabric& after, DiffOptions options = {});
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

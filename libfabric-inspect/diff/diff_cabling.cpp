@@ -3,22 +3,22 @@
 #include "diff/diff_parts.hpp"
 #include "diff/recabling.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
-std::vector<Cable> cables_by_identity(const MatchedSide& side) {
-  std::vector<Cable> cables = cables_of(side.fabric, infer_tiers(side.fabric));
-  for (Cable& cable : cables) cable = {side.identify(cable.lower), side.identify(cable.upper)};
+std::vector<topology::Cable> cables_by_identity(const MatchedSide& side) {
+  std::vector<topology::Cable> cables = topology::cables_of(side.fabric, topology::infer_tiers(side.fabric));
+  for (topology::Cable& cable : cables) cable = {side.identify(cable.lower), side.identify(cable.upper)};
   return cables;
 }
 
 Spot spot_on(const MatchedSide& side, PortRef by_identity) { return spot_of(side.fabric, *side.locate(by_identity)); }
 
-CableRate rate_on(const MatchedSide& side, Cable cable) {
-  return rate_of(side.fabric, {*side.locate(cable.lower), *side.locate(cable.upper)});
+topology::CableRate rate_on(const MatchedSide& side, topology::Cable cable) {
+  return topology::rate_of(side.fabric, {*side.locate(cable.lower), *side.locate(cable.upper)});
 }
 
-std::optional<ChangeKind> rate_change(CableRate before, CableRate after) {
+std::optional<ChangeKind> rate_change(topology::CableRate before, topology::CableRate after) {
   const auto is_less = [](const auto& a, const auto& b) { return a && b && *a < *b; };
   if (is_less(after.width, before.width)) return ChangeKind::link_narrower;
   if (is_less(after.speed, before.speed)) return ChangeKind::link_slower;
@@ -28,8 +28,8 @@ std::optional<ChangeKind> rate_change(CableRate before, CableRate after) {
 }
 
 void compare_rates(const NodeMatch& match, const CableFate& fate, std::vector<Change>& changes) {
-  const CableRate before = rate_on(match.before, fate.before);
-  const CableRate after = rate_on(match.after, fate.after);
+  const topology::CableRate before = rate_on(match.before, fate.before);
+  const topology::CableRate after = rate_on(match.after, fate.after);
   const auto kind = rate_change(before, after);
   if (!kind) return;
   const Spot lower = spot_on(match.after, fate.after.lower);
@@ -64,7 +64,7 @@ Change swap_of(const NodeMatch& match, const CableFate& one, const CableFate& ot
 }
 
 /// A cable that came or went with one of its nodes is part of that node's change.
-void report_lone_cable(const MatchedSide& own, const MatchedSide& other, Cable cable, ChangeKind kind,
+void report_lone_cable(const MatchedSide& own, const MatchedSide& other, topology::Cable cable, ChangeKind kind,
                        std::vector<Change>& changes) {
   if (!other.has(cable.lower.node) || !other.has(cable.upper.node)) return;
   const auto is_hidden = [&](PortRef end) { return is_blind(other.fabric.node(*other.locate(end)), end.port); };
@@ -84,8 +84,8 @@ void report_lone_cable(const MatchedSide& own, const MatchedSide& other, Cable c
 }  // namespace
 
 void diff_cabling(const NodeMatch& match, std::vector<Change>& changes) {
-  const std::vector<Cable> before = cables_by_identity(match.before);
-  const std::vector<Cable> after = cables_by_identity(match.after);
+  const std::vector<topology::Cable> before = cables_by_identity(match.before);
+  const std::vector<topology::Cable> after = cables_by_identity(match.after);
   const Recabling recabling =
       explain_recabling(before, after, [&](NodeIndex node) { return match.before.has(node) && match.after.has(node); });
   for (const CableFate& fate : recabling.kept) compare_rates(match, fate, changes);
@@ -106,4 +106,4 @@ void diff_cabling(const NodeMatch& match, std::vector<Change>& changes) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -6,7 +6,7 @@
 #include "diff/diff_parts.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 /// What survives of a description in a dump: ibnetdiscover blanks all but plain ASCII, and mail squeezes blanks.
@@ -149,4 +149,4 @@ void diff_facts(const NodeMatch& match, DiffOptions options, std::vector<Change>
   FactComparer(match, options, changes).compare();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -4,7 +4,7 @@
 #include "diff/diff.hpp"
 #include "diff/node_match.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 /// Switches, hosts and adapters that only one side has.
 void diff_presence(const NodeMatch& match, std::vector<Change>& changes);
@@ -15,4 +15,4 @@ void diff_cabling(const NodeMatch& match, std::vector<Change>& changes);
 /// Hardware, names, firmware, LIDs and errors of nodes that both sides have.
 void diff_facts(const NodeMatch& match, DiffOptions options, std::vector<Change>& changes);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

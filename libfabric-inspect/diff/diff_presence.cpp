@@ -7,7 +7,7 @@
 #include "diff/diff_parts.hpp"
 #include "jobs/host_list.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 /// How to speak of what only one side has.
@@ -113,7 +113,7 @@ class LoneNodes {
     sort_unique(hosts);
     std::string summary = fmt::format("{} ({})", nodes_[node].label(), to_string(nodes_[node].id));
     if (!hosts.empty())
-      summary += fmt::format(", with {}: {}", counted(hosts.size(), "host"), compress_host_list(hosts));
+      summary += fmt::format(", with {}: {}", counted(hosts.size(), "host"), jobs::compress_host_list(hosts));
     if (unnamed > 0) summary += fmt::format(", with {}", counted(unnamed, "unnamed adapter"));
     Change change = change_of(terms_.of_switch, node, summary);
     change.related = std::move(related);
@@ -142,7 +142,7 @@ class LoneNodes {
 
   /// A host has come or gone if the other side can have none of its adapters.
   void report_adapters(const std::vector<NodeIndex>& adapters, std::vector<Change>& changes) const {
-    HostIndex on_other_side;
+    jobs::HostIndex on_other_side;
     for (const Node& node : other_.fabric.nodes) {
       if (node.host()) on_other_side.add(*node.host(), 0);
     }
@@ -192,4 +192,4 @@ void diff_presence(const NodeMatch& match, std::vector<Change>& changes) {
   report_silent_arrivals(match, changes);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

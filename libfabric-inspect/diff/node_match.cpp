@@ -8,7 +8,7 @@
 #include "jobs/host_list.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 /// An old node's identity is its index, or that of the first old node that is one with it.
@@ -121,7 +121,7 @@ class NodeMatcher {
     for (const auto& [now, count] : votes) {
       const auto old_host = before_.nodes[old].host();
       const auto new_host = after_.nodes[now].host();
-      if (2 * count > voters && (!old_host || !new_host || same_host(*old_host, *new_host))) return now;
+      if (2 * count > voters && (!old_host || !new_host || jobs::same_host(*old_host, *new_host))) return now;
     }
     return std::nullopt;
   }
@@ -158,4 +158,4 @@ std::optional<PortRef> MatchedSide::locate(PortRef port) const {
 
 NodeMatch match_nodes(const Fabric& before, const Fabric& after) { return NodeMatcher(before, after).match(); }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

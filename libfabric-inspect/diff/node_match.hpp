@@ -7,7 +7,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 /// One of two fabrics that are compared. Nodes that are the same, or of which one replaced the other, have the same
 /// identity. Several nodes of a port list, which has one for each port of an adapter, can share one.
@@ -32,4 +32,4 @@ struct NodeMatch {
 /// By GUID, then by port GUID. Of the nodes left, one replaces another that had its name, or most of its cables.
 NodeMatch match_nodes(const Fabric& before, const Fabric& after);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <map>
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
-Cable held_at(Cable cable, PortRef end) { return cable.lower == end ? cable : Cable{cable.upper, cable.lower}; }
+topology::Cable held_at(topology::Cable cable, PortRef end) {
+  return cable.lower == end ? cable : topology::Cable{cable.upper, cable.lower};
+}
 
 /// The cables of one side that are not yet explained.
 class LooseCables {
  public:
-  explicit LooseCables(const std::vector<Cable>& cables) : cables_(cables), taken_(cables.size()) {
+  explicit LooseCables(const std::vector<topology::Cable>& cables) : cables_(cables), taken_(cables.size()) {
     for (std::size_t i = 0; i < cables.size(); ++i) {
       for (const PortRef end : {cables[i].lower, cables[i].upper}) {
         if (end.node >= by_port_.size()) by_port_.resize(end.node + 1);
@@ -29,7 +31,7 @@ class LooseCables {
   }
 
   PortRef far_end(std::size_t cable, PortRef near) const { return held_at(cables_[cable], near).upper; }
-  const Cable& operator[](std::size_t cable) const { return cables_[cable]; }
+  const topology::Cable& operator[](std::size_t cable) const { return cables_[cable]; }
   bool is_loose(std::size_t cable) const { return !taken_[cable]; }
   void take(std::size_t cable) { taken_[cable] = true; }
 
@@ -42,14 +44,15 @@ class LooseCables {
   }
 
  private:
-  const std::vector<Cable>& cables_;
+  const std::vector<topology::Cable>& cables_;
   std::vector<bool> taken_;
   std::vector<std::vector<std::pair<PortNumber, std::size_t>>> by_port_;
 };
 
 class RecablingFinder {
  public:
-  RecablingFinder(const std::vector<Cable>& before, const std::vector<Cable>& after) : before_(before), after_(after) {}
+  RecablingFinder(const std::vector<topology::Cable>& before, const std::vector<topology::Cable>& after)
+      : before_(before), after_(after) {}
 
   Recabling find(const std::function<bool(NodeIndex)>& is_on_both_sides) {
     for (const std::size_t from : before_.rest()) find_kept(from);
@@ -100,7 +103,7 @@ class RecablingFinder {
   }
 
   void find_moves_at_both_ends() {
-    const auto nodes_of = [](Cable cable) -> std::pair<NodeIndex, NodeIndex> {
+    const auto nodes_of = [](topology::Cable cable) -> std::pair<NodeIndex, NodeIndex> {
       return std::minmax(cable.lower.node, cable.upper.node);
     };
     std::multimap<std::pair<NodeIndex, NodeIndex>, std::size_t> added;
@@ -108,7 +111,7 @@ class RecablingFinder {
     for (const std::size_t from : before_.rest()) {
       const auto found = added.lower_bound(nodes_of(before_[from]));
       if (found == added.end() || found->first != nodes_of(before_[from])) continue;
-      const Cable now = after_[found->second];
+      const topology::Cable now = after_[found->second];
       CableFate fate = pair_up(from, found->second, before_[from].lower);
       fate.after = held_at(now, now.lower.node == fate.before.lower.node ? now.lower : now.upper);
       result_.moved.push_back(fate);
@@ -123,9 +126,9 @@ class RecablingFinder {
 
 }  // namespace
 
-Recabling explain_recabling(const std::vector<Cable>& before, const std::vector<Cable>& after,
+Recabling explain_recabling(const std::vector<topology::Cable>& before, const std::vector<topology::Cable>& after,
                             const std::function<bool(NodeIndex)>& is_on_both_sides) {
   return RecablingFinder(before, after).find(is_on_both_sides);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

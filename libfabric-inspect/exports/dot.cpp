@@ -7,7 +7,7 @@
 #include "topology/cables.hpp"
 #include "topology/slow_cables.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::exports {
 namespace {
 
 /// Graphviz expands both backslash codes and HTML entities in a plain label.
@@ -24,14 +24,14 @@ std::string dot_label(const Node& node) {
   return has_own_name(node) || !node.name() ? node.label() : node.label() + "\n" + to_string(node.id);
 }
 
-void write_dot_tiers(std::ostream& out, const Fabric& fabric, const Tiers& tiers) {
+void write_dot_tiers(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers) {
   std::vector<std::vector<NodeIndex>> rows(tiers.height + 1);
-  for (const NodeIndex node : display_order(fabric, tiers)) {
+  for (const NodeIndex node : topology::display_order(fabric, tiers)) {
     if (fabric.nodes[node].kind != NodeKind::aggregation) rows[tiers.of[node]].push_back(node);
   }
   for (unsigned tier = tiers.height + 1; tier-- > 0;) {
     out << fmt::format("  subgraph {} {{\n    rank=same;\n    node [fillcolor=\"{}\"];\n",
-                       dot_string(tier == 0 ? "adapters" : tier_name(tier)), tier == 0 ? "white" : "#dbe7f5");
+                       dot_string(tier == 0 ? "adapters" : topology::tier_name(tier)), tier == 0 ? "white" : "#dbe7f5");
     for (const NodeIndex index : rows[tier]) {
       const Node& node = fabric.nodes[index];
       out << fmt::format("    \"{}\" [label={}];\n", to_string(node.id), dot_string(dot_label(node)));
@@ -40,12 +40,12 @@ void write_dot_tiers(std::ostream& out, const Fabric& fabric, const Tiers& tiers
   }
 }
 
-void write_dot_cables(std::ostream& out, const Fabric& fabric, const Tiers& tiers) {
-  const std::vector<Cable> cables = cables_in_display_order(fabric, tiers);
-  const std::vector<std::optional<LinkRate>> expected = find_slow_cables(fabric, tiers, cables);
+void write_dot_cables(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers) {
+  const std::vector<topology::Cable> cables = topology::cables_in_display_order(fabric, tiers);
+  const std::vector<std::optional<LinkRate>> expected = topology::find_slow_cables(fabric, tiers, cables);
   for (std::size_t i = 0; i < cables.size(); ++i) {
     const auto [lower, upper] = cables[i];
-    const std::string rate = to_string(rate_of(fabric, cables[i]));
+    const std::string rate = to_string(topology::rate_of(fabric, cables[i]));
     out << fmt::format("  \"{}\" -- \"{}\" [tooltip=\"port {} to port {}, {}\"", to_string(fabric.node(upper).id),
                        to_string(fabric.node(lower).id), upper.port, lower.port, rate);
     if (expected[i]) out << fmt::format(R"(, color=red, fontcolor=red, penwidth=3, xlabel="slow: {}")", rate);
@@ -65,7 +65,7 @@ void write_dot_gaps(std::ostream& out, const Fabric& fabric) {
 
 }  // namespace
 
-void write_dot(std::ostream& out, const Fabric& fabric, const Tiers& tiers) {
+void write_dot(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers) {
   for (const std::string& note : export_notes(fabric)) out << "// " << note << '\n';
   out << "graph fabric {\n"
          "  // Without the two limits, dot takes many minutes over a few hundred hosts.\n"
@@ -79,4 +79,4 @@ void write_dot(std::ostream& out, const Fabric& fabric, const Tiers& tiers) {
   out << "}\n";
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::exports

@@ -8,25 +8,25 @@
 #include "model/fabric.hpp"
 #include "topology/tiers.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::exports {
 
 // `tiers` is a parameter because those of a narrowed fabric are best inferred from the whole.
 
 /// A row for each cable, which reads back as a cabling plan.
-void write_cable_list(std::ostream& out, const Fabric& fabric, const Tiers& tiers);
+void write_cable_list(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers);
 
 /// For Graphviz.
-void write_dot(std::ostream& out, const Fabric& fabric, const Tiers& tiers);
+void write_dot(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers);
 
 /// Slurm's topology.conf for topology/tree. Returns the adapters that it left out for the names of their hosts, which
 /// Slurm could misread. Throws InputError where there is no host to write.
-std::vector<NodeIndex> write_slurm_topology(std::ostream& out, const Fabric& fabric, const Tiers& tiers);
+std::vector<NodeIndex> write_slurm_topology(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers);
 
 /// One page that needs no other file and no network.
-void write_html(std::ostream& out, const Fabric& fabric, const Tiers& tiers);
+void write_html(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers);
 
 /// What the reader of an export must know, a sentence each: that it is simulated, what was not seen, which adapters
 /// name no host.
 std::vector<std::string> export_notes(const Fabric& fabric);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::exports

@@ -9,7 +9,7 @@
 #include "topology/cables.hpp"
 #include "topology/slow_cables.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::exports {
 namespace {
 
 constexpr std::string_view kHtmlPage =
@@ -21,12 +21,12 @@ std::string hosts_on(const Fabric& fabric, const Node& node) {
   std::vector<std::string> hosts;
   for (const Port& port : node.ports) {
     const auto host = port.peer ? fabric.node(*port.peer).host() : std::nullopt;
-    if (host) hosts.emplace_back(short_host_name(*host));
+    if (host) hosts.emplace_back(jobs::short_host_name(*host));
   }
-  return compress_host_list(std::move(hosts));
+  return jobs::compress_host_list(std::move(hosts));
 }
 
-void write_page_node(JsonWriter& json, const Fabric& fabric, const Node& node, unsigned tier) {
+void write_page_node(json::Writer& json, const Fabric& fabric, const Node& node, unsigned tier) {
   json.member("name", node.label());
   if (const std::string brief = short_label(node); brief != node.label()) json.member("short", brief);
   if (node.is_switch()) json.member("hosts", hosts_on(fabric, node));
@@ -44,24 +44,24 @@ void write_page_node(JsonWriter& json, const Fabric& fabric, const Node& node, u
   });
 }
 
-std::string page_data(const Fabric& fabric, const Tiers& tiers) {
-  const std::vector<Cable> cables = cables_of(fabric, tiers);
-  const std::vector<std::optional<LinkRate>> expected = find_slow_cables(fabric, tiers, cables);
+std::string page_data(const Fabric& fabric, const topology::Tiers& tiers) {
+  const std::vector<topology::Cable> cables = topology::cables_of(fabric, tiers);
+  const std::vector<std::optional<LinkRate>> expected = topology::find_slow_cables(fabric, tiers, cables);
   std::ostringstream text;
-  JsonWriter json(text);
+  json::Writer json(text);
   json.object([&] {
     json.member("source", fabric.source);
     json.member("taken_at", fabric.taken_at);
     json.array("tiers", [&] {
-      for (unsigned tier = 1; tier <= tiers.height; ++tier) json.value(tier_name(tier));
+      for (unsigned tier = 1; tier <= tiers.height; ++tier) json.value(topology::tier_name(tier));
     });
     json.objects("nodes", fabric.nodes,
                  [&](const Node& node) { write_page_node(json, fabric, node, tiers.of[&node - fabric.nodes.data()]); });
-    json.values("order", display_order(fabric, tiers));
-    json.objects("cables", cables, [&](const Cable& cable) {
+    json.values("order", topology::display_order(fabric, tiers));
+    json.objects("cables", cables, [&](const topology::Cable& cable) {
       json.values("ends",
                   std::array<unsigned, 4>{cable.lower.node, cable.lower.port, cable.upper.node, cable.upper.port});
-      json.member("rate", to_string(rate_of(fabric, cable)));
+      json.member("rate", to_string(topology::rate_of(fabric, cable)));
       if (const auto& rate = expected[&cable - cables.data()]) json.member("expected", to_string(*rate));
     });
     json.objects("gaps", fabric.gaps, [&](const Gap& gap) {
@@ -74,7 +74,7 @@ std::string page_data(const Fabric& fabric, const Tiers& tiers) {
 
 }  // namespace
 
-void write_html(std::ostream& out, const Fabric& fabric, const Tiers& tiers) {
+void write_html(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers) {
   const std::size_t mark = kHtmlPage.find(kHtmlDataMark);
   out << kHtmlPage.substr(0, mark);
   const std::string data = page_data(fabric, tiers);
@@ -87,4 +87,4 @@ void write_html(std::ostream& out, const Fabric& fabric, const Tiers& tiers) {
   out << rest << kHtmlPage.substr(mark + kHtmlDataMark.size());
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::exports

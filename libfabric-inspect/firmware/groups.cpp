@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes) {
   std::vector<NodeIndex> all(nodes.size());
@@ -36,4 +36,4 @@ Unknown why_no_firmware(const Node& node) {
       Unknown{Cause::not_in_file, "the file holds no firmware: save the fabric with 'ibwalk --firmware --json'"});
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

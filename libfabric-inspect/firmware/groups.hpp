@@ -7,7 +7,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 struct VersionShare {
   FirmwareVersion version;
@@ -32,4 +32,4 @@ std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes, std::s
 /// Why a node's firmware is unknown, also where the source never asked for it.
 Unknown why_no_firmware(const Node& node);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 namespace {
 
 /// The number in "0x1a" or in "4: ACTIVE".
@@ -117,4 +117,4 @@ std::vector<std::uint16_t> read_pkeys(const LocalPort& port) {
   return pkeys;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -9,7 +9,7 @@
 #include "host/sysfs.hpp"
 #include "model/port.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 enum class LinkLayer : std::uint8_t { infiniband, ethernet, unknown };
 constexpr auto words_of(LinkLayer) { return words("InfiniBand", "Ethernet", "Unknown"); }
@@ -44,4 +44,4 @@ bool has_mad_interface(const std::string& sysfs = kSysfsRoot);
 /// The port's P_Key table, by index.
 std::vector<std::uint16_t> read_pkeys(const LocalPort& port);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 namespace {
 
 /// Room for 8,192 CPUs, the most that a kernel can be built for. One cpu_set_t holds 1,024.
@@ -39,4 +39,4 @@ std::string describe_cpus(const CpuList& cpus) {
   return text;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

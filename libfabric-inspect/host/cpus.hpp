@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 /// The kernel's CPU numbers.
 using CpuList = std::vector<unsigned>;
@@ -17,4 +17,4 @@ bool run_on_cpus(const CpuList& cpus);
 /// "0-15,128-143", of ascending numbers.
 std::string describe_cpus(const CpuList& cpus);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -13,7 +13,7 @@
 #include "host/machine.hpp"
 #include "host/name.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 namespace {
 
 /// From "16.0 GT/s PCIe" and "16". `which` is "current" or "max".
@@ -119,4 +119,4 @@ HostFacts read_host_facts(const std::string& sysfs) {
   return facts;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

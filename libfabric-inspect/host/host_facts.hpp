@@ -11,7 +11,7 @@
 #include "host/cpus.hpp"
 #include "host/locked_memory.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 struct PcieLink {
   double gigatransfers = 0;  // a second, on each lane
@@ -59,4 +59,4 @@ struct HostFacts {
 
 HostFacts read_host_facts(const std::string& sysfs = kSysfsRoot);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -3,7 +3,7 @@
 #include "host/local_nodes.hpp"
 #include "model/devices.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 namespace {
 
 void add_firmware(Node& node, const LocalAdapter& adapter) {
@@ -25,4 +25,4 @@ Fabric local_firmware(std::vector<LocalAdapter> adapters) {
   return fabric;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

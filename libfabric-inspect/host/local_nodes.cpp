@@ -4,7 +4,7 @@
 
 #include "model/devices.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 Fabric fabric_of(std::vector<LocalAdapter>& adapters) {
   std::ranges::stable_sort(adapters, {}, [](const LocalAdapter& adapter) { return adapter.guid.value_or(Guid{0}); });
@@ -25,4 +25,4 @@ Fabric fabric_of(std::vector<LocalAdapter>& adapters) {
   return {.source = Provenance::sysfs, .nodes = std::move(nodes)};
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

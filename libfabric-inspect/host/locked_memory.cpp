@@ -11,7 +11,7 @@
 
 #include "base/file.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 LockedMemoryLimit read_locked_memory_limit() {
   static_assert(RLIM64_INFINITY == LockedMemoryLimit::kUnlimited);
@@ -45,4 +45,4 @@ std::string how_to_raise(const LockedMemoryLimit& limit) {
           : "add '* - memlock unlimited' to /etc/security/limits.conf and log in again");
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -5,7 +5,7 @@
 #include <limits>
 #include <string>
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 /// In bytes.
 struct LockedMemoryLimit {
@@ -25,4 +25,4 @@ std::string describe_locked_memory(std::uint64_t bytes);
 /// What to change, in a shell, in the system's settings and under Slurm.
 std::string how_to_raise(const LockedMemoryLimit& limit);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

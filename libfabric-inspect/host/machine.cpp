@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 const AdapterPlace* Machine::find_adapter(std::string_view name) const {
   const auto found = std::ranges::find(adapters, name, &AdapterPlace::name);
@@ -35,4 +35,4 @@ CpuList choose_polling_cpus(const Machine& machine, std::string_view adapter, co
   return chosen;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -10,7 +10,7 @@
 #include "base/words.hpp"
 #include "host/cpus.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 /// The smallest part of the machine that holds two devices. Nearest first.
 enum class Nearness : std::uint8_t { pcie_switch, host_bridge, numa_node, package, machine };
@@ -52,4 +52,4 @@ Machine read_machine_xml(const std::string& path);
 CpuList choose_polling_cpus(const Machine& machine, std::string_view adapter, const CpuList& given, std::size_t count,
                             const CpuList& taken = {});
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -15,7 +15,7 @@
 #include "host/machine.hpp"
 #include "host/sysfs.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 namespace {
 
 constexpr std::size_t kLargestMachineXml = 32 * kMebibyte;
@@ -192,4 +192,4 @@ Machine read_machine_xml(const std::string& path) {
   return machine_of(topology.get());
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

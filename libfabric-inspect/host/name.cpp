@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 std::string this_host_name() {
   utsname system{};
@@ -12,4 +12,4 @@ std::string this_host_name() {
   return printable(system.nodename);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 /// Printable.
 std::string this_host_name();
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "host/sysfs.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 namespace {
 
 /// A program that tells a version, and the words that stand before the version in its answer.
@@ -110,4 +110,4 @@ Software read_software(const std::string& sysfs) {
   return software;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 /// Each is empty where it was not found.
 struct Software {
@@ -34,4 +34,4 @@ inline constexpr std::array<SoftwarePart, 6> kSoftwareParts{{{"kernel", "kernel"
 /// UCX, MPI and the scheduler are those on the PATH, as in a job: their programs are asked, side by side.
 Software read_software(const std::string& sysfs);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -11,7 +11,7 @@
 #include "base/descriptor.hpp"
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 namespace {
 
 struct CloseFolder {
@@ -41,4 +41,4 @@ std::vector<std::string> list_folder(const std::string& path) {
 
 bool folder_exists(const std::string& path) { return Folder(::opendir(path.c_str())) != nullptr; }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

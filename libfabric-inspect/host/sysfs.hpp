@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 
 inline constexpr const char* kSysfsRoot = "/sys";
 
@@ -17,4 +17,4 @@ std::vector<std::string> list_folder(const std::string& path);
 
 bool folder_exists(const std::string& path);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 namespace {
 
 constexpr std::size_t kLargestHostFile = 256 * kMebibyte;  // a node file has a line for every core
@@ -131,4 +131,4 @@ std::vector<std::string> read_host_list(const std::string& argument) {
   return hosts;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 namespace {
 
 constexpr std::size_t kMostRangeDigits = 18;
@@ -170,4 +170,4 @@ std::string compress_host_list(std::vector<std::string> hosts) {
   return join(patterns, ",");
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 
 inline constexpr std::size_t kMostHosts = 250'000;
 inline constexpr std::size_t kLongestHostName = 255;
@@ -53,4 +53,4 @@ class HostIndex {
   std::unordered_map<std::string, std::vector<std::size_t>> by_shorter_name_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

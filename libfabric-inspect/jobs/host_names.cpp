@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 namespace {
 
 bool is_numeric_address(std::string_view name) {
@@ -72,4 +72,4 @@ bool HostIndex::contains(std::string_view name) const {
   return is_listed(key) || by_shorter_name_.contains(key) || std::ranges::any_of(shorter_host_names(key), is_listed);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 
 /// A running job of the batch scheduler.
 struct Job {
@@ -14,4 +14,4 @@ struct Job {
   friend bool operator==(const Job&, const Job&) = default;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 namespace {
 
 struct LauncherVariables {
@@ -52,4 +52,4 @@ std::optional<Launch> read_launch(const std::function<const char*(const char*)>&
   return std::nullopt;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

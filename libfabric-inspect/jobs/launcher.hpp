@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 
 inline constexpr unsigned kMostRanks = 65'536;
 
@@ -21,4 +21,4 @@ struct Launch {
 /// `variable` is std::getenv, or a test's. Nothing where no launcher started the process. Throws InputError.
 std::optional<Launch> read_launch(const std::function<const char*(const char*)>& variable);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

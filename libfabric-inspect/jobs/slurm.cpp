@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 namespace {
 
 constexpr std::chrono::seconds kSqueuePatience{10};
@@ -84,4 +84,4 @@ Job running_job(const std::string& id) {
   return job;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

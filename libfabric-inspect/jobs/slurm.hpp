@@ -7,7 +7,7 @@
 
 #include "jobs/job.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 
 /// Slurm's running jobs. Both throw InputError where squeue is absent, fails or hangs.
 std::vector<Job> running_jobs(const std::stop_token& stop = {});
@@ -18,4 +18,4 @@ Job running_job(const std::string& id);
 /// InputError past a limit.
 std::vector<Job> parse_squeue(std::string_view output);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "jobs/host_list.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 namespace {
 
 struct HostVariable {
@@ -53,4 +53,4 @@ std::vector<std::string> hosts_of_this_job() {
       "name the hosts with --hosts");
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::json {
 namespace {
 
 const rapidjson::Value& json_at(const void* value) { return *static_cast<const rapidjson::Value*>(value); }
@@ -38,8 +38,8 @@ struct DepthGuard {
   }
   bool String(const char* text, unsigned size, bool copy) { return tree.String(text, size, copy); }
   bool Key(const char* text, unsigned size, bool copy) { return tree.Key(text, size, copy); }
-  bool StartObject() { return ++depth <= JsonDocument::kMostNesting && tree.StartObject(); }
-  bool StartArray() { return ++depth <= JsonDocument::kMostNesting && tree.StartArray(); }
+  bool StartObject() { return ++depth <= Document::kMostNesting && tree.StartObject(); }
+  bool StartArray() { return ++depth <= Document::kMostNesting && tree.StartArray(); }
   bool EndObject(unsigned count) { return --depth, tree.EndObject(count); }
   bool EndArray(unsigned count) { return --depth, tree.EndArray(count); }
 };
@@ -63,13 +63,12 @@ std::optional<std::string> path_to(const rapidjson::Value& from, const rapidjson
 
 }  // namespace
 
-struct JsonDocument::Tree {
+struct Document::Tree {
   std::string text;  // the strings of `root` point into it
   rapidjson::Document root;
 };
 
-JsonDocument::JsonDocument(std::string text, std::string name)
-    : name_(std::move(name)), tree_(std::make_unique<Tree>()) {
+Document::Document(std::string text, std::string name) : name_(std::move(name)), tree_(std::make_unique<Tree>()) {
   tree_->text = std::move(text);
   // Parsing in place turns escapes into newlines, so the lines are counted first.
   std::vector<bool> is_newline(tree_->text.size());
@@ -99,11 +98,11 @@ JsonDocument::JsonDocument(std::string text, std::string name)
   throw InputError(fmt::format("{}, line {}: not valid JSON: {}", name_, line, GetParseError_En(result.Code())));
 }
 
-JsonDocument::~JsonDocument() = default;
+Document::~Document() = default;
 
-JsonValue JsonDocument::root() const { return {*this, static_cast<const rapidjson::Value*>(&tree_->root)}; }
+Value Document::root() const { return {*this, static_cast<const rapidjson::Value*>(&tree_->root)}; }
 
-JsonValue JsonDocument::root_of(std::string_view kind, unsigned newest_version) const {
+Value Document::root_of(std::string_view kind, unsigned newest_version) const {
   const std::string prefix = fmt::format("fabric-inspect/{}/", kind);
   const std::string schema = tree_->root.IsObject() ? root().maybe<std::string>("schema").value_or("") : "";
   const auto version = schema.starts_with(prefix) ? parse_number<unsigned>(schema.substr(prefix.size())) : std::nullopt;
@@ -119,87 +118,85 @@ JsonValue JsonDocument::root_of(std::string_view kind, unsigned newest_version) 
   return root();
 }
 
-JsonValue JsonValue::operator[](std::string_view name) const {
+Value Value::operator[](std::string_view name) const {
   const auto member = find(name);
   if (!member) reject(fmt::format("lacks \"{}\"", name));
   return *member;
 }
 
-std::optional<JsonValue> JsonValue::find(std::string_view name) const {
+std::optional<Value> Value::find(std::string_view name) const {
   if (!json_at(value_).IsObject()) reject("must be an object");
   for (const auto& member : json_at(value_).GetObject()) {
     if (string_at(member.name) != name) continue;
-    return member.value.IsNull() ? std::nullopt : std::optional(JsonValue(*document_, &member.value));
+    return member.value.IsNull() ? std::nullopt : std::optional(Value(*document_, &member.value));
   }
   return std::nullopt;
 }
 
-std::vector<JsonValue> JsonValue::items() const {
+std::vector<Value> Value::items() const {
   if (!json_at(value_).IsArray()) reject("must be an array");
-  std::vector<JsonValue> items;
+  std::vector<Value> items;
   items.reserve(json_at(value_).Size());
   for (const auto& item : json_at(value_).GetArray()) items.push_back({*document_, &item});
   return items;
 }
 
-std::vector<std::pair<std::string_view, JsonValue>> JsonValue::members() const {
+std::vector<std::pair<std::string_view, Value>> Value::members() const {
   if (!json_at(value_).IsObject()) reject("must be an object");
-  std::vector<std::pair<std::string_view, JsonValue>> members;
+  std::vector<std::pair<std::string_view, Value>> members;
   for (const auto& member : json_at(value_).GetObject()) {
-    if (!member.value.IsNull()) members.emplace_back(string_at(member.name), JsonValue(*document_, &member.value));
+    if (!member.value.IsNull()) members.emplace_back(string_at(member.name), Value(*document_, &member.value));
   }
   return members;
 }
 
-std::vector<JsonValue> JsonValue::items_of(std::string_view name) const {
+std::vector<Value> Value::items_of(std::string_view name) const {
   const auto member = find(name);
-  return member ? member->items() : std::vector<JsonValue>{};
+  return member ? member->items() : std::vector<Value>{};
 }
 
-NodeId JsonValue::identity() const {
-  return {(*this)["guid"].as<Guid>(), maybe<std::uint32_t>("instance").value_or(0)};
-}
+NodeId Value::identity() const { return {(*this)["guid"].as<Guid>(), maybe<std::uint32_t>("instance").value_or(0)}; }
 
-void JsonValue::reject(std::string_view problem) const {
+void Value::reject(std::string_view problem) const {
   std::string path = path_to(document_->tree_->root, json_at(value_)).value_or("");
   if (path.starts_with('.')) path.erase(0, 1);
   throw InputError(fmt::format("{}: {} {}", document_->name_, path.empty() ? "the document" : path, problem));
 }
 
-bool JsonValue::flag() const {
+bool Value::flag() const {
   if (!json_at(value_).IsBool()) reject("must be true or false");
   return json_at(value_).GetBool();
 }
 
-std::uint64_t JsonValue::whole_number(std::uint64_t most) const {
+std::uint64_t Value::whole_number(std::uint64_t most) const {
   if (!json_at(value_).IsUint64() || json_at(value_).GetUint64() > most) {
     reject(fmt::format("must be a whole number from 0 to {}", most));
   }
   return json_at(value_).GetUint64();
 }
 
-std::string_view JsonValue::bytes() const {
+std::string_view Value::bytes() const {
   if (!json_at(value_).IsString()) reject("must be a string");
   return string_at(json_at(value_));
 }
 
-void JsonValue::read(double& number) const {
+void Value::read(double& number) const {
   if (!json_at(value_).IsNumber()) reject("must be a number");
   number = json_at(value_).GetDouble();
 }
 
-void JsonValue::read(std::string& text) const { text = printable(bytes()); }
+void Value::read(std::string& text) const { text = printable(bytes()); }
 
-void JsonValue::read(Guid& guid) const {
+void Value::read(Guid& guid) const {
   const auto parsed = parse_guid(bytes());
   if (!parsed) reject("must be a GUID, such as 0x0002c90300001000");
   guid = *parsed;
 }
 
-void JsonValue::read(WallTime& time) const {
+void Value::read(WallTime& time) const {
   const auto parsed = parse_rfc3339(bytes());
   if (!parsed) reject("must be a time, such as 2026-03-01T03:10:00Z");
   time = *parsed;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::json

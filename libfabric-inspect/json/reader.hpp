@@ -14,22 +14,22 @@
 #include "base/words.hpp"
 #include "model/ids.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::json {
 
-class JsonDocument;
+class Document;
 
-/// A place in a JsonDocument. Whatever is not as asked throws an InputError that names the place.
-class JsonValue {
+/// A place in a Document. Whatever is not as asked throws an InputError that names the place.
+class Value {
  public:
   /// A member that must be there and not null.
-  JsonValue operator[](std::string_view name) const;
+  Value operator[](std::string_view name) const;
   /// A member; nothing where it is absent or null.
-  std::optional<JsonValue> find(std::string_view name) const;
+  std::optional<Value> find(std::string_view name) const;
 
-  std::vector<JsonValue> items() const;
-  std::vector<std::pair<std::string_view, JsonValue>> members() const;
+  std::vector<Value> items() const;
+  std::vector<std::pair<std::string_view, Value>> members() const;
   /// The items of a member; none where it is absent or null.
-  std::vector<JsonValue> items_of(std::string_view name) const;
+  std::vector<Value> items_of(std::string_view name) const;
 
   /// As a bool, an unsigned number, a double, a std::string (made printable), a Guid, a time or a word.
   template <class T>
@@ -62,8 +62,8 @@ class JsonValue {
   [[noreturn]] void reject(std::string_view problem) const;
 
  private:
-  friend class JsonDocument;
-  JsonValue(const JsonDocument& document, const void* value) : document_(&document), value_(value) {}
+  friend class Document;
+  Value(const Document& document, const void* value) : document_(&document), value_(value) {}
 
   bool flag() const;
   std::uint64_t whole_number(std::uint64_t most) const;
@@ -73,28 +73,28 @@ class JsonValue {
   void read(Guid& guid) const;
   void read(WallTime& time) const;
 
-  const JsonDocument* document_;
+  const Document* document_;
   const void* value_;  // the JSON library's, whose headers are heavy
 };
 
-class JsonDocument {
+class Document {
  public:
   static constexpr unsigned kMostNesting = 32;
 
   /// `name` is what messages call the text. Throws InputError with the line of a syntax error.
-  JsonDocument(std::string text, std::string name);
-  ~JsonDocument();
+  Document(std::string text, std::string name);
+  ~Document();
 
-  JsonValue root() const;
+  Value root() const;
 
   /// The root, once its "schema" has proved to be "fabric-inspect/KIND/N" with N no later than `newest_version`.
-  JsonValue root_of(std::string_view kind, unsigned newest_version) const;
+  Value root_of(std::string_view kind, unsigned newest_version) const;
 
  private:
-  friend class JsonValue;
+  friend class Value;
   struct Tree;
   std::string name_;
   std::unique_ptr<Tree> tree_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::json

@@ -8,9 +8,9 @@
 #include <cstring>
 #include <ostream>
 
-namespace fabric_inspect {
+namespace fabric_inspect::json {
 
-class JsonWriter::Stream : public rapidjson::Writer<rapidjson::StringBuffer> {
+class Writer::Stream : public rapidjson::Writer<rapidjson::StringBuffer> {
  public:
   Stream(std::ostream& out, Layout layout) : out_(out), layout_(layout) { Reset(buffer_); }
 
@@ -54,37 +54,37 @@ class JsonWriter::Stream : public rapidjson::Writer<rapidjson::StringBuffer> {
   Layout layout_;
 };
 
-JsonWriter::JsonWriter(std::ostream& out, Layout layout) : stream_(std::make_unique<Stream>(out, layout)) {}
-JsonWriter::~JsonWriter() = default;
+Writer::Writer(std::ostream& out, Layout layout) : stream_(std::make_unique<Stream>(out, layout)) {}
+Writer::~Writer() = default;
 
-void JsonWriter::key(std::string_view name) { stream_->plain_string(name); }
+void Writer::key(std::string_view name) { stream_->plain_string(name); }
 
-void JsonWriter::value(std::nullopt_t) { stream_->Null(); }
+void Writer::value(std::nullopt_t) { stream_->Null(); }
 
-void JsonWriter::value(std::string_view text) {
+void Writer::value(std::string_view text) {
   stream_->String(text.empty() ? "" : text.data(), static_cast<rapidjson::SizeType>(text.size()));
 }
 
-void JsonWriter::value(bool flag) { stream_->Bool(flag); }
+void Writer::value(bool flag) { stream_->Bool(flag); }
 
-void JsonWriter::value(double number) { std::isfinite(number) ? stream_->Double(number) : stream_->Null(); }
+void Writer::value(double number) { std::isfinite(number) ? stream_->Double(number) : stream_->Null(); }
 
-void JsonWriter::value(Guid guid) {
+void Writer::value(Guid guid) {
   std::array<char, 18> text{'0', 'x'};
   for (std::size_t i = 0; i < 16; ++i) text[17 - i] = "0123456789abcdef"[raw(guid) >> (4 * i) & 0xF];
   stream_->plain_string({text.data(), text.size()});
 }
 
-void JsonWriter::identity(NodeId id) {
+void Writer::identity(NodeId id) {
   member("guid", id.guid);
   if (id.instance != 0) member("instance", id.instance);
 }
 
-void JsonWriter::write_signed(std::int64_t number) { stream_->Int64(number); }
-void JsonWriter::write_unsigned(std::uint64_t number) { stream_->Uint64(number); }
-void JsonWriter::begin_object() { stream_->begin_object(); }
-void JsonWriter::end_object() { stream_->end_object(); }
-void JsonWriter::begin_array() { stream_->StartArray(); }
-void JsonWriter::end_array() { stream_->EndArray(); }
+void Writer::write_signed(std::int64_t number) { stream_->Int64(number); }
+void Writer::write_unsigned(std::uint64_t number) { stream_->Uint64(number); }
+void Writer::begin_object() { stream_->begin_object(); }
+void Writer::end_object() { stream_->end_object(); }
+void Writer::begin_array() { stream_->StartArray(); }
+void Writer::end_array() { stream_->EndArray(); }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::json

@@ -12,7 +12,7 @@
 #include "base/words.hpp"
 #include "model/ids.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::json {
 
 /// Streams JSON documents, each ended by a newline. Text must be valid UTF-8, which printable() ensures.
 ///
@@ -20,15 +20,15 @@ namespace fabric_inspect {
 ///       json.member("schema", "fabric-inspect/example/1");
 ///       json.objects("nodes", fabric.nodes, [&](const Node& node) { json.member("guid", node.id.guid); });
 ///     });
-class JsonWriter {
+class Writer {
  public:
   enum class Layout : std::uint8_t {
     lines,     // each object in an array starts a line, so that grep and diff work
     one_line,  // for streams of documents
   };
 
-  explicit JsonWriter(std::ostream& out, Layout layout = Layout::lines);
-  ~JsonWriter();
+  explicit Writer(std::ostream& out, Layout layout = Layout::lines);
+  ~Writer();
 
   /// Written as it is, so never text from outside the program.
   void key(std::string_view name);
@@ -101,4 +101,4 @@ class JsonWriter {
   std::unique_ptr<Stream> stream_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::json

@@ -11,18 +11,17 @@
 #include "base/text.hpp"
 #include "mad/keys.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::mad {
 namespace {
 
 constexpr std::size_t kLargestKeyFile = 64 * kMebibyte;
 
 struct KeyTableFile {
   const char* name;
-  mad::KeyTable mad::Keys::*table;
+  KeyTable Keys::*table;
 };
-constexpr std::array<KeyTableFile, 3> kKeyTableFiles{{{"guid2mkey", &mad::Keys::management},
-                                                      {"guid2pmkey", &mad::Keys::performance},
-                                                      {"guid2vskey", &mad::Keys::vendor}}};
+constexpr std::array<KeyTableFile, 3> kKeyTableFiles{
+    {{"guid2mkey", &Keys::management}, {"guid2pmkey", &Keys::performance}, {"guid2vskey", &Keys::vendor}}};
 constexpr const char* kNeighboursFile = "neighbors";
 
 using KeyWords = std::vector<std::string_view>;
@@ -33,18 +32,18 @@ bool is_absent(const std::filesystem::path& path) {
 }
 
 /// OpenSM reads a leading zero as octal, and people mean hexadecimal by it. A guess could raise traps.
-std::optional<mad::Key> parse_key(std::string_view text) {
+std::optional<Key> parse_key(std::string_view text) {
   if (text.size() > 1 && text[0] == '0' && text[1] != 'x' && text[1] != 'X') return std::nullopt;
   const auto number = parse_decimal_or_hex<std::uint64_t>(text);
-  return number ? std::optional(mad::Key{*number}) : std::nullopt;
+  return number ? std::optional(Key{*number}) : std::nullopt;
 }
 
-std::optional<mad::CableEnd> parse_cable_end(std::string_view text) {
+std::optional<CableEnd> parse_cable_end(std::string_view text) {
   const std::size_t colon = text.rfind(':');
   if (colon == std::string_view::npos) return std::nullopt;
   const auto guid = parse_guid(text.substr(0, colon));
   const auto port = parse_number<PortNumber>(text.substr(colon + 1));
-  return guid && port ? std::optional(mad::CableEnd{*guid, *port}) : std::nullopt;
+  return guid && port ? std::optional(CableEnd{*guid, *port}) : std::nullopt;
 }
 
 /// Calls `visit(words, line_number)` for each line that is more than a comment.
@@ -62,16 +61,16 @@ InputError bad_key_line(const std::string& path, std::size_t number, std::string
 }
 
 /// OpenSM keeps the records of departed ports, with keys that may be old: so most, not all.
-std::optional<mad::Key> key_of_most(const mad::KeyTable& table) {
-  std::unordered_map<mad::Key, std::size_t> holders;
+std::optional<Key> key_of_most(const KeyTable& table) {
+  std::unordered_map<Key, std::size_t> holders;
   for (const auto& [guid, key] : table.by_port) {
     if (2 * ++holders[key] > table.by_port.size()) return key;
   }
   return std::nullopt;
 }
 
-mad::KeyTable read_key_table(const std::string& path) {
-  mad::KeyTable table;
+KeyTable read_key_table(const std::string& path) {
+  KeyTable table;
   for_each_key_line(path, [&](const KeyWords& words, std::size_t number) {
     const auto guid = parse_guid(words.front());
     const auto key = parse_key(words.back());
@@ -82,8 +81,8 @@ mad::KeyTable read_key_table(const std::string& path) {
   return table;
 }
 
-std::map<mad::CableEnd, Guid> read_neighbours(const std::string& path) {
-  std::map<mad::CableEnd, Guid> neighbours;
+std::map<CableEnd, Guid> read_neighbours(const std::string& path) {
+  std::map<CableEnd, Guid> neighbours;
   for_each_key_line(path, [&](const KeyWords& words, std::size_t number) {
     const auto near = parse_cable_end(words.front());
     const auto far = parse_cable_end(words.back());
@@ -94,8 +93,8 @@ std::map<mad::CableEnd, Guid> read_neighbours(const std::string& path) {
   return neighbours;
 }
 
-mad::Keys read_key_folder(const std::filesystem::path& folder) {
-  mad::Keys keys;
+Keys read_key_folder(const std::filesystem::path& folder) {
+  Keys keys;
   bool has_keys = false;
   for (const auto& [name, table] : kKeyTableFiles) {
     if (is_absent(folder / name)) continue;
@@ -111,9 +110,9 @@ mad::Keys read_key_folder(const std::filesystem::path& folder) {
 }
 
 /// The key alone, or the line "m_key KEY" of opensm.conf or ibdiag.conf.
-mad::Keys read_one_key(const std::string& path) {
+Keys read_one_key(const std::string& path) {
   const std::string remedy = "write the key alone, as 0x and up to 16 hexadecimal digits, in a plain text file";
-  std::optional<mad::Key> key;
+  std::optional<Key> key;
   bool has_table = false;
   for_each_key_line(path, [&](const KeyWords& words, std::size_t number) {
     const bool is_named = lower_case(words.front()) == "m_key";
@@ -133,7 +132,7 @@ mad::Keys read_one_key(const std::string& path) {
   throw InputError(input_name(path) + " holds no M_Key", remedy);
 }
 
-mad::Keys read_keys(const std::string& path) {
+Keys read_keys(const std::string& path) {
   // A message about a missing file would repeat it.
   if (path != "-" && is_absent(path) && (parse_key(path) || parse_guid(path))) {
     throw InputError("--keys takes a path, since every user of a host can see a key on a command line",
@@ -160,9 +159,9 @@ std::vector<std::filesystem::file_time_type> key_files_written_at(const std::fil
 KeyFiles::KeyFiles(std::string path)
     : path_(std::move(path)),
       written_at_(key_files_written_at(path_)),
-      keys_(std::make_shared<mad::Keys>(read_keys(path_))) {}
+      keys_(std::make_shared<Keys>(read_keys(path_))) {}
 
-const std::shared_ptr<const mad::Keys>& KeyFiles::current() {
+const std::shared_ptr<const Keys>& KeyFiles::current() {
   auto written_at = key_files_written_at(path_);
   // Half of a key is a wrong key, so a file that may still be being copied has to wait.
   const auto is_fresh = [](auto time) {
@@ -171,7 +170,7 @@ const std::shared_ptr<const mad::Keys>& KeyFiles::current() {
   if (written_at == written_at_ || std::ranges::any_of(written_at, is_fresh)) return keys_;
   written_at_ = std::move(written_at);
   try {
-    auto keys = std::make_shared<mad::Keys>(read_keys(path_));
+    auto keys = std::make_shared<Keys>(read_keys(path_));
     if (keys->management.by_port.empty() && !keys_->management.by_port.empty()) {
       throw InputError(input_name(path_) + " has lost the keys of its guid2mkey");
     }
@@ -182,4 +181,4 @@ const std::shared_ptr<const mad::Keys>& KeyFiles::current() {
   return keys_;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::mad

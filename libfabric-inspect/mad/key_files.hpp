@@ -8,10 +8,9 @@
 #include <utility>
 #include <vector>
 
-namespace fabric_inspect {
-namespace mad {
+namespace fabric_inspect::mad {
+
 struct Keys;
-}
 
 class KeyFiles {
  public:
@@ -20,7 +19,7 @@ class KeyFiles {
 
   /// Read anew where the files have changed, as they do when hosts arrive, and have then lain still for two seconds.
   /// While they cannot be, the last keys stay.
-  const std::shared_ptr<const mad::Keys>& current();
+  const std::shared_ptr<const Keys>& current();
 
   /// Why the files' last change was not taken up. It is given once.
   std::optional<std::string> take_problem() { return std::exchange(problem_, std::nullopt); }
@@ -28,8 +27,8 @@ class KeyFiles {
  private:
   std::string path_;
   std::vector<std::filesystem::file_time_type> written_at_;
-  std::shared_ptr<const mad::Keys> keys_;
+  std::shared_ptr<const Keys> keys_;
   std::optional<std::string> problem_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::mad

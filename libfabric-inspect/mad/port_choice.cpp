@@ -19,17 +19,17 @@ struct Candidate {
   PortChoice choice;
 };
 
-bool serves_smps(const LocalPort& port) {
+bool serves_smps(const host::LocalPort& port) {
   return !port.address.capabilities || (port.address.capabilities->mask & capability::kSmDisabled) == 0;
 }
 
-bool has_link(const LocalPort& port) { return port.link.has_link(); }
+bool has_link(const host::LocalPort& port) { return port.link.has_link(); }
 
 /// The other half of a port whose SMPs and GMPs use separate devices: the two share a port GUID.
-std::optional<ChosenPort> other_half(std::span<const LocalAdapter> adapters, const LocalPort& port) {
+std::optional<ChosenPort> other_half(std::span<const host::LocalAdapter> adapters, const host::LocalPort& port) {
   std::optional<ChosenPort> found;
-  for (const LocalAdapter& adapter : adapters) {
-    for (const LocalPort& other : adapter.ports) {
+  for (const host::LocalAdapter& adapter : adapters) {
+    for (const host::LocalPort& other : adapter.ports) {
       const bool is_half = port.address.port_guid && other.address.port_guid == port.address.port_guid &&
                            serves_smps(other) != serves_smps(port);
       if (is_half && (!found || (has_link(other) && !has_link(found->port)))) found = ChosenPort{adapter.name, other};
@@ -38,14 +38,14 @@ std::optional<ChosenPort> other_half(std::span<const LocalAdapter> adapters, con
   return found;
 }
 
-Candidate judge(std::span<const LocalAdapter> adapters, const LocalAdapter& adapter, const LocalPort& port,
-                const PortWish& wish) {
+Candidate judge(std::span<const host::LocalAdapter> adapters, const host::LocalAdapter& adapter,
+                const host::LocalPort& port, const PortWish& wish) {
   const ChosenPort own{adapter.name, port};
   const ChosenPort other = other_half(adapters, port).value_or(own);
   const PortChoice choice = serves_smps(port) ? PortChoice{own, other} : PortChoice{other, own};
   const bool has_smps = serves_smps(choice.smi.port);
 
-  if (port.link_layer != LinkLayer::infiniband) return {Fitness::not_infiniband, choice};
+  if (port.link_layer != host::LinkLayer::infiniband) return {Fitness::not_infiniband, choice};
   // A virtual function can be granted SMPs, and most that claim them get silence: try one only when it is named.
   if (adapter.is_virtual_function && !(has_smps && wish.adapter)) return {Fitness::virtual_function, choice};
   if (!has_smps) return {Fitness::no_smps, choice};
@@ -54,9 +54,9 @@ Candidate judge(std::span<const LocalAdapter> adapters, const LocalAdapter& adap
   return {port.link.state == PortState::active ? Fitness::active : Fitness::up, choice};
 }
 
-std::string names_of(std::span<const LocalAdapter> adapters) {
+std::string names_of(std::span<const host::LocalAdapter> adapters) {
   std::vector<std::string> names;
-  for (const LocalAdapter& adapter : adapters) names.push_back(adapter.name);
+  for (const host::LocalAdapter& adapter : adapters) names.push_back(adapter.name);
   return join(names);
 }
 
@@ -74,7 +74,7 @@ AccessError obstacle(const Candidate& best, bool has_mad_interface) {
   const std::string where = best.choice.smi.label();
   switch (best.fitness) {
     case Fitness::not_infiniband:
-      if (best.choice.smi.port.link_layer != LinkLayer::ethernet) {
+      if (best.choice.smi.port.link_layer != host::LinkLayer::ethernet) {
         return {where + " is not an InfiniBand port", "choose an InfiniBand port with -C and -P"};
       }
       return {where + " is an Ethernet (RoCE) port, which has no InfiniBand subnet to inspect",
@@ -98,20 +98,20 @@ AccessError obstacle(const Candidate& best, bool has_mad_interface) {
 
 std::string ChosenPort::label() const { return fmt::format("{} port {}", adapter, port.number); }
 
-PortChoice choose_port(std::span<const LocalAdapter> adapters, bool has_mad_interface, const PortWish& wish) {
+PortChoice choose_port(std::span<const host::LocalAdapter> adapters, bool has_mad_interface, const PortWish& wish) {
   if (adapters.empty()) {
     throw AccessError("this machine has no InfiniBand adapter, or its driver is not loaded",
                       "run this on a host of the fabric, try --demo for a simulated one, or open a saved one with "
                       "--from FILE");
   }
-  if (wish.adapter && std::ranges::count(adapters, *wish.adapter, &LocalAdapter::name) == 0) {
+  if (wish.adapter && std::ranges::count(adapters, *wish.adapter, &host::LocalAdapter::name) == 0) {
     throw AccessError(fmt::format("there is no adapter called '{}'", *wish.adapter),
                       "give -C one of this machine's: " + names_of(adapters));
   }
 
   std::vector<Candidate> candidates;
-  for (const LocalAdapter& adapter : adapters) {
-    for (const LocalPort& port : adapter.ports) {
+  for (const host::LocalAdapter& adapter : adapters) {
+    for (const host::LocalPort& port : adapter.ports) {
       const bool is_wished =
           wish.adapter.value_or(adapter.name) == adapter.name && wish.port.value_or(port.number) == port.number;
       if (is_wished) candidates.push_back(judge(adapters, adapter, port, wish));
@@ -127,10 +127,11 @@ PortChoice choose_port(std::span<const LocalAdapter> adapters, bool has_mad_inte
   return best.choice;
 }
 
-PortChoice choose_same_port(std::span<const LocalAdapter> adapters, bool has_mad_interface, const PortChoice& earlier) {
+PortChoice choose_same_port(std::span<const host::LocalAdapter> adapters, bool has_mad_interface,
+                            const PortChoice& earlier) {
   const auto& [name, was] = earlier.smi;
-  for (const LocalAdapter& adapter : adapters) {
-    for (const LocalPort& port : adapter.ports) {
+  for (const host::LocalAdapter& adapter : adapters) {
+    for (const host::LocalPort& port : adapter.ports) {
       const bool is_same =
           was.address.port_guid ? port.address.port_guid == was.address.port_guid : adapter.name == name;
       if (is_same && port.number == was.number && serves_smps(port)) {
@@ -141,8 +142,8 @@ PortChoice choose_same_port(std::span<const LocalAdapter> adapters, bool has_mad
   throw AccessError(earlier.smi.label() + " is gone", "check with ibstat that its driver is loaded");
 }
 
-std::vector<ChosenPort> ports_elsewhere(std::span<const LocalAdapter> adapters, const Fabric& fabric) {
-  const auto is_in_fabric = [&](const LocalPort& local) {
+std::vector<ChosenPort> ports_elsewhere(std::span<const host::LocalAdapter> adapters, const Fabric& fabric) {
+  const auto is_in_fabric = [&](const host::LocalPort& local) {
     return std::ranges::any_of(fabric.nodes, [&](const Node& node) {
       return std::ranges::any_of(node.ports, [&](const Port& port) {
         return port.number == local.number && port.address.port_guid == local.address.port_guid;
@@ -150,8 +151,8 @@ std::vector<ChosenPort> ports_elsewhere(std::span<const LocalAdapter> adapters, 
     });
   };
   std::vector<ChosenPort> elsewhere;
-  for (const LocalAdapter& adapter : adapters) {
-    for (const LocalPort& port : adapter.ports) {
+  for (const host::LocalAdapter& adapter : adapters) {
+    for (const host::LocalPort& port : adapter.ports) {
       const bool could_serve = serves_smps(port) && judge(adapters, adapter, port, {}).fitness == Fitness::active;
       if (could_serve && port.address.port_guid && !is_in_fabric(port)) elsewhere.push_back({adapter.name, port});
     }

@@ -18,7 +18,7 @@ struct PortWish {
 
 struct ChosenPort {
   std::string adapter;
-  LocalPort port;
+  host::LocalPort port;
 
   /// "mlx5_0 port 1".
   std::string label() const;
@@ -32,13 +32,14 @@ struct PortChoice {
 
 /// The first InfiniBand port that is Active, else the first whose link is up. Where none can serve, throws an
 /// AccessError about the one that comes closest.
-PortChoice choose_port(std::span<const LocalAdapter> adapters, bool has_mad_interface, const PortWish& wish);
+PortChoice choose_port(std::span<const host::LocalAdapter> adapters, bool has_mad_interface, const PortWish& wish);
 
 /// The port of an earlier choice, as it is now. Any other could lie in another fabric or plane, and a reload of the
 /// driver can change the names of adapters. Throws AccessError.
-PortChoice choose_same_port(std::span<const LocalAdapter> adapters, bool has_mad_interface, const PortChoice& earlier);
+PortChoice choose_same_port(std::span<const host::LocalAdapter> adapters, bool has_mad_interface,
+                            const PortChoice& earlier);
 
 /// The active ports that this machine has in fabrics other than the given one.
-std::vector<ChosenPort> ports_elsewhere(std::span<const LocalAdapter> adapters, const Fabric& fabric);
+std::vector<ChosenPort> ports_elsewhere(std::span<const host::LocalAdapter> adapters, const Fabric& fabric);
 
 }  // namespace fabric_inspect::mad

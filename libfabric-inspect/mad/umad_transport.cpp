@@ -144,7 +144,7 @@ class UmadTransport final : public Transport {
   const PartitionChoice& partition() {
     const Instant now = system_clock().now();
     if (!partition_ || now - partition_read_at_ > std::chrono::seconds(2)) {
-      partition_ = choose_partition(read_pkeys(choice_.gsi.port), wished_partition_, choice_.gsi.label());
+      partition_ = choose_partition(host::read_pkeys(choice_.gsi.port), wished_partition_, choice_.gsi.label());
       partition_read_at_ = now;
     }
     return *partition_;

@@ -26,10 +26,10 @@ std::string collector_name(std::string_view part, const Style& style) {
 }
 
 /// Devices are read side by side, so each one's time counts from the start of the sweep.
-Outcome outcome_of(const Sweep& sweep, const Device& device) {
+Outcome outcome_of(const monitor::Sweep& sweep, const Device& device) {
   Outcome outcome{device.labels};
   for (const DevicePort& port : device.ports) {
-    const Sample& sample = sweep.samples[port.slot];
+    const monitor::Sample& sample = sweep.samples[port.slot];
     if (sample.is_stale()) (is_silence(*sample.missing) ? outcome.timeouts : outcome.errors) = 1;
     outcome.seconds =
         std::max(outcome.seconds, sample.is_stale() ? sweep.seconds : to_seconds(sample.at - sweep.began));
@@ -38,8 +38,8 @@ Outcome outcome_of(const Sweep& sweep, const Device& device) {
 }
 
 /// Gives their sum.
-Outcome write_device_outcomes(Exposition& out, const Sweep& sweep, DeviceKind kind, const std::vector<Device>& devices,
-                              const Style& style) {
+Outcome write_device_outcomes(Exposition& out, const monitor::Sweep& sweep, DeviceKind kind,
+                              const std::vector<Device>& devices, const Style& style) {
   const std::string collector = collector_name(word(kind), style);
   Outcome all{Labels("collector", collector)};
   std::vector<Outcome> outcomes;
@@ -64,7 +64,7 @@ Outcome write_device_outcomes(Exposition& out, const Sweep& sweep, DeviceKind ki
   return all;
 }
 
-Outcome outcome_of_walk(const Sweep& sweep, const Style& style) {
+Outcome outcome_of_walk(const monitor::Sweep& sweep, const Style& style) {
   Outcome walk{Labels("collector", collector_name("ibnetdiscover", style)), sweep.walk_seconds};
   if (sweep.outage) {
     walk.errors = 1;
@@ -74,7 +74,8 @@ Outcome outcome_of_walk(const Sweep& sweep, const Style& style) {
   return walk;
 }
 
-void write_collectors(Exposition& out, const Sweep& sweep, const std::vector<Outcome>& collectors, const Style& style) {
+void write_collectors(Exposition& out, const monitor::Sweep& sweep, const std::vector<Outcome>& collectors,
+                      const Style& style) {
   out.gauge("infiniband_exporter_collector_duration_seconds", "Of the last whole walk, or of reading the counters.");
   for (const Outcome& each : collectors) out.measure(each.labels, each.seconds);
   out.gauge("infiniband_exporter_collect_errors", "Gaps in the topology, or unread devices, other than by silence.");
@@ -87,7 +88,7 @@ void write_collectors(Exposition& out, const Sweep& sweep, const std::vector<Out
   for (const Outcome& each : collectors) out.count(each.labels, unix_time.count());
 }
 
-void write_what_is_missing(Exposition& out, const Sweep& sweep, const Devices& devices) {
+void write_what_is_missing(Exposition& out, const monitor::Sweep& sweep, const Devices& devices) {
   // One cause is always there, so that a sum is 0 and not absent.
   std::map<Cause, std::size_t> gaps{{Cause::no_answer, 0}};
   std::map<Cause, std::size_t> unread = gaps;
@@ -97,7 +98,7 @@ void write_what_is_missing(Exposition& out, const Sweep& sweep, const Devices& d
     if (missing && is_lack(missing->cause)) ++without_firmware[missing->cause];
   }
   for (const Gap& gap : sweep.topology->fabric.gaps) ++gaps[gap.cause];
-  for (const Sample& sample : sweep.samples) {
+  for (const monitor::Sample& sample : sweep.samples) {
     if (sample.is_stale()) ++unread[*sample.missing];
   }
   if (devices.ports_left_out > 0) unread[Cause::duplicate_guid] += devices.ports_left_out;
@@ -111,7 +112,7 @@ void write_what_is_missing(Exposition& out, const Sweep& sweep, const Devices& d
 
 }  // namespace
 
-void write_collection(Exposition& out, const Sweep& sweep, const Devices& devices, const Style& style) {
+void write_collection(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style) {
   std::vector collectors{outcome_of_walk(sweep, style)};
   if (!sweep.outage) {
     for (const DeviceKind kind : values_of<DeviceKind>()) {

@@ -41,7 +41,7 @@ std::string CounterSeries::help() const {
   return fmt::format("{}: {}.", field_name(), meaning);
 }
 
-std::optional<CounterSeries::Reading> CounterSeries::in(const Sample& sample) const {
+std::optional<CounterSeries::Reading> CounterSeries::in(const monitor::Sample& sample) const {
   if (const Counter* counter = std::get_if<Counter>(&source)) {
     const std::optional<std::uint64_t> value = sample.values[*counter];
     return value ? std::optional(Reading{*value, sample.values.is_saturated(*counter)}) : std::nullopt;

@@ -37,7 +37,7 @@ struct CounterSeries {
   std::string_view field_name() const;
   std::string help() const;
   /// As read: data still counts in units of four bytes.
-  std::optional<Reading> in(const Sample& sample) const;
+  std::optional<Reading> in(const monitor::Sample& sample) const;
 };
 
 std::span<const CounterSeries> counter_series();

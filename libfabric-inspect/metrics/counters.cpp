@@ -9,7 +9,7 @@ namespace {
 
 struct ReadPort {
   const Labels& labels;
-  const Sample& sample;
+  const monitor::Sample& sample;
   bool has_recent_fec;
 
   std::optional<CounterSeries::Reading> reading(const CounterSeries& series) const {
@@ -17,13 +17,13 @@ struct ReadPort {
   }
 };
 
-std::vector<ReadPort> read_ports(const Sweep& sweep, const std::vector<Device>& devices, Duration interval) {
+std::vector<ReadPort> read_ports(const monitor::Sweep& sweep, const std::vector<Device>& devices, Duration interval) {
   // The turn of a port's FEC counters comes once a minute, or once a sweep where that is longer.
   const Duration oldest_fec = std::chrono::minutes(2) + 2 * std::max(interval, from_seconds(sweep.seconds));
   std::vector<ReadPort> ports;
   for (const Device& device : devices) {
     for (const auto& [slot, labels] : device.ports) {
-      const Sample& sample = sweep.samples[slot];
+      const monitor::Sample& sample = sweep.samples[slot];
       if (sample.missing || !sweep.topology->port(slot).peer) continue;
       ports.push_back({labels, sample, sample.at - sample.fec_at <= oldest_fec});
     }
@@ -47,7 +47,7 @@ void write_values(Exposition& out, const CounterSeries& series, const std::vecto
 
 }  // namespace
 
-void write_counters(Exposition& out, const Sweep& sweep, const Devices& devices, const Style& style) {
+void write_counters(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style) {
   for (const DeviceKind kind : values_of<DeviceKind>()) {
     const std::vector<ReadPort> ports = read_ports(sweep, devices.of(kind), style.interval);
     for (const CounterSeries& series : style.counters) {

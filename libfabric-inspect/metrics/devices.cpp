@@ -13,13 +13,13 @@ DeviceKind kind_of(const Node& node) { return node.is_switch() ? DeviceKind::swi
 
 }  // namespace
 
-Devices::Devices(const Topology& topology) : is_unseen(topology.size()) {
+Devices::Devices(const monitor::Topology& topology) : is_unseen(topology.size()) {
   struct Owner {
     NodeIndex node;
     std::size_t position;
   };
   std::unordered_map<Guid, Owner> owners;
-  for (Slot slot = 0; slot < topology.size(); ++slot) {
+  for (monitor::Slot slot = 0; slot < topology.size(); ++slot) {
     const PortRef ref = topology.ports[slot];
     const Guid guid = port_guid(topology.fabric, ref);
     std::vector<Device>& devices = kind_of(topology.node(slot)) == DeviceKind::hca ? hcas : switches;
@@ -34,18 +34,18 @@ Devices::Devices(const Topology& topology) : is_unseen(topology.size()) {
   }
 }
 
-std::vector<bool> unseen_links(const Sweep& sweep) {
-  const Topology& topology = *sweep.topology;
+std::vector<bool> unseen_links(const monitor::Sweep& sweep) {
+  const monitor::Topology& topology = *sweep.topology;
   std::vector<bool> is_at_gap(topology.fabric.nodes.size());
   for (const Gap& gap : topology.fabric.gaps) {
     const Port* port = gap.at ? topology.fabric.node(*gap.at).find_port(gap.at->port) : nullptr;
     if (gap.at) is_at_gap[port != nullptr && port->peer ? port->peer->node : gap.at->node] = true;
   }
   std::vector<bool> unseen(topology.size());
-  for (Slot slot = 0; slot < topology.size(); ++slot) {
+  for (monitor::Slot slot = 0; slot < topology.size(); ++slot) {
     if (sweep.samples[slot].missing != Cause::no_answer) continue;
     const PortRef far = topology.port(slot).peer.value_or(topology.ports[slot]);
-    const std::optional<Slot> far_slot = topology.find(far);
+    const std::optional<monitor::Slot> far_slot = topology.find(far);
     unseen[slot] = (is_at_gap[topology.ports[slot].node] || is_at_gap[far.node]) &&
                    (!far_slot || sweep.samples[*far_slot].missing == Cause::no_answer);
   }

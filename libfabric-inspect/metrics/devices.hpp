@@ -15,7 +15,7 @@ enum class DeviceKind : std::uint8_t { switch_, hca };
 constexpr auto words_of(DeviceKind) { return words("switch", "hca"); }
 
 struct DevicePort {
-  Slot slot;
+  monitor::Slot slot;
   Labels labels;  // guid, port
 };
 
@@ -26,7 +26,7 @@ struct Device {
 };
 
 struct Devices {
-  explicit Devices(const Topology& topology);
+  explicit Devices(const monitor::Topology& topology);
 
   const std::vector<Device>& of(DeviceKind kind) const { return kind == DeviceKind::hca ? hcas : switches; }
 
@@ -39,7 +39,7 @@ struct Devices {
 };
 
 /// By slot: neither end answers, and one is at a gap. The topology remembers such a link, and cannot vouch for it.
-std::vector<bool> unseen_links(const Sweep& sweep);
+std::vector<bool> unseen_links(const monitor::Sweep& sweep);
 
 /// "infiniband_switch_NAME".
 std::string metric_name(DeviceKind kind, std::string_view name);

@@ -9,15 +9,15 @@ namespace fabric_inspect::metrics {
 namespace {
 
 /// ibdoctor would judge old totals alone. As a metric, that half of a check would read as all of it.
-Diagnosis diagnose_one_reading(const Fabric& fabric, const FabricQuestion& question) {
-  FabricQuestion narrowed = question;
-  for (const FabricCheck& check : fabric_checks()) {
-    if (check.needs == Needs::counters) narrowed.rules.skip.emplace_back(check.name);
+checks::Diagnosis diagnose_one_reading(const Fabric& fabric, const checks::FabricQuestion& question) {
+  checks::FabricQuestion narrowed = question;
+  for (const checks::FabricCheck& check : checks::fabric_checks()) {
+    if (check.needs == checks::Needs::counters) narrowed.rules.skip.emplace_back(check.name);
   }
-  Diagnosis diagnosis = diagnose(fabric, nullptr, narrowed);
-  for (Skipped& skipped : diagnosis.skipped) {
-    if (skipped.cause == SkipCause::not_chosen && question.rules.chooses(skipped.check)) {
-      skipped.cause = SkipCause::no_second_reading;
+  checks::Diagnosis diagnosis = checks::diagnose(fabric, nullptr, narrowed);
+  for (checks::Skipped& skipped : diagnosis.skipped) {
+    if (skipped.cause == checks::SkipCause::not_chosen && question.rules.chooses(skipped.check)) {
+      skipped.cause = checks::SkipCause::no_second_reading;
     }
   }
   return diagnosis;
@@ -25,8 +25,8 @@ Diagnosis diagnose_one_reading(const Fabric& fabric, const FabricQuestion& quest
 
 }  // namespace
 
-void Exporter::write(Exposition& out, const std::shared_ptr<const Sweep>& sweep) {
-  if (sweep->outage) return write_collection(out, *sweep, Devices(Topology{}), style_);
+void Exporter::write(Exposition& out, const std::shared_ptr<const monitor::Sweep>& sweep) {
+  if (sweep->outage) return write_collection(out, *sweep, Devices(monitor::Topology{}), style_);
 
   std::vector<bool> unseen = unseen_links(*sweep);
   if (earlier_.empty() || earlier_.back()->topology != sweep->topology || unseen != devices_->is_unseen) {
@@ -43,12 +43,12 @@ void Exporter::write(Exposition& out, const std::shared_ptr<const Sweep>& sweep)
   earlier_.push_back(sweep);
 }
 
-void Exporter::judge(Exposition& out, const Sweep& sweep) const {
+void Exporter::judge(Exposition& out, const monitor::Sweep& sweep) const {
   const Fabric fabric = fabric_with_readings(sweep);
   try {
     if (earlier_.empty()) return write_findings(out, fabric, diagnose_one_reading(fabric, question_));
     const Fabric before = fabric_with_readings(*earlier_.front());
-    write_findings(out, fabric, diagnose(fabric, &before, question_));
+    write_findings(out, fabric, checks::diagnose(fabric, &before, question_));
   } catch (const InputError&) {
     // The last adapter that --rail matches has gone. The sweep has a gap that says so, and there is nothing to judge.
   }

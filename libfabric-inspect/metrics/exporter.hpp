@@ -16,18 +16,18 @@ class Exporter {
   /// The checks judge what rose over so many sweeps, so that a scraper that is slower than they are misses nothing.
   static constexpr std::size_t kSweepsJudged = 4;
 
-  Exporter(Style style, FabricQuestion question) : style_(std::move(style)), question_(std::move(question)) {}
+  Exporter(Style style, checks::FabricQuestion question) : style_(std::move(style)), question_(std::move(question)) {}
 
   /// All but what write_status() adds.
-  void write(Exposition& out, const std::shared_ptr<const Sweep>& sweep);
+  void write(Exposition& out, const std::shared_ptr<const monitor::Sweep>& sweep);
 
  private:
-  void judge(Exposition& out, const Sweep& sweep) const;
+  void judge(Exposition& out, const monitor::Sweep& sweep) const;
 
   Style style_;
-  FabricQuestion question_;
-  std::deque<std::shared_ptr<const Sweep>> earlier_;  // oldest first, and none with an outage
-  std::optional<Devices> devices_;                    // of the last of them
+  checks::FabricQuestion question_;
+  std::deque<std::shared_ptr<const monitor::Sweep>> earlier_;  // oldest first, and none with an outage
+  std::optional<Devices> devices_;                             // of the last of them
   LinkMemory links_;
 };
 

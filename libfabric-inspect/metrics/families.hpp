@@ -14,14 +14,14 @@ struct Style {
 };
 
 /// Names, peers, rates and firmware.
-void write_inventory(Exposition& out, const Sweep& sweep, const Devices& devices);
+void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices& devices);
 
 /// Only of ports that have a peer, and were read in this sweep.
-void write_counters(Exposition& out, const Sweep& sweep, const Devices& devices, const Style& style);
+void write_counters(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);
 
-void write_findings(Exposition& out, const Fabric& fabric, const Diagnosis& diagnosis);
+void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnosis& diagnosis);
 
 /// How the sweep went, for each device and in all. Of a sweep with an outage, this is all that there is to say.
-void write_collection(Exposition& out, const Sweep& sweep, const Devices& devices, const Style& style);
+void write_collection(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);
 
 }  // namespace fabric_inspect::metrics

@@ -7,7 +7,7 @@
 namespace fabric_inspect::metrics {
 namespace {
 
-Labels place_labels(const Fabric& fabric, const Fault& fault) {
+Labels place_labels(const Fabric& fabric, const checks::Fault& fault) {
   const auto index = fault.place.node ? fabric.find(*fault.place.node) : std::nullopt;
   const PortNumber port = fault.place.port.value_or(0);
   Labels labels("guid", index ? to_string(port_guid(fabric, {*index, port})) : "");
@@ -19,12 +19,12 @@ Labels place_labels(const Fabric& fabric, const Fault& fault) {
 
 }  // namespace
 
-void write_findings(Exposition& out, const Fabric& fabric, const Diagnosis& diagnosis) {
+void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnosis& diagnosis) {
   out.gauge("infiniband_doctor_findings", "What ibdoctor would report. A check that could not run has no series.");
-  for (const FabricCheck& check : fabric_checks()) {
-    if (std::ranges::count(diagnosis.skipped, check.name, &Skipped::check) > 0) continue;
-    for (const Severity severity : values_of<Severity>()) {
-      const auto is_counted = [&](const Finding& each) {
+  for (const checks::FabricCheck& check : checks::fabric_checks()) {
+    if (std::ranges::count(diagnosis.skipped, check.name, &checks::Skipped::check) > 0) continue;
+    for (const checks::Severity severity : values_of<checks::Severity>()) {
+      const auto is_counted = [&](const checks::Finding& each) {
         return each.check == check.name && each.severity == severity;
       };
       out.count(Labels("check", check.name).add("severity", word(severity)),
@@ -33,16 +33,16 @@ void write_findings(Exposition& out, const Fabric& fabric, const Diagnosis& diag
   }
 
   std::set<Labels> places;  // two faults of one check can be at one place
-  for (const Finding& finding : diagnosis.findings) {
-    if (finding.severity == Severity::note) continue;
+  for (const checks::Finding& finding : diagnosis.findings) {
+    if (finding.severity == checks::Severity::note) continue;
     const Labels what = Labels("check", finding.check).add("severity", word(finding.severity));
-    for (const Fault& fault : finding.faults) places.insert(Labels(what).add(place_labels(fabric, fault)));
+    for (const checks::Fault& fault : finding.faults) places.insert(Labels(what).add(place_labels(fabric, fault)));
   }
   out.gauge("infiniband_doctor_fault_info", "Each place of a warning or an error.");
   for (const Labels& place : places) out.flag(place);
 
   out.gauge("infiniband_doctor_skipped_info", "A check that did not run, and why.");
-  for (const Skipped& skipped : diagnosis.skipped) {
+  for (const checks::Skipped& skipped : diagnosis.skipped) {
     out.flag(Labels("check", skipped.check).add("cause", word(skipped.cause)));
   }
 }

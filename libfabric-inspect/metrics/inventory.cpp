@@ -11,7 +11,7 @@ double signalled_bytes_per_second(LinkRate rate) {
   return lanes(rate.width) * lane_gigabits[static_cast<std::size_t>(rate.speed)] * 1e9 / 8;
 }
 
-void write_names(Exposition& out, const Topology& topology, DeviceKind kind, const Devices& devices) {
+void write_names(Exposition& out, const monitor::Topology& topology, DeviceKind kind, const Devices& devices) {
   const Fabric& fabric = topology.fabric;
   out.gauge(metric_name(kind, "info"), "The device's name and LID.");
   for (const Device& device : devices.of(kind)) {
@@ -30,7 +30,7 @@ void write_names(Exposition& out, const Topology& topology, DeviceKind kind, con
   }
 }
 
-void write_link_info(Exposition& out, const Topology& topology, DeviceKind kind, const Devices& devices) {
+void write_link_info(Exposition& out, const monitor::Topology& topology, DeviceKind kind, const Devices& devices) {
   const auto known = [](const auto& fact) { return fact ? word(*fact) : std::string_view{}; };
   out.gauge(metric_name(kind, "port_link_info"), "The logical state, width and speed of a link that is up.");
   for (const Device& device : devices.of(kind)) {
@@ -43,9 +43,9 @@ void write_link_info(Exposition& out, const Topology& topology, DeviceKind kind,
 }
 
 /// An adapter's rate has no port label, so it is that of its planes together.
-void write_rates(Exposition& out, const Topology& topology, const Devices& devices, std::string_view name,
+void write_rates(Exposition& out, const monitor::Topology& topology, const Devices& devices, std::string_view name,
                  std::string_view help, double (*bytes_per_second)(LinkRate)) {
-  const auto rate_at = [&](Slot slot) {
+  const auto rate_at = [&](monitor::Slot slot) {
     return topology.port(slot).peer && !devices.is_unseen[slot] ? topology.port(slot).link.rate() : std::nullopt;
   };
   out.gauge(fmt::format("infiniband_switch_port_{}_bytes_per_second", name), help);
@@ -64,7 +64,7 @@ void write_rates(Exposition& out, const Topology& topology, const Devices& devic
   }
 }
 
-void write_firmware(Exposition& out, const Sweep& sweep, DeviceKind kind, const std::vector<Device>& devices) {
+void write_firmware(Exposition& out, const monitor::Sweep& sweep, DeviceKind kind, const std::vector<Device>& devices) {
   const std::vector<Node>& nodes = sweep.topology->fabric.nodes;
   out.gauge(metric_name(kind, "hardware_info"), "The firmware that the device runs, and its board's PSID.");
   for (const Device& device : devices) {
@@ -83,8 +83,8 @@ void write_firmware(Exposition& out, const Sweep& sweep, DeviceKind kind, const 
 
 }  // namespace
 
-void write_inventory(Exposition& out, const Sweep& sweep, const Devices& devices) {
-  const Topology& topology = *sweep.topology;
+void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices& devices) {
+  const monitor::Topology& topology = *sweep.topology;
   for (const DeviceKind kind : values_of<DeviceKind>()) {
     write_names(out, topology, kind, devices);
     write_link_info(out, topology, kind, devices);

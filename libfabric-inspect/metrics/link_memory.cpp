@@ -2,7 +2,7 @@
 
 namespace fabric_inspect::metrics {
 
-void LinkMemory::update(const Topology& topology, const Devices& devices, Instant now) {
+void LinkMemory::update(const monitor::Topology& topology, const Devices& devices, Instant now) {
   const Fabric& fabric = topology.fabric;
   const auto key_of = [&](PortRef ref) { return EndKey{port_guid(fabric, ref), ref.port}; };
   for (auto& [key, end] : ends_) {

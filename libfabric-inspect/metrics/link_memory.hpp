@@ -13,7 +13,7 @@ namespace fabric_inspect::metrics {
 /// A link is forgotten once either end is cabled to something else, or after a week in which neither could be seen.
 class LinkMemory {
  public:
-  void update(const Topology& topology, const Devices& devices, Instant now);
+  void update(const monitor::Topology& topology, const Devices& devices, Instant now);
   void write(Exposition& out) const;
 
  private:

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 class EventFinder {
@@ -141,4 +141,4 @@ std::string describe_link(const Fabric& fabric, PortRef end) {
   return peer ? fmt::format("{} - {}", fabric.label(end), fabric.label(*peer)) : fabric.label(end);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -8,7 +8,7 @@
 #include "base/words.hpp"
 #include "monitor/sweep.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 enum class EventKind : std::uint8_t {
   down,
@@ -41,4 +41,4 @@ std::vector<Event> find_events(const Sweep& before, const Sweep& after);
 /// "leaf01 port 3 - node01 port 1", or the one end that is known.
 std::string describe_link(const Fabric& fabric, PortRef end);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

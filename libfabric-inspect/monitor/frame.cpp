@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
-PortLoad load_between(const Sample& before, const Sample& after, const Node& node, const LinkEnd& link) {
+traffic::PortLoad load_between(const Sample& before, const Sample& after, const Node& node, const LinkEnd& link) {
   if (!is_possible_rise(before, after, link)) return {};
-  PortLoad load = port_load(node, link, before.values, after.values, to_seconds(after.at - before.at), after.tick);
+  traffic::PortLoad load =
+      traffic::port_load(node, link, before.values, after.values, to_seconds(after.at - before.at), after.tick);
   if (!link.rate()) return load;
   // What is left above the link's rate is the error of timing.
   const auto most = static_cast<float>(data_bytes_per_second(*link.rate()) * (1 - 1e-7));
@@ -55,4 +56,4 @@ Frame make_frame(const Sweep& before, std::shared_ptr<const Sweep> after) {
   return frame;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

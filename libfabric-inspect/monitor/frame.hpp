@@ -9,7 +9,7 @@
 #include "monitor/sweep.hpp"
 #include "traffic/load.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// What happened between two sweeps. It depends on those alone, so a replay shows what the live run did.
 struct Frame {
@@ -25,9 +25,9 @@ struct Frame {
     float blocks_per_second;
   };
 
-  std::shared_ptr<const Sweep> sweep;  // the later one
-  std::vector<PortLoad> loads;         // by slot
-  std::vector<Rise> rises;             // in order of slot
+  std::shared_ptr<const Sweep> sweep;    // the later one
+  std::vector<traffic::PortLoad> loads;  // by slot
+  std::vector<Rise> rises;               // in order of slot
   std::vector<Corrections> corrections;
   std::vector<Event> events;
 
@@ -41,4 +41,4 @@ Frame make_frame(const Sweep& before, std::shared_ptr<const Sweep> after);
 /// One line, as docs/schemas/frame.schema.json describes it.
 void write_frame(std::ostream& out, const Frame& frame);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -3,18 +3,18 @@
 #include "monitor/frame.hpp"
 #include "saved/snapshot.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 std::optional<std::int64_t> whole(std::optional<float> rate) {
   return rate ? std::optional<std::int64_t>(std::llround(*rate)) : std::nullopt;
 }
 
-void write_frame_port(JsonWriter& json, const Frame& frame, Slot slot) {
+void write_frame_port(json::Writer& json, const Frame& frame, Slot slot) {
   const Topology& topology = frame.topology();
   const Sample& sample = frame.sweep->samples[slot];
-  const PortLoad& load = frame.loads[slot];
-  write_port_reference(json, topology.fabric, topology.ports[slot]);
+  const traffic::PortLoad& load = frame.loads[slot];
+  saved::write_port_reference(json, topology.fabric, topology.ports[slot]);
   json.member("name", topology.node(slot).name());
   json.member("tx_bytes_per_second", whole(load.tx_bytes_per_second));
   json.member("rx_bytes_per_second", whole(load.rx_bytes_per_second));
@@ -33,7 +33,7 @@ void write_frame_port(JsonWriter& json, const Frame& frame, Slot slot) {
   if (sample.missing) json.member("cause", sample.missing);
 }
 
-void write_frame_event(JsonWriter& json, const Event& event) {
+void write_frame_event(json::Writer& json, const Event& event) {
   json.member("kind", event.kind);
   event.at ? json.identity(event.at->node) : json.member("guid", std::nullopt);
   json.member("port", event.at ? std::optional(event.at->port) : std::nullopt);
@@ -44,7 +44,7 @@ void write_frame_event(JsonWriter& json, const Event& event) {
 
 void write_frame(std::ostream& out, const Frame& frame) {
   const Topology& topology = frame.topology();
-  JsonWriter json(out, JsonWriter::Layout::one_line);
+  json::Writer json(out, json::Writer::Layout::one_line);
   json.object([&] {
     json.member("schema", "fabric-inspect/frame/1");
     json.member("time", frame.sweep->time);
@@ -52,7 +52,7 @@ void write_frame(std::ostream& out, const Frame& frame) {
     json.member("sweep_seconds", frame.sweep->seconds);
     json.member("complete", frame.sweep->is_complete());
     json.member("outage", frame.sweep->outage);
-    write_gaps(json, topology.fabric);
+    saved::write_gaps(json, topology.fabric);
     json.objects("events", frame.events, [&](const Event& event) { write_frame_event(json, event); });
     json.array("ports", [&] {
       for (Slot slot = 0; slot < topology.size(); ++slot) {
@@ -64,4 +64,4 @@ void write_frame(std::ostream& out, const Frame& frame) {
   });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

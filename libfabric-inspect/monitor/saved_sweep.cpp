@@ -1,9 +1,9 @@
 #include "monitor/saved_sweep.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
-std::shared_ptr<const Sweep> saved_sweep(Fabric fabric, const Selector& selector, WallTime now) {
-  Selection selection = select_part(fabric, selector);
+std::shared_ptr<const Sweep> saved_sweep(Fabric fabric, const topology::Selector& selector, WallTime now) {
+  topology::Selection selection = topology::select_part(fabric, selector);
   Sweep sweep{.time = fabric.taken_at.value_or(now)};
   for (const PortRef ref : selection.ports) {
     const Port& port = fabric.port(ref);
@@ -20,4 +20,4 @@ std::shared_ptr<const Sweep> saved_sweep(Fabric fabric, const Selector& selector
   return std::make_shared<Sweep>(std::move(sweep));
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 std::optional<Slot> Topology::find(PortRef ref) const {
   const auto found = std::ranges::lower_bound(ports, ref);
@@ -60,4 +60,4 @@ std::optional<double> Sweep::uptime_seconds(const Node& node) const {
   return to_seconds(began - *topology->boot_times[*index]) + seconds;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -11,7 +11,7 @@
 #include "model/counters.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// A port, in a way that holds from one Fabric to the next.
 struct PortKey {
@@ -68,7 +68,7 @@ bool has_fallen(const CounterValues& before, const CounterValues& after);
 bool is_possible_rise(const Sample& before, const Sample& after, const LinkEnd& link);
 
 struct JobList {
-  std::vector<Job> jobs;
+  std::vector<jobs::Job> jobs;
   std::optional<std::string> problem;  // why there are none
   friend bool operator==(const JobList&, const JobList&) = default;
 };
@@ -92,4 +92,4 @@ struct Sweep {
   std::optional<double> uptime_seconds(const Node& node) const;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -7,21 +7,21 @@
 #include "monitor/live/monitor.hpp"
 #include "recording/recorder.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 
 /// A monitor's sweeps as frames. A frame is in the recording before anybody gets to see it.
 class FrameStream {
  public:
   /// `recorder` may be null.
-  FrameStream(Monitor& monitor, Recorder* recorder) : monitor_(monitor), recorder_(recorder) {}
+  FrameStream(monitor::Monitor& monitor, Recorder* recorder) : monitor_(monitor), recorder_(recorder) {}
 
   /// Nothing where none comes in time. Throws what the monitor and the recorder do.
-  std::optional<Frame> next(Duration patience);
+  std::optional<monitor::Frame> next(Duration patience);
 
  private:
-  Monitor& monitor_;
+  monitor::Monitor& monitor_;
   Recorder* recorder_;
-  std::shared_ptr<const Sweep> last_;
+  std::shared_ptr<const monitor::Sweep> last_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

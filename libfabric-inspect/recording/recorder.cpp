@@ -4,15 +4,15 @@
 
 #include "recording/sample_codec.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 namespace {
 
 /// A seek decodes at most so many sweeps.
 constexpr unsigned kSweepsBetweenKeys = 60;
 
-bool watch_same_ports(const Topology& a, const Topology& b) {
+bool watch_same_ports(const monitor::Topology& a, const monitor::Topology& b) {
   if (&a == &b) return true;
-  for (Slot slot = 0; slot < a.size() && slot < b.size(); ++slot) {
+  for (monitor::Slot slot = 0; slot < a.size() && slot < b.size(); ++slot) {
     if (a.key(slot) != b.key(slot)) return false;
   }
   return a.size() == b.size();
@@ -23,7 +23,7 @@ bool watch_same_ports(const Topology& a, const Topology& b) {
 Recorder::Recorder(std::string path, std::optional<Duration> keep)
     : file_(std::move(path), RecordingFile::Access::append), keep_(keep) {}
 
-bool Recorder::needs_key(const Sweep& sweep) const {
+bool Recorder::needs_key(const monitor::Sweep& sweep) const {
   // Only what lies before a key can be dropped.
   const bool is_time_to_drop = keep_ && sweep.time - last_key_ >= *keep_ / 4;
   return !last_ || since_key_ == kSweepsBetweenKeys || is_time_to_drop ||
@@ -34,11 +34,11 @@ std::int64_t Recorder::add_blob(const std::string& text) {
   return file_.execute("INSERT INTO blobs (content) VALUES (?)", {compress_blob(text)});
 }
 
-void Recorder::append(std::shared_ptr<const Sweep> sweep) {
+void Recorder::append(std::shared_ptr<const monitor::Sweep> sweep) {
   using Value = RecordingFile::Value;
   const bool is_key = needs_key(*sweep);
   const std::string samples =
-      compress_blob(encode_samples(sweep->samples, is_key ? std::span<const Sample>{} : last_->samples));
+      compress_blob(encode_samples(sweep->samples, is_key ? std::span<const monitor::Sample>{} : last_->samples));
 
   file_.execute("BEGIN IMMEDIATE");
   if (!last_ || last_->topology != sweep->topology) topology_id_ = add_blob(encode_topology(*sweep->topology));
@@ -67,4 +67,4 @@ void Recorder::drop_before(WallTime time) {
                      SELECT id FROM blobs, first WHERE id < max(topology, jobs) AND id <> min(topology, jobs)))");
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

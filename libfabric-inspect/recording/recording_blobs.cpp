@@ -3,31 +3,31 @@
 #include "recording/recording_file.hpp"
 #include "saved/snapshot.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 namespace {
 
 std::string json_object(auto write_members) {
   std::ostringstream text;
-  JsonWriter json(text, JsonWriter::Layout::one_line);
+  json::Writer json(text, json::Writer::Layout::one_line);
   json.object([&] { write_members(json); });
   return std::move(text).str();
 }
 
 }  // namespace
 
-std::string encode_topology(const Topology& topology) {
-  return json_object([&](JsonWriter& json) {
-    write_snapshot_members(json, topology.fabric);
+std::string encode_topology(const monitor::Topology& topology) {
+  return json_object([&](json::Writer& json) {
+    saved::write_snapshot_members(json, topology.fabric);
     json.array("watched", [&] {
       for (const PortRef ref : topology.ports) json.value(std::uint64_t{ref.node} << 8 | ref.port);
     });
   });
 }
 
-Topology decode_topology(std::string text, const std::string& name) {
-  const JsonDocument document(std::move(text), name);
-  Topology topology{read_snapshot(document)};
-  for (const JsonValue& item : document.root()["watched"].items()) {
+monitor::Topology decode_topology(std::string text, const std::string& name) {
+  const json::Document document(std::move(text), name);
+  monitor::Topology topology{saved::read_snapshot(document)};
+  for (const json::Value& item : document.root()["watched"].items()) {
     const auto number = item.as<std::uint32_t>();
     const PortRef ref{number >> 8, static_cast<PortNumber>(number)};
     const bool exists =
@@ -38,10 +38,10 @@ Topology decode_topology(std::string text, const std::string& name) {
   return topology;
 }
 
-std::string encode_jobs(const JobList& list) {
-  return json_object([&](JsonWriter& json) {
+std::string encode_jobs(const monitor::JobList& list) {
+  return json_object([&](json::Writer& json) {
     json.member("problem", list.problem);
-    json.objects("jobs", list.jobs, [&](const Job& job) {
+    json.objects("jobs", list.jobs, [&](const jobs::Job& job) {
       json.member("id", job.id);
       json.member("user", job.user);
       json.member("name", job.name);
@@ -50,15 +50,15 @@ std::string encode_jobs(const JobList& list) {
   });
 }
 
-JobList decode_jobs(std::string text, const std::string& name) {
-  const JsonDocument document(std::move(text), name);
-  JobList list{.problem = document.root().maybe<std::string>("problem")};
-  for (const JsonValue& item : document.root()["jobs"].items()) {
-    Job& job = list.jobs.emplace_back(
-        Job{item["id"].as<std::string>(), item["user"].as<std::string>(), item["name"].as<std::string>()});
-    for (const JsonValue& host : item["hosts"].items()) job.hosts.push_back(host.as<std::string>());
+monitor::JobList decode_jobs(std::string text, const std::string& name) {
+  const json::Document document(std::move(text), name);
+  monitor::JobList list{.problem = document.root().maybe<std::string>("problem")};
+  for (const json::Value& item : document.root()["jobs"].items()) {
+    jobs::Job& job = list.jobs.emplace_back(
+        jobs::Job{item["id"].as<std::string>(), item["user"].as<std::string>(), item["name"].as<std::string>()});
+    for (const json::Value& host : item["hosts"].items()) job.hosts.push_back(host.as<std::string>());
   }
   return list;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

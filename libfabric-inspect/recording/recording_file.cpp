@@ -15,7 +15,7 @@
 #include "base/file.hpp"
 #include "mad/wire.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 namespace {
 
 constexpr std::uint32_t kApplicationId = 0x69627470;  // "ibtp"
@@ -149,4 +149,4 @@ std::string RecordingFile::decompress(std::string_view blob, std::size_t most_by
   return bytes;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

@@ -14,7 +14,7 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 
 inline constexpr int kRecordingVersion = 1;
 
@@ -63,10 +63,10 @@ class RecordingFile {
 
 std::string compress_blob(std::string_view bytes);
 
-std::string encode_topology(const Topology& topology);
-std::string encode_jobs(const JobList& list);
+std::string encode_topology(const monitor::Topology& topology);
+std::string encode_jobs(const monitor::JobList& list);
 /// `name` is what messages call the text. Both throw InputError.
-Topology decode_topology(std::string text, const std::string& name);
-JobList decode_jobs(std::string text, const std::string& name);
+monitor::Topology decode_topology(std::string text, const std::string& name);
+monitor::JobList decode_jobs(std::string text, const std::string& name);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

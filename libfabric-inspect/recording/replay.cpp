@@ -7,7 +7,7 @@
 #include "recording/sample_codec.hpp"
 #include "source/saved_fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 
 Replay::Replay(std::string path) : file_(std::move(path), RecordingFile::Access::read) {
   for (auto rows = file_.query("SELECT id, time_us, is_key, starts_run FROM sweeps ORDER BY id"); rows.next();) {
@@ -28,20 +28,20 @@ std::size_t Replay::find(WallTime time) const {
 
 std::vector<std::string> Replay::hosts_of_job(const std::string& id) const {
   for (auto rows = file_.query("SELECT DISTINCT jobs FROM sweeps WHERE jobs NOT NULL"); rows.next();) {
-    const JobList list = decode_jobs(blob(rows.number(0)), file_.path());
-    if (const auto job = std::ranges::find(list.jobs, id, &Job::id); job != list.jobs.end()) return job->hosts;
+    const monitor::JobList list = decode_jobs(blob(rows.number(0)), file_.path());
+    if (const auto job = std::ranges::find(list.jobs, id, &jobs::Job::id); job != list.jobs.end()) return job->hosts;
   }
   throw InputError("the recording " + file_.path() + " knows no job " + id, "--hosts takes its hosts");
 }
 
-void Replay::look_through(Selector selector, NameMap names) {
+void Replay::look_through(topology::Selector selector, saved::NameMap names) {
   if (selector.selects_all() && names.empty()) return;
-  lens_.emplace(Lens{LastingSelection(std::move(selector)), std::move(names)});
+  lens_.emplace(Lens{monitor::LastingSelection(std::move(selector)), std::move(names)});
   // A host may have been down when the recording began.
   auto rows = file_.query("SELECT DISTINCT topology FROM sweeps");
   for (bool has_more = rows.next(); has_more;) {
     Fabric fabric = decode_topology(blob(rows.number(0)), file_.path()).fabric;
-    apply_name_map(fabric, lens_->names);
+    saved::apply_name_map(fabric, lens_->names);
     has_more = rows.next();
     try {
       lens_->selection.select(fabric);
@@ -52,32 +52,32 @@ void Replay::look_through(Selector selector, NameMap names) {
   }
 }
 
-Frame Replay::frame(std::size_t index) {
-  const std::shared_ptr<const Sweep> before = through_lens(sweep_at(frames_[index] - 1));
-  return make_frame(*before, through_lens(sweep_at(frames_[index])));
+monitor::Frame Replay::frame(std::size_t index) {
+  const std::shared_ptr<const monitor::Sweep> before = through_lens(sweep_at(frames_[index] - 1));
+  return monitor::make_frame(*before, through_lens(sweep_at(frames_[index])));
 }
 
-std::shared_ptr<const Sweep> Replay::through_lens(std::shared_ptr<const Sweep> sweep) {
+std::shared_ptr<const monitor::Sweep> Replay::through_lens(std::shared_ptr<const monitor::Sweep> sweep) {
   if (!lens_) return sweep;
-  const Topology& whole = *sweep->topology;
+  const monitor::Topology& whole = *sweep->topology;
   if (lens_->whole != sweep->topology) {
-    Topology part{whole.fabric};
-    apply_name_map(part.fabric, lens_->names);
-    Selection selection = lens_->selection.select(part.fabric);
+    monitor::Topology part{whole.fabric};
+    saved::apply_name_map(part.fabric, lens_->names);
+    topology::Selection selection = lens_->selection.select(part.fabric);
     part.fabric.gaps = std::move(selection.gaps);
     std::ranges::set_intersection(selection.ports, whole.ports, std::back_inserter(part.ports));
     lens_->whole = sweep->topology;
-    lens_->part = std::make_shared<Topology>(std::move(part));
+    lens_->part = std::make_shared<monitor::Topology>(std::move(part));
   }
-  auto narrowed = std::make_shared<Sweep>(*sweep);
+  auto narrowed = std::make_shared<monitor::Sweep>(*sweep);
   narrowed->topology = lens_->part;
-  std::vector<Sample> samples;
+  std::vector<monitor::Sample> samples;
   for (const PortRef port : lens_->part->ports) samples.push_back(sweep->samples[*whole.find(port)]);
   narrowed->samples = std::move(samples);
   return narrowed;
 }
 
-std::shared_ptr<const Sweep> Replay::sweep_at(std::size_t row) {
+std::shared_ptr<const monitor::Sweep> Replay::sweep_at(std::size_t row) {
   const auto is_loaded = [&](std::size_t each) { return loaded_ && loaded_row_ == each; };
   std::size_t start = row;
   while (!is_loaded(start) && !rows_[start].is_key) --start;
@@ -88,7 +88,7 @@ std::shared_ptr<const Sweep> Replay::sweep_at(std::size_t row) {
 std::string Replay::blob(std::int64_t id) const {
   auto rows = file_.query("SELECT content FROM blobs WHERE id = ?", {id});
   if (!rows.next()) file_.reject_as_damaged("a frame's topology or jobs are missing");
-  return file_.decompress(rows.bytes(0), kLargestSavedFabric);
+  return file_.decompress(rows.bytes(0), source::kLargestSavedFabric);
 }
 
 void Replay::report_dropped(std::size_t row) const {
@@ -108,20 +108,20 @@ void Replay::load(std::size_t row) {
   if (!rows.next()) report_dropped(row);
   if (!rows_[row].is_key && rows_[row].id - 1 != rows_[loaded_row_].id) file_.reject_as_damaged("a frame is missing");
 
-  auto sweep = std::make_shared<Sweep>(
-      Sweep{rows_[row].time, to_seconds(std::chrono::microseconds(rows.number(0) & UINT32_MAX))});
+  auto sweep = std::make_shared<monitor::Sweep>(
+      monitor::Sweep{rows_[row].time, to_seconds(std::chrono::microseconds(rows.number(0) & UINT32_MAX))});
   const std::int64_t topology_id = rows.number(1), jobs_id = rows.number(2);
   sweep->topology = loaded_ && topology_id == topology_id_
                         ? loaded_->topology
-                        : std::make_shared<Topology>(decode_topology(blob(topology_id), file_.path()));
+                        : std::make_shared<monitor::Topology>(decode_topology(blob(topology_id), file_.path()));
   if (jobs_id != 0)
-    sweep->jobs =
-        jobs_id == jobs_id_ ? loaded_->jobs : std::make_shared<JobList>(decode_jobs(blob(jobs_id), file_.path()));
+    sweep->jobs = jobs_id == jobs_id_ ? loaded_->jobs
+                                      : std::make_shared<monitor::JobList>(decode_jobs(blob(jobs_id), file_.path()));
   if (!rows.bytes(3).empty()) sweep->outage = printable(rows.bytes(3));
 
   const std::size_t count = sweep->topology->size();
   auto samples = decode_samples(file_.decompress(rows.bytes(4), most_encoded_size(count)), count,
-                                rows_[row].is_key ? std::span<const Sample>{} : loaded_->samples);
+                                rows_[row].is_key ? std::span<const monitor::Sample>{} : loaded_->samples);
   if (!samples) file_.reject_as_damaged("a frame's samples make no sense");
   sweep->samples = std::move(*samples);
 
@@ -131,4 +131,4 @@ void Replay::load(std::size_t row) {
   jobs_id_ = jobs_id;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

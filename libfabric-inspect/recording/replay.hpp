@@ -11,7 +11,7 @@
 #include "recording/recording_file.hpp"
 #include "saved/name_map.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 
 /// A recorder with --keep has dropped a frame since the file was opened.
 struct FrameDropped : InputError {
@@ -35,10 +35,10 @@ class Replay {
 
   /// Before the first frame: they then hold only what the selector leaves, with the map's names over those recorded.
   /// The selector must match at some time.
-  void look_through(Selector selector, NameMap names);
+  void look_through(topology::Selector selector, saved::NameMap names);
 
   /// Quickest in rising order.
-  Frame frame(std::size_t index);
+  monitor::Frame frame(std::size_t index);
 
  private:
   struct Row {
@@ -48,14 +48,14 @@ class Replay {
   };
 
   struct Lens {
-    LastingSelection selection;
-    NameMap names;
-    std::shared_ptr<const Topology> whole;
-    std::shared_ptr<const Topology> part;
+    monitor::LastingSelection selection;
+    saved::NameMap names;
+    std::shared_ptr<const monitor::Topology> whole;
+    std::shared_ptr<const monitor::Topology> part;
   };
 
-  std::shared_ptr<const Sweep> through_lens(std::shared_ptr<const Sweep> sweep);
-  std::shared_ptr<const Sweep> sweep_at(std::size_t row);
+  std::shared_ptr<const monitor::Sweep> through_lens(std::shared_ptr<const monitor::Sweep> sweep);
+  std::shared_ptr<const monitor::Sweep> sweep_at(std::size_t row);
   void load(std::size_t row);
   [[noreturn]] void report_dropped(std::size_t row) const;
   std::string blob(std::int64_t id) const;
@@ -64,10 +64,10 @@ class Replay {
   std::optional<Lens> lens_;
   std::vector<Row> rows_;
   std::vector<std::size_t> frames_;  // the row of each one's later sweep
-  std::shared_ptr<const Sweep> loaded_;
+  std::shared_ptr<const monitor::Sweep> loaded_;
   std::size_t loaded_row_ = 0;
   std::int64_t topology_id_ = 0;
   std::int64_t jobs_id_ = 0;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

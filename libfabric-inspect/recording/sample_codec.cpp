@@ -6,7 +6,7 @@
 #include <functional>
 #include <utility>
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 namespace {
 
 /// A sample as numbers. A column that a later release adds goes at the end, and is zero in older recordings.
@@ -29,7 +29,7 @@ constexpr std::size_t column_of(Counter counter) { return kFirstCounter + static
 /// Three error details share a column, under a bit that says that they were read.
 constexpr std::uint64_t kHasDetails = std::uint64_t{1} << 48;
 
-Row to_row(const Sample& sample) {
+Row to_row(const monitor::Sample& sample) {
   Row row{};
   row[kMissing] = sample.missing ? static_cast<unsigned>(*sample.missing) + 1 : 0;
   row[kTick] = sample.tick ? *sample.tick + 1U : 0;
@@ -46,12 +46,12 @@ Row to_row(const Sample& sample) {
   return row;
 }
 
-std::optional<Sample> from_row(const Row& row) {
+std::optional<monitor::Sample> from_row(const Row& row) {
   constexpr std::uint64_t latest_time = INT64_MAX / 2000;  // so that differences fit in nanoseconds
   if (row[kMissing] > kWords<Cause>.size() || row[kTick] > 256 || std::max(row[kAt], row[kFecAt]) > latest_time)
     return std::nullopt;
-  Sample sample{.at = Sample::Time(std::chrono::microseconds(row[kAt])),
-                .fec_at = Sample::Time(std::chrono::microseconds(row[kFecAt]))};
+  monitor::Sample sample{.at = monitor::Sample::Time(std::chrono::microseconds(row[kAt])),
+                         .fec_at = monitor::Sample::Time(std::chrono::microseconds(row[kFecAt]))};
   if (row[kMissing] != 0) sample.missing = static_cast<Cause>(row[kMissing] - 1);
   if (row[kTick] != 0) sample.tick = static_cast<std::uint8_t>(row[kTick] - 1);
   if ((row[kFirstDetails] & kHasDetails) != 0) {
@@ -87,7 +87,7 @@ void put_byte_planes(std::string& bytes, const std::vector<std::uint64_t>& colum
 
 std::size_t most_encoded_size(std::size_t count) { return kColumns * (1 + 8 * count); }
 
-std::string encode_samples(std::span<const Sample> samples, std::span<const Sample> base) {
+std::string encode_samples(std::span<const monitor::Sample> samples, std::span<const monitor::Sample> base) {
   std::array<std::vector<std::uint64_t>, kColumns> columns;
   std::uint64_t last_interval = 0;
   for (std::size_t slot = 0; slot < samples.size(); ++slot) {
@@ -104,8 +104,8 @@ std::string encode_samples(std::span<const Sample> samples, std::span<const Samp
   return bytes;
 }
 
-std::optional<std::vector<Sample>> decode_samples(std::string_view bytes, std::size_t count,
-                                                  std::span<const Sample> base) {
+std::optional<std::vector<monitor::Sample>> decode_samples(std::string_view bytes, std::size_t count,
+                                                           std::span<const monitor::Sample> base) {
   std::array<std::string_view, kColumns> columns;
   for (std::string_view& column : columns) {
     if (bytes.empty()) break;
@@ -116,7 +116,7 @@ std::optional<std::vector<Sample>> decode_samples(std::string_view bytes, std::s
   }
   if (!bytes.empty() || (!base.empty() && base.size() != count)) return std::nullopt;
 
-  std::vector<Sample> samples;
+  std::vector<monitor::Sample> samples;
   samples.reserve(count);
   std::uint64_t last_interval = 0;
   for (std::size_t slot = 0; slot < count; ++slot) {
@@ -141,4 +141,4 @@ std::optional<std::vector<Sample>> decode_samples(std::string_view bytes, std::s
   return samples;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

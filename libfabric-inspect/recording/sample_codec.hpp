@@ -9,15 +9,15 @@
 
 #include "monitor/sweep.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 
 /// As differences from `base`, which holds the same ports or is empty. The result is meant to be compressed.
-std::string encode_samples(std::span<const Sample> samples, std::span<const Sample> base);
+std::string encode_samples(std::span<const monitor::Sample> samples, std::span<const monitor::Sample> base);
 
 /// Nothing where the bytes are not `count` samples.
-std::optional<std::vector<Sample>> decode_samples(std::string_view bytes, std::size_t count,
-                                                  std::span<const Sample> base);
+std::optional<std::vector<monitor::Sample>> decode_samples(std::string_view bytes, std::size_t count,
+                                                           std::span<const monitor::Sample> base);
 
 std::size_t most_encoded_size(std::size_t count);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

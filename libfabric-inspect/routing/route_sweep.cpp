@@ -7,7 +7,7 @@
 
 #include "model/routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::routing {
 namespace {
 
 class RouteTree {
@@ -126,4 +126,4 @@ std::vector<std::size_t> number_hosts(const Fabric& fabric, std::span<const Port
   return host_of;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::routing

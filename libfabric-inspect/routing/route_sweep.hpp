@@ -8,7 +8,7 @@
 
 #include "routing/route_trace.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::routing {
 
 struct RouteVisit {
   RouteStep step;             // of a loop, the least of its hops has the end
@@ -31,4 +31,4 @@ std::vector<std::uint16_t> blocks_in_use(const Fabric& fabric, std::span<const P
 /// Numbers the hosts of the given end ports from 0. An adapter that names no host is one by itself.
 std::vector<std::size_t> number_hosts(const Fabric& fabric, std::span<const PortRef> ends);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::routing

@@ -7,7 +7,7 @@
 #include "model/routes.hpp"
 #include "topology/switch_graph.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::routing {
 namespace {
 
 RouteStep cross_link(const Fabric& fabric, PortRef exit, PortRef to) {
@@ -66,7 +66,7 @@ std::vector<unsigned> count_alternatives(const Fabric& fabric, const Route& rout
   const std::optional<PortRef> last = route.to.port == 0 ? route.to : fabric.port(route.to).peer;
   if (!last || !fabric.node(*last).is_switch()) return counts;
   std::vector<unsigned> level(fabric.nodes.size());
-  spread_from(switch_graph(fabric), {last->node}, level);
+  topology::spread_from(topology::switch_graph(fabric), {last->node}, level);
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const PortRef hop = route.hops[i];
     if (level[hop.node] < 2) continue;
@@ -97,4 +97,4 @@ std::string describe_stop(const Fabric& fabric, RouteEnd end, PortRef stop) {
   return {};
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::routing

@@ -8,7 +8,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::routing {
 
 enum class RouteEnd : std::uint8_t {
   arrived,
@@ -58,4 +58,4 @@ std::vector<unsigned> count_alternatives(const Fabric& fabric, const Route& rout
 /// "leaf01 has no route", "leaf01 port 3 is down".
 std::string describe_stop(const Fabric& fabric, RouteEnd end, PortRef stop);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::routing

@@ -29,7 +29,7 @@ Failure foreign_protocol(const std::string& peer) {
 
 Message::Message(std::string line, std::string sender) : line_(std::move(line)), sender_(std::move(sender)) {
   try {
-    document_ = std::make_unique<JsonDocument>(line_, "a message from " + sender_);
+    document_ = std::make_unique<json::Document>(line_, "a message from " + sender_);
     type_ = document_->root()["type"].as<std::string>();
   } catch (const InputError&) {
     throw foreign_protocol(sender_);

@@ -65,7 +65,7 @@ class Message {
  private:
   std::string line_;
   std::string sender_;
-  std::unique_ptr<JsonDocument> document_;
+  std::unique_ptr<json::Document> document_;
   std::string type_;
 };
 

@@ -13,7 +13,7 @@ namespace fabric_inspect::rtt {
 
 struct MemberPort {
   verbs::PortName name;
-  LinkLayer link_layer = LinkLayer::infiniband;
+  host::LinkLayer link_layer = host::LinkLayer::infiniband;
   bool is_active = false;
   friend auto operator<=>(const MemberPort&, const MemberPort&) = default;
 };
@@ -32,7 +32,7 @@ struct Member {
 /// The adapters that play one part on every host.
 struct Rail {
   verbs::PortName name;  // what most hosts call theirs
-  LinkLayer link_layer = LinkLayer::infiniband;
+  host::LinkLayer link_layer = host::LinkLayer::infiniband;
   std::vector<std::optional<verbs::PortName>> ports;  // by rank
 };
 

@@ -27,7 +27,8 @@ void allow_many_connections() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-std::optional<std::string> objection_to(const Join& join, const Launch& launch, const std::vector<Member>& members) {
+std::optional<std::string> objection_to(const Join& join, const jobs::Launch& launch,
+                                        const std::vector<Member>& members) {
   if (join.size != launch.size || join.job != launch.job || join.rank >= join.size) {
     return "it is of another job; give each job its own --tcp-port";
   }

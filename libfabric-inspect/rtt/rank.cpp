@@ -32,9 +32,9 @@ Figures figures_of(const Measurements& measurements) {
 }  // namespace
 
 Rank::Rank(const MatrixOptions& options)
-    : options_(options), join_{options.launch.rank, options.launch.size, options.launch.job, this_host_name()} {
+    : options_(options), join_{options.launch.rank, options.launch.size, options.launch.job, host::this_host_name()} {
   const verbs::PortWish& wish = options.plan.route.near;
-  const RailFilter rail(options.rail);
+  const topology::RailFilter rail(options.rail);
   try {
     station_ = this_station();
     std::erase_if(station_.ports, [&](const verbs::DevicePort& port) { return !rail.matches(port.name.device); });

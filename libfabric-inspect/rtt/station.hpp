@@ -13,8 +13,8 @@ namespace fabric_inspect::rtt {
 struct Station {
   std::string host;
   std::vector<verbs::DevicePort> ports;
-  Machine machine;
-  CpuList cpus;  // those that it was given
+  host::Machine machine;
+  host::CpuList cpus;  // those that it was given
   // Where several ranks of a job are on this host:
   unsigned seat = 0;
   unsigned seats = 1;

@@ -23,41 +23,41 @@ template <class T>
 concept Plain = std::is_arithmetic_v<T> || Worded<T> || std::same_as<T, std::string>;
 
 template <class T>
-void encode(JsonWriter& json, const T& value);
+void encode(json::Writer& json, const T& value);
 template <class T>
-void decode(JsonValue json, T& value);
+void decode(json::Value json, T& value);
 
 template <class T>
-void encode_member(JsonWriter& json, std::string_view name, const T& value) {
+void encode_member(json::Writer& json, std::string_view name, const T& value) {
   json.key(name);
   encode(json, value);
 }
 template <class T>
-void encode_member(JsonWriter& json, std::string_view name, const std::optional<T>& maybe) {
+void encode_member(json::Writer& json, std::string_view name, const std::optional<T>& maybe) {
   if (maybe) encode_member(json, name, *maybe);
 }
 template <class T>
-void encode_member(JsonWriter& json, std::string_view name, const std::vector<T>& items) {
+void encode_member(json::Writer& json, std::string_view name, const std::vector<T>& items) {
   json.array(name, [&] {
     for (const T& item : items) encode(json, item);
   });
 }
 
 template <class T>
-void decode_member(JsonValue json, std::string_view name, T& value) {
+void decode_member(json::Value json, std::string_view name, T& value) {
   decode(json[name], value);
 }
 template <class T>
-void decode_member(JsonValue json, std::string_view name, std::optional<T>& maybe) {
+void decode_member(json::Value json, std::string_view name, std::optional<T>& maybe) {
   if (const auto member = json.find(name)) decode(*member, maybe.emplace());
 }
 template <class T>
-void decode_member(JsonValue json, std::string_view name, std::vector<T>& items) {
-  for (const JsonValue item : json[name].items()) decode(item, items.emplace_back());
+void decode_member(json::Value json, std::string_view name, std::vector<T>& items) {
+  for (const json::Value item : json[name].items()) decode(item, items.emplace_back());
 }
 
 template <class T>
-void encode(JsonWriter& json, const T& value) {
+void encode(json::Writer& json, const T& value) {
   if constexpr (Plain<T>) {
     json.value(value);
   } else {
@@ -68,7 +68,7 @@ void encode(JsonWriter& json, const T& value) {
 }
 
 template <class T>
-void decode(JsonValue json, T& value) {
+void decode(json::Value json, T& value) {
   if constexpr (Plain<T>) {
     value = json.as<T>();
   } else {
@@ -80,7 +80,7 @@ void decode(JsonValue json, T& value) {
 template <class Body>
 std::string to_line(const Body& body) {
   std::ostringstream line;
-  JsonWriter json(line, JsonWriter::Layout::one_line);
+  json::Writer json(line, json::Writer::Layout::one_line);
   json.object([&] {
     json.member("type", Body::kType);
     encode_member(json, "body", body);

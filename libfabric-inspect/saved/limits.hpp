@@ -3,11 +3,11 @@
 
 #include <cstddef>
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 
 inline constexpr std::size_t kMostSavedNodes = 500'000;
 inline constexpr std::size_t kMostSavedPorts = 4'000'000;
 /// A subnet has no more LIDs to give to its switches.
 inline constexpr std::size_t kMostSavedTables = 49'151;
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

@@ -8,7 +8,7 @@
 #include "base/lines.hpp"
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
 constexpr std::size_t kLargestNameMap = 64 * kMebibyte;
@@ -61,4 +61,4 @@ void apply_name_map(Fabric& fabric, const NameMap& names) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

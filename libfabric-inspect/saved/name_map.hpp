@@ -7,7 +7,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 
 using NameMap = std::unordered_map<Guid, std::string>;
 
@@ -23,4 +23,4 @@ std::optional<std::string> usual_name_map_path();
 /// Names the nodes that the map holds, and leaves the others as they are.
 void apply_name_map(Fabric& fabric, const NameMap& names);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

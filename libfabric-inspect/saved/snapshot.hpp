@@ -7,7 +7,7 @@
 #include "json/writer.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 
 /// Members may be added within a version. Anything else needs a new one, and a reader for each before it.
 inline constexpr unsigned kSnapshotVersion = 1;
@@ -15,16 +15,16 @@ inline constexpr unsigned kSnapshotVersion = 1;
 void write_snapshot(std::ostream& out, const Fabric& fabric);
 
 /// Into an object that is open, for documents that hold a fabric and more.
-void write_snapshot_members(JsonWriter& json, const Fabric& fabric);
+void write_snapshot_members(json::Writer& json, const Fabric& fabric);
 
 /// "guid", "instance" where needed, and "port".
-void write_port_reference(JsonWriter& json, const Fabric& fabric, PortRef ref);
+void write_port_reference(json::Writer& json, const Fabric& fabric, PortRef ref);
 
 /// The member "gaps".
-void write_gaps(JsonWriter& json, const Fabric& fabric);
+void write_gaps(json::Writer& json, const Fabric& fabric);
 
 /// Both throw InputError, which names the place of the fault.
-Fabric read_snapshot(const JsonDocument& document);
-Fabric read_snapshot_members(const JsonValue& object);
+Fabric read_snapshot(const json::Document& document);
+Fabric read_snapshot_members(const json::Value& object);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

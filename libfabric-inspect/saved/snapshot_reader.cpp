@@ -8,21 +8,21 @@
 #include "saved/snapshot.hpp"
 #include "saved/snapshot_tables.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
-std::optional<Lid> read_lid(const JsonValue& object, std::string_view name) {
+std::optional<Lid> read_lid(const json::Value& object, std::string_view name) {
   return assigned_lid(object.maybe<std::uint16_t>(name).value_or(0));
 }
 
 template <Worded Choice>
-Choices<Choice> read_choices(const JsonValue& object, std::string_view name) {
+Choices<Choice> read_choices(const json::Value& object, std::string_view name) {
   Choices<Choice> choices;
-  for (const JsonValue& item : object.items_of(name)) choices.add(item.as<Choice>());
+  for (const json::Value& item : object.items_of(name)) choices.add(item.as<Choice>());
   return choices;
 }
 
-Address read_address(const JsonValue& port) {
+Address read_address(const json::Value& port) {
   Address address{.port_guid = port.maybe<Guid>("port_guid"),
                   .lid = read_lid(port, "lid"),
                   .lmc = port.maybe<std::uint8_t>("lmc"),
@@ -34,7 +34,7 @@ Address read_address(const JsonValue& port) {
   return address;
 }
 
-LinkEnd read_link_end(const JsonValue& port) {
+LinkEnd read_link_end(const json::Value& port) {
   return {.state = port.maybe<PortState>("state"),
           .physical_state = port.maybe<PhysicalState>("physical_state"),
           .width = port.maybe<Width>("width"),
@@ -47,20 +47,20 @@ LinkEnd read_link_end(const JsonValue& port) {
           .speeds_supported = read_choices<Speed>(port, "speeds_supported")};
 }
 
-CounterReading read_counter_reading(const JsonValue& counters) {
+CounterReading read_counter_reading(const json::Value& counters) {
   CounterReading reading{.read_at = counters["read_at"].as<WallTime>(), .tick = counters.maybe<std::uint8_t>("tick")};
   // A counter that a later release added is passed over, like any member that we do not know.
   for (const auto& [key, value] : counters["values"].members()) {
     if (const auto counter = counter_by_key(key)) reading.values.set(*counter, value.as<std::uint64_t>());
   }
-  for (const JsonValue& key : counters.items_of("saturated")) {
+  for (const json::Value& key : counters.items_of("saturated")) {
     const auto counter = counter_by_key(key.as<std::string>());
     if (counter && reading.values.has(*counter)) reading.values.set(*counter, *reading.values[*counter], true);
   }
   return reading;
 }
 
-Port read_snapshot_port(const JsonValue& value) {
+Port read_snapshot_port(const json::Value& value) {
   Port port{.number = value["number"].as<PortNumber>(), .address = read_address(value), .link = read_link_end(value)};
   if (port.number == 0 || port.number == 255) value["number"].reject("is not a port number from 1 to 254");
   if (const auto counters = value.find("counters")) {
@@ -71,7 +71,7 @@ Port read_snapshot_port(const JsonValue& value) {
   return port;
 }
 
-Firmware read_snapshot_firmware(const JsonValue& value) {
+Firmware read_snapshot_firmware(const json::Value& value) {
   const auto version = parse_firmware_version(value["version"].as<std::string>());
   if (!version) value["version"].reject("is not a version such as 20.39.1002");
   return {.version = *version,
@@ -83,7 +83,7 @@ Firmware read_snapshot_firmware(const JsonValue& value) {
 }
 
 /// All but its links.
-Node read_snapshot_node(const JsonValue& value) {
+Node read_snapshot_node(const json::Value& value) {
   Node node{.id = value.identity(),
             .kind = value["kind"].as<NodeKind>(),
             .system_guid = value.maybe<Guid>("system_guid"),
@@ -99,9 +99,9 @@ Node read_snapshot_node(const JsonValue& value) {
     node.firmware_missing = {(*missing)["cause"].as<Cause>(), missing->maybe<std::string>("detail").value_or("")};
   }
   read_routes(value, node);
-  const std::vector<JsonValue> ports = value["ports"].items();
+  const std::vector<json::Value> ports = value["ports"].items();
   node.ports.reserve(std::min<std::size_t>(ports.size(), 254));
-  for (const JsonValue& item : ports) {
+  for (const json::Value& item : ports) {
     Port port = read_snapshot_port(item);
     if (node.find_port(port.number) != nullptr) item.reject("repeats a port number");
     node.ensure_port(port.number) = std::move(port);
@@ -111,7 +111,7 @@ Node read_snapshot_node(const JsonValue& value) {
 
 enum class PortZero : bool { refused, allowed };
 
-PortRef resolve(const Fabric& fabric, const JsonValue& reference, PortZero port_zero) {
+PortRef resolve(const Fabric& fabric, const json::Value& reference, PortZero port_zero) {
   const auto index = fabric.find(reference.identity());
   if (!index) reference.reject("names a node that the snapshot does not hold");
   const PortRef ref{*index, reference["port"].as<PortNumber>()};
@@ -122,10 +122,10 @@ PortRef resolve(const Fabric& fabric, const JsonValue& reference, PortZero port_
   return ref;
 }
 
-void read_links(Fabric& fabric, const std::vector<JsonValue>& nodes) {
-  for (const JsonValue& node : nodes) {
+void read_links(Fabric& fabric, const std::vector<json::Value>& nodes) {
+  for (const json::Value& node : nodes) {
     const NodeIndex index = *fabric.find(node.identity());
-    for (const JsonValue& port : node["ports"].items()) {
+    for (const json::Value& port : node["ports"].items()) {
       const auto peer = port.find("peer");
       if (!peer) continue;
       const PortRef here{index, port["number"].as<PortNumber>()};
@@ -140,16 +140,16 @@ void read_links(Fabric& fabric, const std::vector<JsonValue>& nodes) {
 
 }  // namespace
 
-Fabric read_snapshot_members(const JsonValue& object) {
+Fabric read_snapshot_members(const json::Value& object) {
   Fabric fabric{.source = object["source"].as<Provenance>(), .taken_at = object.maybe<WallTime>("taken_at")};
-  const std::vector<JsonValue> nodes = object["nodes"].items();
+  const std::vector<json::Value> nodes = object["nodes"].items();
   const auto check_limit = [&](std::size_t count, std::size_t most, std::string_view what) {
     if (count > most) object["nodes"].reject(fmt::format("is past the limit of {} {}", with_commas(most), what));
   };
   check_limit(nodes.size(), kMostSavedNodes, "nodes");
-  const auto has_table = [](const JsonValue& node) { return node.find("routes").has_value(); };
+  const auto has_table = [](const json::Value& node) { return node.find("routes").has_value(); };
   check_limit(std::ranges::count_if(nodes, has_table), kMostSavedTables, "forwarding tables");
-  for (std::size_t ports = 0; const JsonValue& node : nodes) {
+  for (std::size_t ports = 0; const json::Value& node : nodes) {
     ports += fabric.nodes.emplace_back(read_snapshot_node(node)).ports.size();
     check_limit(ports, kMostSavedPorts, "ports");
   }
@@ -160,12 +160,12 @@ Fabric read_snapshot_members(const JsonValue& object) {
   read_links(fabric, nodes);
 
   if (const auto origin = object.find("origin")) fabric.origin = resolve(fabric, *origin, PortZero::allowed);
-  for (const JsonValue& gap : object["gaps"].items()) {
+  for (const json::Value& gap : object["gaps"].items()) {
     fabric.gaps.push_back({gap.find("guid") ? std::optional(resolve(fabric, gap, PortZero::allowed)) : std::nullopt,
                            gap["cause"].as<Cause>(), gap.maybe<std::string>("detail").value_or("")});
   }
   if (object.find("subnet_managers")) fabric.managers.emplace();
-  for (const JsonValue& manager : object.items_of("subnet_managers")) {
+  for (const json::Value& manager : object.items_of("subnet_managers")) {
     fabric.managers->push_back({resolve(fabric, manager, PortZero::allowed), manager.maybe<ManagerState>("state"),
                                 manager.maybe<std::uint8_t>("priority"),
                                 manager.maybe<std::uint32_t>("activity_count")});
@@ -176,8 +176,8 @@ Fabric read_snapshot_members(const JsonValue& object) {
   return fabric;
 }
 
-Fabric read_snapshot(const JsonDocument& document) {
+Fabric read_snapshot(const json::Document& document) {
   return read_snapshot_members(document.root_of("snapshot", kSnapshotVersion));
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

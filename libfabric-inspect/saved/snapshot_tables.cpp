@@ -9,7 +9,7 @@
 #include "model/partition.hpp"
 #include "model/routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
 std::string block_to_hex(ForwardingTable::Block block) {
@@ -22,7 +22,7 @@ std::string block_to_hex(ForwardingTable::Block block) {
   return text;
 }
 
-std::array<PortNumber, ForwardingTable::kBlockSize> block_from_hex(const JsonValue& value) {
+std::array<PortNumber, ForwardingTable::kBlockSize> block_from_hex(const json::Value& value) {
   std::array<PortNumber, ForwardingTable::kBlockSize> block{};
   const auto text = value.as<std::string>();
   for (std::size_t i = 0; i < block.size(); ++i) {
@@ -35,7 +35,7 @@ std::array<PortNumber, ForwardingTable::kBlockSize> block_from_hex(const JsonVal
 
 }  // namespace
 
-void write_routes(JsonWriter& json, const Node& node) {
+void write_routes(json::Writer& json, const Node& node) {
   if (node.routes) {
     json.object("routes", [&] {
       json.member("top", node.routes->top());
@@ -49,7 +49,7 @@ void write_routes(JsonWriter& json, const Node& node) {
   if (node.routes_missing) json.object("routes_missing", [&] { json.member("cause", node.routes_missing); });
 }
 
-void write_partitions(JsonWriter& json, const Port& port) {
+void write_partitions(json::Writer& json, const Port& port) {
   if (port.partitions) {
     json.array("partitions", [&] {
       for (const PartitionKey key : *port.partitions) json.value(fmt::format("{:#06x}", raw(key)));
@@ -59,7 +59,7 @@ void write_partitions(JsonWriter& json, const Port& port) {
     json.object("partitions_missing", [&] { json.member("cause", port.partitions_missing); });
 }
 
-void read_routes(const JsonValue& object, Node& node) {
+void read_routes(const json::Value& object, Node& node) {
   if (const auto missing = object.find("routes_missing")) node.routes_missing = (*missing)["cause"].as<Cause>();
   const auto routes = object.find("routes");
   if (!routes) return;
@@ -72,14 +72,14 @@ void read_routes(const JsonValue& object, Node& node) {
   node.routes = std::move(table);
 }
 
-void read_partitions(const JsonValue& object, Port& port) {
+void read_partitions(const json::Value& object, Port& port) {
   if (const auto missing = object.find("partitions_missing")) port.partitions_missing = (*missing)["cause"].as<Cause>();
   if (object.find("partitions")) port.partitions.emplace();
-  for (const JsonValue& item : object.items_of("partitions")) {
+  for (const json::Value& item : object.items_of("partitions")) {
     const auto key = parse_decimal_or_hex<std::uint16_t>(item.as<std::string>());
     if (!key) item.reject("is not a P_Key such as 0xffff");
     port.partitions->push_back(PartitionKey{*key});
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

@@ -4,17 +4,17 @@
 #include "saved/snapshot.hpp"
 #include "saved/snapshot_tables.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
-void write_reference_or_null(JsonWriter& json, std::string_view name, const Fabric& fabric,
+void write_reference_or_null(json::Writer& json, std::string_view name, const Fabric& fabric,
                              std::optional<PortRef> ref) {
   if (!ref) return json.member(name, std::nullopt);
   json.object(name, [&] { write_port_reference(json, fabric, *ref); });
 }
 
 template <Worded Choice>
-void write_choices(JsonWriter& json, std::string_view name, Choices<Choice> choices) {
+void write_choices(json::Writer& json, std::string_view name, Choices<Choice> choices) {
   if (choices.empty()) return json.member(name, std::nullopt);
   json.array(name, [&] {
     for (const Choice choice : values_of<Choice>()) {
@@ -23,7 +23,7 @@ void write_choices(JsonWriter& json, std::string_view name, Choices<Choice> choi
   });
 }
 
-void write_address(JsonWriter& json, const Address& address) {
+void write_address(json::Writer& json, const Address& address) {
   json.member("port_guid", address.port_guid);
   json.member("lid", address.lid);
   json.member("lmc", address.lmc);
@@ -32,7 +32,7 @@ void write_address(JsonWriter& json, const Address& address) {
   json.member("capability_mask2", address.capabilities ? std::optional(address.capabilities->mask2) : std::nullopt);
 }
 
-void write_link_end(JsonWriter& json, const LinkEnd& link) {
+void write_link_end(json::Writer& json, const LinkEnd& link) {
   json.member("state", link.state);
   json.member("physical_state", link.physical_state);
   json.member("width", link.width);
@@ -45,7 +45,7 @@ void write_link_end(JsonWriter& json, const LinkEnd& link) {
   write_choices(json, "speeds_supported", link.speeds_supported);
 }
 
-void write_counter_reading(JsonWriter& json, const CounterReading& reading) {
+void write_counter_reading(json::Writer& json, const CounterReading& reading) {
   json.member("read_at", reading.read_at);
   json.member("tick", reading.tick);
   json.object("values", [&] {
@@ -60,7 +60,7 @@ void write_counter_reading(JsonWriter& json, const CounterReading& reading) {
   });
 }
 
-void write_snapshot_port(JsonWriter& json, const Fabric& fabric, const Port& port) {
+void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Port& port) {
   json.member("number", port.number);
   write_reference_or_null(json, "peer", fabric, port.peer);
   write_address(json, port.address);
@@ -70,7 +70,7 @@ void write_snapshot_port(JsonWriter& json, const Fabric& fabric, const Port& por
   if (port.counters_missing) json.object("counters_missing", [&] { json.member("cause", port.counters_missing); });
 }
 
-void write_snapshot_firmware(JsonWriter& json, const Firmware& firmware) {
+void write_snapshot_firmware(json::Writer& json, const Firmware& firmware) {
   json.member("version", to_string(firmware.version));
   json.member("psid", firmware.psid.empty() ? std::nullopt : std::optional(firmware.psid));
   json.member("date", firmware.date);
@@ -79,7 +79,7 @@ void write_snapshot_firmware(JsonWriter& json, const Firmware& firmware) {
   json.member("hardware_revision", firmware.hardware_revision);
 }
 
-void write_snapshot_node(JsonWriter& json, const Fabric& fabric, const Node& node) {
+void write_snapshot_node(json::Writer& json, const Fabric& fabric, const Node& node) {
   json.identity(node.id);
   json.member("system_guid", node.system_guid);
   json.member("kind", node.kind);
@@ -103,7 +103,7 @@ void write_snapshot_node(JsonWriter& json, const Fabric& fabric, const Node& nod
   json.objects("ports", node.ports, [&](const Port& port) { write_snapshot_port(json, fabric, port); });
 }
 
-void write_snapshot_gap(JsonWriter& json, const Fabric& fabric, const Gap& gap) {
+void write_snapshot_gap(json::Writer& json, const Fabric& fabric, const Gap& gap) {
   if (gap.at) {
     write_port_reference(json, fabric, *gap.at);
   } else {
@@ -116,16 +116,16 @@ void write_snapshot_gap(JsonWriter& json, const Fabric& fabric, const Gap& gap) 
 
 }  // namespace
 
-void write_port_reference(JsonWriter& json, const Fabric& fabric, PortRef ref) {
+void write_port_reference(json::Writer& json, const Fabric& fabric, PortRef ref) {
   json.identity(fabric.node(ref).id);
   json.member("port", ref.port);
 }
 
-void write_gaps(JsonWriter& json, const Fabric& fabric) {
+void write_gaps(json::Writer& json, const Fabric& fabric) {
   json.objects("gaps", fabric.gaps, [&](const Gap& gap) { write_snapshot_gap(json, fabric, gap); });
 }
 
-void write_snapshot_members(JsonWriter& json, const Fabric& fabric) {
+void write_snapshot_members(json::Writer& json, const Fabric& fabric) {
   json.member("schema", "fabric-inspect/snapshot/" + std::to_string(kSnapshotVersion));
   json.member("taken_at", fabric.taken_at);
   json.member("source", fabric.source);
@@ -146,8 +146,8 @@ void write_snapshot_members(JsonWriter& json, const Fabric& fabric) {
 }
 
 void write_snapshot(std::ostream& out, const Fabric& fabric) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] { write_snapshot_members(json, fabric); });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

@@ -67,8 +67,8 @@ std::optional<unsigned> Demo::turn(std::size_t slot, double seconds) const {
   return static_cast<unsigned>((seconds + 10) / period);
 }
 
-std::vector<Job> Demo::jobs(Instant now) const {
-  std::vector<Job> jobs;
+std::vector<jobs::Job> Demo::jobs(Instant now) const {
+  std::vector<jobs::Job> jobs;
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
     const auto number = turn(slot, to_seconds(now - start_));
     if (!number) continue;

@@ -21,7 +21,7 @@ class Demo {
   Subnet& subnet() { return subnet_; }
 
   /// Any thread may ask.
-  std::vector<Job> jobs(Instant now) const;
+  std::vector<jobs::Job> jobs(Instant now) const;
 
  private:
   /// Hosts that run one job after another.

@@ -9,20 +9,20 @@ bool has_planes(const Node& adapter) {
   return adapter.ports.size() > 1 && adapter.ports.front().address.port_guid == adapter.ports.back().address.port_guid;
 }
 
-LocalPort as_local_port(const Port& port) {
+host::LocalPort as_local_port(const Port& port) {
   return {.number = port.number, .address = port.address, .link = port.link};
 }
 
 }  // namespace
 
-std::vector<LocalAdapter> Host::adapters() const {
-  std::vector<LocalAdapter> devices;
+std::vector<host::LocalAdapter> Host::adapters() const {
+  std::vector<host::LocalAdapter> devices;
   for (std::size_t number = 0; number < subnets_.size(); ++number) {
     const Fabric& truth = subnets_[number]->truth();
     const Node& node = truth.node(*truth.origin);
-    LocalAdapter main{.name = "mlx5_" + std::to_string(number), .guid = node.id.guid};
+    host::LocalAdapter main{.name = "mlx5_" + std::to_string(number), .guid = node.id.guid};
     if (has_planes(node)) {
-      LocalAdapter smi{.name = "smi" + std::to_string(number), .guid = node.id.guid};
+      host::LocalAdapter smi{.name = "smi" + std::to_string(number), .guid = node.id.guid};
       for (const Port& plane : node.ports) smi.ports.push_back(as_local_port(plane));
       main.ports = {smi.ports.front()};
       main.ports.front().address.capabilities->mask |= capability::kSmDisabled;
@@ -32,10 +32,10 @@ std::vector<LocalAdapter> Host::adapters() const {
     }
     devices.push_back(std::move(main));
   }
-  std::ranges::sort(devices, {}, &LocalAdapter::name);
+  std::ranges::sort(devices, {}, &host::LocalAdapter::name);
   unsigned mad_devices = 0;
-  for (LocalAdapter& device : devices) {
-    for (LocalPort& port : device.ports) port.mad_device = "umad" + std::to_string(mad_devices++);
+  for (host::LocalAdapter& device : devices) {
+    for (host::LocalPort& port : device.ports) port.mad_device = "umad" + std::to_string(mad_devices++);
   }
   return devices;
 }

@@ -25,7 +25,7 @@ class Host {
   void attach(Subnet& subnet) { subnets_.push_back(&subnet); }
 
   /// mlx5_N, and smiN beside it, in the order of attachment.
-  std::vector<LocalAdapter> adapters() const;
+  std::vector<host::LocalAdapter> adapters() const;
 
   /// Makes a plane that serves SMPs the origin of its subnet. Nothing where there is no such port.
   std::optional<Opening> open(const std::string& adapter, PortNumber port);

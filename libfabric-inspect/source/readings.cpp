@@ -6,7 +6,7 @@
 #include "survey/partitions.hpp"
 #include "survey/routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::source {
 
 Readings readings_in(const Fabric& fabric) {
   Readings readings;
@@ -21,21 +21,21 @@ Readings readings_in(const Fabric& fabric) {
   return readings;
 }
 
-void take_readings(Source& source, Fabric& fabric, const Selection& selection, Readings readings,
-                   const Progress& progress) {
+void take_readings(Source& source, Fabric& fabric, const topology::Selection& selection, Readings readings,
+                   const survey::Progress& progress) {
   if (source.scheduler() == nullptr) return;
-  if (readings.firmware) survey_firmware(*source.scheduler(), fabric, selection.node_list(), progress);
+  if (readings.firmware) survey::survey_firmware(*source.scheduler(), fabric, selection.node_list(), progress);
   if (readings.routes) {
-    survey_routes(*source.scheduler(), fabric, selection.node_list(), TableExtent::whole, progress);
-    std::vector<PortRef> ends = end_ports(fabric);
+    survey::survey_routes(*source.scheduler(), fabric, selection.node_list(), survey::TableExtent::whole, progress);
+    std::vector<PortRef> ends = routing::end_ports(fabric);
     std::erase_if(ends, [&](PortRef end) { return !selection.nodes[end.node]; });
-    survey_partitions(*source.scheduler(), fabric, ends, progress);
+    survey::survey_partitions(*source.scheduler(), fabric, ends, progress);
   }
   if (readings.counters) {
-    CounterReader reader(*source.scheduler());
-    survey_counters(reader, fabric, selection.ports, progress);
-    survey_fec_counters(reader, fabric, selection.ports);
+    survey::CounterReader reader(*source.scheduler());
+    survey::survey_counters(reader, fabric, selection.ports, progress);
+    survey::survey_fec_counters(reader, fabric, selection.ports);
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::source

@@ -2,7 +2,7 @@
 
 #include "source/source.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::source {
 
 /// What to ask beyond the walk.
 struct Readings {
@@ -16,7 +16,7 @@ Readings readings_in(const Fabric& fabric);
 
 /// Asks only what is selected. The fabric must still be whole, since the way there may lead through the rest. A saved
 /// fabric stays as it is.
-void take_readings(Source& source, Fabric& fabric, const Selection& selection, Readings readings,
-                   const Progress& progress);
+void take_readings(Source& source, Fabric& fabric, const topology::Selection& selection, Readings readings,
+                   const survey::Progress& progress);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::source

@@ -9,18 +9,19 @@
 #include "sim/sim_transport.hpp"
 #include "source/saved_fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::source {
 
 Source::Source(SourceOptions options) : options_(std::move(options)) {
-  if (const auto path = options_.name_map ? options_.name_map : usual_name_map_path()) names_ = read_name_map(*path);
-  if (options_.keys) key_files_ = std::make_unique<KeyFiles>(*options_.keys);
+  if (const auto path = options_.name_map ? options_.name_map : saved::usual_name_map_path())
+    names_ = saved::read_name_map(*path);
+  if (options_.keys) key_files_ = std::make_unique<mad::KeyFiles>(*options_.keys);
   if (options_.demo) demo_ = std::make_unique<sim::Demo>(options_.demo_hosts, system_clock());
 }
 
 Source::~Source() = default;
 
-Fabric Source::read(const Progress& progress) {
-  Fabric fabric = options_.from ? read_saved_fabric(*options_.from) : walk(*scheduler(), progress);
+Fabric Source::read(const survey::Progress& progress) {
+  Fabric fabric = options_.from ? read_saved_fabric(*options_.from) : survey::walk(*scheduler(), progress);
   apply_names(fabric);
   if (demo_) fabric.source = Provenance::demo;
   return fabric;
@@ -41,9 +42,9 @@ std::unique_ptr<mad::Transport> Source::connect() {
     transport->wished_partition = options_.partition;
     return transport;
   }
-  const std::vector<LocalAdapter> adapters = read_local_adapters();
-  local_port_ = local_port_ ? mad::choose_same_port(adapters, has_mad_interface(), *local_port_)
-                            : mad::choose_port(adapters, has_mad_interface(), options_.port);
+  const std::vector<host::LocalAdapter> adapters = host::read_local_adapters();
+  local_port_ = local_port_ ? mad::choose_same_port(adapters, host::has_mad_interface(), *local_port_)
+                            : mad::choose_port(adapters, host::has_mad_interface(), options_.port);
   return mad::open_umad(*local_port_, options_.partition);
 }
 
@@ -55,11 +56,11 @@ std::optional<std::string> Source::note_on_other_fabrics(const Fabric& walked) c
   // Behind a gap, a port may be in this fabric after all.
   if (!local_port_ || options_.port.adapter || options_.port.port || !walked.gaps.empty()) return std::nullopt;
   std::vector<std::string> labels;
-  for (const mad::ChosenPort& port : mad::ports_elsewhere(read_local_adapters(), walked))
+  for (const mad::ChosenPort& port : mad::ports_elsewhere(host::read_local_adapters(), walked))
     labels.push_back(port.label());
   if (labels.empty()) return std::nullopt;
   return fmt::format("this is the fabric of {}; choose another fabric or plane of this host with -C and -P: {}",
                      local_port_->smi.label(), join(labels));
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::source

@@ -13,13 +13,15 @@
 #include "survey/walk/walk.hpp"
 #include "topology/selection.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::mad {
+class KeyFiles;
+}
 
-namespace sim {
+namespace fabric_inspect::sim {
 class Demo;
 }
 
-class KeyFiles;
+namespace fabric_inspect::source {
 
 struct SourceOptions {
   mad::PortWish port;
@@ -28,7 +30,7 @@ struct SourceOptions {
   bool demo = false;
   std::optional<unsigned> demo_hosts;   // a fat tree in place of the demo cluster
   std::optional<std::string> name_map;  // a path; else the usual file, if there is one
-  Selector selector;
+  topology::Selector selector;
   std::optional<std::string> keys;  // a path
   std::optional<PartitionKey> partition;
 };
@@ -42,15 +44,15 @@ class Source {
   const SourceOptions& options() const { return options_; }
 
   /// The whole fabric, with mapped names: the file's, or a fresh walk at each call. Throws InputError or AccessError.
-  Fabric read(const Progress& progress = {});
+  Fabric read(const survey::Progress& progress = {});
 
-  const NameMap& names() const { return names_; }
+  const saved::NameMap& names() const { return names_; }
 
   /// For a fabric that came some other way. Any thread may call it.
-  void apply_names(Fabric& fabric) const { apply_name_map(fabric, names_); }
+  void apply_names(Fabric& fabric) const { saved::apply_name_map(fabric, names_); }
 
   /// What --hosts and --rail leave, which is everything without them. Any thread may call it. Throws InputError.
-  Selection select(const Fabric& fabric) const { return select_part(fabric, options_.selector); }
+  topology::Selection select(const Fabric& fabric) const { return topology::select_part(fabric, options_.selector); }
 
   /// For asking more than the walk does. Null for a saved fabric. Throws AccessError.
   mad::Scheduler* scheduler();
@@ -75,12 +77,12 @@ class Source {
 
  private:
   SourceOptions options_;
-  NameMap names_;
-  std::unique_ptr<KeyFiles> key_files_;
+  saved::NameMap names_;
+  std::unique_ptr<mad::KeyFiles> key_files_;
   std::optional<mad::PortChoice> local_port_;
   std::unique_ptr<sim::Demo> demo_;
   std::unique_ptr<mad::Transport> transport_;
   std::unique_ptr<mad::Scheduler> scheduler_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::source

@@ -7,11 +7,12 @@
 #include "mad/scheduler.hpp"
 #include "survey/walk/walk.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 /// Adds counters, tables and firmware to a fabric just walked. With a time to watch, the counters are read twice, at
 /// least so far apart, with the other questions in between; the fabric as first read is then returned.
-std::optional<Fabric> survey_for_checks(mad::Scheduler& scheduler, Fabric& fabric, const FabricQuestion& question,
-                                        Duration watch, const Progress& progress = {});
+std::optional<Fabric> survey_for_checks(mad::Scheduler& scheduler, Fabric& fabric,
+                                        const checks::FabricQuestion& question, Duration watch,
+                                        const Progress& progress = {});
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -5,7 +5,7 @@
 
 #include "traffic/load.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 mad::Request counter_request(mad::Attribute attribute, const CounterTarget& target) {
@@ -41,7 +41,7 @@ std::optional<CounterTarget> counter_target(const Fabric& fabric, PortRef ref) {
   const Address& address = fabric.port(ref).address;
   if (!address.lid || is_unconfigured(ref) || (fabric.origin && is_unconfigured(*fabric.origin))) return std::nullopt;
   return CounterTarget{fabric.node(ref).id, ref.port, *address.lid, address.port_guid,
-                       has_known_wait_unit(fabric.node(ref))};
+                       traffic::has_known_wait_unit(fabric.node(ref))};
 }
 
 const CounterReader::Device* CounterReader::find(NodeId node, std::optional<Guid> port_guid) const {
@@ -155,4 +155,4 @@ void CounterReader::forget(const CounterTarget& target) {
   device.lacks_fec = device.lacks_error_details = false;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

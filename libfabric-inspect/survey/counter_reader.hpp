@@ -9,7 +9,7 @@
 #include "mad/scheduler.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 /// Where a port's counters are asked for.
 struct CounterTarget {
@@ -75,4 +75,4 @@ class CounterReader {
   std::map<std::pair<NodeId, std::optional<Guid>>, Device> devices_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

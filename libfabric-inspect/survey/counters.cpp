@@ -5,7 +5,7 @@
 #include "model/shared_lids.hpp"
 #include "survey/walk/directed_routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 std::vector<PortRef> ports_with_counters(const Fabric& fabric) {
   std::vector<PortRef> ports;
@@ -64,4 +64,4 @@ void survey_fec_counters(CounterReader& reader, Fabric& fabric, std::span<const 
   reader.scheduler().run_until_idle();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -7,7 +7,7 @@
 #include "survey/counter_reader.hpp"
 #include "survey/walk/walk.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 /// Both ends of every link, and the other ports of switches: a cable that died still has its counts.
 std::vector<PortRef> ports_with_counters(const Fabric& fabric);
@@ -19,4 +19,4 @@ void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const Port
 /// Adds the FEC counters to readings just taken, where a port has them. It costs two more MADs a port.
 void survey_fec_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

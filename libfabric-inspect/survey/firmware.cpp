@@ -4,7 +4,7 @@
 #include "model/devices.hpp"
 #include "model/shared_lids.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 Unknown explained(Cause cause) { return {cause, std::string(explain(cause))}; }
@@ -53,4 +53,4 @@ void survey_firmware(mad::Scheduler& scheduler, Fabric& fabric, std::span<const 
   scheduler.run_until_idle();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -8,8 +8,10 @@
 #include "survey/walk/walk.hpp"
 
 namespace fabric_inspect {
-
 class SharedLids;
+}
+
+namespace fabric_inspect::survey {
 
 /// What to ask a node for its firmware, or why it cannot be asked.
 std::variant<mad::Request, Unknown> firmware_request(const Node& node, const SharedLids& shared);
@@ -21,4 +23,4 @@ void take_firmware(Node& node, const mad::Answer& answer);
 void survey_firmware(mad::Scheduler& scheduler, Fabric& fabric, std::span<const NodeIndex> nodes,
                      const Progress& progress = {});
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

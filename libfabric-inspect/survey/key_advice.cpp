@@ -1,6 +1,6 @@
 #include "survey/key_advice.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 AccessError silent_local_port_error(const mad::KeyRing& keys) {
   const std::string cause = "the local port does not answer subnet management packets";
@@ -30,4 +30,4 @@ std::string_view explain_locked_far_end(mad::KeyStanding standing) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -2,7 +2,7 @@
 
 #include "mad/smp.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 void check_lid_owner(mad::Scheduler& scheduler, const CounterTarget& target, const mad::Route& route,
                      const std::function<void(Ownership)>& then) {
@@ -20,4 +20,4 @@ void check_lid_owner(mad::Scheduler& scheduler, const CounterTarget& target, con
       });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

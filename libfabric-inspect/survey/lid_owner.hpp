@@ -6,7 +6,7 @@
 #include "mad/scheduler.hpp"
 #include "survey/counter_reader.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 enum class Ownership : std::uint8_t {
   confirmed,
@@ -19,4 +19,4 @@ enum class Ownership : std::uint8_t {
 void check_lid_owner(mad::Scheduler& scheduler, const CounterTarget& target, const mad::Route& route,
                      const std::function<void(Ownership)>& then);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -5,7 +5,7 @@
 #include "model/partition.hpp"
 #include "survey/walk/directed_routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 constexpr unsigned kKeysInABlock = 32;
@@ -48,4 +48,4 @@ void survey_partitions(mad::Scheduler& scheduler, Fabric& fabric, std::span<cons
   scheduler.run_until_idle();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

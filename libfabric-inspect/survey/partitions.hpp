@@ -6,11 +6,11 @@
 #include "model/fabric.hpp"
 #include "survey/walk/walk.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 /// Reads the P_Key table of each of these end ports of a walked fabric, and sets its `partitions` or its
 /// `partitions_missing`.
 void survey_partitions(mad::Scheduler& scheduler, Fabric& fabric, std::span<const PortRef> ends,
                        const Progress& progress = {});
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

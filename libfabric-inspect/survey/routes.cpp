@@ -9,7 +9,7 @@
 #include "routing/route_sweep.hpp"
 #include "survey/walk/directed_routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 using Blocks = std::vector<std::uint16_t>;  // in order
@@ -134,7 +134,7 @@ void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const No
                    const Progress& progress) {
   Blocks blocks(ForwardingTable::kHighestTop / ForwardingTable::kBlockSize + 1);
   std::iota(blocks.begin(), blocks.end(), 0);
-  if (extent == TableExtent::lids_in_use) blocks = blocks_in_use(fabric, end_ports(fabric));
+  if (extent == TableExtent::lids_in_use) blocks = routing::blocks_in_use(fabric, routing::end_ports(fabric));
   TableReader reader(scheduler, fabric, progress);
   for (const NodeIndex index : switches) {
     if (fabric.nodes[index].is_switch()) reader.want(index, blocks);
@@ -144,9 +144,9 @@ void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const No
 
 void survey_routes_between(mad::Scheduler& scheduler, Fabric& fabric, std::span<const PortRef> ends) {
   read_until_traced(scheduler, fabric, [&](auto need) {
-    sweep_routes(fabric, ends, [&](PortRef, Lid lid, std::span<const RouteVisit> visits) {
-      for (const RouteVisit& visit : visits) {
-        if (visit.step.end == RouteEnd::table_unread) need(visit.step.exit.node, lid);
+    routing::sweep_routes(fabric, ends, [&](PortRef, Lid lid, std::span<const routing::RouteVisit> visits) {
+      for (const routing::RouteVisit& visit : visits) {
+        if (visit.step.end == routing::RouteEnd::table_unread) need(visit.step.exit.node, lid);
       }
     });
   });
@@ -154,9 +154,9 @@ void survey_routes_between(mad::Scheduler& scheduler, Fabric& fabric, std::span<
 
 void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid) {
   read_until_traced(scheduler, fabric, [&](auto need) {
-    const Route route = trace_route(fabric, from, to, lid);
-    if (route.end == RouteEnd::table_unread) need(route.stop.node, *route.lid);
+    const routing::Route route = routing::trace_route(fabric, from, to, lid);
+    if (route.end == routing::RouteEnd::table_unread) need(route.stop.node, *route.lid);
   });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

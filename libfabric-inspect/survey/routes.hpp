@@ -7,7 +7,7 @@
 #include "model/fabric.hpp"
 #include "survey/walk/walk.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 enum class TableExtent : bool { whole, lids_in_use };
 
@@ -21,4 +21,4 @@ void survey_routes_between(mad::Scheduler& scheduler, Fabric& fabric, std::span<
 /// The same for one route.
 void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

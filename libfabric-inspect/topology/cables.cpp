@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 std::vector<Cable> cables_of(const Fabric& fabric, const Tiers& tiers) {
   std::vector<Cable> cables;
@@ -51,4 +51,4 @@ std::vector<Cable> cables_in_display_order(const Fabric& fabric, const Tiers& ti
   return cables;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -8,7 +8,7 @@
 #include "model/fabric.hpp"
 #include "topology/tiers.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 struct Cable {
   PortRef lower;  // at the adapter, or at the switch of the lower tier
@@ -34,4 +34,4 @@ std::vector<NodeIndex> display_order(const Fabric& fabric, const Tiers& tiers);
 /// The cables in that order of their lower ends, whatever the GUIDs.
 std::vector<Cable> cables_in_display_order(const Fabric& fabric, const Tiers& tiers);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

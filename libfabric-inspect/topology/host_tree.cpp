@@ -12,7 +12,7 @@
 #include "topology/cables.hpp"
 #include "topology/switch_graph.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 /// More cables than this with one host name are many hosts that share a default name.
@@ -29,18 +29,18 @@ std::vector<CabledHost> cabled_hosts(const Fabric& fabric, const std::vector<Nod
   std::unordered_map<std::string, std::set<std::string>> long_names;
   for (const Node& node : fabric.nodes) {
     const std::string host = lower_case(node.host().value_or(""));
-    if (short_host_name(host) != host) long_names[std::string(short_host_name(host))].insert(host);
+    if (jobs::short_host_name(host) != host) long_names[std::string(jobs::short_host_name(host))].insert(host);
   }
   std::vector<CabledHost> hosts;
   std::unordered_map<std::string, std::size_t> places;
   for (const NodeIndex adapter : order) {
     std::optional<std::string_view> name = fabric.nodes[adapter].host();
     if (!name) continue;
-    if (!is_plain_host_name(*name)) {
+    if (!jobs::is_plain_host_name(*name)) {
       misnamed.push_back(adapter);
       continue;
     }
-    if (long_names[lower_case(short_host_name(*name))].size() < 2) name = short_host_name(*name);
+    if (long_names[lower_case(jobs::short_host_name(*name))].size() < 2) name = jobs::short_host_name(*name);
     for (const Port& port : fabric.nodes[adapter].ports) {
       if (!port.peer || !fabric.node(*port.peer).is_switch()) continue;
       const auto [place, is_new] = places.try_emplace(lower_case(*name), hosts.size());
@@ -180,4 +180,4 @@ class HostTreeBuilder {
 
 HostTree build_host_tree(const Fabric& fabric, const Tiers& tiers) { return HostTreeBuilder(fabric, tiers).build(); }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

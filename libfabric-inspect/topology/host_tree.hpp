@@ -7,7 +7,7 @@
 #include "model/fabric.hpp"
 #include "topology/tiers.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 /// Switches that a scheduler should see as one. It has hosts or children, never both.
 struct HostTreeBranch {
@@ -26,4 +26,4 @@ struct HostTree {
 /// branches, or all of its own. A spine with hosts has a branch of its own for them.
 HostTree build_host_tree(const Fabric& fabric, const Tiers& tiers);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

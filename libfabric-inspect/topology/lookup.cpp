@@ -12,7 +12,7 @@
 #include "model/naming.hpp"
 #include "model/routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 std::vector<NodeIndex> nodes_where(const Fabric& fabric, auto matches) {
@@ -34,7 +34,7 @@ bool is_called(const Node& node, const std::string& wanted) {
     return text && (name_key(*text) == wanted || name_key(name_within(*text)) == wanted);
   };
   if (says(node.mapped_name) || says(node.description)) return true;
-  return node.host() ? same_host(*node.host(), wanted) : name_key(short_label(node)) == wanted;
+  return node.host() ? jobs::same_host(*node.host(), wanted) : name_key(short_label(node)) == wanted;
 }
 
 bool owns_lid(const Node& node, Lid lid) {
@@ -117,7 +117,7 @@ std::vector<NodeIndex> look_up_or_throw(const Fabric& fabric, std::string_view t
 }
 
 std::vector<std::string> resolve_hosts(Fabric& fabric, std::vector<std::string> hosts) {
-  HostIndex real_hosts;
+  jobs::HostIndex real_hosts;
   for (const Node& node : fabric.nodes) {
     if (node.host()) real_hosts.add(*node.host(), 0);
   }
@@ -146,4 +146,4 @@ std::vector<std::string> resolve_hosts(Fabric& fabric, std::vector<std::string> 
   return hosts;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

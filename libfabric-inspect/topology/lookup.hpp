@@ -6,7 +6,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 /// As error messages have it: "12", "0xc", "lid 12", "LID=12".
 std::optional<Lid> parse_lid(std::string_view name);
@@ -25,4 +25,4 @@ std::vector<NodeIndex> look_up_or_throw(const Fabric& fabric, std::string_view t
 /// for a name, such as "lid12". Throws InputError for a switch.
 std::vector<std::string> resolve_hosts(Fabric& fabric, std::vector<std::string> hosts);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 constexpr std::size_t kMostRailPatterns = 1000;
@@ -27,7 +27,7 @@ std::vector<std::string> rail_patterns(std::string_view rail) {
     std::vector<std::string> expanded{std::string(pattern)};
     if (pattern.find_first_of(",-", pattern.find('[')) < pattern.find(']') && split(pattern).size() == 1) {
       try {
-        expanded = expand_host_list(pattern);
+        expanded = jobs::expand_host_list(pattern);
       } catch (const InputError&) {  // such as "[a-c]", which is the shell's
       }
     }
@@ -58,9 +58,9 @@ bool RailFilter::passes(const Node& adapter) {
 std::string RailFilter::devices_seen() const {
   std::vector<std::string> names;
   for (const auto& [device, passed] : by_device_) {
-    if (is_plain_host_name(device)) names.push_back(device);
+    if (jobs::is_plain_host_name(device)) names.push_back(device);
   }
-  return std::string(fit_width(compress_host_list(names), 200));
+  return std::string(fit_width(jobs::compress_host_list(names), 200));
 }
 
 bool RailFilter::matches(const std::string& name) const {
@@ -69,4 +69,4 @@ bool RailFilter::matches(const std::string& name) const {
   });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -7,7 +7,7 @@
 
 #include "model/node.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 /// Tells which adapters --rail means. Without a pattern, all.
 class RailFilter {
@@ -27,4 +27,4 @@ class RailFilter {
   std::map<std::string, bool> by_device_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

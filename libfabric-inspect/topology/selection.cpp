@@ -12,7 +12,7 @@
 #include "topology/shortest_paths.hpp"
 #include "topology/unnamed.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 /// For a name that looks like a LID, which ibdoctor takes in place of a host.
@@ -27,7 +27,7 @@ std::optional<std::string> advice_on_lids(const Fabric& fabric, const std::vecto
 
 /// Selects the adapters, and notes the hosts that have none. Returns where their paths begin.
 std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selector, Selection& selection) {
-  const HostIndex wanted(selector.hosts);
+  const jobs::HostIndex wanted(selector.hosts);
   RailFilter rail(selector.rail);
   std::vector<bool> found(selector.hosts.size());
   std::vector<PathEnd> ends;
@@ -55,7 +55,7 @@ std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selec
     throw InputError(fmt::format("no adapter's name matches --rail '{}'", printable(*selector.rail)),
                      seen.empty() ? "" : "there are " + seen);
   }
-  throw InputError(fmt::format("no host of {} is on {}", fit_width(compress_host_list(selector.hosts), 400),
+  throw InputError(fmt::format("no host of {} is on {}", fit_width(jobs::compress_host_list(selector.hosts), 400),
                                fabric.gaps.empty() ? "the fabric" : "the part of the fabric that was seen"),
                    advice_on_lids(fabric, selector.hosts)
                        .value_or("hosts go by the first word of their adapters' names, which 'ibwalk nodes' lists"));
@@ -64,7 +64,7 @@ std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selec
 Gap missing_hosts_gap(const Fabric& fabric, const Selector& selector, const std::vector<std::string>& missing) {
   std::string detail =
       fmt::format("{} not on the fabric{}: {}", counted(missing.size(), "host is", "hosts are"),
-                  selector.rail ? " with an adapter that --rail matches" : "", compress_host_list(missing));
+                  selector.rail ? " with an adapter that --rail matches" : "", jobs::compress_host_list(missing));
   if (const auto advice = advice_on_lids(fabric, missing)) detail += "; " + *advice;
   const std::vector<NodeIndex> unnamed = unnamed_adapters(fabric);
   if (!unnamed.empty()) detail += "; " + describe_unnamed(fabric, unnamed);
@@ -156,4 +156,4 @@ bool is_excerpt(const Fabric& fabric) {
                              [](const Node& node) { return node.is_switch() && node.ports.size() < node.port_count; });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

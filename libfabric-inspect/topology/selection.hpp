@@ -7,7 +7,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 struct Selector {
   /// Only these hosts, and every link on a shortest path between two of their adapters. Empty for all.
@@ -40,4 +40,4 @@ void narrow(Fabric& fabric, const Selection& selection);
 /// Whether narrow() has made it: then what it lacks may well be on the fabric.
 bool is_excerpt(const Fabric& fabric);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 using Searches = std::uint64_t;
@@ -108,4 +108,4 @@ SwitchGraph shortest_paths(const SwitchGraph& graph, std::vector<PathEnd> ends) 
   return marker.marked();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -5,7 +5,7 @@
 
 #include "topology/switch_graph.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 /// A switch at which paths end, on behalf of a host.
 struct PathEnd {
@@ -17,4 +17,4 @@ struct PathEnd {
 /// The part of the graph that lies on a shortest path between the ends of two different hosts.
 SwitchGraph shortest_paths(const SwitchGraph& graph, std::vector<PathEnd> ends);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 std::optional<LinkRate> rate_of_most(const std::map<LinkRate, std::size_t>& counts) {
@@ -38,4 +38,4 @@ std::vector<std::optional<LinkRate>> find_slow_cables(const Fabric& fabric, cons
   return expected;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 SwitchGraph switch_graph(const Fabric& fabric) {
   SwitchGraph graph(fabric.nodes.size());
@@ -35,4 +35,4 @@ std::vector<NodeIndex> spread_from(const SwitchGraph& graph, std::vector<NodeInd
   return reached;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -4,7 +4,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 /// By node index: the other switches that a switch is cabled to, each once and in order. Empty for any other node.
 using SwitchGraph = std::vector<std::vector<NodeIndex>>;
@@ -16,4 +16,4 @@ SwitchGraph switch_graph(const Fabric& fabric);
 std::vector<NodeIndex> spread_from(const SwitchGraph& graph, std::vector<NodeIndex> starts,
                                    std::vector<unsigned>& level);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -9,7 +9,7 @@
 #include "jobs/host_list.hpp"
 #include "topology/lookup.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 /// Hosts and names have an index. Anything else takes a search of the whole fabric.
@@ -28,7 +28,7 @@ class TargetFinder {
   void add(const std::string& target) {
     if (take(find_one(target)) || take(find_mft_name(target))) return;
     const bool is_list = target.find_first_of("[,") != std::string::npos;
-    std::vector<std::string> members = is_list ? expand_host_list(target) : std::vector<std::string>{};
+    std::vector<std::string> members = is_list ? jobs::expand_host_list(target) : std::vector<std::string>{};
     if (members.empty()) members = {target};
     const std::size_t missing_before = result_.missing.size();
     for (const std::string& member : members) {
@@ -77,7 +77,7 @@ class TargetFinder {
   }
 
   const Fabric& fabric_;
-  HostIndex names_;
+  jobs::HostIndex names_;
   std::set<NodeIndex> nodes_;
   std::size_t searches_ = 0;
   Targets result_;
@@ -91,4 +91,4 @@ Targets find_targets(const Fabric& fabric, std::span<const std::string> targets)
   return std::move(finder).result();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

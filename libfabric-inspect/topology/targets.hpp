@@ -7,7 +7,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 struct Targets {
   std::vector<NodeIndex> nodes;      // in order, each once
@@ -19,4 +19,4 @@ struct Targets {
 /// "SW_MT51000_0x2c903008049a0_lid-0x000C". Throws InputError for a target that matches nothing at all.
 Targets find_targets(const Fabric& fabric, std::span<const std::string> targets);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

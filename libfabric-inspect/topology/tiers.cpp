@@ -10,7 +10,7 @@
 
 #include "topology/switch_graph.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 /// Each switch's kin, named by one of them. Kin share two thirds of all their neighbours, at least through others.
@@ -186,4 +186,4 @@ std::string tier_name(unsigned tier) {
   return tier == 1 ? "leaf" : tier == 2 ? "spine" : tier == 3 ? "core" : "tier " + std::to_string(tier);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

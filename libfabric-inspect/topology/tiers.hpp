@@ -6,7 +6,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 struct Tiers {
   /// By node index: 1 for a leaf, 2 for a spine, and so on; 0 for what is no switch.
@@ -27,4 +27,4 @@ Tiers keep_tiers(const Tiers& tiers, const std::vector<NodeIndex>& kept);
 /// "leaf", "spine", "core", "tier 4".
 std::string tier_name(unsigned tier);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

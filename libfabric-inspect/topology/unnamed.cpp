@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 std::vector<NodeIndex> unnamed_adapters(const Fabric& fabric) {
   std::vector<NodeIndex> unnamed;
@@ -30,4 +30,4 @@ std::string describe_unnamed(const Fabric& fabric, const std::vector<NodeIndex>&
   return fmt::format("{} no host: {}", counted(adapters.size(), "adapter names", "adapters name"), join(places));
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -6,7 +6,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 /// Adapters whose names tell no host, in order.
 std::vector<NodeIndex> unnamed_adapters(const Fabric& fabric);
@@ -17,4 +17,4 @@ std::string describe_place(const Fabric& fabric, NodeIndex adapter);
 /// "2 adapters name no host: GUID at leaf01 port 3, GUID at leaf01 port 4", with at most `most` of them spelt out.
 std::string describe_unnamed(const Fabric& fabric, const std::vector<NodeIndex>& adapters, std::size_t most = 3);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-namespace fabric_inspect {
+namespace fabric_inspect::traffic {
 namespace {
 
 /// Flow control and headers keep a saturated link a little below its data rate.
@@ -101,4 +101,4 @@ bool leaves_sight(const Fabric& fabric, const CongestionTree& tree, const std::f
   return tree.kind == Bottleneck::unclear && std::ranges::any_of(fabric.nodes[next].ports, is_hidden);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::traffic

@@ -7,7 +7,7 @@
 #include "model/fabric.hpp"
 #include "traffic/load.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::traffic {
 
 enum class Bottleneck : std::uint8_t {
   slow_receiver,  // the adapter behind the root takes data more slowly than its link brings it
@@ -36,4 +36,4 @@ std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::fun
 /// Whether the trail may go on from the root to a port whose counters were not asked for.
 bool leaves_sight(const Fabric& fabric, const CongestionTree& tree, const std::function<bool(PortRef)>& is_watched);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::traffic

@@ -4,7 +4,7 @@
 
 #include "model/devices.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::traffic {
 namespace {
 
 /// A tick lasts Tick + 1 bytes: of the whole port on Quantum, of each lane on SwitchX and Switch-IB.
@@ -45,4 +45,4 @@ std::optional<double> utilisation(std::optional<double> bytes_per_second, const 
   return std::min(1.0, *bytes_per_second / data_bytes_per_second(*link.rate()));
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::traffic

@@ -7,7 +7,7 @@
 #include "model/counters.hpp"
 #include "model/node.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::traffic {
 
 /// Each is unknown where its counter is absent, full or was reset.
 struct PortLoad {
@@ -26,4 +26,4 @@ PortLoad port_load(const Node& node, const LinkEnd& link, const CounterValues& b
 /// A share of the link's data rate.
 std::optional<double> utilisation(std::optional<double> bytes_per_second, const LinkEnd& link);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::traffic

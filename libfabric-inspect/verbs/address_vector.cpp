@@ -28,7 +28,7 @@ std::vector<Candidate> candidates_of(const Side& side) {
 
 bool can_talk(const Candidate& a, const Candidate& b) {
   if (a.port->link_layer != b.port->link_layer || a.gid->type != b.gid->type) return false;
-  if (a.port->link_layer == LinkLayer::infiniband) return a.gid->bits.prefix == b.gid->bits.prefix;
+  if (a.port->link_layer == host::LinkLayer::infiniband) return a.gid->bits.prefix == b.gid->bits.prefix;
   return a.gid->bits.is_ipv4() == b.gid->bits.is_ipv4() && a.gid->bits.is_link_local() == b.gid->bits.is_link_local();
 }
 
@@ -43,7 +43,7 @@ std::optional<double> slower_rate(const DevicePort& a, const DevicePort& b) {
 
 /// Greater is better, and what comes first weighs most.
 auto merit(const Candidate& a, const Candidate& b, const Side& near, const Side& far) {
-  const bool is_infiniband = a.port->link_layer == LinkLayer::infiniband;
+  const bool is_infiniband = a.port->link_layer == host::LinkLayer::infiniband;
   const int likeness = is_infiniband ? 0 : common_prefix_bits(a.gid->bits, b.gid->bits);
   // That TCP reaches the far address from another interface says nothing of this one, unless the two are neighbours.
   const bool are_neighbours = likeness >= (a.gid->bits.is_ipv4() ? 96 + 24 : 64);
@@ -68,17 +68,17 @@ std::string kinds_of(const Side& side, auto describe) {
     return Failure(Trouble::mismatch,
                    fmt::format("{}: {}, and {}", cause, kinds_of(near, describe), kinds_of(far, describe)), remedy);
   };
-  const auto both_have = [&](LinkLayer layer) {
+  const auto both_have = [&](host::LinkLayer layer) {
     const auto is_of_layer = [&](const DevicePort& port) { return port.link_layer == layer; };
     return std::ranges::any_of(near.ports, is_of_layer) && std::ranges::any_of(far.ports, is_of_layer);
   };
-  if (both_have(LinkLayer::infiniband)) {
+  if (both_have(host::LinkLayer::infiniband)) {
     throw fail(
         "the ports are on different subnets",
         [](const Candidate& each) { return fmt::format("prefix {:#018x}", each.gid->bits.prefix); },
         "choose ports of one subnet with -C and --peer-ca");
   }
-  if (both_have(LinkLayer::ethernet)) {
+  if (both_have(host::LinkLayer::ethernet)) {
     throw fail(
         "no common GID type",
         [](const Candidate& each) {
@@ -147,7 +147,7 @@ Route route_between(const Candidate& a, const Candidate& b, const RouteWish& wis
   Route route{.near = {near.name, near.lid, *a.gid},
               .far = {far.name, far.lid, *b.gid},
               .link_layer = near.link_layer,
-              .is_global = near.link_layer != LinkLayer::infiniband || near.needs_global_route ||
+              .is_global = near.link_layer != host::LinkLayer::infiniband || near.needs_global_route ||
                            far.needs_global_route || wish.near.gid_index || wish.far.gid_index,
               .mtu = wish.mtu.value_or(largest_mtu),
               .service_level = wish.service_level,

@@ -21,7 +21,7 @@ struct RouteEnd {
 struct Route {
   RouteEnd near;
   RouteEnd far;
-  LinkLayer link_layer = LinkLayer::infiniband;
+  host::LinkLayer link_layer = host::LinkLayer::infiniband;
   bool is_global = false;  // whether packets carry GIDs
   unsigned mtu = 0;
   std::uint8_t service_level = 0;

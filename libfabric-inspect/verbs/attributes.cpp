@@ -9,7 +9,7 @@ ibv_ah_attr address_vector(const Route& route) {
   ibv_ah_attr address{};
   address.port_num = route.near.port.number;
   address.sl = route.service_level;
-  if (route.link_layer == LinkLayer::infiniband) address.dlid = route.far.lid;
+  if (route.link_layer == host::LinkLayer::infiniband) address.dlid = route.far.lid;
   if (route.is_global) {
     address.is_global = 1;
     route.far.gid.bits.to_bytes(address.grh.dgid.raw);

@@ -16,12 +16,12 @@ namespace fabric_inspect::verbs {
 namespace {
 
 /// Ethernet ports borrow InfiniBand's names for their rates, but not its line codes: "40 Gb/sec (4X QDR)" carries 40.
-std::optional<double> data_rate_of(const LocalPort& port) {
-  if (port.link_layer == LinkLayer::infiniband) {
+std::optional<double> data_rate_of(const host::LocalPort& port) {
+  if (port.link_layer == host::LinkLayer::infiniband) {
     if (!port.link.width || !port.link.speed) return std::nullopt;
     return data_bytes_per_second({*port.link.width, *port.link.speed});
   }
-  const std::string text = read_attribute(port.path + "/rate").value_or("");
+  const std::string text = host::read_attribute(port.path + "/rate").value_or("");
   double gigabits = 0;
   std::from_chars(text.data(), text.data() + text.size(), gigabits);
   return gigabits > 0 ? std::optional(gigabits * 1e9 / 8) : std::nullopt;
@@ -39,11 +39,11 @@ std::vector<Gid> gids_of(ibv_context* context, PortNumber port, int table_length
   return gids;
 }
 
-void add_ports_of(const LocalAdapter& adapter, std::vector<DevicePort>& ports) {
+void add_ports_of(const host::LocalAdapter& adapter, std::vector<DevicePort>& ports) {
   const Handle<ibv_context> context = open_device(adapter.name);
   ibv_device_attr device{};
   if (const int error = ibv_query_device(context.get(), &device)) explain_refusal("query " + adapter.name, error);
-  for (const LocalPort& local : adapter.ports) {
+  for (const host::LocalPort& local : adapter.ports) {
     ibv_port_attr facts{};
     if (const int error = ibv_query_port(context.get(), local.number, &facts)) {
       explain_refusal("query " + adapter.name, error);
@@ -60,7 +60,7 @@ void add_ports_of(const LocalAdapter& adapter, std::vector<DevicePort>& ports) {
                     .reads_served = static_cast<std::uint8_t>(std::clamp(device.max_qp_rd_atom, 0, 255))};
     if (port.is_active()) {
       port.gids = gids_of(context.get(), local.number, facts.gid_tbl_len);
-      port.pkeys = read_pkeys(local);
+      port.pkeys = host::read_pkeys(local);
       while (!port.pkeys.empty() && partition_of(PartitionKey{port.pkeys.back()}) == 0) port.pkeys.pop_back();
     }
     ports.push_back(std::move(port));
@@ -73,7 +73,7 @@ std::vector<DevicePort> list_device_ports() {
   std::vector<DevicePort> ports;
   std::optional<Problem> first_problem;
   // A container sees all the host's devices in sysfs, and may open only some.
-  for (const LocalAdapter& adapter : read_local_adapters()) {
+  for (const host::LocalAdapter& adapter : host::read_local_adapters()) {
     try {
       add_ports_of(adapter, ports);
     } catch (const Failure& failure) {
@@ -87,7 +87,7 @@ std::vector<DevicePort> list_device_ports() {
 }
 
 void check_opens(const std::string& name) {
-  if (std::ranges::count(read_local_adapters(), name, &LocalAdapter::name) > 0) open_device(name);
+  if (std::ranges::count(host::read_local_adapters(), name, &host::LocalAdapter::name) > 0) open_device(name);
 }
 
 Handle<ibv_context> open_device(const std::string& name) {
@@ -110,13 +110,14 @@ Handle<ibv_context> open_device(const std::string& name) {
 }
 
 void explain_refusal(const std::string& action, int error_number) {
-  const LockedMemoryLimit limit = read_locked_memory_limit();
+  const host::LockedMemoryLimit limit = host::read_locked_memory_limit();
   // The kernel answers EPERM to a limit of 0, and ENOMEM to any other.
-  if ((error_number == ENOMEM || error_number == EPERM) && limit.soft != LockedMemoryLimit::kUnlimited &&
-      !may_exceed_locked_memory_limit()) {
-    throw Failure(Trouble::locked_memory,
-                  fmt::format("cannot {}: the locked-memory limit is {}", action, describe_locked_memory(limit.soft)),
-                  how_to_raise(limit));
+  if ((error_number == ENOMEM || error_number == EPERM) && limit.soft != host::LockedMemoryLimit::kUnlimited &&
+      !host::may_exceed_locked_memory_limit()) {
+    throw Failure(
+        Trouble::locked_memory,
+        fmt::format("cannot {}: the locked-memory limit is {}", action, host::describe_locked_memory(limit.soft)),
+        host::how_to_raise(limit));
   }
   throw Failure(Trouble::device_error, fmt::format("cannot {}: {}", action, system_message(error_number)),
                 "the kernel's log (dmesg) may say why");

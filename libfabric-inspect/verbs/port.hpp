@@ -46,7 +46,7 @@ std::string to_string(const PortName& name);
 
 struct DevicePort {
   PortName name;
-  LinkLayer link_layer = LinkLayer::infiniband;
+  host::LinkLayer link_layer = host::LinkLayer::infiniband;
   std::optional<PortState> state;
   std::uint16_t lid = 0;
   unsigned mtu = 0;

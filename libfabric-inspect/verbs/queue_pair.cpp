@@ -21,13 +21,13 @@ constexpr unsigned kReceiveDepth = 16;
 std::uint64_t address_of(std::span<std::uint8_t> bytes) { return reinterpret_cast<std::uintptr_t>(bytes.data()); }
 
 std::string describe_far_end(const Route& route) {
-  return fmt::format(
-      "the peer's {} ({})", to_string(route.far.port),
-      route.link_layer == LinkLayer::infiniband ? fmt::format("LID {}", route.far.lid) : to_string(route.far.gid.bits));
+  return fmt::format("the peer's {} ({})", to_string(route.far.port),
+                     route.link_layer == host::LinkLayer::infiniband ? fmt::format("LID {}", route.far.lid)
+                                                                     : to_string(route.far.gid.bits));
 }
 
 const char* how_to_trace(const Route& route) {
-  return route.link_layer == LinkLayer::infiniband
+  return route.link_layer == host::LinkLayer::infiniband
              ? "check that both ports are on one fabric, and the links between them with 'ibdoctor --hosts'"
              : "check that the two addresses can ping each other at this MTU, and that UDP port 4791 is open; or "
                "choose others with -C and --peer-ca";

@@ -17,8 +17,8 @@ constexpr std::size_t kFrames = 120;
 /// No two counters rise alike: not even the two ends of a link, since they are read at different times.
 class BusyFabric {
  public:
-  std::shared_ptr<const Sweep> sweep() {
-    for (Slot slot = 0; slot < maker_.now.topology->size(); ++slot) {
+  std::shared_ptr<const monitor::Sweep> sweep() {
+    for (monitor::Slot slot = 0; slot < maker_.now.topology->size(); ++slot) {
       if (!maker_.now.topology->has_link(slot)) continue;
       load(slot, Counter::tx_data, Counter::tx_packets, Counter::tx_unicast_packets);
       load(slot, Counter::rx_data, Counter::rx_packets, Counter::rx_unicast_packets);
@@ -31,7 +31,7 @@ class BusyFabric {
  private:
   std::uint64_t around(double mean) { return static_cast<std::uint64_t>(mean * spread_(dice_)); }
 
-  void load(Slot slot, Counter data, Counter packets, Counter unicast) {
+  void load(monitor::Slot slot, Counter data, Counter packets, Counter unicast) {
     const std::uint64_t count = around(1e7);
     maker_.raise(slot, data, around(20e9 / kBytesPerDataUnit));
     maker_.raise(slot, packets, count);
@@ -48,10 +48,10 @@ class BusyFabric {
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("usage: recording-size FILE");
   BusyFabric written, expected;
-  Recorder recorder(argv[1], std::nullopt);
+  recording::Recorder recorder(argv[1], std::nullopt);
   for (std::size_t i = 0; i <= kFrames; ++i) recorder.append(written.sweep());
 
-  Replay replay(argv[1]);
+  recording::Replay replay(argv[1]);
   const std::size_t ports = 2 * expected.sweep()->topology->fabric.links().size();
   for (std::size_t i = 0; i < kFrames; ++i) {
     if (replay.frame(i).sweep->samples != expected.sweep()->samples)

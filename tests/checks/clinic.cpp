@@ -33,10 +33,10 @@ Fabric rail_cluster() {
   return builder.finish({admin, 1});
 }
 
-std::vector<std::string> lines_of(const Diagnosis& diagnosis) {
+std::vector<std::string> lines_of(const checks::Diagnosis& diagnosis) {
   std::vector<std::string> lines;
   lines.reserve(diagnosis.findings.size());
-  for (const Finding& finding : diagnosis.findings) {
+  for (const checks::Finding& finding : diagnosis.findings) {
     lines.push_back(fmt::format("{} {}: {}", word(finding.severity), finding.check, finding.summary));
   }
   return lines;
@@ -95,20 +95,21 @@ void Clinic::set_route(std::string_view of_switch, std::string_view to, PortNumb
 
 std::vector<std::string> Clinic::findings(std::vector<std::string> hosts) {
   Fabric fabric = rig.walk();
-  question.selector.hosts = resolve_hosts(fabric, std::move(hosts));
-  const std::optional<Fabric> first = survey_for_checks(rig.scheduler, fabric, question, std::chrono::seconds(1));
-  diagnosis = diagnose(fabric, first ? &*first : nullptr, question);
+  question.selector.hosts = topology::resolve_hosts(fabric, std::move(hosts));
+  const std::optional<Fabric> first =
+      survey::survey_for_checks(rig.scheduler, fabric, question, std::chrono::seconds(1));
+  diagnosis = checks::diagnose(fabric, first ? &*first : nullptr, question);
   return lines_of(diagnosis);
 }
 
 Fabric Clinic::survey() {
   Fabric fabric = rig.walk();
-  survey_for_checks(rig.scheduler, fabric, question, {});
+  survey::survey_for_checks(rig.scheduler, fabric, question, {});
   return fabric;
 }
 
 std::vector<std::string> Clinic::findings_since(const Fabric& before) {
-  diagnosis = diagnose(survey(), &before, question);
+  diagnosis = checks::diagnose(survey(), &before, question);
   return lines_of(diagnosis);
 }
 

@@ -26,7 +26,7 @@ using testing::IsEmpty;
 Fabric rail_cluster();
 
 /// "error link-degraded: SUMMARY" for each finding.
-std::vector<std::string> lines_of(const Diagnosis& diagnosis);
+std::vector<std::string> lines_of(const checks::Diagnosis& diagnosis);
 
 class Clinic : public testing::Test {
  protected:
@@ -51,11 +51,11 @@ class Clinic : public testing::Test {
   /// The same, against an earlier survey.
   std::vector<std::string> findings_since(const Fabric& before);
   Fabric survey();
-  const Fault& first_fault() const { return diagnosis.findings.at(0).faults.at(0); }
+  const checks::Fault& first_fault() const { return diagnosis.findings.at(0).faults.at(0); }
 
   SimRig rig{rail_cluster()};
-  FabricQuestion question;
-  Diagnosis diagnosis;
+  checks::FabricQuestion question;
+  checks::Diagnosis diagnosis;
 };
 
 }  // namespace fabric_inspect::test

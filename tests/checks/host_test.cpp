@@ -9,14 +9,15 @@
 namespace fabric_inspect::test {
 namespace {
 
-AdapterFacts healthy_adapter(const std::string& name) {
-  const LocalPort port{.number = 1,
-                       .address = {.lid = Lid{7}, .sm_lid = Lid{1}},
-                       .link = {PortState::active, PhysicalState::link_up, Width::x4, Speed::hdr}};
-  AdapterFacts adapter{{.name = name, .firmware_version = "20.39.1002", .board_id = "MT_0000000223", .ports = {port}}};
+host::AdapterFacts healthy_adapter(const std::string& name) {
+  const host::LocalPort port{.number = 1,
+                             .address = {.lid = Lid{7}, .sm_lid = Lid{1}},
+                             .link = {PortState::active, PhysicalState::link_up, Width::x4, Speed::hdr}};
+  host::AdapterFacts adapter{
+      {.name = name, .firmware_version = "20.39.1002", .board_id = "MT_0000000223", .ports = {port}}};
   adapter.tells_lids = adapter.has_provider = true;
   adapter.times_down[1] = 0;
-  adapter.pcie = adapter.best_pcie = PcieLink{16, 16};
+  adapter.pcie = adapter.best_pcie = host::PcieLink{16, 16};
   adapter.verbs_file = "/dev/infiniband/uverbs0";
   adapter.near_cpus = {0, 1};
   return adapter;
@@ -25,27 +26,27 @@ AdapterFacts healthy_adapter(const std::string& name) {
 class Host : public testing::Test {
  protected:
   std::vector<std::string> findings(std::optional<LinkRate> expected = {}) const {
-    return lines_of(diagnose_host({facts, expected}));
+    return lines_of(checks::diagnose_host({facts, expected}));
   }
-  LocalPort& port(std::size_t adapter) { return facts.adapters[adapter].ports[0]; }
+  host::LocalPort& port(std::size_t adapter) { return facts.adapters[adapter].ports[0]; }
 
-  HostFacts facts{.name = "node01",
-                  .adapters = {healthy_adapter("mlx5_0"), healthy_adapter("mlx5_1"), healthy_adapter("mlx5_2")},
-                  .gpus = GpuFacts{},
-                  .has_rdma_cm = true,
-                  .locked_memory = {LockedMemoryLimit::kUnlimited, LockedMemoryLimit::kUnlimited},
-                  .memory_bytes = 512'000 * kMebibyte,
-                  .cpus = {0, 1, 2, 3}};
+  host::HostFacts facts{.name = "node01",
+                        .adapters = {healthy_adapter("mlx5_0"), healthy_adapter("mlx5_1"), healthy_adapter("mlx5_2")},
+                        .gpus = host::GpuFacts{},
+                        .has_rdma_cm = true,
+                        .locked_memory = {host::LockedMemoryLimit::kUnlimited, host::LockedMemoryLimit::kUnlimited},
+                        .memory_bytes = 512'000 * kMebibyte,
+                        .cpus = {0, 1, 2, 3}};
 };
 
 TEST_F(Host, AHealthyOneHasNoFindingAndSkipsNothing) {
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_THAT(diagnose_host({facts}).skipped, IsEmpty());
+  EXPECT_THAT(checks::diagnose_host({facts}).skipped, IsEmpty());
 }
 
 TEST_F(Host, ASparePortAndAnEthernetPortAreNotes) {
   port(1) = {.number = 1, .link = {PortState::down, PhysicalState::polling}};
-  port(2).link_layer = LinkLayer::ethernet;
+  port(2).link_layer = host::LinkLayer::ethernet;
   EXPECT_THAT(findings(), ElementsAre("note host-port: mlx5_1 port 1 is not in use",
                                       "note host-link-layer: mlx5_2 port 1 is Ethernet"));
 }
@@ -60,7 +61,7 @@ TEST_F(Host, APortThatFellIsAWarningAndTheLastOneAnError) {
 
 TEST_F(Host, OnlyDeadEthernetPortsAreNotClean) {
   facts.adapters.resize(1);
-  port(0) = {.number = 1, .link_layer = LinkLayer::ethernet, .link = {PortState::down}};
+  port(0) = {.number = 1, .link_layer = host::LinkLayer::ethernet, .link = {PortState::down}};
   EXPECT_THAT(findings(),
               ElementsAre(HasSubstr("error host-port: the host has no InfiniBand port"), HasSubstr("note")));
 }
@@ -132,16 +133,16 @@ TEST(HostFacts, ComeFromSysfs) {
                                           {"module/nvidia/taint", "POE\n"}}) {
     sysfs.write(name, text);
   }
-  const auto facts = read_host_facts(sysfs.path());
-  EXPECT_THAT(lines_of(diagnose_host({facts}, {.skip = {"locked-memory"}})),
+  const auto facts = host::read_host_facts(sysfs.path());
+  EXPECT_THAT(lines_of(checks::diagnose_host({facts}, {.skip = {"locked-memory"}})),
               ElementsAre("error host-lid: mlx5_0 port 1 has no LID",
                           "warning pcie-link: the PCIe link of mlx5_0 is too slow for its port: 16 GT/s x16",
                           "warning gpudirect: the host has 1 GPU, but no GPUDirect RDMA",
                           "note host-flaps: mlx5_0 port 1 has often gone down"));
 }
 
-std::vector<HostReport> like_reports(unsigned count) {
-  std::vector<HostReport> reports;
+std::vector<checks::HostReport> like_reports(unsigned count) {
+  std::vector<checks::HostReport> reports;
   for (unsigned number = 1; number <= count; ++number) {
     reports.push_back({.host = fmt::format("node{:02}", number),
                        .software = {.kernel = "6.1.0", .ucx = "1.14"},
@@ -152,14 +153,14 @@ std::vector<HostReport> like_reports(unsigned count) {
 }
 
 TEST(Comparison, NamesTheOddHosts) {
-  std::vector<HostReport> reports = like_reports(16);
-  EXPECT_EQ(compare_hosts(reports).verdict, Verdict::clean);
+  std::vector<checks::HostReport> reports = like_reports(16);
+  EXPECT_EQ(checks::compare_hosts(reports).verdict, checks::Verdict::clean);
   reports[1].software.ucx = "1.12";
   reports[4].adapters[0].firmware_version = reports[5].adapters[0].firmware_version = "20.31.1014";
   reports[7].adapters[0].ports[0].link.width = Width::x2;
   reports[9].locked_memory = "8 MiB";
   EXPECT_THAT(
-      lines_of(compare_hosts(reports)),
+      lines_of(checks::compare_hosts(reports)),
       ElementsAre("warning software-differs: node02 has UCX 1.12, the other 15 have 1.14",
                   "warning firmware-differs: 2 hosts have MT_0000000223 firmware 20.31.1014, the other 14 have "
                   "20.39.1002: node[05-06]",
@@ -168,18 +169,18 @@ TEST(Comparison, NamesTheOddHosts) {
 }
 
 TEST(Comparison, OfTwoHostsTheOlderIsOddHoweverManyTasksReport) {
-  std::vector<HostReport> reports = like_reports(2);
+  std::vector<checks::HostReport> reports = like_reports(2);
   reports[1].software.ucx = "1.9";
-  reports.insert(reports.end(), 5, HostReport(reports[1]));
-  EXPECT_THAT(lines_of(compare_hosts(reports)),
+  reports.insert(reports.end(), 5, checks::HostReport(reports[1]));
+  EXPECT_THAT(lines_of(checks::compare_hosts(reports)),
               ElementsAre("warning software-differs: node02 has UCX 1.9, node01 has 1.14"));
 }
 
 TEST(Comparison, OneHostAloneIsNotClean) {
-  std::vector<HostReport> reports = like_reports(1);
-  EXPECT_EQ(compare_hosts(reports).verdict, Verdict::unknown);
+  std::vector<checks::HostReport> reports = like_reports(1);
+  EXPECT_EQ(checks::compare_hosts(reports).verdict, checks::Verdict::unknown);
   reports.push_back(reports[0]);
-  EXPECT_EQ(compare_hosts(reports).verdict, Verdict::unknown);
+  EXPECT_EQ(checks::compare_hosts(reports).verdict, checks::Verdict::unknown);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ std::string summed_line(unsigned host, std::size_t filling) {
   // Text that looks like a label may fall at the start of a piece.
   std::string text;
   while (text.size() < filling) text += "12: ";
-  return with_piece_sums(
+  return checks::with_piece_sums(
       fmt::format(R"({{"schema":"s","host":{0},"text":"{1:.{2}}","end":{0}}})", host, text, filling));
 }
 
@@ -34,7 +34,7 @@ std::string as_srun_prints(Lines lines, bool is_labelled, Dice& dice) {
 
 Lines mended_lines(std::string_view text) {
   Lines lines;
-  for_each_mended_line(text, [&](std::string_view line, std::size_t) {
+  checks::for_each_mended_line(text, [&](std::string_view line, std::size_t) {
     if (!line.empty()) lines.emplace_back(line);
   });
   return lines;
@@ -66,7 +66,7 @@ TEST(LinePieces, AnEditedLineIsReadAsItStands) {
 }
 
 TEST(LinePieces, AreNamedOnlyWhileTheirSumsFitInTheFirst) {
-  EXPECT_EQ(with_piece_sums(R"({"a":1,"b":2})"), R"({"a":1,"pieces":"","b":2})");
+  EXPECT_EQ(checks::with_piece_sums(R"({"a":1,"b":2})"), R"({"a":1,"pieces":"","b":2})");
   EXPECT_LT(summed_line(1, 56'000).find("\"host\""), 1024U);
   EXPECT_THAT(summed_line(1, 56'000), testing::HasSubstr("pieces"));
   EXPECT_THAT(summed_line(1, 58'000), testing::Not(testing::HasSubstr("pieces")));

@@ -10,9 +10,9 @@ constexpr LinkRate kEdr{Width::x4, Speed::edr};
 
 TEST_F(Links, AHealthyClusterIsCleanAndSaysHowLongItWasWatched) {
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_EQ(diagnosis.verdict, Verdict::clean);
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean);
   EXPECT_NEAR(to_seconds(diagnosis.watched.value()), 1.0, 0.05);
-  EXPECT_THAT(diagnosis.skipped, ElementsAre(testing::Field(&Skipped::check, "route-shared")));
+  EXPECT_THAT(diagnosis.skipped, ElementsAre(testing::Field(&checks::Skipped::check, "route-shared")));
 }
 
 TEST_F(Links, BelowWhatBothEndsHaveEnabledIsAnError) {
@@ -21,7 +21,7 @@ TEST_F(Links, BelowWhatBothEndsHaveEnabledIsAnError) {
   EXPECT_THAT(findings(),
               ElementsAre("error link-degraded: b2 port 35 <-> spine2 port 13 runs at 4xEDR, not 4xHDR",
                           "error link-degraded: a1 port 3 <-> gpu03 mlx5_1 port 1 runs at 1xHDR, not 4xHDR"));
-  EXPECT_EQ(diagnosis.verdict, Verdict::fabric);
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::fabric);
 }
 
 TEST_F(Links, HeldBelowItsParallelLinksIsAWarning) {
@@ -87,7 +87,7 @@ TEST_F(Links, RebootsExplainWhatOnlyTheSwitchRemembers) {
   set_total(at("a3", 2), Counter::symbol_errors, 65000);
   set_total(at("a3", 2), Counter::link_downed, 60);
   findings();
-  EXPECT_EQ(diagnosis.verdict, Verdict::clean);
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean);
   set_total(at("gpu02 mlx5_3"), Counter::link_downed, 60);
   EXPECT_THAT(findings(), ElementsAre(HasSubstr("warning link-flapping: a3 port 2 <-> gpu02 mlx5_3 port 1 has gone")));
 }
@@ -109,7 +109,7 @@ TEST_F(Links, ARebootBetweenTwoSnapshotsIsNoFlap) {
   set_total(at("a1", 4), Counter::link_downed, 3);
   set_total(at("a1", 4), Counter::symbol_errors, 65000);
   findings_since(before);
-  EXPECT_EQ(diagnosis.verdict, Verdict::clean) << testing::PrintToString(lines_of(diagnosis));
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean) << testing::PrintToString(lines_of(diagnosis));
 }
 
 TEST_F(Links, OneBadCableIsOneFinding) {
@@ -161,7 +161,7 @@ TEST_F(Links, ASenderThatWaitsIsAFabricAtWork) {
 TEST_F(Links, UnreadCountersRuleOutACleanVerdict) {
   behaviour("b2").ignored_class = mad::Class::performance;
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_EQ(diagnosis.verdict, Verdict::unknown);
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::unknown);
   EXPECT_THAT(diagnosis.unseen, ElementsAre(testing::StartsWith("the counters of b2: no answer; a hung device")));
 }
 

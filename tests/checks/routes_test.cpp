@@ -82,7 +82,7 @@ TEST_F(Jobs, FaultsElsewhereDoNotSpoilTheVerdict) {
   rig.subnet.take_down(at("a3", 6));
   question.selector.rail = "mlx5_[01]";
   EXPECT_THAT(findings({"gpu01", "gpu09"}), IsEmpty());
-  EXPECT_EQ(diagnosis.verdict, Verdict::clean);
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean);
 }
 
 TEST_F(Jobs, ALidStandsForItsHostEvenWithoutAName) {

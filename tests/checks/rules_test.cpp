@@ -9,8 +9,8 @@ class Ignoring : public Clinic {
   Ignoring() { set_link_rate(at("a1", 3), {Width::x1, Speed::hdr}); }
 
   bool accepts(std::string_view text) {
-    question.rules.ignore = IgnoreList(text, "ignore");
-    return diagnose(rig.subnet.truth(), nullptr, question).accepted == 1;
+    question.rules.ignore = checks::IgnoreList(text, "ignore");
+    return checks::diagnose(rig.subnet.truth(), nullptr, question).accepted == 1;
   }
 };
 
@@ -33,13 +33,13 @@ TEST_F(Ignoring, AnotherCheckPlaceOrPortIsNotAccepted) {
 }
 
 TEST_F(Ignoring, AnAcceptedFaultDoesNotHideAnotherAtItsCable) {
-  question.rules.ignore = IgnoreList("link-degraded a1 port 3", "ignore");
+  question.rules.ignore = checks::IgnoreList("link-degraded a1 port 3", "ignore");
   set_rising(at("a1", 3), Counter::symbol_errors, 900);
   EXPECT_THAT(findings(), ElementsAre(HasSubstr("error link-errors")));
 }
 
 TEST(IgnoreFile, NamesTheLineThatItCannotRead) {
-  const auto message = [](std::string_view text) { return [text] { return IgnoreList(text, "site"); }; };
+  const auto message = [](std::string_view text) { return [text] { return checks::IgnoreList(text, "site"); }; };
   EXPECT_THAT(message("\nlink-slow a1"),
               testing::ThrowsMessage<InputError>(HasSubstr("site line 2: there is no check 'link-slow'")));
   EXPECT_THAT(message("link-down a1 port x"), testing::ThrowsMessage<InputError>(HasSubstr("line 1: a port is")));
@@ -49,12 +49,12 @@ TEST_F(Clinic, ChecksThatAreLeftOutAreListedAndAskNothing) {
   set_link_rate(at("a1", 3), {Width::x1, Speed::hdr});
   question.rules.only = {"duplicate-lid"};
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_EQ(diagnosis.skipped.size(), fabric_checks().size() - 1);
+  EXPECT_EQ(diagnosis.skipped.size(), checks::fabric_checks().size() - 1);
   EXPECT_EQ(rig.transport.gmps.sent, 0U);
 }
 
 TEST(ListOfNames, LeavesGuidsWhole) {
-  EXPECT_EQ(list_names({"n2", "0x0002c90300000500", "n1", "0x0002c90300000501", "n1"}),
+  EXPECT_EQ(checks::list_names({"n2", "0x0002c90300000500", "n1", "0x0002c90300000501", "n1"}),
             "n[1-2], 0x0002c90300000500, 0x0002c90300000501");
 }
 

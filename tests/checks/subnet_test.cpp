@@ -149,7 +149,7 @@ TEST_F(Subnet, TenantsAreKeptApartOnPurposeButAJobIsNot) {
 
 TEST(HealthyFatTrees, GiveNoFindingAtAll) {
   for (const unsigned hosts : {2, 40, 41, 130, 830}) {
-    EXPECT_THAT(lines_of(diagnose(sim::fat_tree(hosts))), IsEmpty()) << hosts;
+    EXPECT_THAT(lines_of(checks::diagnose(sim::fat_tree(hosts))), IsEmpty()) << hosts;
   }
 }
 

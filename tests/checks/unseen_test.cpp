@@ -15,9 +15,9 @@ class Blind : public Clinic {
     rig.clock.sleep_until(rig.clock.now() + 24h);
     return before;
   }
-  Fabric excerpt(const Selector& selector) {
+  Fabric excerpt(const topology::Selector& selector) {
     Fabric fabric = survey();
-    narrow(fabric, select_part(fabric, selector));
+    topology::narrow(fabric, topology::select_part(fabric, selector));
     return fabric;
   }
   void switch_off(std::string_view name) {
@@ -39,14 +39,15 @@ TEST_F(Blind, AFullCounterCannotRise) {
   Fabric before = yesterday();
   Fabric now = survey();
   for (Fabric* each : {&before, &now}) fill_counter(*each, {index_of(now, "a3"), 2}, Counter::symbol_errors);
-  diagnosis = diagnose(now, &before);
-  EXPECT_EQ(diagnosis.verdict, Verdict::unknown);
+  diagnosis = checks::diagnose(now, &before);
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::unknown);
   EXPECT_THAT(first_fault().remedy, HasSubstr("a full counter cannot rise"));
   EXPECT_THAT(diagnosis.unseen, ElementsAre(HasSubstr("whether SymbolErrorCounter rises at a3 port 2: it is full")));
 
-  EXPECT_EQ(diagnose(now, &before, {.selector = {{"gpu03", "gpu04"}}}).verdict, Verdict::clean);
-  EXPECT_EQ(diagnose(now, &before, {.rules = {.skip = {"link-errors"}}}).verdict, Verdict::clean);
-  EXPECT_EQ(diagnose(now, &before, {.rules = {.ignore = {"link-errors gpu02", "list"}}}).verdict, Verdict::clean);
+  EXPECT_EQ(checks::diagnose(now, &before, {.selector = {{"gpu03", "gpu04"}}}).verdict, checks::Verdict::clean);
+  EXPECT_EQ(checks::diagnose(now, &before, {.rules = {.skip = {"link-errors"}}}).verdict, checks::Verdict::clean);
+  EXPECT_EQ(checks::diagnose(now, &before, {.rules = {.ignore = {"link-errors gpu02", "list"}}}).verdict,
+            checks::Verdict::clean);
 }
 
 TEST_F(Blind, SoCannotOneOfDropsOrWaits) {
@@ -57,7 +58,8 @@ TEST_F(Blind, SoCannotOneOfDropsOrWaits) {
       fill_counter(*each, {index_of(now, "a3"), 2}, counter);
     }
   }
-  EXPECT_THAT(diagnose(now, &before).unseen, ElementsAre(HasSubstr("PortXmitDiscards"), HasSubstr("PortXmitWait")));
+  EXPECT_THAT(checks::diagnose(now, &before).unseen,
+              ElementsAre(HasSubstr("PortXmitDiscards"), HasSubstr("PortXmitWait")));
 }
 
 TEST_F(Blind, AClearedCounterRoseByAtLeastWhatItHolds) {
@@ -88,7 +90,7 @@ TEST_F(Blind, ClearingIsARebootOnlyIfTheLinkWentDown) {
   set_total(adapter, Counter::symbol_errors, 12);
   set_total(at("a1", 3), Counter::link_downed, 1);
   findings_since(before);
-  EXPECT_EQ(diagnosis.verdict, Verdict::clean) << testing::PrintToString(lines_of(diagnosis));
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean) << testing::PrintToString(lines_of(diagnosis));
 }
 
 TEST_F(Blind, PortsThatTheFirstReadingLacksWereNotWatched) {
@@ -96,7 +98,7 @@ TEST_F(Blind, PortsThatTheFirstReadingLacksWereNotWatched) {
   rig.clock.sleep_until(rig.clock.now() + 1h);
   question.selector.hosts = {"gpu01", "gpu02"};
   findings_since(before);
-  EXPECT_EQ(diagnosis.verdict, Verdict::clean);
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean);
   for (const char* other : {"gpu01", "gpu04"}) {
     question.selector.hosts = {other, "gpu03"};
     findings_since(before);
@@ -107,22 +109,23 @@ TEST_F(Blind, PortsThatTheFirstReadingLacksWereNotWatched) {
 TEST_F(Blind, AnExcerptIsNotBlamedForWhatItLeavesOut) {
   port(at("gpu16 mlx5_0")).address.capabilities->mask |= capability::kIsSm;
   rig.subnet.edit().managers->push_back({at("gpu16 mlx5_0"), ManagerState::standby, 3, 1});
-  for (const Selector& selector : {Selector{{"gpu01", "gpu16"}}, {{"gpu15", "gpu16"}, "mlx5_0"}, {{}, "mlx5_1"}}) {
+  for (const topology::Selector& selector :
+       {topology::Selector{{"gpu01", "gpu16"}}, {{"gpu15", "gpu16"}, "mlx5_0"}, {{}, "mlx5_1"}}) {
     const Fabric part = excerpt(selector);
     EXPECT_FALSE(part.managers);
-    diagnosis = diagnose(part);
+    diagnosis = checks::diagnose(part);
     EXPECT_THAT(lines_of(diagnosis), IsEmpty());
     EXPECT_THAT(diagnosis.unseen, ElementsAre(HasSubstr("the file holds only a part of the fabric")));
   }
-  diagnosis = diagnose(excerpt({{"gpu01", "gpu16"}}), nullptr, {.selector = {{"gpu01", "gpu02"}}});
+  diagnosis = checks::diagnose(excerpt({{"gpu01", "gpu16"}}), nullptr, {.selector = {{"gpu01", "gpu02"}}});
   EXPECT_THAT(lines_of(diagnosis), IsEmpty());
   EXPECT_THAT(diagnosis.unseen, ElementsAre(testing::StartsWith("gpu02, and the other nodes")));
 }
 
 TEST_F(Blind, AVerdictWithoutAnyCheckIsUnknown) {
   const Fabric cabling = rig.walk();
-  EXPECT_EQ(diagnose(cabling, nullptr, {.rules = {.only = {"link-errors"}}}).verdict, Verdict::unknown);
-  EXPECT_EQ(diagnose(survey(), nullptr, {.rules = {.only = {"link-errors"}}}).verdict, Verdict::clean);
+  EXPECT_EQ(checks::diagnose(cabling, nullptr, {.rules = {.only = {"link-errors"}}}).verdict, checks::Verdict::unknown);
+  EXPECT_EQ(checks::diagnose(survey(), nullptr, {.rules = {.only = {"link-errors"}}}).verdict, checks::Verdict::clean);
 }
 
 TEST_F(Blind, ALeafThatIsGoneIsOneFindingWithItsHosts) {

@@ -56,10 +56,10 @@ struct Aisle : FabricBuilder {
   }
 };
 
-inline std::vector<std::string> told(const std::vector<Change>& changes) {
+inline std::vector<std::string> told(const std::vector<diff::Change>& changes) {
   std::vector<std::string> lines;
   lines.reserve(changes.size());
-  for (const Change& change : changes) lines.push_back(std::string(word(change.kind)) + ": " + change.summary);
+  for (const diff::Change& change : changes) lines.push_back(std::string(word(change.kind)) + ": " + change.summary);
   return lines;
 }
 

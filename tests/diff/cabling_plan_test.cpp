@@ -10,7 +10,7 @@
 #include "support/property.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 using test::Aisle;
@@ -126,7 +126,7 @@ TEST_F(CheckPlan, RefusesAPlanThatCannotBeBuilt) {
 
 TEST_F(CheckPlan, FindsWorkExactlyWhenCablesWereShuffled) {
   std::ostringstream list;
-  write_cable_list(list, aisle.walked(), infer_tiers(aisle.walked()));
+  exports::write_cable_list(list, aisle.walked(), topology::infer_tiers(aisle.walked()));
   const CablingPlan plan = *read_cabling_plan(list.str(), "plan");
   test::for_seeds(100, [&](test::Dice& dice) {
     Aisle shuffled;
@@ -149,4 +149,4 @@ TEST_F(CheckPlan, FindsWorkExactlyWhenCablesWereShuffled) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

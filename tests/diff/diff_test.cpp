@@ -7,7 +7,7 @@
 #include "exports/exports.hpp"
 #include "saved/ibnetdiscover/ibnetdiscover.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 using test::Aisle;
@@ -142,18 +142,18 @@ TEST_F(DiffFabrics, FiltersByWhatEitherSideSelects) {
 TEST_F(DiffFabrics, FindsNoDifferenceInADumpCutAnywhere) {
   std::ostringstream dump;
   old.node("n2 mlx5_0").description = "n2 \"caf\xc3\xa9\" w=1";
-  write_ibnetdiscover(dump, old.walked());
+  saved::write_ibnetdiscover(dump, old.walked());
   const std::string text = dump.str();
-  EXPECT_THAT(told(diff_fabrics(old.walked(), read_ibnetdiscover(text, "dump"))), IsEmpty());
+  EXPECT_THAT(told(diff_fabrics(old.walked(), saved::read_ibnetdiscover(text, "dump"))), IsEmpty());
   old = now;
   dump.str("");
-  write_ibnetdiscover(dump, old.walked());
+  saved::write_ibnetdiscover(dump, old.walked());
   for (std::size_t size = dump.str().find("[1]"); size < dump.str().size(); size += 7) {
-    const Fabric cut = read_ibnetdiscover(dump.str().substr(0, size), "dump");
+    const Fabric cut = saved::read_ibnetdiscover(dump.str().substr(0, size), "dump");
     EXPECT_THAT(told(diff_fabrics(old.walked(), cut)), ::testing::Each(HasSubstr("not_seen"))) << size;
     EXPECT_THAT(told(diff_fabrics(cut, old.walked())), ::testing::Each(HasSubstr("not_seen"))) << size;
   }
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

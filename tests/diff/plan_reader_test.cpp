@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 using ::testing::ElementsAre;
@@ -132,4 +132,4 @@ TEST(ReadCablingPlan, NamesTheLineThatIsAmbiguous) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -7,7 +7,7 @@
 #include "support/fabric_builder.hpp"
 #include "topology/slow_cables.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::exports {
 namespace {
 
 using ::testing::ElementsAre;
@@ -21,7 +21,7 @@ TEST(CsvCell, NeverStartsAFormula) {
 
 std::string slurm_lines(const test::FabricBuilder& builder) {
   std::ostringstream out;
-  write_slurm_topology(out, builder.fabric, infer_tiers(builder.fabric));
+  write_slurm_topology(out, builder.fabric, topology::infer_tiers(builder.fabric));
   return out.str().substr(out.str().find('\n') + 1);
 }
 
@@ -77,8 +77,8 @@ TEST(WriteIbnetdiscover, KeepsAGapAGap) {
   builder.cable(builder.add_adapter("n1"), leaf);
   builder.fabric.gaps = {{PortRef{leaf, 2}, Cause::no_answer, "silent"}};
   std::ostringstream out;
-  write_ibnetdiscover(out, builder.build());
-  const Fabric read = read_ibnetdiscover(out.str(), "dump");
+  saved::write_ibnetdiscover(out, builder.build());
+  const Fabric read = saved::read_ibnetdiscover(out.str(), "dump");
   EXPECT_EQ(read.gaps, builder.fabric.gaps);
   EXPECT_TRUE(read.port({leaf, 2}).is_unexplored());
   EXPECT_FALSE(read.port({leaf, 3}).is_unexplored());
@@ -94,10 +94,10 @@ TEST(FindSlowCables, GoesByWhatIsEnabledAndElseByWhatIsUsual) {
     builder.fabric.port(end).link.widths_enabled = {Width::x1, Width::x2};
     builder.fabric.port(end).link.speeds_enabled = {Speed::hdr};
   }
-  const Tiers tiers = infer_tiers(builder.fabric);
-  EXPECT_THAT(find_slow_cables(builder.fabric, tiers, cables_of(builder.fabric, tiers)),
+  const topology::Tiers tiers = topology::infer_tiers(builder.fabric);
+  EXPECT_THAT(topology::find_slow_cables(builder.fabric, tiers, topology::cables_of(builder.fabric, tiers)),
               ElementsAre(std::nullopt, std::nullopt, std::nullopt, test::kHdr, std::nullopt));
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::exports

@@ -5,7 +5,7 @@
 #include "firmware/image/image_reader.hpp"
 #include "support/property.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 using namespace std::string_literals;
@@ -170,4 +170,4 @@ TEST(Images, NeverPassWithAnotherVersionOrPsid) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

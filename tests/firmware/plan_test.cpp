@@ -14,7 +14,7 @@
 #include "survey/firmware.hpp"
 #include "topology/targets.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 using testing::ElementsAre;
@@ -94,7 +94,7 @@ class Burns : public testing::Test {
     std::ostringstream saved;
     write_plan_json(saved, plan({image_of("A", 10)}));
     for (const NodeIndex leaf : {0, 1}) fabric.nodes[leaf].firmware->version = {27, 10, 0};
-    return read_plan_json(JsonDocument(saved.str(), "plan"));
+    return read_plan_json(json::Document(saved.str(), "plan"));
   }
   std::vector<std::string_view> shortfalls(const BurnPlan& done, std::optional<std::size_t> wave = {}) const {
     std::vector<std::string_view> kinds;
@@ -255,7 +255,7 @@ class Readiness : public testing::Test {
     fabric = builder.build();
     std::ostringstream saved;
     write_plan_json(saved, plan_burns(fabric, std::vector<NodeIndex>{3, 4}, {image_of("A", 10)}, {}));
-    plan = read_plan_json(JsonDocument(saved.str(), "plan"));
+    plan = read_plan_json(json::Document(saved.str(), "plan"));
   }
 
   NodeIndex spine_of(std::size_t wave) const { return *fabric.find(plan.waves.at(wave - 1).switches.at(0)); }
@@ -322,7 +322,7 @@ TEST_F(Readiness, KnowsThatANewHostIsNotDrained) {
 }
 
 TEST_F(Burns, FindTheirTargetsInEveryForm) {
-  const auto find = [&](const std::string& target) { return find_targets(fabric, std::vector{target}); };
+  const auto find = [&](const std::string& target) { return topology::find_targets(fabric, std::vector{target}); };
   for (const char* leaf2 : {"LEAF2", "2", "0x200", "lid-2,mlx5_0,1", "SW_MT54000_0x200_lid-0x0002",
                             "/dev/mst/SW_MT54000_Quantum_Mellanox_Technologies_lid-0x0002"}) {
     EXPECT_THAT(find(leaf2).nodes, ElementsAre(1)) << leaf2;
@@ -353,7 +353,7 @@ TEST(FirmwareSurvey, AsksEachDeviceOfThisVendorOnceByALidOfItsOwn) {
   fabric.nodes[6].ports[0].address.lid = fabric.nodes[5].lid();
 
   const auto sent_before = rig.scheduler.statistics().sent;
-  survey_firmware(rig.scheduler, fabric, every_node(fabric));
+  survey::survey_firmware(rig.scheduler, fabric, every_node(fabric));
   EXPECT_EQ(rig.scheduler.statistics().sent - sent_before, 4U);
   for (const NodeIndex node : {0, 1, 2}) EXPECT_EQ(fabric.nodes[node].firmware, truth.nodes[node].firmware);
   std::vector<std::string_view> causes;
@@ -362,4 +362,4 @@ TEST(FirmwareSurvey, AsksEachDeviceOfThisVendorOnceByALidOfItsOwn) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

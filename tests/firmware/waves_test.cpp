@@ -11,7 +11,7 @@
 #include "support/property.hpp"
 #include "topology/tiers.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 using test::Dice;
@@ -158,7 +158,7 @@ TEST(Waves, GoFarthestFirstInAFullOutage) {
 /// The rules once more, in the plainest code.
 class Referee {
  public:
-  Referee(const Fabric& fabric, WaveLimits limits) : limits_(limits), tier_(infer_tiers(fabric).of) {
+  Referee(const Fabric& fabric, WaveLimits limits) : limits_(limits), tier_(topology::infer_tiers(fabric).of) {
     for (NodeIndex node = 0; node < fabric.nodes.size(); ++node) {
       for (const Port& port : fabric.nodes[node].ports) {
         if (!port.peer || !fabric.node(*port.peer).is_switch()) continue;
@@ -369,4 +369,4 @@ TEST(Waves, AreAsFewAsTheRulesAllow) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

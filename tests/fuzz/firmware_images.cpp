@@ -16,19 +16,19 @@ class Resealer {
 
   std::string finish() && {
     try {
-      const bool is_fs2 = read_bare_image(bytes_).format == ImageFormat::fs2;
+      const bool is_fs2 = firmware::read_bare_image(bytes_).format == ImageFormat::fs2;
       is_fs2 ? seal_chain() : seal_tables();
-    } catch (const ImageDamage&) {
+    } catch (const firmware::ImageDamage&) {
       // As far as it goes.
     }
     return std::move(bytes_);
   }
 
  private:
-  ImageBytes file() const { return ImageBytes(bytes_); }
+  firmware::ImageBytes file() const { return firmware::ImageBytes(bytes_); }
 
-  void put_crc(std::size_t at, const ImageBytes& covered) {
-    const std::uint16_t crc = software_crc(covered.bytes());
+  void put_crc(std::size_t at, const firmware::ImageBytes& covered) {
+    const std::uint16_t crc = firmware::software_crc(covered.bytes());
     file().part(at, 2, "a CRC");
     bytes_[at] = static_cast<char>(crc >> 8);
     bytes_[at + 1] = static_cast<char>(crc);
@@ -62,13 +62,14 @@ class Resealer {
 }  // namespace
 
 void firmware_image(std::string_view input) {
-  ImageFiles files = find_images({as_file(input)});
+  firmware::ImageFiles files = firmware::find_images({as_file(input)});
   const auto is_damaged = [](const FirmwareImage& image) { return image.integrity() == Integrity::damaged; };
   const bool is_refused = files.images.empty() || std::ranges::any_of(files.images, is_damaged);
-  if (file_kind(input) == FileKind::image) files.images.push_back(read_bare_image(Resealer(input).finish()));
+  if (firmware::file_kind(input) == firmware::FileKind::image)
+    files.images.push_back(firmware::read_bare_image(Resealer(input).finish()));
 
   std::ostringstream out;
-  write_images_json(out, files);
+  firmware::write_images_json(out, files);
   require_printable(out.str());
   if (is_refused) throw InputError("it is no whole image");
 }

@@ -37,6 +37,6 @@ const Fabric& small_fabric();
 void use_fabric(const Fabric& fabric);
 
 /// As JSON, and in every view of ibtop. Only live ones become metrics.
-void use_frames(std::vector<Frame> frames, bool is_live = false);
+void use_frames(std::vector<monitor::Frame> frames, bool is_live = false);
 
 }  // namespace fabric_inspect::fuzz

@@ -71,12 +71,12 @@ class LyingTransport final : public mad::Transport {
 };
 
 /// As ibdoctor does: the walk, then counters, tables and firmware.
-void survey_once(sim::Subnet& subnet, std::string_view script, const FabricQuestion& question) {
+void survey_once(sim::Subnet& subnet, std::string_view script, const checks::FabricQuestion& question) {
   LyingTransport transport(subnet, script);
   mad::Scheduler scheduler(transport, subnet.clock());
-  Fabric fabric = walk(scheduler);
-  const std::optional<Fabric> earlier = survey_for_checks(scheduler, fabric, question, 1s);
-  diagnose(fabric, earlier ? &*earlier : nullptr, question);
+  Fabric fabric = survey::walk(scheduler);
+  const std::optional<Fabric> earlier = survey::survey_for_checks(scheduler, fabric, question, 1s);
+  checks::diagnose(fabric, earlier ? &*earlier : nullptr, question);
   use_fabric(fabric);
 }
 
@@ -85,21 +85,22 @@ void watch_a_while(sim::Subnet& subnet, std::string_view script) {
   Clock& clock = subnet.clock();
   subnet.at(clock.now() + 10s, [&] { subnet.take_down({0, 2}); });
   subnet.at(clock.now() + 30s, [&] { subnet.bring_up({0, 2}); });
-  const auto sampler = fabric_sampler({.connect = [&] { return std::make_unique<LyingTransport>(subnet, script); },
-                                       .starts_thoroughly = true,
-                                       .reads_firmware = true,
-                                       .reads_error_details = true},
-                                      clock);
+  const auto sampler =
+      monitor::fabric_sampler({.connect = [&] { return std::make_unique<LyingTransport>(subnet, script); },
+                               .starts_thoroughly = true,
+                               .reads_firmware = true,
+                               .reads_error_details = true},
+                              clock);
   sampler->start({}, {});
-  std::shared_ptr<const Sweep> last = sampler->sweep(1s, {});
-  std::vector<Frame> frames;
+  std::shared_ptr<const monitor::Sweep> last = sampler->sweep(1s, {});
+  std::vector<monitor::Frame> frames;
   while (frames.size() < 3) {
     for (const Instant next = clock.now() + 20s; clock.now() < next;) sampler->rest(next);
-    frames.push_back(make_frame(*last, sampler->sweep(1s, {})));
+    frames.push_back(monitor::make_frame(*last, sampler->sweep(1s, {})));
     last = frames.back().sweep;
   }
   try {
-    decode_topology(encode_topology(*last->topology), "it");
+    recording::decode_topology(recording::encode_topology(*last->topology), "it");
   } catch (const InputError& error) {
     require(false, std::string("our own recording opens, but ") + error.what());
   }

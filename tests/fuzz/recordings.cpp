@@ -8,8 +8,8 @@
 namespace fabric_inspect::fuzz {
 
 void recording(std::string_view input) {
-  Replay replay(as_file(input));
-  std::vector<Frame> frames;
+  recording::Replay replay(as_file(input));
+  std::vector<monitor::Frame> frames;
   frames.reserve(replay.size());
   for (std::size_t index = 0; index < replay.size(); ++index) frames.push_back(replay.frame(index));
   use_frames(std::move(frames));
@@ -24,18 +24,22 @@ void recording(std::string_view input) {
 void sweeps(std::string_view input) {
   const std::vector<std::string_view> parts = parts_of(input);
   if (parts.size() < 3) throw InputError("there is no sweep");
-  Sweep sweep{.topology = std::make_shared<Topology>(decode_topology(std::string(parts[0]), "the topology")),
-              .jobs = std::make_shared<JobList>(decode_jobs(std::string(parts[1]), "the jobs"))};
-  std::vector<Frame> frames;
+  monitor::Sweep sweep{
+      .topology =
+          std::make_shared<monitor::Topology>(recording::decode_topology(std::string(parts[0]), "the topology")),
+      .jobs = std::make_shared<monitor::JobList>(recording::decode_jobs(std::string(parts[1]), "the jobs"))};
+  std::vector<monitor::Frame> frames;
   for (const std::string_view bytes : std::span(parts).subspan(2)) {
-    const Sweep before = sweep;
-    const auto samples = decode_samples(bytes, sweep.topology->size(), before.samples);
+    const monitor::Sweep before = sweep;
+    const auto samples = recording::decode_samples(bytes, sweep.topology->size(), before.samples);
     if (!samples) throw InputError("the samples make no sense");
-    require(decode_samples(encode_samples(*samples, before.samples), samples->size(), before.samples) == samples,
+    require(recording::decode_samples(recording::encode_samples(*samples, before.samples), samples->size(),
+                                      before.samples) == samples,
             "samples read back as they were");
     sweep.samples = *samples;
     sweep.time += std::chrono::seconds(1);
-    if (before.samples.size() == samples->size()) frames.push_back(make_frame(before, std::make_shared<Sweep>(sweep)));
+    if (before.samples.size() == samples->size())
+      frames.push_back(monitor::make_frame(before, std::make_shared<monitor::Sweep>(sweep)));
   }
   use_frames(std::move(frames));
 }

@@ -23,31 +23,31 @@ namespace {
 
 void compress_and_expand(std::vector<std::string> hosts) {
   hosts.resize(std::min<std::size_t>(hosts.size(), 300));
-  allowing_refusal([&] { select_part(small_fabric(), {hosts}); });
-  std::erase_if(hosts, std::not_fn(is_plain_host_name));
+  allowing_refusal([&] { topology::select_part(small_fabric(), {hosts}); });
+  std::erase_if(hosts, std::not_fn(jobs::is_plain_host_name));
   std::vector<std::string> again;
-  allowing_refusal([&] { again = expand_host_list(compress_host_list(hosts)); });
+  allowing_refusal([&] { again = jobs::expand_host_list(jobs::compress_host_list(hosts)); });
   require(std::set(again.begin(), again.end()) == std::set(hosts.begin(), hosts.end()), "a list reads back as it was");
 }
 
 void read_as_name_map(std::string_view input) {
-  for (const auto& [guid, name] : parse_name_map(input, "the map")) require_printable(name);
+  for (const auto& [guid, name] : saved::parse_name_map(input, "the map")) require_printable(name);
 }
 
 void read_as_ignore_list(std::string_view input) {
-  const IgnoreList list(input, "the list");
+  const checks::IgnoreList list(input, "the list");
   list.accepts({.place = {.name = "leaf1"}, .check = "link-errors"}, "node1");
   std::vector<std::string> again;
-  allowing_refusal([&] { again = IgnoreList(join(list.lines(), "\n"), "the saved list").lines(); });
+  allowing_refusal([&] { again = checks::IgnoreList(join(list.lines(), "\n"), "the saved list").lines(); });
   require(again == list.lines(), "a saved list reads back as it was");
 }
 
-void read_as_one_key(std::string_view input) { KeyFiles(as_file(input)).current(); }
+void read_as_one_key(std::string_view input) { mad::KeyFiles(as_file(input)).current(); }
 
 void read_as_key_folder(std::string_view input) {
   const std::vector<std::string_view> parts = parts_of(input);
   as_file(parts.size() > 1 ? parts[1] : "", "keys/neighbors");
-  KeyFiles(std::filesystem::path(as_file(parts[0], "keys/guid2mkey")).parent_path()).current();
+  mad::KeyFiles(std::filesystem::path(as_file(parts[0], "keys/guid2mkey")).parent_path()).current();
 }
 
 void read_values(const std::string& text) {
@@ -67,9 +67,9 @@ void read_values(const std::string& text) {
 }  // namespace
 
 void host_list(std::string_view input) {
-  allowing_refusal([&] { parse_squeue(input); });
-  allowing_refusal([&] { compress_and_expand(expand_host_list(input)); });
-  compress_and_expand(parse_host_file(input, "the host file"));
+  allowing_refusal([&] { jobs::parse_squeue(input); });
+  allowing_refusal([&] { compress_and_expand(jobs::expand_host_list(input)); });
+  compress_and_expand(jobs::parse_host_file(input, "the host file"));
 }
 
 /// Every input goes to each reader, and is refused only if all refuse it.
@@ -94,11 +94,11 @@ void arguments(std::string_view input) {
   allowing_refusal([&] { parse_endpoint(text); });
   allowing_refusal([&] { metrics::parse_counter_choice(text); });
   allowing_refusal([&] { rtt::parse_sizes(text); });
-  allowing_refusal([&] { parse_check_names(text); });
+  allowing_refusal([&] { checks::parse_check_names(text); });
   allowing_refusal([&] { tui::parse_moment(text, {now - std::chrono::days(3), now}, now); });
-  allowing_refusal([&] { select_part(small_fabric(), {.rail = text}); });
-  allowing_refusal([&] { look_up_or_throw(small_fabric(), text); });
-  allowing_refusal([&] { find_targets(small_fabric(), {&text, 1}); });
+  allowing_refusal([&] { topology::select_part(small_fabric(), {.rail = text}); });
+  allowing_refusal([&] { topology::look_up_or_throw(small_fabric(), text); });
+  allowing_refusal([&] { topology::find_targets(small_fabric(), {&text, 1}); });
 }
 
 }  // namespace fabric_inspect::fuzz

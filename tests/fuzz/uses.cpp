@@ -22,35 +22,36 @@ namespace {
 
 void save_and_open(const Fabric& fabric) try {
   const std::string saved = test::snapshot_of(fabric);
-  require(test::snapshot_of(read_snapshot(JsonDocument(saved, "it"))) == saved, "a snapshot reads back as it was");
+  require(test::snapshot_of(saved::read_snapshot(json::Document(saved, "it"))) == saved,
+          "a snapshot reads back as it was");
 } catch (const InputError& error) {
   require(false, std::string("our own snapshot opens, but ") + error.what());
 }
 
 void export_all(std::ostream& out, const Fabric& fabric) {
-  const Tiers tiers = infer_tiers(fabric);
-  write_cable_list(out, fabric, tiers);
-  write_dot(out, fabric, tiers);
-  write_ibnetdiscover(out, fabric);
-  allowing_refusal([&] { write_slurm_topology(out, fabric, tiers); });
+  const topology::Tiers tiers = topology::infer_tiers(fabric);
+  exports::write_cable_list(out, fabric, tiers);
+  exports::write_dot(out, fabric, tiers);
+  saved::write_ibnetdiscover(out, fabric);
+  allowing_refusal([&] { exports::write_slurm_topology(out, fabric, tiers); });
   std::ostringstream page;
-  write_html(page, fabric, tiers);
+  exports::write_html(page, fabric, tiers);
 }
 
 void compare(std::ostream& out, const Fabric& fabric) {
-  const auto is_unseen = [](const Change& change) { return change.kind == ChangeKind::not_seen; };
-  require(std::ranges::all_of(diff_fabrics(fabric, fabric, {.lids = true}), is_unseen), "a fabric equals itself");
-  write_comparison(out, {diff_fabrics(small_fabric(), fabric, {.lids = true})});
-  write_comparison(out, {diff_fabrics(fabric, small_fabric())});
+  const auto is_unseen = [](const diff::Change& change) { return change.kind == diff::ChangeKind::not_seen; };
+  require(std::ranges::all_of(diff::diff_fabrics(fabric, fabric, {.lids = true}), is_unseen), "a fabric equals itself");
+  diff::write_comparison(out, {diff::diff_fabrics(small_fabric(), fabric, {.lids = true})});
+  diff::write_comparison(out, {diff::diff_fabrics(fabric, small_fabric())});
 }
 
 void examine(std::ostream& out, const Fabric& fabric) {
-  write_diagnosis(out, diagnose(fabric, &small_fabric()));
+  checks::write_diagnosis(out, checks::diagnose(fabric, &small_fabric()));
   allowing_refusal([&] {
-    const Selector job{.hosts = {"node1", "node3", "node4"}};
-    write_diagnosis(out, diagnose(fabric, nullptr, {job}));
+    const topology::Selector job{.hosts = {"node1", "node3", "node4"}};
+    checks::write_diagnosis(out, checks::diagnose(fabric, nullptr, {job}));
     Fabric part = fabric;
-    narrow(part, select_part(fabric, job));
+    topology::narrow(part, topology::select_part(fabric, job));
     save_and_open(part);
   });
 }
@@ -67,10 +68,11 @@ void plan_an_update(std::ostream& out, const Fabric& fabric) {
     images.push_back({"new.bin", {}, "0", ImageFormat::fs4, {}, {}, newer, node.firmware->psid});
   }
   allowing_refusal([&] {
-    const BurnPlan plan = plan_burns(fabric, devices, images, {.allow_gaps = true, .limits = {.search_steps = 1000}});
-    write_plan_json(out, plan);
+    const firmware::BurnPlan plan =
+        firmware::plan_burns(fabric, devices, images, {.allow_gaps = true, .limits = {.search_steps = 1000}});
+    firmware::write_plan_json(out, plan);
     std::ostringstream script;
-    write_burn_script(script, plan, {"/images"});
+    firmware::write_burn_script(script, plan, {"/images"});
   });
 }
 
@@ -85,14 +87,14 @@ void use_fabric(const Fabric& fabric) {
   plan_an_update(out, fabric);
 }
 
-void use_frames(std::vector<Frame> frames, bool is_live) {
+void use_frames(std::vector<monitor::Frame> frames, bool is_live) {
   std::ostringstream out;
   metrics::Exporter exporter({.interval = std::chrono::seconds(1)}, {});
   metrics::Exposition exposition([&](std::string_view text) { out << text; });
   tui::Chronicler chronicler;
   std::shared_ptr<const tui::Scene> scene;
-  for (Frame& frame : frames) {
-    write_frame(out, frame);
+  for (monitor::Frame& frame : frames) {
+    monitor::write_frame(out, frame);
     if (is_live) exporter.write(exposition, frame.sweep);
     scene = chronicler.add(std::move(frame));
   }

@@ -8,7 +8,7 @@
 #include "support/scratch.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::host {
 namespace {
 
 using ::testing::ElementsAre;
@@ -110,4 +110,4 @@ TEST(LockedMemory, AdviceDependsOnTheHardLimit) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::host

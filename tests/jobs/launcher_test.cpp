@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 namespace {
 
 std::optional<Launch> launch_in(const std::map<std::string, const char*>& environment) {
@@ -58,4 +58,4 @@ TEST(Launcher, RefusesWhatIsNoRankAndSize) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

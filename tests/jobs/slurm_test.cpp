@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace fabric_inspect {
+namespace fabric_inspect::jobs {
 
 TEST(Squeue, GivesEachJobItsHosts) {
   const std::vector<Job> expected{{"4100", "vision", "train|eval", {"gpu01", "gpu02", "gpu07"}},
@@ -15,4 +15,4 @@ TEST(Squeue, KeepsAJobsNameFromPassingForMore) {
   EXPECT_EQ(parse_squeue("7|u|n1|a\x1b[2J\nrest of the name\n8|u|n[1-|x\nCLUSTER: other\n"), expected);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::jobs

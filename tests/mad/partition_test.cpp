@@ -43,14 +43,14 @@ TEST(LimitedMembership, HidesCountersButNotTheTopologyUntilAnotherPartitionIsCho
     node.ports.front().partitions = {PartitionKey{0x7FFF}, PartitionKey{0x8001}};
   Fabric fabric = rig.walk();
   EXPECT_TRUE(fabric.is_complete());
-  CounterReader reader(rig.scheduler);
-  survey_counters(reader, fabric, ports_with_counters(fabric));
+  survey::CounterReader reader(rig.scheduler);
+  survey::survey_counters(reader, fabric, survey::ports_with_counters(fabric));
   EXPECT_EQ(fabric.port({2, 1}).counters_missing, Cause::class_ignored);
   EXPECT_THAT(std::string(explain(Cause::class_ignored)), testing::HasSubstr("--pkey"));
 
   rig.transport.wished_partition = PartitionKey{0x8001};
   rig.subnet.violations = 0;
-  survey_counters(reader, fabric, ports_with_counters(fabric));
+  survey::survey_counters(reader, fabric, survey::ports_with_counters(fabric));
   EXPECT_TRUE(fabric.is_complete());
   EXPECT_EQ(rig.subnet.violations, 0U);
 }

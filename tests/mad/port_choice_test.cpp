@@ -46,7 +46,7 @@ class PortChoiceTest : public testing::Test {
   }
 
   PortChoice choose(const PortWish& wish = {}) const {
-    return choose_port(read_local_adapters(sysfs_.path()), has_mad_interface(sysfs_.path()), wish);
+    return choose_port(host::read_local_adapters(sysfs_.path()), host::has_mad_interface(sysfs_.path()), wish);
   }
   std::string refusal(const PortWish& wish = {}) const {
     return test::message_of<AccessError>([&] { choose(wish); });
@@ -112,7 +112,9 @@ TEST_F(PortChoiceTest, NeverSwapsANamedPortForABetterOne) {
 TEST_F(PortChoiceTest, KeepsToItsPortThroughAReloadThatRenamesIt) {
   add("mlx5_0", {.guid_end = "aaaa"});
   const PortChoice first = choose();
-  const auto again = [&] { return choose_same_port(read_local_adapters(sysfs_.path()), true, first).smi.label(); };
+  const auto again = [&] {
+    return choose_same_port(host::read_local_adapters(sysfs_.path()), true, first).smi.label();
+  };
   add("mlx5_0", {.guid_end = "bbbb"});
   EXPECT_THAT(test::message_of<AccessError>(again), HasSubstr("mlx5_0 port 1 is gone"));
   add("mlx5_1", {.state = "1: DOWN", .physical_state = "2: Polling", .guid_end = "aaaa"});

@@ -290,7 +290,8 @@ TEST(Findings, NoticeThatTheSubnetManagerHangs) {
 }
 
 TEST(Findings, FollowTheSitesRules) {
-  const FabricQuestion question{.expected_rate = LinkRate{Width::x4, Speed::ndr}, .rules = {.skip = {"link-errors"}}};
+  const checks::FabricQuestion question{.expected_rate = LinkRate{Width::x4, Speed::ndr},
+                                        .rules = {.skip = {"link-errors"}}};
   const Scrape scrape = ExporterRig(finished(), "none", question).scrape();
   EXPECT_THAT(scrape.labels("doctor_fault_info", "link-degraded"), SizeIs(5));
   EXPECT_THAT(scrape.labels("doctor_skipped_info", "link-errors"), ElementsAre(HasSubstr("not_chosen")));

@@ -39,17 +39,17 @@ std::vector<double> Scrape::values(std::string_view name, std::string_view label
   return found;
 }
 
-ExporterRig::ExporterRig(Fabric truth, std::string_view counters, const FabricQuestion& question)
+ExporterRig::ExporterRig(Fabric truth, std::string_view counters, const checks::FabricQuestion& question)
     : subnet(std::move(truth), clock),
       exporter_({.counters = metrics::parse_counter_choice(counters), .interval = kInterval}, question) {
   const sim::Weather weather{std::chrono::microseconds(20), std::chrono::microseconds(100)};
-  const Watch watch{
+  const monitor::Watch watch{
       .connect = [this, weather] { return std::make_unique<sim::SimTransport>(subnet, weather); },
       .selector = question.selector,
       .starts_thoroughly = true,
       .reads_firmware = true,
       .reads_error_details = has_group(metrics::parse_counter_choice(counters), metrics::CounterGroup::details)};
-  sampler_ = fabric_sampler(watch, clock);
+  sampler_ = monitor::fabric_sampler(watch, clock);
 }
 
 Scrape ExporterRig::scrape(unsigned sweeps) {

@@ -28,7 +28,8 @@ class Scrape {
 /// An exporter on a simulated subnet, with a virtual clock.
 class ExporterRig {
  public:
-  explicit ExporterRig(Fabric truth, std::string_view counters = "default", const FabricQuestion& question = {});
+  explicit ExporterRig(Fabric truth, std::string_view counters = "default",
+                       const checks::FabricQuestion& question = {});
 
   /// The first call sweeps at once. Later ones give the last of so many sweeps, 15 s apart.
   Scrape scrape(unsigned sweeps = 1);
@@ -40,7 +41,7 @@ class ExporterRig {
   sim::Subnet subnet;
 
  private:
-  std::unique_ptr<Sampler> sampler_;
+  std::unique_ptr<monitor::Sampler> sampler_;
   metrics::Exporter exporter_;
   bool has_started_ = false;
 };

@@ -14,7 +14,7 @@ struct Changes : testing::Test, WatchRig {
 
   double seconds_to_learn() {
     return seconds_until([&] {
-      for (const Event& event : frame().events) events.push_back(event.kind);
+      for (const monitor::Event& event : frame().events) events.push_back(event.kind);
       return knows_the_truth();
     });
   }
@@ -36,7 +36,7 @@ struct Changes : testing::Test, WatchRig {
     EXPECT_TRUE(knows_the_truth());
   }
 
-  std::vector<EventKind> events;
+  std::vector<monitor::EventKind> events;
 };
 
 TEST_F(Changes, ALinkThatDropsAndReturnsIsSeenAtOnce) {
@@ -47,7 +47,7 @@ TEST_F(Changes, ALinkThatDropsAndReturnsIsSeenAtOnce) {
   run_for(5s);
   subnet.bring_up(kUplink);
   EXPECT_LE(seconds_to_learn(), 3.1);
-  EXPECT_THAT(events, testing::ElementsAre(EventKind::down, EventKind::up));
+  EXPECT_THAT(events, testing::ElementsAre(monitor::EventKind::down, monitor::EventKind::up));
 }
 
 TEST_F(Changes, AFullLinkDownedCounterHidesNoFall) {
@@ -69,7 +69,7 @@ TEST_F(Changes, ThoseThatNoCounterShowsAreFoundWithinAMinute) {
   set_link_rate(kUplink, {Width::x1, Speed::edr});
   subnet.edit().nodes[kHost.node].description = "renamed mlx5_0";
   EXPECT_LE(seconds_to_learn(), 60);
-  EXPECT_THAT(events, testing::UnorderedElementsAre(EventKind::up, EventKind::rate));
+  EXPECT_THAT(events, testing::UnorderedElementsAre(monitor::EventKind::up, monitor::EventKind::rate));
 }
 
 TEST_F(Changes, ARetrainingShowsItsNewRateAtOnce) {

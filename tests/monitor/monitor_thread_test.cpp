@@ -8,7 +8,7 @@
 #include "sim/demo.hpp"
 #include "sim/sim_transport.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 using namespace std::chrono_literals;
@@ -57,4 +57,4 @@ TEST_F(MonitorThread, PassesOnWhatKeptItFromStarting) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

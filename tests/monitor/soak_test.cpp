@@ -63,8 +63,8 @@ class Soak : public WatchRig {
 
   void watch_for(Duration span) {
     for (const Instant end = clock.now() + span; clock.now() < end && !testing::Test::HasFailure();) {
-      const Topology& topology = next().topology();
-      for (Slot slot = 0; slot < topology.size(); ++slot) {
+      const monitor::Topology& topology = next().topology();
+      for (monitor::Slot slot = 0; slot < topology.size(); ++slot) {
         const auto rate = frame().loads[slot].tx_bytes_per_second;
         if (!rate) continue;
         const PortRef ref{*subnet.truth().find(topology.key(slot).node), topology.key(slot).port};

@@ -95,7 +95,7 @@ TEST(SurvivalOfALargeFabric, OneMadInTwentyIsLost) {
   std::size_t stale = 0, samples = 0;
   for (int i = 0; i < 30; ++i) {
     rig.next();
-    stale += std::ranges::count_if(rig.sweep().samples, &Sample::is_stale);
+    stale += std::ranges::count_if(rig.sweep().samples, &monitor::Sample::is_stale);
     samples += rig.sweep().samples.size();
     EXPECT_LT(rig.sweep().seconds, 1.3);
   }
@@ -146,7 +146,7 @@ TEST(CurrentHardware, SplitPortsAndAggregationNodesAreWatched) {
   rig.send(to_aggregation, 1e9);
   rig.next();
   EXPECT_TRUE(rig.knows_the_truth());
-  EXPECT_NEAR(utilisation(rig.tx_rate(uplink), rig.port(uplink).link).value(), 1, 0.001);
+  EXPECT_NEAR(traffic::utilisation(rig.tx_rate(uplink), rig.port(uplink).link).value(), 1, 0.001);
   EXPECT_NEAR(rig.tx_rate(to_aggregation).value(), 1e9, 1e6);
   EXPECT_EQ(rig.seen().node(*rig.port(to_aggregation).peer).kind, NodeKind::aggregation);
 }
@@ -160,7 +160,7 @@ TEST(CurrentHardware, EachXdrPlaneIsWatchedFromItsOwnPort) {
     EXPECT_TRUE(rig.sweep().is_complete());
     EXPECT_EQ(rig.seen().nodes.size(), 7U);
     EXPECT_EQ(rig.port({3, plane}).link.rate(), (LinkRate{Width::x1, Speed::xdr}));
-    EXPECT_NEAR(utilisation(rig.tx_rate({3, plane}), rig.port({3, plane}).link).value(), 0.5, 0.001);
+    EXPECT_NEAR(traffic::utilisation(rig.tx_rate({3, plane}), rig.port({3, plane}).link).value(), 0.5, 0.001);
   }
 }
 

@@ -154,7 +154,7 @@ TEST(SweepsOfALargeFabric, KeepTheirLimitsAndTheirPaceAmongSilentHosts) {
   for (int i = 0; i < 40; ++i) {
     rig.next();
     EXPECT_LT(rig.sweep().seconds, i < 3 ? 1 : 0.1) << i;
-    EXPECT_EQ(std::ranges::count_if(rig.sweep().samples, &Sample::is_stale), 300) << i;
+    EXPECT_EQ(std::ranges::count_if(rig.sweep().samples, &monitor::Sample::is_stale), 300) << i;
   }
   for (NodeIndex host = 100; host < 400; ++host) rig.subnet.behaviour(host).is_silent = false;
   EXPECT_LE(rig.seconds_until([&] { return rig.sweep().is_complete(); }), 60);
@@ -200,7 +200,8 @@ TEST_F(Sweeps, ReadErrorDetailsOnlyWhenToldAndWhereThereAreSome) {
   EXPECT_EQ(sample(kHostsLeafPort).error_details, std::nullopt);
   EXPECT_EQ(asked[mad::kPortRcvErrorDetails.id], kLinkEnds - 5 - 1);
   EXPECT_TRUE(sweep().is_complete());
-  EXPECT_EQ(decode_samples(encode_samples(sweep().samples, {}), sweep().samples.size(), {}), sweep().samples);
+  EXPECT_EQ(recording::decode_samples(recording::encode_samples(sweep().samples, {}), sweep().samples.size(), {}),
+            sweep().samples);
   subnet.behaviour(kHost.node).is_silent = true;
   next();
   EXPECT_EQ(sample(kHost).error_details, std::nullopt);

@@ -65,18 +65,18 @@ WatchRig::WatchRig(Fabric truth) : subnet(std::move(truth), clock) {
 }
 
 void WatchRig::start() {
-  sampler_ = fabric_sampler(watch, clock);
+  sampler_ = monitor::fabric_sampler(watch, clock);
   sampler_->start({}, {});
   last_ = sampler_->sweep(interval * 3 / 4, {});
 }
 
-const Frame& WatchRig::next() {
+const monitor::Frame& WatchRig::next() {
   if (!sampler_) start();
   do {
     sampler_->rest(last_->began + interval);
   } while (clock.now() < last_->began + interval);
   subnet.run_script();
-  frame_ = make_frame(*last_, sampler_->sweep(interval * 3 / 4, {}));
+  frame_ = monitor::make_frame(*last_, sampler_->sweep(interval * 3 / 4, {}));
   last_ = frame_.sweep;
   return frame_;
 }
@@ -93,12 +93,12 @@ void WatchRig::run_for(Duration span) {
   seconds_until([] { return false; }, span);
 }
 
-std::optional<Slot> WatchRig::slot(PortRef ref) const {
-  return last_->topology->find(PortKey{subnet.truth().node(ref).id, ref.port});
+std::optional<monitor::Slot> WatchRig::slot(PortRef ref) const {
+  return last_->topology->find(monitor::PortKey{subnet.truth().node(ref).id, ref.port});
 }
 
 std::uint64_t WatchRig::rise(PortRef ref, Counter counter) const {
-  for (const Frame::Rise& each : frame_.rises_at(slot(ref).value())) {
+  for (const monitor::Frame::Rise& each : frame_.rises_at(slot(ref).value())) {
     if (each.counter == counter) return each.by;
   }
   return 0;

@@ -33,16 +33,16 @@ class WatchRig {
   /// Walks, and takes the first sweep. Settings of `watch` count until then.
   void start();
   /// Rests until the next sweep is due, and takes it.
-  const Frame& next();
+  const monitor::Frame& next();
   /// The seconds that passed until a frame met the condition; a day where none did within `limit`.
   double seconds_until(const std::function<bool()>& condition, Duration limit = std::chrono::minutes(3));
   void run_for(Duration span);
 
-  const Sweep& sweep() const { return *last_; }
-  const Frame& frame() const { return frame_; }
+  const monitor::Sweep& sweep() const { return *last_; }
+  const monitor::Frame& frame() const { return frame_; }
   const Fabric& seen() const { return last_->topology->fabric; }
-  std::optional<Slot> slot(PortRef ref) const;
-  const Sample& sample(PortRef ref) const { return last_->samples.at(slot(ref).value()); }
+  std::optional<monitor::Slot> slot(PortRef ref) const;
+  const monitor::Sample& sample(PortRef ref) const { return last_->samples.at(slot(ref).value()); }
   const Port& port(PortRef ref) const { return last_->topology->port(slot(ref).value()); }
   std::optional<float> tx_rate(PortRef ref) const { return frame_.loads.at(slot(ref).value()).tx_bytes_per_second; }
   /// How far an error counter rose in the last frame.
@@ -62,7 +62,7 @@ class WatchRig {
 
   SteppingClock clock;
   sim::Subnet subnet;
-  Watch watch;
+  monitor::Watch watch;
   Duration interval = std::chrono::seconds(1);
   sim::Weather weather = kFairWeather;
   std::optional<PartitionKey> partition;
@@ -78,9 +78,9 @@ class WatchRig {
  private:
   class Tap;
 
-  std::unique_ptr<Sampler> sampler_;
-  std::shared_ptr<const Sweep> last_;
-  Frame frame_;
+  std::unique_ptr<monitor::Sampler> sampler_;
+  std::shared_ptr<const monitor::Sweep> last_;
+  monitor::Frame frame_;
   unsigned lid_epoch_ = 0;
 };
 

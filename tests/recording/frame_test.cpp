@@ -7,7 +7,7 @@
 #include "support/fabric_builder.hpp"
 #include "support/sweep_maker.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 namespace {
 
 using testing::HasSubstr;
@@ -22,12 +22,12 @@ class Frames : public testing::Test {
   }
 
   test::SweepMaker maker{one_hdr_link()};
-  const Slot host = maker.slot("node1 mlx5_0");
+  const monitor::Slot host = maker.slot("node1 mlx5_0");
   CounterValues& values = maker.now.samples[host].values;
 };
 
 TEST_F(Frames, TakeRatesFromEachAnswersOwnTime) {
-  const Frame frame = maker.frame([&] {
+  const monitor::Frame frame = maker.frame([&] {
     maker.send(host, 8e9);
     maker.now.samples[host].at += std::chrono::seconds(1);
   });
@@ -47,11 +47,11 @@ TEST_F(Frames, GiveNoRateThatTheLinkCannotCarry) {
 }
 
 TEST_F(Frames, ShowASilentPortAsStaleAndThenAverageOverItsSilence) {
-  const Frame silent = maker.frame([&] { maker.now.samples[host].missing = Cause::no_answer; });
+  const monitor::Frame silent = maker.frame([&] { maker.now.samples[host].missing = Cause::no_answer; });
   EXPECT_EQ(silent.loads[host].tx_bytes_per_second, std::nullopt);
   EXPECT_FALSE(silent.sweep->is_complete());
 
-  const Frame back = maker.frame([&] {
+  const monitor::Frame back = maker.frame([&] {
     maker.now.samples[host].missing.reset();
     maker.now.samples[host].at += std::chrono::seconds(1);
     maker.raise(host, Counter::tx_data, 2e9);
@@ -60,26 +60,26 @@ TEST_F(Frames, ShowASilentPortAsStaleAndThenAverageOverItsSilence) {
 }
 
 TEST_F(Frames, ListTheErrorsThatRoseAndTheCountersThatAreFull) {
-  const Frame frame = maker.frame([&] {
+  const monitor::Frame frame = maker.frame([&] {
     maker.raise(host, Counter::symbol_errors, 3);
     maker.raise(host, Counter::fec_corrected_blocks, 1000);
     maker.raise(host, Counter::fec_uncorrectable_blocks, 2);
     values.set_from_field(Counter::link_downed, 255, 8);
   });
   std::ostringstream out;
-  write_frame(out, frame);
+  monitor::write_frame(out, frame);
   EXPECT_THAT(out.str(), HasSubstr(R"("errors":{"symbol_errors":3,"link_downed":255,"fec_uncorrectable_blocks":2},)"
                                    R"("saturated":["link_downed"])"));
   EXPECT_EQ(std::ranges::count(out.str(), '\n'), 1);
 }
 
 TEST_F(Frames, TellOfALinkThatWentDownOnce) {
-  const Frame frame = maker.frame([&] { maker.unplug(host); });
+  const monitor::Frame frame = maker.frame([&] { maker.unplug(host); });
   ASSERT_EQ(frame.events.size(), 1U);
-  EXPECT_EQ(frame.events[0].kind, EventKind::down);
+  EXPECT_EQ(frame.events[0].kind, monitor::EventKind::down);
   EXPECT_THAT(frame.events[0].text, AllOf(HasSubstr("leaf port 1"), HasSubstr("node1")));
   EXPECT_THAT(maker.frame().events, testing::IsEmpty());
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

@@ -13,15 +13,15 @@
 #include "support/sweep_maker.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 namespace {
 
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-std::string json_of(const Frame& frame) {
+std::string json_of(const monitor::Frame& frame) {
   std::ostringstream out;
-  write_frame(out, frame);
+  monitor::write_frame(out, frame);
   return out.str();
 }
 
@@ -34,7 +34,7 @@ class Recording : public testing::Test {
     recorder.append(maker.take());
     std::vector<std::string> seen;
     for (unsigned i = 0; i < frames; ++i) {
-      const Frame frame = maker.frame([&] {
+      const monitor::Frame frame = maker.frame([&] {
         maker.raise(dice.between(0, 3), Counter::tx_data, dice.between(0, 1'000'000'000));
         maker.raise(dice.between(0, 3), Counter::symbol_errors, dice.between(0, 2));
         if (meanwhile) meanwhile(i);
@@ -52,8 +52,10 @@ class Recording : public testing::Test {
     return frames;
   }
 
-  void set_jobs(std::vector<Job> jobs) { maker.now.jobs = std::make_shared<JobList>(JobList{std::move(jobs)}); }
-  std::string host(Slot slot) const { return std::string(maker.now.topology->node(slot).host().value()); }
+  void set_jobs(std::vector<jobs::Job> jobs) {
+    maker.now.jobs = std::make_shared<monitor::JobList>(monitor::JobList{std::move(jobs)});
+  }
+  std::string host(monitor::Slot slot) const { return std::string(maker.now.topology->node(slot).host().value()); }
   void tamper(const char* sql) const { RecordingFile(path, RecordingFile::Access::append).execute(sql); }
   std::string complaint() const {
     return test::message_of<InputError>([&] { replay_all(); });
@@ -98,7 +100,7 @@ TEST_F(Recording, CanBeNarrowedToAJobThatHasEnded) {
   record(4, {}, [&](unsigned i) { i < 2 ? set_jobs({{"77", "ada", "train", {host(0), host(2)}}}) : set_jobs({}); });
   Replay replay(path);
   replay.look_through({replay.hosts_of_job("77")}, {});
-  const Frame frame = replay.frame(3);
+  const monitor::Frame frame = replay.frame(3);
   EXPECT_EQ(frame.topology().size(), 4U);
   EXPECT_EQ(frame.sweep->samples[1], maker.now.samples[2]);
   EXPECT_THAT(test::message_of<InputError>([&] { replay.hosts_of_job("78"); }), HasSubstr("knows no job 78"));
@@ -162,4 +164,4 @@ TEST_F(Recording, NamesItsDamage) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

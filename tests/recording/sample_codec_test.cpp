@@ -2,15 +2,15 @@
 
 #include "support/property.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::recording {
 namespace {
 
-std::vector<Sample> random_samples(test::Dice& dice, std::size_t count) {
+std::vector<monitor::Sample> random_samples(test::Dice& dice, std::size_t count) {
   const auto any_size = [&] {
     return (std::uint64_t{dice.between(0, UINT32_MAX)} << 32 | dice.between(0, UINT32_MAX)) >> dice.between(0, 63);
   };
-  std::vector<Sample> samples(count);
-  for (Sample& sample : samples) {
+  std::vector<monitor::Sample> samples(count);
+  for (monitor::Sample& sample : samples) {
     for (const Counter counter : kCounters) {
       if (dice.chance(70)) sample.values.set(counter, dice.chance(5) ? UINT64_MAX : any_size(), dice.chance(10));
     }
@@ -43,4 +43,4 @@ TEST(SampleCodec, NeverTakesDamagedBytesForTheSameSamples) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording

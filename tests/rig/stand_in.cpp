@@ -39,7 +39,7 @@ sim::Subnet& load_subnet(const std::string& name) {
   if (name == "demo") return (new sim::Demo(std::nullopt, system_clock()))->subnet();
   if (name == "planar") return *new sim::Subnet(sim::planar_cluster(), system_clock());
   if (name == "split") return *new sim::Subnet(sim::split_cluster(), system_clock());
-  auto& subnet = *new sim::Subnet(read_saved_fabric(name), system_clock());
+  auto& subnet = *new sim::Subnet(source::read_saved_fabric(name), system_clock());
   for (NodeIndex index = 0; index < subnet.truth().nodes.size(); ++index) {
     for (const Port& port : subnet.truth().nodes[index].ports) {
       for (const Counter counter : kCounters) {
@@ -66,8 +66,8 @@ void write_attribute(const std::string& name, const std::string& text) {
 
 void write_sysfs(sim::Host& host) {
   write_attribute("infiniband_mad/abi_version", "5");
-  for (const LocalAdapter& adapter : host.adapters()) {
-    for (const LocalPort& port : adapter.ports) {
+  for (const host::LocalAdapter& adapter : host.adapters()) {
+    for (const host::LocalPort& port : adapter.ports) {
       const std::string folder = fmt::format("infiniband/{}/ports/{}/", adapter.name, port.number);
       const std::uint64_t guid = raw(*port.address.port_guid);
       write_attribute(folder + "state", std::to_string(static_cast<int>(*port.link.state) + 1));

@@ -84,7 +84,7 @@ TEST(Rails, LetNoOtherPortCoverForOneThatIsDown) {
 
 TEST(Rails, NeverMixLinkLayersOrHoldAnInactivePort) {
   std::vector members(4, member_with({"a"}));
-  members[1].ports[0].link_layer = LinkLayer::ethernet;
+  members[1].ports[0].link_layer = host::LinkLayer::ethernet;
   members[2].ports[0].is_active = false;
   EXPECT_THAT(rails_as_text(members), ElementsAre("a--a", "-a--"));
 }
@@ -93,7 +93,7 @@ TEST(Schedule, PairsAllAdaptersThatShouldMeetOnceAndNoRankTwiceInAStep) {
   test::for_seeds(100, [](test::Dice& dice) {
     std::vector members(dice.between(2, 9), member_with({"a", "b", "c"}));
     for (Member& member : members) {
-      member.ports[2].link_layer = LinkLayer::ethernet;
+      member.ports[2].link_layer = host::LinkLayer::ethernet;
       for (MemberPort& port : member.ports) port.is_active = dice.chance(85);
     }
     const std::vector<Rail> rails = find_rails(members);

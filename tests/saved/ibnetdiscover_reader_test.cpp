@@ -9,7 +9,7 @@
 #include "support/property.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
 using ::testing::Contains;
@@ -245,4 +245,4 @@ TEST(ReadIbnetdiscover, KeepsPeersMutualWhateverTheDamage) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

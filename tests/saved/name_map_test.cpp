@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
 TEST(NameMap, ReadsLinesAsPeopleWriteThem) {
@@ -25,4 +25,4 @@ TEST(NameMap, NamesTheLineWithoutAGuid) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

@@ -9,10 +9,10 @@
 #include "support/thrown.hpp"
 #include "survey/counters.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
-Fabric parse_snapshot(const std::string& text) { return read_snapshot(JsonDocument(text, "f.json")); }
+Fabric parse_snapshot(const std::string& text) { return read_snapshot(json::Document(text, "f.json")); }
 
 /// With a twin, a gap, counters and a reading that is missing.
 std::string rich_snapshot() {
@@ -25,8 +25,8 @@ std::string rich_snapshot() {
   rig.subnet.meter({0, 1}).set(Counter::tx_data, 2e19, {});
   Fabric fabric = rig.walk();
   fabric.nodes.back().ports.resize(6);
-  CounterReader reader(rig.scheduler);
-  survey_counters(reader, fabric, ports_with_counters(fabric));
+  survey::CounterReader reader(rig.scheduler);
+  survey::survey_counters(reader, fabric, survey::ports_with_counters(fabric));
   fabric.nodes[0].firmware = truth.nodes[0].firmware;
   fabric.nodes[1].firmware_missing = {Cause::no_answer, "silence"};
   fabric.nodes[1].mapped_name = "renamed";
@@ -72,4 +72,4 @@ TEST(Snapshot, IsReadOrRefusedWhateverIsDoneToIt) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

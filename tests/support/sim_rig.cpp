@@ -8,7 +8,7 @@ namespace fabric_inspect::test {
 
 std::string snapshot_of(const Fabric& fabric) {
   std::ostringstream out;
-  write_snapshot(out, fabric);
+  saved::write_snapshot(out, fabric);
   return out.str();
 }
 

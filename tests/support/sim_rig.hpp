@@ -16,7 +16,7 @@ struct SimRig {
   explicit SimRig(Fabric truth, const sim::Weather& weather = kFairWeather, const mad::Limits& limits = {})
       : subnet(std::move(truth), clock), transport(subnet, weather), scheduler(transport, clock, limits) {}
 
-  Fabric walk() { return fabric_inspect::walk(scheduler); }
+  Fabric walk() { return survey::walk(scheduler); }
   double seconds() const { return to_seconds(clock.now().time_since_epoch()); }
 
   VirtualClock clock;

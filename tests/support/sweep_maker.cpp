@@ -6,30 +6,30 @@
 namespace fabric_inspect::test {
 
 SweepMaker::SweepMaker(Fabric fabric) : now{.time = kFirstSweep, .seconds = 0.012} {
-  std::vector<PortRef> ports = select_part(fabric, {}).ports;
-  Sample zero{.tick = 0};
+  std::vector<PortRef> ports = topology::select_part(fabric, {}).ports;
+  monitor::Sample zero{.tick = 0};
   for (const Counter counter : kCounters) zero.values.set(counter, 0);
   now.samples.assign(ports.size(), zero);
-  now.topology = std::make_shared<Topology>(Topology{std::move(fabric), std::move(ports)});
+  now.topology = std::make_shared<monitor::Topology>(monitor::Topology{std::move(fabric), std::move(ports)});
 }
 
-Slot SweepMaker::slot(std::string_view node, PortNumber port) const {
+monitor::Slot SweepMaker::slot(std::string_view node, PortNumber port) const {
   return now.topology->find(PortRef{index_of(now.topology->fabric, node), port}).value();
 }
 
-void SweepMaker::raise(Slot slot, Counter counter, std::uint64_t by) {
+void SweepMaker::raise(monitor::Slot slot, Counter counter, std::uint64_t by) {
   CounterValues& values = now.samples[slot].values;
   values.set(counter, values[counter].value() + by);
 }
 
-void SweepMaker::send(Slot from, double bytes) {
+void SweepMaker::send(monitor::Slot from, double bytes) {
   const auto units = static_cast<std::uint64_t>(bytes / kBytesPerDataUnit);
   raise(from, Counter::tx_data, units);
   raise(now.topology->find(now.topology->port(from).peer.value()).value(), Counter::rx_data, units);
 }
 
-void SweepMaker::unplug(Slot end) {
-  auto changed = std::make_shared<Topology>(*now.topology);
+void SweepMaker::unplug(monitor::Slot end) {
+  auto changed = std::make_shared<monitor::Topology>(*now.topology);
   for (const PortRef ref : {changed->ports[end], changed->port(end).peer.value()}) {
     Port& port = changed->fabric.port(ref);
     port.peer.reset();
@@ -38,26 +38,26 @@ void SweepMaker::unplug(Slot end) {
   now.topology = std::move(changed);
 }
 
-void SweepMaker::stop_watching(Slot slot) {
-  auto changed = std::make_shared<Topology>(*now.topology);
+void SweepMaker::stop_watching(monitor::Slot slot) {
+  auto changed = std::make_shared<monitor::Topology>(*now.topology);
   changed->ports.erase(changed->ports.begin() + slot);
   now.samples.erase(now.samples.begin() + slot);
   now.topology = std::move(changed);
 }
 
-std::shared_ptr<const Sweep> SweepMaker::take() {
-  for (Sample& each : now.samples) {
+std::shared_ptr<const monitor::Sweep> SweepMaker::take() {
+  for (monitor::Sample& each : now.samples) {
     if (!each.missing) each.at += std::chrono::seconds(1);
   }
-  last_ = std::make_shared<Sweep>(now);
+  last_ = std::make_shared<monitor::Sweep>(now);
   now.time += std::chrono::seconds(1);
   return last_;
 }
 
-Frame SweepMaker::frame(const std::function<void()>& meanwhile) {
-  const std::shared_ptr<const Sweep> before = last_ ? last_ : take();
+monitor::Frame SweepMaker::frame(const std::function<void()>& meanwhile) {
+  const std::shared_ptr<const monitor::Sweep> before = last_ ? last_ : take();
   meanwhile();
-  return make_frame(*before, take());
+  return monitor::make_frame(*before, take());
 }
 
 }  // namespace fabric_inspect::test

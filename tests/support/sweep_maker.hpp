@@ -16,23 +16,23 @@ class SweepMaker {
  public:
   explicit SweepMaker(Fabric fabric);
 
-  Slot slot(std::string_view node, PortNumber port = 1) const;
-  Sample& sample(std::string_view node, PortNumber port = 1) { return now.samples[slot(node, port)]; }
-  void raise(Slot slot, Counter counter, std::uint64_t by);
+  monitor::Slot slot(std::string_view node, PortNumber port = 1) const;
+  monitor::Sample& sample(std::string_view node, PortNumber port = 1) { return now.samples[slot(node, port)]; }
+  void raise(monitor::Slot slot, Counter counter, std::uint64_t by);
   /// Books it at both ends of the link.
-  void send(Slot from, double bytes);
-  void unplug(Slot end);
-  void stop_watching(Slot slot);
+  void send(monitor::Slot from, double bytes);
+  void unplug(monitor::Slot end);
+  void stop_watching(monitor::Slot slot);
 
   /// What has been set so far; the clock then moves on.
-  std::shared_ptr<const Sweep> take();
+  std::shared_ptr<const monitor::Sweep> take();
   /// Since the sweep before, which the first call takes too.
-  Frame frame(const std::function<void()>& meanwhile = [] {});
+  monitor::Frame frame(const std::function<void()>& meanwhile = [] {});
 
-  Sweep now;
+  monitor::Sweep now;
 
  private:
-  std::shared_ptr<const Sweep> last_;
+  std::shared_ptr<const monitor::Sweep> last_;
 };
 
 }  // namespace fabric_inspect::test

@@ -14,7 +14,7 @@ inline constexpr std::uint64_t kDefaultSubnet = 0xfe80'0000'0000'0000;
 /// An HDR port in the default partition.
 inline verbs::DevicePort infiniband_port(std::string device, std::uint16_t lid) {
   return {.name = {std::move(device), 1},
-          .link_layer = LinkLayer::infiniband,
+          .link_layer = host::LinkLayer::infiniband,
           .state = PortState::active,
           .lid = lid,
           .mtu = 4096,
@@ -32,7 +32,7 @@ inline verbs::GidBits ipv4_gid(std::uint32_t address) { return {0, 0xffff'0000'0
 inline verbs::DevicePort roce_port(std::string device, std::uint32_t address) {
   using enum verbs::GidType;
   verbs::DevicePort port = infiniband_port(std::move(device), 0);
-  port.link_layer = LinkLayer::ethernet;
+  port.link_layer = host::LinkLayer::ethernet;
   port.mtu = 1024;
   const verbs::GidBits link_local{kDefaultSubnet, address};
   port.gids = {{0, roce_v1, link_local},

@@ -5,7 +5,7 @@
 #include "sim/clusters.hpp"
 #include "support/sim_rig.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 /// Four hosts on one switch.
@@ -73,4 +73,4 @@ TEST_F(CounterSurvey, ReadsFecCountersOnlyWhereAPortHasThem) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -12,7 +12,7 @@
 #include "survey/counters.hpp"
 #include "survey/firmware.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 using testing::AllOf;
@@ -50,7 +50,7 @@ struct ProtectedSubnet : testing::Test {
   }
 
   Fabric walk_with(const std::string& path) {
-    rig.scheduler.use_keys(KeyFiles(path).current());
+    rig.scheduler.use_keys(mad::KeyFiles(path).current());
     return rig.walk();
   }
 
@@ -139,9 +139,9 @@ TEST_F(ProtectedSubnet, IsNotSuspectedBehindOneHungHost) {
 }
 
 struct KeyFile : testing::Test {
-  static std::optional<mad::Key> key_in(KeyFiles& files) { return files.current()->management.usual; }
+  static std::optional<mad::Key> key_in(mad::KeyFiles& files) { return files.current()->management.usual; }
   static std::string refusal(const std::string& path) {
-    return test::message_of<InputError>([&] { KeyFiles{path}; });
+    return test::message_of<InputError>([&] { mad::KeyFiles{path}; });
   }
   test::Scratch folder;
 };
@@ -150,7 +150,7 @@ TEST_F(KeyFile, IsReadAsPeopleWriteIt) {
   for (const char* text :
        {"0xab", "0X00000000000000AB\r\n", "\xEF\xBB\xBF\n  171 # ours\n", "Our M_Key\n0xab\n", "m_key=0xab",
         "M_KEY = \"0xab\"", "guid 0x0\n# m_key 0x1\nm_key 0x00ab\nm_key_lease_period 60\nsm_key 0x1\n"}) {
-    KeyFiles files(folder.write("key", text));
+    mad::KeyFiles files(folder.write("key", text));
     EXPECT_EQ(key_in(files), mad::Key{0xAB}) << text;
   }
 }
@@ -178,7 +178,7 @@ TEST_F(KeyFile, IsReadAgainWhenItChangesAndOutlastsABadCopy) {
                                      std::filesystem::file_time_type::clock::now() - --age);
   };
   write("0x1 0xa");
-  KeyFiles files(folder.path());
+  mad::KeyFiles files(folder.path());
   const auto first = files.current();
   EXPECT_EQ(files.current(), first);
   write("0x1");
@@ -198,4 +198,4 @@ TEST_F(KeyFile, IsReadAgainWhenItChangesAndOutlastsABadCopy) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

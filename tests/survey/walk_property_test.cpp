@@ -6,7 +6,7 @@
 #include "support/property.hpp"
 #include "support/sim_rig.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 /// Connected or not, with loops, parallel links and cables that join a switch to itself. Descriptions are unique.
@@ -154,4 +154,4 @@ TEST(WalkProperty, TwinsAreNeverMergedSilently) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -6,7 +6,7 @@
 #include "support/fabric_builder.hpp"
 #include "support/sim_rig.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 using namespace std::chrono_literals;
@@ -184,4 +184,4 @@ TEST(Walk, SpellsOutWhatIsNotTextInADescription) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -6,7 +6,7 @@
 #include "support/fabric_builder.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 
 TEST(LookUp, TakesHostsNamesGuidsAndLids) {
   using testing::ElementsAre;
@@ -35,4 +35,4 @@ TEST(LookUp, TakesHostsNamesGuidsAndLids) {
               testing::HasSubstr("node01.site.org, node011"));
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -10,7 +10,7 @@
 #include "support/property.hpp"
 #include "support/thrown.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 using ::testing::ElementsAre;
@@ -122,4 +122,4 @@ TEST(Select, AgreesWithAllPairsDistancesOnAnyGraph) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

@@ -5,7 +5,7 @@
 #include "support/fabric_builder.hpp"
 #include "support/property.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::topology {
 namespace {
 
 using ::testing::IsEmpty;
@@ -106,4 +106,4 @@ TEST(InferTiers, NeedsNoHosts) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::topology

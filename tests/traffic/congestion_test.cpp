@@ -7,7 +7,7 @@
 #include "model/devices.hpp"
 #include "support/fabric_builder.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::traffic {
 namespace {
 
 /// sender - leaf1 - spine - leaf2 - receiver, all at 25 GB/s.
@@ -71,4 +71,4 @@ TEST_F(Congestion, IsAShareOfTimeOnlyWhereTheTickIsUnderstood) {
 }
 
 }  // namespace
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::traffic

@@ -75,7 +75,8 @@ TEST_F(Views, CountALostLinkOnceAndRememberItsEnds) {
 }
 
 TEST_F(Views, KeepAHostThatHasLeftTheFabricAsDownInItsJob) {
-  maker.now.jobs = std::make_shared<JobList>(JobList{{{"41", "ada", "train", {"node1", "node4", "node9"}}}});
+  maker.now.jobs =
+      std::make_shared<monitor::JobList>(monitor::JobList{{{"41", "ada", "train", {"node1", "node4", "node9"}}}});
   show();
   show([&] {
     maker.unplug(host(4));
@@ -114,12 +115,13 @@ TEST_F(Views, MapEachPortToACell) {
 }
 
 TEST_F(Views, SumAJobsHostsOrSayWhyThereAreNone) {
-  maker.now.jobs = std::make_shared<JobList>(JobList{.problem = "squeue did not answer"});
+  maker.now.jobs = std::make_shared<monitor::JobList>(monitor::JobList{.problem = "squeue did not answer"});
   show();
   press({"7"});
   EXPECT_THAT(line_with("No jobs"), HasSubstr("squeue did not answer"));
 
-  maker.now.jobs = std::make_shared<JobList>(JobList{{{"41", "ada", "train", {"node1", "node4", "node9"}}}});
+  maker.now.jobs =
+      std::make_shared<monitor::JobList>(monitor::JobList{{{"41", "ada", "train", {"node1", "node4", "node9"}}}});
   show([&] {
     for (const int number : {1, 2, 4}) maker.send(host(number), 5e9);
   });

@@ -13,14 +13,16 @@ namespace {
 constexpr const char* kSiteIgnoreFile = "/etc/fabric-inspect/ibdoctor.ignore";
 
 Parser check_names(std::vector<std::string>& into) {
-  return [&into](const std::string& given) { std::ranges::move(parse_check_names(given), std::back_inserter(into)); };
+  return [&into](const std::string& given) {
+    std::ranges::move(checks::parse_check_names(given), std::back_inserter(into));
+  };
 }
 
 }  // namespace
 
 void add_check_options(Command& command, CheckOptions& into) {
   const Parser expect = [&into](const std::string& given) {
-    into.expected_rate = parse_rate_cell(given);
+    into.expected_rate = diff::parse_rate_cell(given);
     if (!into.expected_rate) throw InputError("'" + given + "' is not a rate such as 4xNDR, HDR100 or 400G");
   };
   command.option("--expect", "RATE", expect, "A slower link is an error: 4xNDR");
@@ -29,11 +31,11 @@ void add_check_options(Command& command, CheckOptions& into) {
   command.option("--ignore", "FILE", text(into.ignore_file), "Known findings, to accept");
 }
 
-CheckRules rules_of(const CheckOptions& options) {
-  CheckRules rules{options.only, options.skip};
+checks::CheckRules rules_of(const CheckOptions& options) {
+  checks::CheckRules rules{options.only, options.skip};
   const std::string path = options.ignore_file.value_or(kSiteIgnoreFile);
   if (options.ignore_file || ::access(kSiteIgnoreFile, F_OK) == 0) {
-    rules.ignore = IgnoreList(read_text_file(path, 16 * kMebibyte), input_name(path));
+    rules.ignore = checks::IgnoreList(read_text_file(path, 16 * kMebibyte), input_name(path));
   }
   return rules;
 }

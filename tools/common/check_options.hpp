@@ -21,6 +21,6 @@ struct CheckOptions {
 void add_check_options(Command& command, CheckOptions& into);
 
 /// With the ignore file read: the one given, else the site's if there is one.
-CheckRules rules_of(const CheckOptions& options);
+checks::CheckRules rules_of(const CheckOptions& options);
 
 }  // namespace fabric_inspect::cli

@@ -11,7 +11,7 @@ constexpr std::size_t kMostJobsNamed = 10;
 
 std::vector<std::string> hosts_of_demo_job(const sim::Demo& demo, const std::string& id) {
   std::vector<std::string> ids;
-  for (const Job& job : demo.jobs(system_clock().now())) {
+  for (const jobs::Job& job : demo.jobs(system_clock().now())) {
     if (job.id == id) return job.hosts;
     if (ids.size() < kMostJobsNamed) ids.push_back(job.id);
   }
@@ -25,12 +25,13 @@ void add_job_options(Command& command, JobOptions& into) {
   command.flag("--this-job", into.this_job, "Only the hosts of the job that this runs in").excludes(job);
 }
 
-std::vector<std::string> chosen_hosts(const JobOptions& options, const Source& source) {
+std::vector<std::string> chosen_hosts(const JobOptions& options, const source::Source& source) {
   const std::vector<std::string>& listed = source.options().selector.hosts;
   if (!options.names_job()) return listed;
   if (!listed.empty()) throw InputError("give either --hosts or a job");
-  if (options.this_job) return hosts_of_this_job();
-  return source.demo() != nullptr ? hosts_of_demo_job(*source.demo(), *options.job) : running_job(*options.job).hosts;
+  if (options.this_job) return jobs::hosts_of_this_job();
+  return source.demo() != nullptr ? hosts_of_demo_job(*source.demo(), *options.job)
+                                  : jobs::running_job(*options.job).hosts;
 }
 
 }  // namespace fabric_inspect::cli

@@ -21,6 +21,6 @@ void add_job_options(Command& command, JobOptions& into);
 
 /// The hosts of the job, which the demo cluster or else the scheduler knows; without a job, those of --hosts. Throws
 /// InputError.
-std::vector<std::string> chosen_hosts(const JobOptions& options, const Source& source);
+std::vector<std::string> chosen_hosts(const JobOptions& options, const source::Source& source);
 
 }  // namespace fabric_inspect::cli

@@ -23,7 +23,7 @@ ProgressLine::~ProgressLine() {
   if (is_shown_) std::cerr << kClearLine;
 }
 
-Progress ProgressLine::callback() {
+survey::Progress ProgressLine::callback() {
   if (isatty(STDERR_FILENO) == 0) return {};
   return [this](std::size_t count, std::string_view what) { show(count, what); };
 }

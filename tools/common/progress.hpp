@@ -17,7 +17,7 @@ class ProgressLine {
   ~ProgressLine();
 
   /// For a survey that ends before this line does.
-  Progress callback();
+  survey::Progress callback();
 
  private:
   void show(std::size_t count, std::string_view what);

@@ -14,7 +14,7 @@ namespace {
 Parser host_lists(std::vector<std::string>& into) {
   return [&into](const std::string& given) {
     const std::unordered_set<std::string> earlier(into.begin(), into.end());
-    for (std::string& host : read_host_list(given)) {
+    for (std::string& host : jobs::read_host_list(given)) {
       if (!earlier.contains(host)) into.push_back(std::move(host));
     }
   };
@@ -27,7 +27,7 @@ PartitionKey parse_pkey_option(const std::string& given) {
   throw InputError("'" + given + "' is not a partition's key", "write it in hexadecimal, as in 0x8001");
 }
 
-Option add_source_options(Command& command, SourceOptions& into) {
+Option add_source_options(Command& command, source::SourceOptions& into) {
   const std::string heading = "Fabric";
   const Parser demo_hosts = [&into](const std::string& given) {
     into.demo = true;

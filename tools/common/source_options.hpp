@@ -10,6 +10,6 @@ namespace fabric_inspect::cli {
 PartitionKey parse_pkey_option(const std::string& given);
 
 /// Returns --from.
-Option add_source_options(Command& command, SourceOptions& into);
+Option add_source_options(Command& command, source::SourceOptions& into);
 
 }  // namespace fabric_inspect::cli

@@ -17,7 +17,7 @@ namespace fabric_inspect::cli {
 namespace {
 
 /// What the user asks now replaces what a saved case asked.
-FabricQuestion merged(FabricQuestion asked, FabricQuestion saved) {
+checks::FabricQuestion merged(checks::FabricQuestion asked, checks::FabricQuestion saved) {
   if (asked.selector.selects_all()) asked.selector = std::move(saved.selector);
   if (!asked.expected_rate) asked.expected_rate = saved.expected_rate;
   if (asked.rules.only.empty() && asked.rules.skip.empty()) {
@@ -50,28 +50,28 @@ void lend_counters(const Fabric& from, Fabric& to) {
 
 }  // namespace
 
-DoctorCase gather_case(const DoctorOptions& options) {
-  Source source(options.source);
-  const FabricQuestion asked{
+checks::DoctorCase gather_case(const DoctorOptions& options) {
+  source::Source source(options.source);
+  const checks::FabricQuestion asked{
       {chosen_hosts(options, source), options.source.selector.rail}, options.expected_rate, rules_of(options)};
   std::optional<Fabric> since;
-  if (options.since) source.apply_names(since.emplace(read_saved_fabric(*options.since)));
+  if (options.since) source.apply_names(since.emplace(source::read_saved_fabric(*options.since)));
 
   ProgressLine progress;
-  DoctorCase found;
+  checks::DoctorCase found;
   if (options.source.from) {
-    found = read_saved_case(*options.source.from);
+    found = source::read_saved_case(*options.source.from);
     source.apply_names(found.fabric);
     if (found.earlier) source.apply_names(*found.earlier);
   } else {
     found.fabric = source.read(progress.callback());
   }
   if (since) check_is_earlier(*since, found.fabric, *options.since);
-  FabricQuestion question = merged(asked, found.question.value_or(FabricQuestion{}));
+  checks::FabricQuestion question = merged(asked, found.question.value_or(checks::FabricQuestion{}));
   if (found.question && !options.ignore_file) question.rules.ignore = found.question->rules.ignore;
-  question.selector.hosts = resolve_hosts(found.fabric, std::move(question.selector.hosts));
+  question.selector.hosts = topology::resolve_hosts(found.fabric, std::move(question.selector.hosts));
 
-  const bool is_since_enough = since && has_counters(*since);
+  const bool is_since_enough = since && checks::has_counters(*since);
   if (since && !is_since_enough) {
     warn(fmt::format(
         "--since: {} holds no counters, so errors since then are unknown; 'ibwalk --counters --json' keeps them",
@@ -79,7 +79,7 @@ DoctorCase gather_case(const DoctorOptions& options) {
   }
   if (mad::Scheduler* scheduler = source.scheduler()) {
     const Duration watch = from_seconds(is_since_enough ? 0 : options.watch_seconds.value_or(1));
-    found.earlier = survey_for_checks(*scheduler, found.fabric, question, watch, progress.callback());
+    found.earlier = survey::survey_for_checks(*scheduler, found.fabric, question, watch, progress.callback());
   }
   if (since && found.earlier && !is_since_enough) lend_counters(*found.earlier, *since);
   if (since) found.earlier = std::move(since);

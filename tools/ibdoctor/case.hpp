@@ -6,6 +6,6 @@
 namespace fabric_inspect::cli {
 
 /// Reads all that the checks of the fabric need, live or from a file. Throws InputError or AccessError.
-DoctorCase gather_case(const DoctorOptions& options);
+checks::DoctorCase gather_case(const DoctorOptions& options);
 
 }  // namespace fabric_inspect::cli

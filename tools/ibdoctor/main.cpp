@@ -18,23 +18,23 @@
 namespace fabric_inspect::cli {
 namespace {
 
-Exit exit_for(const Diagnosis& diagnosis, const DoctorOptions& options) {
+Exit exit_for(const checks::Diagnosis& diagnosis, const DoctorOptions& options) {
   if (!diagnosis.findings.empty() && diagnosis.findings.front().severity >= options.fail_on) return Exit::findings;
   return diagnosis.unseen.empty() ? Exit::clean : Exit::partial;
 }
 
-Exit present(const Diagnosis& diagnosis, const Subject& subject, const DoctorOptions& options,
+Exit present(const checks::Diagnosis& diagnosis, const Subject& subject, const DoctorOptions& options,
              std::optional<Provenance> source = std::nullopt) {
-  options.json ? write_diagnosis(std::cout, diagnosis, source)
+  options.json ? checks::write_diagnosis(std::cout, diagnosis, source)
                : print_diagnosis(std::cout, diagnosis, subject, options.verbose);
   return exit_for(diagnosis, options);
 }
 
-Subject subject_of(const DoctorCase& found, const Diagnosis& diagnosis, bool is_saved) {
+Subject subject_of(const checks::DoctorCase& found, const checks::Diagnosis& diagnosis, bool is_saved) {
   const std::vector<std::string>& hosts = found.question->selector.hosts;
   Subject subject{found.fabric.source == Provenance::demo ? "in the simulated fabric" : "in the fabric",
                   diagnosis.watched ? "watched for " + describe_duration(*diagnosis.watched) : "not watched"};
-  if (!hosts.empty()) subject.where += (hosts.size() == 1 ? " at " : " between ") + list_names(hosts);
+  if (!hosts.empty()) subject.where += (hosts.size() == 1 ? " at " : " between ") + checks::list_names(hosts);
   if (const auto& rail = found.question->selector.rail) subject.where += " on rail " + printable(*rail);
   if (is_saved) {
     const auto& time = found.fabric.taken_at;
@@ -46,12 +46,12 @@ Subject subject_of(const DoctorCase& found, const Diagnosis& diagnosis, bool is_
 
 /// Without the fabric, this host is all that can be judged, and the verdict is never clean.
 Exit judge_host_instead(const DoctorOptions& options, const AccessError& obstacle) {
-  const HostFacts facts = read_host_facts();
-  Diagnosis diagnosis = diagnose_host({facts, options.expected_rate}, rules_of(options));
-  for (const FabricCheck& check : fabric_checks())
-    diagnosis.skipped.push_back({SkipCause::no_access, "no access to it", check.name});
+  const host::HostFacts facts = host::read_host_facts();
+  checks::Diagnosis diagnosis = checks::diagnose_host({facts, options.expected_rate}, rules_of(options));
+  for (const checks::FabricCheck& check : checks::fabric_checks())
+    diagnosis.skipped.push_back({checks::SkipCause::no_access, "no access to it", check.name});
   diagnosis.unseen.push_back("the fabric: " + printable(obstacle.what()));
-  diagnosis.conclude(Verdict::host);
+  diagnosis.conclude(checks::Verdict::host);
   const Exit exit = present(diagnosis, {"on this host", "the fabric is out of reach"}, options);
   std::cout.flush();
   if (options.json) warn(obstacle.what());
@@ -61,45 +61,48 @@ Exit judge_host_instead(const DoctorOptions& options, const AccessError& obstacl
 
 Exit judge_fabric(const DoctorOptions& options) {
   if (options.save) check_replaceable(*options.save);
-  DoctorCase found;
+  checks::DoctorCase found;
   try {
     found = gather_case(options);
   } catch (const AccessError& obstacle) {
     return judge_host_instead(options, obstacle);
   }
-  const Diagnosis diagnosis = diagnose(found.fabric, found.earlier ? &*found.earlier : nullptr, *found.question);
+  const checks::Diagnosis diagnosis =
+      checks::diagnose(found.fabric, found.earlier ? &*found.earlier : nullptr, *found.question);
   const Exit exit =
       present(diagnosis, subject_of(found, diagnosis, options.source.from.has_value()), options, found.fabric.source);
   if (options.save) {
     std::ostringstream text;
     text.exceptions(std::ios::badbit);
-    write_case(text, found);
+    checks::write_case(text, found);
     replace_file(*options.save, text.view());
   }
   return exit;
 }
 
 Exit judge_host(const DoctorOptions& options) {
-  const HostFacts facts = read_host_facts(options.sysfs);
-  const Diagnosis diagnosis = diagnose_host({facts, options.expected_rate}, rules_of(options));
+  const host::HostFacts facts = host::read_host_facts(options.sysfs);
+  const checks::Diagnosis diagnosis = checks::diagnose_host({facts, options.expected_rate}, rules_of(options));
   if (!options.json) {
     const std::string name = facts.is_this_machine ? facts.name : "the host of " + printable(options.sysfs);
     return present(diagnosis, {"on " + name, counted(facts.adapters.size(), "adapter")}, options);
   }
-  write_host_report(std::cout, facts, read_software(options.sysfs), diagnosis);
+  checks::write_host_report(std::cout, facts, host::read_software(options.sysfs), diagnosis);
   return exit_for(diagnosis, options);
 }
 
 Exit judge_reports(const DoctorOptions& options) {
   const std::string how = "pipe 'srun ibdoctor host --json' in, or name files that hold its output";
   if (options.reports.empty() && ::isatty(STDIN_FILENO) != 0) throw InputError("there is nothing to compare", how);
-  HostReports read;
+  checks::HostReports read;
   for (const std::string& path : options.reports.empty() ? std::vector<std::string>{"-"} : options.reports) {
-    read_host_reports(read_text_file(path, 512 * kMebibyte), printable(input_name(path)), read);
+    checks::read_host_reports(read_text_file(path, 512 * kMebibyte), printable(input_name(path)), read);
   }
   if (read.reports.empty()) throw InputError(read.unreadable.front(), how);
-  const Diagnosis diagnosis = compare_hosts(read.reports, rules_of(options), std::move(read.unreadable));
-  return present(diagnosis, {"among " + counted(count_hosts(read.reports), "host"), "by their own reports"}, options);
+  const checks::Diagnosis diagnosis =
+      checks::compare_hosts(read.reports, rules_of(options), std::move(read.unreadable));
+  return present(diagnosis, {"among " + counted(checks::count_hosts(read.reports), "host"), "by their own reports"},
+                 options);
 }
 
 Exit ibdoctor(int argc, char** argv) {

@@ -18,16 +18,18 @@ void add_fabric_options(Command& line, DoctorOptions& options) {
 }
 
 void add_verdict_options(Command& line, DoctorOptions& options) {
-  const Parser fail_on = [&options](const std::string& given) { options.fail_on = parse_choice<Severity>(given); };
+  const Parser fail_on = [&options](const std::string& given) {
+    options.fail_on = parse_choice<checks::Severity>(given);
+  };
   line.option("--fail-on", "LEVEL", fail_on, "What gives exit 1: error, or warning (default)")
-      .suggest(kWords<Severity>);
+      .suggest(kWords<checks::Severity>);
   line.flag("--json", options.json, "The verdict as JSON");
   line.flag("-v,--verbose", options.verbose, "Every place of every finding");
 }
 
 /// An option that did nothing would let a verdict seem to say more than it does.
 void reject_idle_options(const DoctorOptions& options) {
-  const SourceOptions& source = options.source;
+  const source::SourceOptions& source = options.source;
   if (options.save == "-") throw InputError("--save needs a file", "standard output holds the verdict");
   if (source.from && options.watch_seconds > 0)
     throw InputError("--watch needs a live fabric", "compare two files with --since");
@@ -38,18 +40,18 @@ void reject_idle_options(const DoctorOptions& options) {
   }
   if (options.command == Consultation::compare && options.expected_rate)
     throw InputError("give --expect to 'ibdoctor host'");
-  if (options.sysfs != kSysfsRoot && !folder_exists(options.sysfs + "/class")) {
+  if (options.sysfs != host::kSysfsRoot && !host::folder_exists(options.sysfs + "/class")) {
     throw InputError("--sysfs: " + options.sysfs + " has no folder 'class'", "name what stands in for /sys");
   }
 
-  const CheckRules rules{options.only, options.skip};
+  const checks::CheckRules rules{options.only, options.skip};
   const auto chooses_any = [&](const auto& table) {
     return std::ranges::any_of(table, [&](const auto& check) { return rules.chooses(check.name); });
   };
-  const bool has_work = options.command == Consultation::fabric ? chooses_any(fabric_checks())
+  const bool has_work = options.command == Consultation::fabric ? chooses_any(checks::fabric_checks())
                         : options.command == Consultation::host
-                            ? chooses_any(host_checks())
-                            : chooses_any(host_checks()) || chooses_any(comparison_checks());
+                            ? chooses_any(checks::host_checks())
+                            : chooses_any(checks::host_checks()) || chooses_any(checks::comparison_checks());
   if (!has_work && options.command != Consultation::checks) {
     throw InputError("--only and --skip leave no check of this command", "'ibdoctor checks' lists them");
   }

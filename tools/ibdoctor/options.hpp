@@ -17,14 +17,14 @@ enum class Consultation : std::uint8_t { fabric, host, compare, checks };
 
 struct DoctorOptions : CheckOptions, JobOptions {
   Consultation command = Consultation::fabric;
-  SourceOptions source;
+  source::SourceOptions source;
   std::optional<double> watch_seconds;
   std::optional<std::string> since;
   std::optional<std::string> save;
-  Severity fail_on = Severity::warning;
+  checks::Severity fail_on = checks::Severity::warning;
   bool json = false;
   bool verbose = false;
-  std::string sysfs = kSysfsRoot;
+  std::string sysfs = host::kSysfsRoot;
   std::vector<std::string> reports;
 };
 

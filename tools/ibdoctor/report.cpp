@@ -20,20 +20,22 @@ constexpr std::size_t kMostUnseen = 5;
 constexpr std::size_t kMostSkipped = 10;
 constexpr std::string_view kIndent = "         ";
 
-Tone tone_of(Severity severity) {
-  return severity == Severity::error ? Tone::bad : severity == Severity::warning ? Tone::warning : Tone::dim;
+Tone tone_of(checks::Severity severity) {
+  return severity == checks::Severity::error     ? Tone::bad
+         : severity == checks::Severity::warning ? Tone::warning
+                                                 : Tone::dim;
 }
 
-std::string verdict_line(const Diagnosis& diagnosis, const Subject& subject) {
+std::string verdict_line(const checks::Diagnosis& diagnosis, const Subject& subject) {
   std::vector<std::string> counts;
-  for (const Severity severity : {Severity::error, Severity::warning}) {
+  for (const checks::Severity severity : {checks::Severity::error, checks::Severity::warning}) {
     if (diagnosis.count(severity) > 0) counts.push_back(counted(diagnosis.count(severity), word(severity)));
   }
   const std::string basis = subject.basis.empty() ? "" : fmt::format(" ({})", subject.basis);
-  if (diagnosis.verdict == Verdict::clean) {
+  if (diagnosis.verdict == checks::Verdict::clean) {
     return fmt::format("{}: no fault {}{}.", paint("Clean", Tone::good), subject.where, basis);
   }
-  if (diagnosis.verdict == Verdict::unknown) {
+  if (diagnosis.verdict == checks::Verdict::unknown) {
     return fmt::format("{}: no fault {}, but not all could be seen{}.", paint("Unknown", Tone::warning), subject.where,
                        basis);
   }
@@ -42,16 +44,16 @@ std::string verdict_line(const Diagnosis& diagnosis, const Subject& subject) {
 }
 
 /// The evidence comes once where they all have the same.
-void print_faults(std::ostream& out, const Finding& finding, bool verbose) {
-  const Faults& faults = finding.faults;
-  const bool have_one_evidence =
-      std::ranges::all_of(faults, [&](const Fault& fault) { return fault.evidence == faults.front().evidence; });
+void print_faults(std::ostream& out, const checks::Finding& finding, bool verbose) {
+  const checks::Faults& faults = finding.faults;
+  const bool have_one_evidence = std::ranges::all_of(
+      faults, [&](const checks::Fault& fault) { return fault.evidence == faults.front().evidence; });
   if (have_one_evidence) out << kIndent << faults.front().evidence << '\n';
   if (faults.size() == 1 || (have_one_evidence && !verbose && !faults.front().place.port)) return;
 
-  const std::size_t samples = finding.severity == Severity::note ? 1 : 3;
+  const std::size_t samples = finding.severity == checks::Severity::note ? 1 : 3;
   const std::size_t shown = verbose || faults.size() <= samples + 1 ? faults.size() : samples;
-  for (const Fault& fault : std::span(faults).first(shown)) {
+  for (const checks::Fault& fault : std::span(faults).first(shown)) {
     out << kIndent << "- " << fault.summary << (have_one_evidence ? "" : "; " + fault.evidence) << '\n';
   }
   if (shown < faults.size()) {
@@ -59,7 +61,7 @@ void print_faults(std::ostream& out, const Finding& finding, bool verbose) {
   }
 }
 
-void print_finding(std::ostream& out, const Finding& finding, bool verbose) {
+void print_finding(std::ostream& out, const checks::Finding& finding, bool verbose) {
   out << fmt::format("\n{}  {} {}\n", paint(fmt::format("{:7}", word(finding.severity)), tone_of(finding.severity)),
                      paint(finding.summary, Tone::heading), paint(fmt::format("[{}]", finding.check), Tone::dim));
   print_faults(out, finding, verbose);
@@ -67,9 +69,9 @@ void print_finding(std::ostream& out, const Finding& finding, bool verbose) {
 }
 
 /// One line for each reason.
-std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
+std::vector<std::string> describe_skipped(const std::vector<checks::Skipped>& skipped) {
   std::vector<std::pair<std::string, std::vector<std::string>>> reasons;
-  for (const Skipped& each : skipped) {
+  for (const checks::Skipped& each : skipped) {
     auto reason = std::ranges::find(reasons, each.detail, [](const auto& known) { return known.first; });
     if (reason == reasons.end()) reason = reasons.insert(reason, {each.detail, {}});
     reason->second.emplace_back(each.check);
@@ -78,24 +80,25 @@ std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
   lines.reserve(reasons.size());
   for (const auto& [detail, checks] : reasons) {
     std::string names = checks.size() > kMostSkipped ? counted(checks.size(), "check") : join(checks);
-    if (checks.size() == fabric_checks().size()) names = "every check of the fabric";
+    if (checks.size() == checks::fabric_checks().size()) names = "every check of the fabric";
     lines.push_back(fmt::format("Skipped: {} ({})", names, detail));
   }
   return lines;
 }
 
 void for_each_check(auto visit) {
-  for (const FabricCheck& check : fabric_checks()) visit(check.name, "fabric", check.finds);
-  for (const HostCheck& check : host_checks()) visit(check.name, "host", check.finds);
-  for (const ComparisonCheck& check : comparison_checks()) visit(check.name, "compare", check.finds);
+  for (const checks::FabricCheck& check : checks::fabric_checks()) visit(check.name, "fabric", check.finds);
+  for (const checks::HostCheck& check : checks::host_checks()) visit(check.name, "host", check.finds);
+  for (const checks::ComparisonCheck& check : checks::comparison_checks()) visit(check.name, "compare", check.finds);
 }
 
 }  // namespace
 
-void print_diagnosis(std::ostream& out, const Diagnosis& diagnosis, const Subject& subject, bool verbose) {
+void print_diagnosis(std::ostream& out, const checks::Diagnosis& diagnosis, const Subject& subject, bool verbose) {
   out << verdict_line(diagnosis, subject) << '\n';
   const std::size_t shown = verbose ? diagnosis.findings.size() : std::min(diagnosis.findings.size(), kMostFindings);
-  for (const Finding& finding : std::span(diagnosis.findings).first(shown)) print_finding(out, finding, verbose);
+  for (const checks::Finding& finding : std::span(diagnosis.findings).first(shown))
+    print_finding(out, finding, verbose);
 
   std::vector<std::string> notes;
   if (shown < diagnosis.findings.size()) {
@@ -120,7 +123,7 @@ void print_checks(std::ostream& out) {
 }
 
 void write_checks(std::ostream& out) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/doctor-checks/1");
     json.array("checks", [&] {

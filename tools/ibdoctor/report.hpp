@@ -14,7 +14,7 @@ struct Subject {
 };
 
 /// The verdict in one line, then the findings. Without `verbose`, long lists are cut short.
-void print_diagnosis(std::ostream& out, const Diagnosis& diagnosis, const Subject& subject, bool verbose);
+void print_diagnosis(std::ostream& out, const checks::Diagnosis& diagnosis, const Subject& subject, bool verbose);
 
 void print_checks(std::ostream& out);
 void write_checks(std::ostream& out);

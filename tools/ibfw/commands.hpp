@@ -13,7 +13,7 @@
 namespace fabric_inspect::cli {
 
 struct FirmwareOptions {
-  SourceOptions source;
+  source::SourceOptions source;
   bool json = false;
 
   // query and plan
@@ -24,13 +24,13 @@ struct FirmwareOptions {
   // query
   std::vector<std::string> targets;
   bool local = false;
-  std::string sysfs = kSysfsRoot;
+  std::string sysfs = host::kSysfsRoot;
 
   // image and plan
   std::vector<std::string> paths;
 
   // plan
-  BurnOptions burn;
+  firmware::BurnOptions burn;
   bool script = false;
 
   // verify
@@ -46,6 +46,6 @@ Exit plan_update(const FirmwareOptions& options);
 Exit verify_update(const FirmwareOptions& options);
 
 /// On standard error.
-void warn_of_skipped(const std::vector<SkippedFile>& skipped);
+void warn_of_skipped(const std::vector<firmware::SkippedFile>& skipped);
 
 }  // namespace fabric_inspect::cli

@@ -16,13 +16,13 @@ void print_device_list(std::ostream& out, std::span<const ListedDevice> devices,
   std::vector<const ListedDevice*> lines;
   for (const ListedDevice& device : devices) {
     const std::string& short_name = device.host ? *device.host : device.name;
-    if (!in_full && devices.size() > most_lines && is_plain_host_name(short_name)) {
+    if (!in_full && devices.size() > most_lines && jobs::is_plain_host_name(short_name)) {
       folded.push_back(short_name);
     } else {
       lines.push_back(&device);
     }
   }
-  if (!folded.empty()) out << "  " << compress_host_list(folded) << '\n';
+  if (!folded.empty()) out << "  " << jobs::compress_host_list(folded) << '\n';
 
   std::ranges::stable_sort(lines, natural_less, &ListedDevice::name);
   const std::size_t shown = in_full ? lines.size() : std::min(lines.size(), most_lines);

@@ -17,29 +17,30 @@ namespace {
 
 std::vector<std::string> with_files_read(std::vector<std::string> targets) {
   for (std::string& target : targets) {
-    if (target.starts_with('@')) target = join(read_host_list(target), ",");
+    if (target.starts_with('@')) target = join(jobs::read_host_list(target), ",");
   }
   return targets;
 }
 
 void keep_targets(const FirmwareOptions& options, Devices& devices) {
-  const Targets targets = find_targets(devices.fabric, with_files_read(options.targets));
+  const topology::Targets targets = topology::find_targets(devices.fabric, with_files_read(options.targets));
   for (const std::string& warning : targets.warnings) warn(warning);
   std::erase_if(devices.chosen, [&](NodeIndex node) { return !std::ranges::binary_search(targets.nodes, node); });
   if (devices.chosen.empty()) throw InputError("the targets name no switch or adapter that the options leave");
   if (targets.missing.empty()) {
     std::erase_if(devices.gaps, [](const Gap& gap) { return gap.cause != Cause::host_not_found; });
   } else {
-    devices.gaps.insert(devices.gaps.begin(), {.cause = Cause::host_not_found,
-                                               .detail = "not on the fabric: " + compress_host_list(targets.missing)});
+    devices.gaps.insert(
+        devices.gaps.begin(),
+        {.cause = Cause::host_not_found, .detail = "not on the fabric: " + jobs::compress_host_list(targets.missing)});
   }
 }
 
 }  // namespace
 
-Devices survey_devices(Source& source, const FirmwareOptions& options) {
+Devices survey_devices(source::Source& source, const FirmwareOptions& options) {
   Devices devices{.fabric = source.read(ProgressLine().callback())};
-  const Selection selection = source.select(devices.fabric);
+  const topology::Selection selection = source.select(devices.fabric);
   devices.gaps = selection.gaps;
   for (NodeIndex node = 0; node < devices.fabric.nodes.size(); ++node) {
     const NodeKind kind = devices.fabric.nodes[node].kind;
@@ -49,7 +50,7 @@ Devices survey_devices(Source& source, const FirmwareOptions& options) {
   }
   if (!options.targets.empty()) keep_targets(options, devices);
   if (source.scheduler() != nullptr) {
-    survey_firmware(*source.scheduler(), devices.fabric, devices.chosen, ProgressLine().callback());
+    survey::survey_firmware(*source.scheduler(), devices.fabric, devices.chosen, ProgressLine().callback());
   }
   return devices;
 }

@@ -14,6 +14,6 @@ struct Devices {
 };
 
 /// Asks only the chosen for their firmware.
-Devices survey_devices(Source& source, const FirmwareOptions& options);
+Devices survey_devices(source::Source& source, const FirmwareOptions& options);
 
 }  // namespace fabric_inspect::cli

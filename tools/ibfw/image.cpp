@@ -36,11 +36,11 @@ void print_images(std::ostream& out, const std::vector<FirmwareImage>& images) {
 
 }  // namespace
 
-void warn_of_skipped(const std::vector<SkippedFile>& skipped) {
+void warn_of_skipped(const std::vector<firmware::SkippedFile>& skipped) {
   constexpr std::size_t most_foreign = 5;
   std::size_t foreign = 0;
-  for (const SkippedFile& file : skipped) {
-    if (!file.was_named && file.cause == FileSkipCause::foreign && ++foreign > most_foreign) continue;
+  for (const firmware::SkippedFile& file : skipped) {
+    if (!file.was_named && file.cause == firmware::FileSkipCause::foreign && ++foreign > most_foreign) continue;
     warn(fmt::format("{}: {}", file.file, file.detail));
   }
   if (foreign > most_foreign)
@@ -48,17 +48,18 @@ void warn_of_skipped(const std::vector<SkippedFile>& skipped) {
 }
 
 Exit describe_images(const FirmwareOptions& options) {
-  const ImageFiles files = find_images(options.paths);
+  const firmware::ImageFiles files = firmware::find_images(options.paths);
   if (options.json) {
-    write_images_json(std::cout, files);
+    firmware::write_images_json(std::cout, files);
   } else if (!files.images.empty()) {
     print_images(std::cout, files.images);
   }
   std::cout.flush();
   warn_of_skipped(files.skipped);
-  if (std::ranges::any_of(files.skipped, &SkippedFile::was_named)) return Exit::bad_input;
+  if (std::ranges::any_of(files.skipped, &firmware::SkippedFile::was_named)) return Exit::bad_input;
   if (files.images.empty()) throw InputError("there is no firmware image in " + join(options.paths));
-  if (std::ranges::count(files.skipped, FileSkipCause::unreadable, &SkippedFile::cause) != 0) return Exit::partial;
+  if (std::ranges::count(files.skipped, firmware::FileSkipCause::unreadable, &firmware::SkippedFile::cause) != 0)
+    return Exit::partial;
   return std::ranges::any_of(files.images, is_damaged) ? Exit::findings : Exit::clean;
 }
 

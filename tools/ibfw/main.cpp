@@ -51,7 +51,7 @@ Command add_plan(CommandLine& line, FirmwareOptions& options) {
   Command plan = line.subcommand("plan", "Which image each device needs, and the order of reboots");
   plan.positional("PATH", texts(options.paths), "A .bin, a .zip or a folder").repeatable().required();
   add_device_options(plan, options);
-  BurnOptions& burn = options.burn;
+  firmware::BurnOptions& burn = options.burn;
   plan.flag("--allow-downgrade", burn.allow_downgrade, "Also plan images older than what runs");
   const Option loss = plan.option("--max-loss", "PERCENT", percent(burn.limits.max_loss_percent),
                                   "Of a switch's uplinks, in one wave (25%)");

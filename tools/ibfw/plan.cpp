@@ -18,10 +18,12 @@
 namespace fabric_inspect::cli {
 namespace {
 
-std::string_view action_name(BurnAction action) { return action == BurnAction::no_image ? "no image" : word(action); }
+std::string_view action_name(firmware::BurnAction action) {
+  return action == firmware::BurnAction::no_image ? "no image" : word(action);
+}
 
 /// Devices for which this is the same are listed together.
-std::string describe_case(const BurnPlan& plan, const PlannedDevice& device) {
+std::string describe_case(const firmware::BurnPlan& plan, const firmware::PlannedDevice& device) {
   std::string text = device.model.value_or("unknown model");
   if (device.psid) text += " " + *device.psid;
   if (device.version) text += " at " + to_string(*device.version);
@@ -33,9 +35,9 @@ std::string describe_case(const BurnPlan& plan, const PlannedDevice& device) {
   return device.detail.empty() ? text : text + "\n  " + device.detail;
 }
 
-void print_actions(std::ostream& out, const BurnPlan& plan, bool in_full) {
-  std::map<BurnAction, std::map<std::string, std::vector<ListedDevice>>> cases;
-  for (const PlannedDevice& device : plan.devices) {
+void print_actions(std::ostream& out, const firmware::BurnPlan& plan, bool in_full) {
+  std::map<firmware::BurnAction, std::map<std::string, std::vector<ListedDevice>>> cases;
+  for (const firmware::PlannedDevice& device : plan.devices) {
     cases[device.action][describe_case(plan, device)].push_back({device.id, device.name, device.host, device.lid});
   }
   std::vector<std::string> totals;
@@ -53,50 +55,50 @@ void print_actions(std::ostream& out, const BurnPlan& plan, bool in_full) {
   out << counted(plan.devices.size(), "device") << (totals.empty() ? "" : ": ") << join(totals) << ".\n";
 }
 
-std::string_view purpose_of(WaveKind kind) {
+std::string_view purpose_of(firmware::WaveKind kind) {
   switch (kind) {
-    case WaveKind::trial: return ", the trial";
-    case WaveKind::manager: return ", which carries the master subnet manager";
-    case WaveKind::own: return ", which carries this machine";
-    case WaveKind::all_at_once: return ", all at once and the farthest first";
+    case firmware::WaveKind::trial: return ", the trial";
+    case firmware::WaveKind::manager: return ", which carries the master subnet manager";
+    case firmware::WaveKind::own: return ", which carries this machine";
+    case firmware::WaveKind::all_at_once: return ", all at once and the farthest first";
     default: return "";
   }
 }
 
-void print_wave(std::ostream& out, const BurnPlan& plan, const Wave& wave, std::size_t number) {
+void print_wave(std::ostream& out, const firmware::BurnPlan& plan, const firmware::Wave& wave, std::size_t number) {
   std::vector<std::string> switches;
   for (const NodeId id : wave.switches) {
     const std::string& name = plan.find(id)->name;
-    switches.push_back(is_plain_host_name(name) ? name : fmt::format("{} ({})", name, to_string(id)));
+    switches.push_back(jobs::is_plain_host_name(name) ? name : fmt::format("{} ({})", name, to_string(id)));
   }
   out << '\n'
       << paint(fmt::format("Wave {}{}:", number, purpose_of(wave.kind)), Tone::heading)
       << fmt::format(" {}, {}\n", counted(switches.size(), "switch", "switches"), counted(wave.hosts.size(), "host"))
       << "  reset    " << join(switches) << '\n';
-  if (!wave.hosts.empty()) out << "  drain    " << compress_host_list(wave.hosts) << '\n';
+  if (!wave.hosts.empty()) out << "  drain    " << jobs::compress_host_list(wave.hosts) << '\n';
   if (!wave.stranded.empty()) {
-    out << "  " << paint("cut off", Tone::warning) << "  " << compress_host_list(wave.stranded)
+    out << "  " << paint("cut off", Tone::warning) << "  " << jobs::compress_host_list(wave.stranded)
         << " (among those to drain: the cabling leaves them no other way to the rest)\n";
   }
   if (wave.unnamed.empty()) return;
   out << fmt::format("  unnamed  {} to drain by hand:\n", counted(wave.unnamed.size(), "adapter"));
-  for (const UnnamedAdapter& adapter : wave.unnamed) {
+  for (const firmware::UnnamedAdapter& adapter : wave.unnamed) {
     out << fmt::format("           {} at {}{}\n", to_string(adapter.id), adapter.place,
                        adapter.is_stranded ? " (cut off)" : "");
   }
 }
 
-void print_plan(std::ostream& out, const BurnPlan& plan, bool in_full) {
+void print_plan(std::ostream& out, const firmware::BurnPlan& plan, bool in_full) {
   print_actions(out, plan, in_full);
   for (std::size_t index = 0; index < plan.waves.size(); ++index) print_wave(out, plan, plan.waves[index], index + 1);
   if (!plan.notes.empty()) out << '\n';
   for (const std::string& note : plan.notes) out << paint("Note:", Tone::warning) << ' ' << note << '\n';
 }
 
-ScriptSetting setting_of(const Source& source) {
-  ScriptSetting setting{.folder = std::filesystem::current_path(),
-                        .keys = source.options().keys,
-                        .partition = source.options().partition};
+firmware::ScriptSetting setting_of(const source::Source& source) {
+  firmware::ScriptSetting setting{.folder = std::filesystem::current_path(),
+                                  .keys = source.options().keys,
+                                  .partition = source.options().partition};
   if (source.options().port.adapter || source.options().port.port) {
     setting.adapter = source.local_port()->gsi.adapter;
     setting.port = source.local_port()->gsi.port.number;
@@ -106,9 +108,10 @@ ScriptSetting setting_of(const Source& source) {
 }
 
 /// For output that goes to a file, where nobody may look.
-void warn_of_caveats(const BurnPlan& plan) {
+void warn_of_caveats(const firmware::BurnPlan& plan) {
   for (const std::string& note : plan.notes) warn(note);
-  const auto unknown = std::ranges::count(plan.devices, BurnAction::unknown, &PlannedDevice::action);
+  const auto unknown =
+      std::ranges::count(plan.devices, firmware::BurnAction::unknown, &firmware::PlannedDevice::action);
   if (unknown != 0) warn(fmt::format("left out as unknown: {}; 'ibfw plan' says why", counted(unknown, "device")));
 }
 
@@ -120,19 +123,20 @@ Exit plan_update(const FirmwareOptions& options) {
       options.script && keys && (*keys == "-" || std::filesystem::is_fifo(*keys))) {
     throw InputError("the script must read the keys again, and a pipe can be read only once", "give --keys a file");
   }
-  ImageFiles files = find_images(options.paths);
+  firmware::ImageFiles files = firmware::find_images(options.paths);
   warn_of_skipped(files.skipped);
   if (files.images.empty()) throw InputError("there is no firmware image in " + join(options.paths));
 
-  Source source(options.source);
+  source::Source source(options.source);
   const Devices devices = survey_devices(source, options);
-  BurnPlan plan = plan_burns(devices.fabric, devices.chosen, std::move(files.images), options.burn);
+  firmware::BurnPlan plan = firmware::plan_burns(devices.fabric, devices.chosen, std::move(files.images), options.burn);
   // An image that could not be read might have been the newest.
-  const bool missed_file = std::ranges::count(files.skipped, FileSkipCause::unreadable, &SkippedFile::cause) != 0;
+  const bool missed_file =
+      std::ranges::count(files.skipped, firmware::FileSkipCause::unreadable, &firmware::SkippedFile::cause) != 0;
   if (!devices.gaps.empty() || missed_file) plan.is_complete = false;
 
-  if (options.json) write_plan_json(std::cout, plan);
-  if (options.script) write_burn_script(std::cout, plan, setting_of(source));
+  if (options.json) firmware::write_plan_json(std::cout, plan);
+  if (options.script) firmware::write_burn_script(std::cout, plan, setting_of(source));
   if (!options.json && !options.script) print_plan(std::cout, plan, options.list);
   std::cout.flush();
   if (options.json || options.script) warn_of_caveats(plan);

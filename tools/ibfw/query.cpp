@@ -23,10 +23,10 @@ Devices local_devices(const FirmwareOptions& options) {
   if (options.source.from || options.source.demo || !options.source.selector.selects_all() || options.switches) {
     throw InputError("--local reads this host's adapters, and takes no --from, --demo, --hosts, --rail or --switches");
   }
-  std::vector<LocalAdapter> adapters = read_local_adapters(options.sysfs);
+  std::vector<host::LocalAdapter> adapters = host::read_local_adapters(options.sysfs);
   const auto& wanted = options.source.port.adapter;
-  std::erase_if(adapters, [&](const LocalAdapter& adapter) { return wanted && adapter.name != *wanted; });
-  Devices devices{.fabric = local_firmware(adapters)};
+  std::erase_if(adapters, [&](const host::LocalAdapter& adapter) { return wanted && adapter.name != *wanted; });
+  Devices devices{.fabric = host::local_firmware(adapters)};
   if (devices.fabric.nodes.empty()) {
     throw AccessError(fmt::format("{}/class/infiniband shows no adapter{}", options.sysfs, wanted ? " " + *wanted : ""),
                       "check that its driver, such as mlx5_ib, is loaded");
@@ -36,7 +36,7 @@ Devices local_devices(const FirmwareOptions& options) {
   return devices;
 }
 
-bool is_unanswered(const Node& node) { return !node.firmware && is_lack(why_no_firmware(node).cause); }
+bool is_unanswered(const Node& node) { return !node.firmware && is_lack(firmware::why_no_firmware(node).cause); }
 
 std::optional<std::string> uptime_of(const Node& node) {
   const auto seconds = node.firmware ? node.firmware->uptime_seconds : std::nullopt;
@@ -47,13 +47,13 @@ Cell psid_cell(const std::string& psid) { return psid.empty() ? Cell(std::nullop
 
 class FirmwareReport {
  public:
-  FirmwareReport(std::ostream& out, const Devices& devices, const std::vector<FirmwareGroup>& groups)
+  FirmwareReport(std::ostream& out, const Devices& devices, const std::vector<firmware::FirmwareGroup>& groups)
       : out_(out), nodes_(devices.fabric.nodes), chosen_(devices.chosen), groups_(groups) {}
 
   void print_groups() {
     Table table({{"Model"}, {"PSID"}, {"Version"}, {"Date"}, {"Devices", Align::right}, {"Uptime"}, {""}});
-    for (const FirmwareGroup& group : groups_) {
-      for (const VersionShare& share : group.versions) {
+    for (const firmware::FirmwareGroup& group : groups_) {
+      for (const firmware::VersionShare& share : group.versions) {
         const bool is_odd = group.is_mixed() && &share != &group.versions.front();
         const bool is_ahead = is_newer(share.version, group.versions.front().version);
         table.add_row({group.model, psid_cell(group.psid), share.version, nodes_[share.nodes.front()].firmware->date,
@@ -85,9 +85,9 @@ class FirmwareReport {
   }
 
   void print_odd_ones(bool in_full) {
-    for (const FirmwareGroup& group : groups_) {
+    for (const firmware::FirmwareGroup& group : groups_) {
       if (!group.is_mixed()) continue;
-      for (const VersionShare& share : std::span(group.versions).subspan(1)) {
+      for (const firmware::VersionShare& share : std::span(group.versions).subspan(1)) {
         print_list(
             fmt::format("Mixed: {} {} at {}, against {} at {}", group.model, group.psid, to_string(share.version),
                         with_commas(group.versions.front().nodes.size()), to_string(group.versions.front().version)),
@@ -100,7 +100,7 @@ class FirmwareReport {
     std::map<std::pair<bool, std::string>, std::vector<NodeIndex>> by_cause;
     for (const NodeIndex index : chosen_) {
       const Node& node = nodes_[index];
-      if (!node.firmware) by_cause[{!is_unanswered(node), why_no_firmware(node).detail}].push_back(index);
+      if (!node.firmware) by_cause[{!is_unanswered(node), firmware::why_no_firmware(node).detail}].push_back(index);
     }
     for (const auto& [cause, members] : by_cause) {
       print_list(fmt::format("{} ({}): {}", cause.first ? "Unsupported" : "Unknown", with_commas(members.size()),
@@ -135,23 +135,23 @@ class FirmwareReport {
   std::ostream& out_;
   const std::vector<Node>& nodes_;
   const std::vector<NodeIndex>& chosen_;
-  const std::vector<FirmwareGroup>& groups_;
+  const std::vector<firmware::FirmwareGroup>& groups_;
   bool has_begun_ = false;
 };
 
 }  // namespace
 
 Exit query_firmware(const FirmwareOptions& options) {
-  Source source(options.source);
+  source::Source source(options.source);
   Devices devices = options.local ? local_devices(options) : survey_devices(source, options);
   Fabric& fabric = devices.fabric;
   fabric.gaps = devices.gaps;
-  const auto groups = group_by_firmware(fabric.nodes, devices.chosen);
+  const auto groups = firmware::group_by_firmware(fabric.nodes, devices.chosen);
   const bool is_complete = fabric.gaps.empty() && std::ranges::none_of(devices.chosen, [&](NodeIndex node) {
                              return is_unanswered(fabric.nodes[node]);
                            });
   if (options.json) {
-    write_firmware_json(std::cout, fabric, devices.chosen, is_complete);
+    firmware::write_firmware_json(std::cout, fabric, devices.chosen, is_complete);
   } else {
     FirmwareReport report(std::cout, devices, groups);
     const bool lists_all = options.list || options.local || !options.targets.empty();
@@ -164,7 +164,7 @@ Exit query_firmware(const FirmwareOptions& options) {
   }
   warn_of_gaps(fabric, fabric.gaps);
   if (!is_complete) return Exit::partial;
-  return std::ranges::any_of(groups, &FirmwareGroup::is_mixed) ? Exit::findings : Exit::clean;
+  return std::ranges::any_of(groups, &firmware::FirmwareGroup::is_mixed) ? Exit::findings : Exit::clean;
 }
 
 }  // namespace fabric_inspect::cli

@@ -24,30 +24,31 @@ constexpr std::size_t kLargestPlan = 256 * kMebibyte;
 
 struct Look {
   Fabric fabric;
-  BurnCheck check;
+  firmware::BurnCheck check;
 };
 
 /// From a port that is chosen and opened afresh, since this machine's own link may have dropped.
-Look look_once(const BurnPlan& plan, const FirmwareOptions& options) {
-  std::vector<NodeId> planned = devices_to_check(plan, options.wave);
+Look look_once(const firmware::BurnPlan& plan, const FirmwareOptions& options) {
+  std::vector<NodeId> planned = firmware::devices_to_check(plan, options.wave);
   if (options.is_before_wave && options.wave > 1U) {
-    std::ranges::copy(devices_to_check(plan, *options.wave - 1), std::back_inserter(planned));
+    std::ranges::copy(firmware::devices_to_check(plan, *options.wave - 1), std::back_inserter(planned));
     std::ranges::sort(planned);
   }
-  Source source(options.source);
+  source::Source source(options.source);
   ProgressLine progress;
   Look look{.fabric = source.read(progress.callback())};
   std::vector<NodeIndex> present;
   for (const NodeId id : planned) {
     if (const auto node = look.fabric.find(id)) present.push_back(*node);
   }
-  if (source.scheduler() != nullptr) survey_firmware(*source.scheduler(), look.fabric, present, progress.callback());
-  look.check = options.is_before_wave ? check_before_wave(plan, *options.wave, look.fabric)
-                                      : check_burns(plan, options.wave, look.fabric);
+  if (source.scheduler() != nullptr)
+    survey::survey_firmware(*source.scheduler(), look.fabric, present, progress.callback());
+  look.check = options.is_before_wave ? firmware::check_before_wave(plan, *options.wave, look.fabric)
+                                      : firmware::check_burns(plan, options.wave, look.fabric);
   return look;
 }
 
-Look look_until_well(const BurnPlan& plan, const FirmwareOptions& options, Clock& clock) {
+Look look_until_well(const firmware::BurnPlan& plan, const FirmwareOptions& options, Clock& clock) {
   const Instant deadline = clock.now() + from_seconds(options.wait_seconds);
   // Each look is a walk, and the subnet manager is busy with the same switches.
   for (Duration pause = 500ms;; pause = std::min<Duration>(2 * pause, 8s)) {
@@ -62,8 +63,8 @@ Look look_until_well(const BurnPlan& plan, const FirmwareOptions& options, Clock
   }
 }
 
-void print_check(std::ostream& out, const BurnCheck& check) {
-  for (const Shortfall& shortfall : check.shortfalls) {
+void print_check(std::ostream& out, const firmware::BurnCheck& check) {
+  for (const firmware::Shortfall& shortfall : check.shortfalls) {
     out << (shortfall.is_unknown() ? paint("unknown:", Tone::warning) : paint("failed:", Tone::bad)) << ' '
         << shortfall.summary << '\n';
   }
@@ -86,12 +87,12 @@ Exit verify_update(const FirmwareOptions& options) {
   if (options.source.from == "-" && options.plan_file == "-") {
     throw InputError("the plan and --from cannot both be standard input");
   }
-  const BurnPlan plan =
-      read_plan_json(JsonDocument(read_text_file(options.plan_file, kLargestPlan), input_name(options.plan_file)));
+  const firmware::BurnPlan plan = firmware::read_plan_json(
+      json::Document(read_text_file(options.plan_file, kLargestPlan), input_name(options.plan_file)));
   const auto [fabric, check] = look_until_well(plan, options, system_clock());
 
   if (options.json) {
-    write_check_json(std::cout, check, options.wave, fabric.source);
+    firmware::write_check_json(std::cout, check, options.wave, fabric.source);
   } else {
     print_check(std::cout, check);
     std::cout.flush();
@@ -99,7 +100,7 @@ Exit verify_update(const FirmwareOptions& options) {
   }
   if (check.shortfalls.empty()) return Exit::clean;
   warn_of_gaps(fabric, fabric.gaps);
-  return std::ranges::all_of(check.shortfalls, &Shortfall::is_unknown) ? Exit::partial : Exit::findings;
+  return std::ranges::all_of(check.shortfalls, &firmware::Shortfall::is_unknown) ? Exit::partial : Exit::findings;
 }
 
 }  // namespace fabric_inspect::cli

@@ -14,18 +14,19 @@ namespace fabric_inspect::cli {
 namespace {
 
 struct Reading {
-  std::shared_ptr<const Sweep> sweep;
+  std::shared_ptr<const monitor::Sweep> sweep;
   std::optional<std::string> other_fabrics;
   Exit failure = Exit::cannot_inspect;  // where the sweep has an outage
 };
 
 Reading take_one_sweep(const MetricsOptions& options) {
-  Source source(options.source);
-  if (options.source.from) return {saved_sweep(source.read({}), options.source.selector, system_clock().wall())};
+  source::Source source(options.source);
+  if (options.source.from)
+    return {monitor::saved_sweep(source.read({}), options.source.selector, system_clock().wall())};
   ProgressLine progress;
-  const std::unique_ptr<Sampler> sampler = fabric_sampler(watch_for(source, options), system_clock());
+  const std::unique_ptr<monitor::Sampler> sampler = monitor::fabric_sampler(watch_for(source, options), system_clock());
   sampler->start({}, progress.callback());
-  const std::shared_ptr<const Sweep> sweep = sampler->sweep(std::chrono::hours(1), {});
+  const std::shared_ptr<const monitor::Sweep> sweep = sampler->sweep(std::chrono::hours(1), {});
   return {sweep, source.note_on_other_fabrics(sweep->topology->fabric)};
 }
 
@@ -33,8 +34,9 @@ Reading take_one_sweep(const MetricsOptions& options) {
 Reading try_one_sweep(const MetricsOptions& options) try {
   return take_one_sweep(options);
 } catch (const Error& error) {
-  return {.sweep = std::make_shared<Sweep>(Sweep{.time = system_clock().wall(), .outage = error.what()}),
-          .failure = dynamic_cast<const AccessError*>(&error) != nullptr ? Exit::cannot_inspect : Exit::bad_input};
+  return {
+      .sweep = std::make_shared<monitor::Sweep>(monitor::Sweep{.time = system_clock().wall(), .outage = error.what()}),
+      .failure = dynamic_cast<const AccessError*>(&error) != nullptr ? Exit::cannot_inspect : Exit::bad_input};
 }
 
 }  // namespace
@@ -43,7 +45,7 @@ Exit export_once(const MetricsOptions& options) {
   if (options.output) check_replaceable(*options.output);
   metrics::Exporter exporter = exporter_of(options);
   const Reading reading = try_one_sweep(options);
-  const std::shared_ptr<const Sweep>& sweep = reading.sweep;
+  const std::shared_ptr<const monitor::Sweep>& sweep = reading.sweep;
   const Provenance wanted = options.source.demo ? Provenance::demo : Provenance::live;
   const Provenance source = sweep->topology ? sweep->topology->fabric.source : wanted;
   const auto write_to = [&](metrics::Exposition::Sink sink) {

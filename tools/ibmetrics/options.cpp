@@ -41,8 +41,8 @@ metrics::Exporter exporter_of(const MetricsOptions& options) {
   return {options.style, {options.source.selector, options.checks.expected_rate, rules_of(options.checks)}};
 }
 
-Watch watch_for(Source& source, const MetricsOptions& options) {
-  Watch watch = watch_of(source);
+monitor::Watch watch_for(source::Source& source, const MetricsOptions& options) {
+  monitor::Watch watch = monitor::watch_of(source);
   watch.starts_thoroughly = has_group(options.style.counters, metrics::CounterGroup::fec);
   watch.reads_firmware = !options.skips_firmware;
   watch.reads_error_details = has_group(options.style.counters, metrics::CounterGroup::details);

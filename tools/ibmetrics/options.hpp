@@ -12,7 +12,7 @@
 namespace fabric_inspect::cli {
 
 struct MetricsOptions {
-  SourceOptions source;
+  source::SourceOptions source;
   CheckOptions checks;
   metrics::Style style;
   std::optional<std::string> output;
@@ -28,6 +28,6 @@ std::optional<MetricsOptions> parse_metrics_options(int argc, char** argv);
 metrics::Exporter exporter_of(const MetricsOptions& options);
 
 /// It reads what the chosen series need, and no more.
-Watch watch_for(Source& source, const MetricsOptions& options);
+monitor::Watch watch_for(source::Source& source, const MetricsOptions& options);
 
 }  // namespace fabric_inspect::cli

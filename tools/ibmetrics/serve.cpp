@@ -14,7 +14,7 @@ namespace {
 
 /// Cut short by a request to stop, which must not wait for the text of a large fabric.
 std::shared_ptr<const http::GzipText> compressed_metrics(metrics::Exporter& exporter,
-                                                         const std::shared_ptr<const Sweep>& sweep) {
+                                                         const std::shared_ptr<const monitor::Sweep>& sweep) {
   auto text = std::make_shared<http::GzipText>();
   metrics::Exposition out([&](std::string_view piece) {
     if (!is_stop_requested()) text->append(piece);
@@ -29,8 +29,8 @@ std::shared_ptr<const http::GzipText> compressed_metrics(metrics::Exporter& expo
 Exit serve(const MetricsOptions& options) {
   catch_stop_signals();
   metrics::Exporter exporter = exporter_of(options);
-  Source source(options.source);
-  Watch watch = watch_for(source, options);
+  source::Source source(options.source);
+  monitor::Watch watch = watch_for(source, options);
   std::mutex choice_of_port;  // which the monitor's thread makes anew after an outage
   watch.connect = [&] {
     const std::lock_guard lock(choice_of_port);
@@ -48,11 +48,11 @@ Exit serve(const MetricsOptions& options) {
   // Early scrapers wait in the socket's queue for a first sweep that is quick, rather than being turned away.
   const Instant latest_opening = system_clock().now() + std::chrono::seconds(5);
 
-  Monitor monitor(fabric_sampler(watch, system_clock()), options.style.interval);
+  monitor::Monitor monitor(monitor::fabric_sampler(watch, system_clock()), options.style.interval);
   metrics::Status status{.version = FABRIC_INSPECT_VERSION, .source = watch.source, .interval = options.style.interval};
   SightLog log;
   while (!is_stop_requested()) {
-    const std::shared_ptr<const Sweep> sweep = monitor.next(std::chrono::milliseconds(100));
+    const std::shared_ptr<const monitor::Sweep> sweep = monitor.next(std::chrono::milliseconds(100));
     if (sweep) {
       ++status.sweeps;
       status.outage = sweep->outage;

@@ -20,7 +20,7 @@ void SightLog::note_switches(const Fabric& fabric) {
         fmt::format("{} connected now, and {} before", counted(now, "switch is", "switches are"), with_commas(before)));
 }
 
-void SightLog::note(const Sweep& sweep) {
+void SightLog::note(const monitor::Sweep& sweep) {
   const std::optional<std::string> earlier_outage = std::exchange(outage_, sweep.outage);
   if (outage_) {
     if (outage_ != earlier_outage) warn("the fabric is out of reach: " + *outage_);
@@ -38,7 +38,7 @@ void SightLog::note(const Sweep& sweep) {
 
   const std::size_t told = causes_.size();
   for (const Gap& gap : sweep.topology->fabric.gaps) causes_.insert(gap.cause);
-  for (const Sample& sample : sweep.samples) {
+  for (const monitor::Sample& sample : sweep.samples) {
     if (sample.is_stale()) causes_.insert(*sample.missing);
   }
   if (causes_.size() == told) return;

@@ -11,7 +11,7 @@ namespace fabric_inspect::cli {
 /// Tells on standard error what cannot be seen, when the causes change, and is silent while they stay the same.
 class SightLog {
  public:
-  void note(const Sweep& sweep);
+  void note(const monitor::Sweep& sweep);
 
  private:
   void note_switches(const Fabric& fabric);

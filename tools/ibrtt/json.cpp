@@ -5,7 +5,7 @@
 namespace fabric_inspect::rtt {
 namespace {
 
-void write_problem(JsonWriter& json, const std::optional<verbs::Problem>& problem) {
+void write_problem(json::Writer& json, const std::optional<verbs::Problem>& problem) {
   if (!problem) return json.member("failure", std::nullopt);
   json.object("failure", [&] {
     json.member("cause", problem->cause);
@@ -13,12 +13,12 @@ void write_problem(JsonWriter& json, const std::optional<verbs::Problem>& proble
   });
 }
 
-void write_port_name(JsonWriter& json, const std::optional<verbs::PortName>& name) {
+void write_port_name(json::Writer& json, const std::optional<verbs::PortName>& name) {
   json.member("adapter", name ? std::optional(name->device) : std::nullopt);
   json.member("port", name ? std::optional(name->number) : std::nullopt);
 }
 
-void write_setup(JsonWriter& json, const Setup& setup) {
+void write_setup(json::Writer& json, const Setup& setup) {
   const verbs::Route& route = setup.route;
   const auto write_end = [&](const char* name, const auto& host, const verbs::RouteEnd& end, const auto& cpu) {
     json.object(name, [&] {
@@ -41,12 +41,12 @@ void write_setup(JsonWriter& json, const Setup& setup) {
   json.member("link_bytes_per_second", route.bytes_per_second);
 }
 
-void write_test(JsonWriter& json, const Test& test) {
+void write_test(json::Writer& json, const Test& test) {
   json.member("operation", test.operation);
   json.member("bytes", test.bytes);
 }
 
-void write_distribution(JsonWriter& json, const Distribution& times) {
+void write_distribution(json::Writer& json, const Distribution& times) {
   json.member("count", times.count);
   json.object("round_trip_ns", [&] {
     json.member("min", times.min.count());
@@ -63,7 +63,7 @@ void write_distribution(JsonWriter& json, const Distribution& times) {
 }
 
 /// A host, an adapter or a rail. An adapter that a host lacks goes by its rail's name.
-void write_place(JsonWriter& json, const Job& job, std::optional<unsigned> rank, std::optional<unsigned> rail) {
+void write_place(json::Writer& json, const Job& job, std::optional<unsigned> rank, std::optional<unsigned> rail) {
   json.member("rank", rank);
   json.member("host", rank ? job.members[*rank].host : std::nullopt);
   json.member("rail", rail);
@@ -72,7 +72,7 @@ void write_place(JsonWriter& json, const Job& job, std::optional<unsigned> rank,
   write_port_name(json, rank ? its_rail.ports[*rank].value_or(its_rail.name) : its_rail.name);
 }
 
-void write_finding(JsonWriter& json, const Job& job, const Finding& finding) {
+void write_finding(json::Writer& json, const Job& job, const Finding& finding) {
   json.member("cause", finding.fault);
   write_place(json, job, finding.rank, finding.rail);
   if (finding.peer_rail) {
@@ -83,7 +83,7 @@ void write_finding(JsonWriter& json, const Job& job, const Finding& finding) {
   json.member("detail", finding.detail);
 }
 
-void write_outcome(JsonWriter& json, const Job& job, const Outcome& outcome) {
+void write_outcome(json::Writer& json, const Job& job, const Outcome& outcome) {
   write_place(json, job, outcome.pair.origin.rank, outcome.pair.origin.rail);
   json.object("peer", [&] { write_place(json, job, outcome.pair.echo.rank, outcome.pair.echo.rail); });
   if (outcome.figures.round_trip_ns) {
@@ -103,7 +103,7 @@ void write_outcome(JsonWriter& json, const Job& job, const Outcome& outcome) {
 }  // namespace
 
 void write_measurements(std::ostream& out, const Measurements& measurements) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/rtt/1");
     json.member("complete", !measurements.problem);
@@ -124,7 +124,7 @@ void write_measurements(std::ostream& out, const Measurements& measurements) {
 
 void write_matrix(std::ostream& out, const MatrixReport& report) {
   const Job& job = report.job;
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/rtt-matrix/1");
     json.member("complete", report.verdict.is_complete);
@@ -146,19 +146,19 @@ void write_matrix(std::ostream& out, const MatrixReport& report) {
   });
 }
 
-void write_topology(std::ostream& out, const Machine& machine) {
-  JsonWriter json(out);
+void write_topology(std::ostream& out, const host::Machine& machine) {
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/rtt-topology/1");
     json.member("host", machine.host);
-    json.objects("adapters", machine.adapters, [&](const AdapterPlace& adapter) {
+    json.objects("adapters", machine.adapters, [&](const host::AdapterPlace& adapter) {
       json.member("name", adapter.name);
       json.member("pci_address", adapter.pci_address);
       json.member("pcie_bytes_per_second", adapter.pcie_bytes_per_second);
       json.values("numa_nodes", adapter.numa_nodes);
       json.values("cpus", adapter.near_cpus);
       json.member("gpu_nearness", adapter.gpu_nearness);
-      json.objects("nearest_gpus", adapter.nearest_gpus, [&](const Gpu& gpu) {
+      json.objects("nearest_gpus", adapter.nearest_gpus, [&](const host::Gpu& gpu) {
         json.member("pci_address", gpu.pci_address);
         json.member("name", gpu.name);
         json.member("model", gpu.model);

@@ -48,7 +48,7 @@ std::vector<std::string> names_of(const std::vector<Member>& members) {
 }
 
 Exit run_matrix(const Options& options) {
-  const auto launch = read_launch(std::getenv);
+  const auto launch = jobs::read_launch(std::getenv);
   if (!launch || launch->size < 2) {
     throw InputError(launch ? "this job has only one rank" : "no launcher started this process",
                      "run one on each host, as in 'srun --ntasks-per-node=1 ibrtt matrix' or under mpirun");
@@ -76,7 +76,7 @@ Exit run_matrix(const Options& options) {
 }
 
 Exit show_topology(const Options& options) {
-  const Machine machine = options.xml ? read_machine_xml(*options.xml) : read_this_machine();
+  const host::Machine machine = options.xml ? host::read_machine_xml(*options.xml) : host::read_this_machine();
   if (machine.adapters.empty()) {
     throw options.xml ? AccessError("the topology holds no RDMA adapter",
                                     "write it on a host whose adapter's driver is loaded, and without --no-io")

@@ -17,7 +17,7 @@ std::string in_microseconds(Duration time) { return fmt::format("{:.2f}", to_sec
 std::string describe_route_end(const std::string& host, const verbs::Route& route, const verbs::RouteEnd& end,
                                std::optional<unsigned> cpu) {
   std::vector<std::string> parts{host + " " + to_string(end.port)};
-  if (route.link_layer == LinkLayer::infiniband) parts.push_back(fmt::format("LID {}", end.lid));
+  if (route.link_layer == host::LinkLayer::infiniband) parts.push_back(fmt::format("LID {}", end.lid));
   if (route.is_global) parts.push_back(fmt::format("GID {} ({})", end.gid.index, to_string(end.gid.bits)));
   if (cpu) parts.push_back(fmt::format("CPU {}", *cpu));
   return join(parts);

@@ -25,7 +25,7 @@ void print_matrix(std::ostream& out, const MatrixReport& report);
 void print_heat_maps(std::ostream& out, const MatrixReport& report, Metric metric);
 void write_matrix(std::ostream& out, const MatrixReport& report);
 
-void print_topology(std::ostream& out, const Machine& machine);
-void write_topology(std::ostream& out, const Machine& machine);
+void print_topology(std::ostream& out, const host::Machine& machine);
+void write_topology(std::ostream& out, const host::Machine& machine);
 
 }  // namespace fabric_inspect::rtt

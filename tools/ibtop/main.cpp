@@ -18,7 +18,7 @@ namespace {
 
 using Output = TopOptions::Output;
 
-Monitor::JobSource job_source(const TopOptions& options, const Source& source) {
+monitor::Monitor::JobSource job_source(const TopOptions& options, const source::Source& source) {
   // Slurm is left alone where nobody would see its jobs.
   const auto shows_jobs = [](tui::View view) {
     return view == tui::View::hosts || view == tui::View::congestion || view == tui::View::jobs;
@@ -26,30 +26,30 @@ Monitor::JobSource job_source(const TopOptions& options, const Source& source) {
   const bool is_wanted = options.record || options.output == Output::screen ||
                          (options.output == Output::tables && std::ranges::any_of(options.views, shows_jobs));
   if (!is_wanted || options.sysfs) return {};
-  if (source.demo() == nullptr) return [watch = std::make_shared<JobWatch>()] { return watch->latest(); };
-  return [demo = source.demo(), latest = std::make_shared<const JobList>()]() mutable {
-    if (JobList now{demo->jobs(system_clock().now())}; now != *latest)
-      latest = std::make_shared<JobList>(std::move(now));
+  if (source.demo() == nullptr) return [watch = std::make_shared<monitor::JobWatch>()] { return watch->latest(); };
+  return [demo = source.demo(), latest = std::make_shared<const monitor::JobList>()]() mutable {
+    if (monitor::JobList now{demo->jobs(system_clock().now())}; now != *latest)
+      latest = std::make_shared<monitor::JobList>(std::move(now));
     return latest;
   };
 }
 
-std::unique_ptr<Sampler> make_sampler(const TopOptions& options, Source& source) {
-  if (options.sysfs) return local_sampler(*options.sysfs, options.source.port);
-  Watch watch = watch_of(source);
+std::unique_ptr<monitor::Sampler> make_sampler(const TopOptions& options, source::Source& source) {
+  if (options.sysfs) return monitor::local_sampler(*options.sysfs, options.source.port);
+  monitor::Watch watch = monitor::watch_of(source);
   watch.selector.hosts = chosen_hosts(options, source);
-  return fabric_sampler(std::move(watch), system_clock());
+  return monitor::fabric_sampler(std::move(watch), system_clock());
 }
 
 Exit watch_live(const TopOptions& options) {
-  Source source(options.source);
-  std::unique_ptr<Sampler> sampler = make_sampler(options, source);
-  const auto recorder = options.record ? std::make_unique<Recorder>(*options.record, options.keep) : nullptr;
-  Monitor monitor(std::move(sampler), options.interval, job_source(options, source));
+  source::Source source(options.source);
+  std::unique_ptr<monitor::Sampler> sampler = make_sampler(options, source);
+  const auto recorder = options.record ? std::make_unique<recording::Recorder>(*options.record, options.keep) : nullptr;
+  monitor::Monitor monitor(std::move(sampler), options.interval, job_source(options, source));
   if (options.output == Output::screen) {
     return run_dashboard(*tui::live_reel(monitor, recorder.get(), options.most_frames), options, options.most_frames);
   }
-  FrameStream stream(monitor, recorder.get());
+  recording::FrameStream stream(monitor, recorder.get());
   FramePrinter printer(options);
   while (!is_stop_requested()) {
     auto frame = stream.next(std::chrono::milliseconds(50));
@@ -59,9 +59,9 @@ Exit watch_live(const TopOptions& options) {
 }
 
 Exit show_saved(const TopOptions& options) {
-  Source source(options.source);
-  const Selector selector{chosen_hosts(options, source), options.source.selector.rail};
-  Frame frame{.sweep = saved_sweep(source.read({}), selector, system_clock().wall())};
+  source::Source source(options.source);
+  const topology::Selector selector{chosen_hosts(options, source), options.source.selector.rail};
+  monitor::Frame frame{.sweep = monitor::saved_sweep(source.read({}), selector, system_clock().wall())};
   frame.loads.resize(frame.topology().size());
   warn("a saved fabric has one reading at most, and so no rates; --record and --replay keep many");
   FramePrinter printer(options);
@@ -69,7 +69,7 @@ Exit show_saved(const TopOptions& options) {
   return printer.exit();
 }
 
-std::size_t find_start(const Replay& replay, const std::optional<std::string>& at) {
+std::size_t find_start(const recording::Replay& replay, const std::optional<std::string>& at) {
   if (!at) return 0;
   const tui::TimeSpan span{replay.time_of(0), replay.time_of(replay.size() - 1)};
   try {
@@ -80,12 +80,12 @@ std::size_t find_start(const Replay& replay, const std::optional<std::string>& a
 }
 
 Exit watch_recording(const TopOptions& options) {
-  Replay replay(*options.replay);
-  Selector selector = options.source.selector;
+  recording::Replay replay(*options.replay);
+  topology::Selector selector = options.source.selector;
   if (options.job) selector.hosts = replay.hosts_of_job(*options.job);
   // The usual name map is not for it: a recording has the names of its own site.
   replay.look_through(std::move(selector),
-                      options.source.name_map ? read_name_map(*options.source.name_map) : NameMap{});
+                      options.source.name_map ? saved::read_name_map(*options.source.name_map) : saved::NameMap{});
   const std::size_t first = find_start(replay, options.at);
   if (options.output == Output::screen) {
     const std::size_t limit = first + std::min(options.most_frames, SIZE_MAX - first);
@@ -98,7 +98,7 @@ Exit watch_recording(const TopOptions& options) {
       if (frame < first) printer.remember(replay.frame(frame));
       if (frame >= first) wants_more = printer.print(replay.frame(frame));
       ++frame;
-    } catch (const FrameDropped& dropped) {
+    } catch (const recording::FrameDropped& dropped) {
       if (dropped.oldest > first) printer.note_loss(dropped.what());
       frame = dropped.oldest;
     }

@@ -20,7 +20,7 @@ Parser view_list(std::vector<tui::View>& into) {
 }
 
 void refuse_conflicts(const TopOptions& options) {
-  const SourceOptions& source = options.source;
+  const source::SourceOptions& source = options.source;
   if (options.replay && (source.demo || source.port.adapter || source.port.port || options.this_job)) {
     throw InputError("--replay reads a file, and takes no --demo, -C, -P or --this-job");
   }
@@ -69,7 +69,7 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
                  "ibtop --record night.db --keep 12h -d 5", "ibtop --replay night.db --at 03:10"});
   if (!line.parse(argc, argv)) return std::nullopt;
 
-  if (local && !options.sysfs) options.sysfs = kSysfsRoot;
+  if (local && !options.sysfs) options.sysfs = host::kSysfsRoot;
   if (options.views.empty()) options.views.push_back(tui::View::hosts);
   if (bytes) options.unit = tui::Unit::bytes;
   if (batch || options.source.from || !tui::has_screen()) options.output = TopOptions::Output::tables;

@@ -15,7 +15,7 @@ namespace fabric_inspect::cli {
 struct TopOptions : JobOptions {
   enum class Output : std::uint8_t { screen, tables, json };
 
-  SourceOptions source;
+  source::SourceOptions source;
   std::optional<std::string> sysfs;  // for this host's adapters, in place of the fabric
   std::optional<std::string> replay;
   std::optional<std::string> at;

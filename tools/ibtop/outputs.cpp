@@ -51,10 +51,10 @@ Exit run_dashboard(tui::Reel& reel, const TopOptions& options, std::size_t frame
   return status.scene && !status.scene->frame.sweep->is_complete() ? Exit::partial : Exit::clean;
 }
 
-bool FramePrinter::print(Frame frame) {
+bool FramePrinter::print(monitor::Frame frame) {
   is_complete_ &= frame.sweep->is_complete();
   if (options_.output == TopOptions::Output::json) {
-    write_frame(std::cout, frame);
+    monitor::write_frame(std::cout, frame);
   } else {
     tui::print_scene(std::cout, *chronicler_.add(std::move(frame)), options_.views, options_.unit);
   }

@@ -15,9 +15,9 @@ class FramePrinter {
   explicit FramePrinter(const TopOptions& options) : options_(options) {}
 
   /// False where no more is wanted, by the options or by whoever reads.
-  bool print(Frame frame);
+  bool print(monitor::Frame frame);
   /// A frame before the first, which only counts towards the tables' tallies.
-  void remember(Frame frame) { chronicler_.add(std::move(frame)); }
+  void remember(monitor::Frame frame) { chronicler_.add(std::move(frame)); }
   void note_loss(std::string_view what) {
     warn(what);
     is_complete_ = false;

@@ -25,7 +25,7 @@ void add_caveats(const Fabric& fabric, const Fabric& other, std::string_view sid
   }
 }
 
-void warn_of_skipped_lines(const CablingPlan& plan) {
+void warn_of_skipped_lines(const diff::CablingPlan& plan) {
   if (plan.skipped_lines.empty()) return;
   std::vector<std::string> lines;
   for (const std::size_t line : plan.skipped_lines) {
@@ -38,7 +38,7 @@ void warn_of_skipped_lines(const CablingPlan& plan) {
 
 }  // namespace
 
-Comparison compare(const DiffArguments& arguments, SourceOptions source_options) {
+diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions source_options) {
   if (arguments.after) {
     if (source_options.from || source_options.demo || source_options.port.adapter || source_options.port.port) {
       throw InputError("diff compares OLD with NEW, or with the fabric of --from, --demo, -C or -P, but not with both");
@@ -46,44 +46,44 @@ Comparison compare(const DiffArguments& arguments, SourceOptions source_options)
     source_options.from = arguments.after;
   }
   if (arguments.before == "-" && source_options.from == "-") throw InputError("only one side can be standard input");
-  Source source(std::move(source_options));
-  auto saved = read_fabric_or_plan(arguments.before);
+  source::Source source(std::move(source_options));
+  auto saved = source::read_fabric_or_plan(arguments.before);
   ProgressLine progress;
   Fabric after = source.read(progress.callback());
-  Comparison comparison{.is_simulated = after.source == Provenance::demo};
-  ChangeFilter filter(source.options().selector);
-  const Selection selection = filter.add(after);
+  diff::Comparison comparison{.is_simulated = after.source == Provenance::demo};
+  diff::ChangeFilter filter(source.options().selector);
+  const topology::Selection selection = filter.add(after);
 
   if (auto* before = std::get_if<Fabric>(&saved)) {
     source.apply_names(*before);
     filter.add(*before);
     // Asking for what the old fabric lacks would load the subnet for nothing.
-    const Readings held = readings_in(*before);
-    take_readings(source, after, selection, {held.firmware, held.counters}, progress.callback());
-    comparison.changes = diff_fabrics(*before, after, arguments.options);
+    const source::Readings held = source::readings_in(*before);
+    source::take_readings(source, after, selection, {held.firmware, held.counters}, progress.callback());
+    comparison.changes = diff::diff_fabrics(*before, after, arguments.options);
     comparison.is_simulated = comparison.is_simulated || before->source == Provenance::demo;
     add_caveats(*before, after, "old fabric", comparison.caveats);
     add_caveats(after, *before, "new fabric", comparison.caveats);
   } else {
-    comparison.plan = std::get<CablingPlan>(std::move(saved));
+    comparison.plan = std::get<diff::CablingPlan>(std::move(saved));
     warn_of_skipped_lines(*comparison.plan);
     filter.add(*comparison.plan);
-    if (const auto shared = describe_shared_switch_names(*comparison.plan, after)) {
+    if (const auto shared = diff::describe_shared_switch_names(*comparison.plan, after)) {
       warn(*shared + "; name them with --node-name-map, or by GUID");
     }
     for (const Gap& gap : selection.nodes.empty() ? after.gaps : selection.gaps) {
       if (gap.cause != Cause::host_not_found) comparison.caveats.push_back("gap: " + describe(after, gap));
     }
-    PlanCheck check = check_plan(*comparison.plan, std::move(after));
+    diff::PlanCheck check = diff::check_plan(*comparison.plan, std::move(after));
     comparison.changes = std::move(check.work);
     comparison.recognised_switches = check.nameless_switches;
   }
   if (const auto caveat = filter.describe_missing_hosts()) comparison.caveats.push_back(*caveat);
-  std::erase_if(comparison.changes, [&](const Change& change) { return !filter.admits(change); });
+  std::erase_if(comparison.changes, [&](const diff::Change& change) { return !filter.admits(change); });
   return comparison;
 }
 
-Exit conclude(const Comparison& comparison) {
+Exit conclude(const diff::Comparison& comparison) {
   constexpr std::size_t most = 5;
   if (comparison.is_simulated) warn("this is a simulated fabric");
   if (comparison.recognised_switches > 0) {

@@ -14,15 +14,15 @@ namespace fabric_inspect::cli {
 struct DiffArguments {
   std::string before;
   std::optional<std::string> after;  // else the source's fabric
-  DiffOptions options;
+  diff::DiffOptions options;
 };
 
-Comparison compare(const DiffArguments& arguments, SourceOptions source_options);
+diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions source_options);
 
 /// Nothing at all where nothing differs, so that cron sends no mail.
-void print_comparison(std::ostream& out, const Comparison& comparison);
+void print_comparison(std::ostream& out, const diff::Comparison& comparison);
 
 /// Also says on standard error what the comparison could not cover.
-Exit conclude(const Comparison& comparison);
+Exit conclude(const diff::Comparison& comparison);
 
 }  // namespace fabric_inspect::cli

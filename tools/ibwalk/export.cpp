@@ -11,22 +11,23 @@
 
 namespace fabric_inspect::cli {
 
-void write_export(std::ostream& out, Format format, const Fabric& fabric, const Tiers& tiers) {
+void write_export(std::ostream& out, Format format, const Fabric& fabric, const topology::Tiers& tiers) {
   std::vector<NodeIndex> misnamed;
   switch (format) {
-    case Format::json: return write_snapshot(out, fabric);
-    case Format::csv: write_cable_list(out, fabric, tiers); break;
-    case Format::dot: write_dot(out, fabric, tiers); break;
-    case Format::slurm: misnamed = write_slurm_topology(out, fabric, tiers); break;
-    case Format::ibnetdiscover: write_ibnetdiscover(out, fabric); break;
-    case Format::html: write_html(out, fabric, tiers); break;
+    case Format::json: return saved::write_snapshot(out, fabric);
+    case Format::csv: exports::write_cable_list(out, fabric, tiers); break;
+    case Format::dot: exports::write_dot(out, fabric, tiers); break;
+    case Format::slurm: misnamed = exports::write_slurm_topology(out, fabric, tiers); break;
+    case Format::ibnetdiscover: saved::write_ibnetdiscover(out, fabric); break;
+    case Format::html: exports::write_html(out, fabric, tiers); break;
   }
   out.flush();
   warn_if_simulated(fabric);
-  if (const auto unnamed = unnamed_adapters(fabric); !unnamed.empty()) warn(describe_unnamed(fabric, unnamed));
+  if (const auto unnamed = topology::unnamed_adapters(fabric); !unnamed.empty())
+    warn(topology::describe_unnamed(fabric, unnamed));
   if (!misnamed.empty()) {
     warn("left out " + counted(misnamed.size(), "adapter") + " without a valid host name, the first being " +
-         describe_place(fabric, misnamed.front()));
+         topology::describe_place(fabric, misnamed.front()));
   }
 }
 

@@ -17,8 +17,8 @@ namespace fabric_inspect::cli {
 namespace {
 
 Exit report_changes(std::ostream& out, const WalkOptions& options) {
-  const Comparison comparison = compare(options.diff, options.source);
-  options.format ? write_comparison(out, comparison) : print_comparison(out, comparison);
+  const diff::Comparison comparison = compare(options.diff, options.source);
+  options.format ? diff::write_comparison(out, comparison) : print_comparison(out, comparison);
   out.flush();
   return conclude(comparison);
 }
@@ -29,31 +29,31 @@ Exit report_route(std::ostream& out, const WalkOptions& options) {
 
 struct Inventory {
   Fabric fabric;
-  Tiers tiers;                        // only for the exports that show them
+  topology::Tiers tiers;              // only for the exports that show them
   std::vector<std::string> oddities;  // only for the summary
   std::optional<std::string> other_fabrics;
 };
 
 Inventory take_inventory(const WalkOptions& options) {
-  Source source(options.source);
+  source::Source source(options.source);
   ProgressLine progress;
   Fabric fabric = source.read(progress.callback());
-  const Selection selection = source.select(fabric);
-  take_readings(source, fabric, selection, options.readings, progress.callback());
-  Tiers tiers;
+  const topology::Selection selection = source.select(fabric);
+  source::take_readings(source, fabric, selection, options.readings, progress.callback());
+  topology::Tiers tiers;
   if (options.format.value_or(Format::json) != Format::json)
-    tiers = keep_tiers(infer_tiers(fabric), selection.node_list());
+    tiers = topology::keep_tiers(topology::infer_tiers(fabric), selection.node_list());
   std::vector<std::string> oddities;
   if (options.view == View::summary && !options.format) oddities = find_oddities(fabric, options.source.selector);
   auto other_fabrics = source.note_on_other_fabrics(fabric);
-  if (!options.source.selector.selects_all()) narrow(fabric, selection);
+  if (!options.source.selector.selects_all()) topology::narrow(fabric, selection);
   return {std::move(fabric), std::move(tiers), std::move(oddities), std::move(other_fabrics)};
 }
 
 /// Says which of the readings that were asked for a saved fabric does not hold. False where there are none.
 bool warn_of_unsaved_readings(const Fabric& fabric, const WalkOptions& options) {
   if (!options.source.from) return false;
-  const Readings held = readings_in(fabric);
+  const source::Readings held = source::readings_in(fabric);
   std::vector<std::string> lacking;
   if (options.readings.firmware && !held.firmware) lacking.emplace_back("--firmware");
   if (options.readings.counters && !held.counters) lacking.emplace_back("--counters");
@@ -64,9 +64,9 @@ bool warn_of_unsaved_readings(const Fabric& fabric, const WalkOptions& options) 
 }
 
 void show(std::ostream& out, const Fabric& fabric, const std::string& thing) {
-  if (const auto nodes = look_up_node(fabric, thing); !nodes.empty())
+  if (const auto nodes = topology::look_up_node(fabric, thing); !nodes.empty())
     return print_details(out, fabric, nodes, std::nullopt);
-  const auto nodes = fabric.gaps.empty() ? look_up_or_throw(fabric, thing) : look_up(fabric, thing);
+  const auto nodes = fabric.gaps.empty() ? topology::look_up_or_throw(fabric, thing) : topology::look_up(fabric, thing);
   if (nodes.empty()) return warn(fmt::format("'{}' is not in the part of the fabric that was seen", printable(thing)));
   print_details(out, fabric, nodes, split_port(thing).port);
 }

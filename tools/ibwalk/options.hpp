@@ -15,8 +15,8 @@ enum class View : std::uint8_t { summary, nodes, links, gaps, show, path, diff }
 
 struct WalkOptions {
   View view = View::summary;
-  SourceOptions source;
-  Readings readings;
+  source::SourceOptions source;
+  source::Readings readings;
   std::optional<Format> format;
   std::optional<std::string> output;
   std::vector<std::string> thing;

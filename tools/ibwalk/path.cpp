@@ -26,8 +26,8 @@ struct Terminal {
 };
 
 /// Of a host with several adapters, the first that --rail leaves.
-Terminal find_terminal(const Fabric& fabric, const Selection& selection, const std::string& thing) {
-  std::vector<NodeIndex> nodes = look_up_or_throw(fabric, thing);
+Terminal find_terminal(const Fabric& fabric, const topology::Selection& selection, const std::string& thing) {
+  std::vector<NodeIndex> nodes = topology::look_up_or_throw(fabric, thing);
   std::erase_if(nodes, [&](NodeIndex index) { return !selection.nodes[index] || fabric.nodes[index].ports.empty(); });
   if (nodes.empty())
     throw InputError(fmt::format("'{}' has no port here, or none that --rail and --hosts leave", thing));
@@ -38,7 +38,7 @@ Terminal find_terminal(const Fabric& fabric, const Selection& selection, const s
                      counted(nodes.size(), "node"), node.label()));
   }
   if (node.is_switch()) return {{nodes.front(), 0}};
-  const std::optional<Lid> lid = parse_lid(thing);
+  const std::optional<Lid> lid = topology::parse_lid(thing);
   for (const Port& port : node.ports) {
     if (lid && std::ranges::count(lids_of(port.address), *lid) > 0) return {{nodes.front(), port.number}, lid};
     if (port.address.port_guid && port.address.port_guid == parse_guid(thing)) return {{nodes.front(), port.number}};
@@ -53,7 +53,7 @@ const Port& port_or_blank(const Fabric& fabric, PortRef ref) {
   return port != nullptr ? *port : kBlank;
 }
 
-std::vector<PortRef> ports_on(const Fabric& fabric, const Route& route) {
+std::vector<PortRef> ports_on(const Fabric& fabric, const routing::Route& route) {
   std::vector<PortRef> ports;
   for (const PortRef hop : route.hops) {
     if (const auto peer = port_or_blank(fabric, hop).peer) ports.insert(ports.end(), {hop, *peer});
@@ -87,15 +87,16 @@ Cell describe_link_errors(const Fabric& fabric, const Port& sender) {
   return ends.empty() ? Cell("none") : Cell(join(ends, "; "), Tone::warning);
 }
 
-void print_route(std::ostream& out, const Fabric& fabric, const Route& route) {
-  out << fmt::format("From {} to {}{}: {}\n", fabric.label(route.from), fabric.label(route.to),
-                     route.lid ? fmt::format(" (LID {})", raw(*route.lid)) : "",
-                     route.end == RouteEnd::arrived
-                         ? counted(route.hops.size(), "link")
-                         : paint(fmt::format("{}: {}", is_broken(route.end) ? "broken" : "not traced to its end",
-                                             describe_stop(fabric, route.end, route.stop)),
-                                 Tone::bad));
-  const std::vector<unsigned> alternatives = count_alternatives(fabric, route);
+void print_route(std::ostream& out, const Fabric& fabric, const routing::Route& route) {
+  out << fmt::format(
+      "From {} to {}{}: {}\n", fabric.label(route.from), fabric.label(route.to),
+      route.lid ? fmt::format(" (LID {})", raw(*route.lid)) : "",
+      route.end == routing::RouteEnd::arrived
+          ? counted(route.hops.size(), "link")
+          : paint(fmt::format("{}: {}", routing::is_broken(route.end) ? "broken" : "not traced to its end",
+                              routing::describe_stop(fabric, route.end, route.stop)),
+                  Tone::bad));
+  const std::vector<unsigned> alternatives = routing::count_alternatives(fabric, route);
   Table table({{"FROM"}, {"PORT", Align::right}, {"TO"}, {"PORT", Align::right}, {"RATE"}, {"ERRORS"}});
   std::vector<std::string> forks;
   for (std::size_t i = 0; i < route.hops.size(); ++i) {
@@ -112,26 +113,26 @@ void print_route(std::ostream& out, const Fabric& fabric, const Route& route) {
       << "may spread the traffic over other links that are as short: " << join(forks) << ".\n";
 }
 
-void write_port_errors(JsonWriter& json, const Port& port) {
+void write_port_errors(json::Writer& json, const Port& port) {
   if (!port.counters) return json.member("errors", std::nullopt);
   json.object("errors", [&] {
     for_each_error(port, [&](Counter counter, std::uint64_t total) { json.member(info(counter).key, total); });
   });
 }
 
-void write_route(std::ostream& out, const Fabric& fabric, const Route& route) {
-  const std::vector<unsigned> alternatives = count_alternatives(fabric, route);
-  JsonWriter json(out);
+void write_route(std::ostream& out, const Fabric& fabric, const routing::Route& route) {
+  const std::vector<unsigned> alternatives = routing::count_alternatives(fabric, route);
+  json::Writer json(out);
   const auto write_end = [&](PortRef end) {
-    write_port_reference(json, fabric, end);
+    saved::write_port_reference(json, fabric, end);
     json.member("name", fabric.node(end).name());
   };
   json.object([&] {
     json.member("schema", "fabric-inspect/path/1");
     json.member("source", fabric.source);
-    json.member("complete", route.end == RouteEnd::arrived);
+    json.member("complete", route.end == routing::RouteEnd::arrived);
     json.member("end", route.end);
-    json.member("detail", describe_stop(fabric, route.end, route.stop));
+    json.member("detail", routing::describe_stop(fabric, route.end, route.stop));
     json.object("from", [&] { write_end(route.from); });
     json.object("to", [&] { write_end(route.to); });
     json.member("lid", route.lid);
@@ -153,30 +154,32 @@ void write_route(std::ostream& out, const Fabric& fabric, const Route& route) {
 
 }  // namespace
 
-Exit report_path(std::ostream& out, const PathArguments& arguments, const SourceOptions& options, bool as_json) {
-  Source source(options);
+Exit report_path(std::ostream& out, const PathArguments& arguments, const source::SourceOptions& options,
+                 bool as_json) {
+  source::Source source(options);
   Fabric fabric = source.read(ProgressLine().callback());
-  const Selection selection = source.select(fabric);
+  const topology::Selection selection = source.select(fabric);
   const PortRef from = find_terminal(fabric, selection, arguments.from).at;
   const auto [to, lid] = find_terminal(fabric, selection, arguments.to);
   mad::Scheduler* scheduler = source.scheduler();
-  if (scheduler != nullptr) survey_route(*scheduler, fabric, from, to, lid);
-  const Route route = trace_route(fabric, from, to, lid);
+  if (scheduler != nullptr) survey::survey_route(*scheduler, fabric, from, to, lid);
+  const routing::Route route = routing::trace_route(fabric, from, to, lid);
   const std::vector<PortRef> ports = ports_on(fabric, route);
   if (scheduler != nullptr) {
-    CounterReader reader(*scheduler);
-    survey_counters(reader, fabric, ports);
+    survey::CounterReader reader(*scheduler);
+    survey::survey_counters(reader, fabric, ports);
   }
   as_json ? write_route(out, fabric, route) : print_route(out, fabric, route);
   out.flush();
   if (!as_json) warn_if_simulated(fabric);
-  if (route.end == RouteEnd::table_unread && scheduler == nullptr) {
+  if (route.end == routing::RouteEnd::table_unread && scheduler == nullptr) {
     warn("the file lacks a forwarding table on the way; save the fabric with 'ibwalk --json --routes'");
   }
-  if (is_broken(route.end)) return Exit::findings;
+  if (routing::is_broken(route.end)) return Exit::findings;
   const auto is_unread = [&](PortRef ref) { return is_lack(fabric.port(ref).counters_missing); };
   if (std::ranges::any_of(ports, is_unread)) warn("the counters of some ports on the way could not be read");
-  return route.end == RouteEnd::arrived && std::ranges::none_of(ports, is_unread) ? Exit::clean : Exit::partial;
+  return route.end == routing::RouteEnd::arrived && std::ranges::none_of(ports, is_unread) ? Exit::clean
+                                                                                           : Exit::partial;
 }
 
 }  // namespace fabric_inspect::cli

@@ -14,6 +14,6 @@ struct PathArguments {
   std::string to;
 };
 
-Exit report_path(std::ostream& out, const PathArguments& arguments, const SourceOptions& options, bool as_json);
+Exit report_path(std::ostream& out, const PathArguments& arguments, const source::SourceOptions& options, bool as_json);
 
 }  // namespace fabric_inspect::cli

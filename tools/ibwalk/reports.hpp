@@ -12,7 +12,7 @@ namespace fabric_inspect::cli {
 
 /// The errors and warnings that a walk alone shows, a line each. Takes the whole fabric: links are judged by their
 /// like.
-std::vector<std::string> find_oddities(const Fabric& fabric, const Selector& selector);
+std::vector<std::string> find_oddities(const Fabric& fabric, const topology::Selector& selector);
 
 /// Fits a screen.
 void print_summary(std::ostream& out, const Fabric& fabric, const std::vector<std::string>& oddities);

@@ -109,16 +109,17 @@ std::vector<std::string> describe_managers(const Fabric& fabric) {
 
 }  // namespace
 
-std::vector<std::string> find_oddities(const Fabric& fabric, const Selector& selector) {
+std::vector<std::string> find_oddities(const Fabric& fabric, const topology::Selector& selector) {
   constexpr std::size_t widest = 140;
-  const CheckRules rules{
+  const checks::CheckRules rules{
       .only = {"subnet-manager", "duplicate-guid", "duplicate-lid", "link-degraded", "port-not-active"}};
   std::vector<std::string> lines;
-  for (const Finding& finding : diagnose(fabric, nullptr, {.selector = selector, .rules = rules}).findings) {
-    if (finding.severity == Severity::note) continue;
+  for (const checks::Finding& finding :
+       checks::diagnose(fabric, nullptr, {.selector = selector, .rules = rules}).findings) {
+    if (finding.severity == checks::Severity::note) continue;
     const std::string_view shown = fit_width(finding.summary, widest);
     lines.push_back(paint(fmt::format("{}{}", shown, shown == finding.summary ? "" : "..."),
-                          finding.severity == Severity::error ? Tone::bad : Tone::warning));
+                          finding.severity == checks::Severity::error ? Tone::bad : Tone::warning));
   }
   return lines;
 }

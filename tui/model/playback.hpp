@@ -8,11 +8,16 @@
 #include "tui/model/scene.hpp"
 #include "tui/widgets/local_time.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 class Monitor;
+}
+
+namespace fabric_inspect::recording {
 class Recorder;
 class Replay;
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::recording
+
+namespace fabric_inspect::tui {}  // namespace fabric_inspect::tui
 
 namespace fabric_inspect::tui {
 
@@ -42,10 +47,11 @@ class Reel {
 };
 
 /// Sweeps and the recording go on during a pause. `recorder` may be null. After `most_frames` it takes no more.
-std::unique_ptr<Reel> live_reel(Monitor& monitor, Recorder* recorder, std::size_t most_frames);
+std::unique_ptr<Reel> live_reel(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames);
 
 /// Shows a frame each interval.
-std::unique_ptr<Reel> replay_reel(Replay& replay, std::size_t first_frame, bool is_paused, Duration interval);
+std::unique_ptr<Reel> replay_reel(recording::Replay& replay, std::size_t first_frame, bool is_paused,
+                                  Duration interval);
 
 /// The latest scenes in a row, as many as a fixed amount of memory holds.
 class RecentScenes {

@@ -11,7 +11,7 @@ namespace {
 
 class LiveReel : public Reel {
  public:
-  LiveReel(Monitor& monitor, Recorder* recorder, std::size_t most_frames)
+  LiveReel(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames)
       : monitor_(monitor), thread_([=, this](const std::stop_token& stop) { feed(stop, recorder, most_frames); }) {}
 
   Status status() override {
@@ -56,8 +56,8 @@ class LiveReel : public Reel {
     held_ = recent_[held_frame_];
   }
 
-  void feed(const std::stop_token& stop, Recorder* recorder, std::size_t most_frames) try {
-    FrameStream stream(monitor_, recorder);
+  void feed(const std::stop_token& stop, recording::Recorder* recorder, std::size_t most_frames) try {
+    recording::FrameStream stream(monitor_, recorder);
     Chronicler chronicler;
     for (std::size_t count = 0; count < most_frames && !stop.stop_requested();) {
       auto frame = stream.next(std::chrono::milliseconds(20));
@@ -71,7 +71,7 @@ class LiveReel : public Reel {
     failure_ = std::current_exception();
   }
 
-  Monitor& monitor_;
+  monitor::Monitor& monitor_;
   std::mutex mutex_;
   RecentScenes recent_;
   std::shared_ptr<const Scene> held_;
@@ -82,7 +82,7 @@ class LiveReel : public Reel {
 
 }  // namespace
 
-std::unique_ptr<Reel> live_reel(Monitor& monitor, Recorder* recorder, std::size_t most_frames) {
+std::unique_ptr<Reel> live_reel(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames) {
   return std::make_unique<LiveReel>(monitor, recorder, most_frames);
 }
 

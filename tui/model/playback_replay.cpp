@@ -13,7 +13,7 @@ namespace {
 
 class ReplayReel : public Reel {
  public:
-  ReplayReel(Replay& replay, std::size_t first_frame, bool is_paused, Duration interval)
+  ReplayReel(recording::Replay& replay, std::size_t first_frame, bool is_paused, Duration interval)
       : replay_(replay),
         status_{.frames = replay.size(),
                 .span = {replay.time_of(0), replay.time_of(replay.size() - 1)},
@@ -84,7 +84,7 @@ class ReplayReel : public Reel {
         auto scene = chronicler.add(replay_.frame(next));
         lock.lock();
         recent_.add(next, std::move(scene));
-      } catch (const FrameDropped& dropped) {
+      } catch (const recording::FrameDropped& dropped) {
         lock.lock();
         oldest_ = dropped.oldest;
         want(wanted_);
@@ -95,7 +95,7 @@ class ReplayReel : public Reel {
     failure_ = std::current_exception();
   }
 
-  Replay& replay_;  // only its times are used outside the thread
+  recording::Replay& replay_;  // only its times are used outside the thread
   std::mutex mutex_;
   std::condition_variable_any wanted_changed_;
   Status status_;
@@ -109,7 +109,8 @@ class ReplayReel : public Reel {
 
 }  // namespace
 
-std::unique_ptr<Reel> replay_reel(Replay& replay, std::size_t first_frame, bool is_paused, Duration interval) {
+std::unique_ptr<Reel> replay_reel(recording::Replay& replay, std::size_t first_frame, bool is_paused,
+                                  Duration interval) {
   return std::make_unique<ReplayReel>(replay, first_frame, is_paused, interval);
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 constexpr auto kErrorsLinger = std::chrono::minutes(1);
 
-JobMap map_jobs(const JobList* list, const Atlas& atlas) {
+JobMap map_jobs(const monitor::JobList* list, const Atlas& atlas) {
   JobMap map{.jobs_of_host = std::vector<std::vector<std::uint32_t>>(atlas.hosts.size())};
   for (std::uint32_t job = 0; list != nullptr && job < list->jobs.size(); ++job) {
     std::vector<std::uint32_t>& hosts = map.hosts_of_job.emplace_back();
@@ -53,7 +53,7 @@ void rank_corrections(Scene& scene, std::size_t track_count) {
 void extend_history(Scene& scene, std::size_t track_count) {
   auto trace = std::make_shared<Trace>(scene.time(), track_count);
   for (Slot slot = 0; slot < scene.topology().size(); ++slot) {
-    const PortLoad& load = scene.frame.loads[slot];
+    const traffic::PortLoad& load = scene.frame.loads[slot];
     const float capacity = scene.vitals[slot].capacity;
     const auto share = [&](std::optional<float> rate) {
       return rate && capacity > 0 ? std::optional(*rate / capacity) : std::nullopt;
@@ -120,9 +120,9 @@ std::shared_ptr<const Scene> Chronicler::add(Frame frame) {
   rank_corrections(*scene, tracks_.size());
   extend_history(*scene, tracks_.size());
   scene->journal.add(scene->frame);
-  scene->congestion = find_congestion(sweep.topology->fabric, [&](PortRef port) {
+  scene->congestion = traffic::find_congestion(sweep.topology->fabric, [&](PortRef port) {
     const auto slot = sweep.topology->find(port);
-    return slot ? scene->frame.loads[*slot] : PortLoad{};
+    return slot ? scene->frame.loads[*slot] : traffic::PortLoad{};
   });
   scene->overview = overview_of(*scene, last_ ? last_->overview.load_history : Series{});
   return last_ = std::move(scene);
@@ -142,7 +142,7 @@ void Chronicler::take_vitals(Scene& scene) {
     const LinkEnd& link = topology.port(slot).link;
     Vitals& vitals = scene.vitals[slot];
     vitals.capacity = link.rate() ? static_cast<float>(data_bytes_per_second(*link.rate())) : 0;
-    vitals.stall = static_cast<float>(stall_rank(scene.frame.loads[slot], link));
+    vitals.stall = static_cast<float>(traffic::stall_rank(scene.frame.loads[slot], link));
     vitals.has_link = topology.has_link(slot);
     vitals.was_up = was_up_[track] = was_up_[track] || vitals.has_link;
     vitals.is_down = !vitals.has_link && (!topology.node(slot).is_switch() || scene.atlas->former_peers.contains(slot));

@@ -52,7 +52,7 @@ struct Scene {
   std::shared_ptr<const Atlas> atlas;
   std::shared_ptr<const JobMap> job_map;
   std::vector<Vitals> vitals;  // by slot
-  std::vector<CongestionTree> congestion;
+  std::vector<traffic::CongestionTree> congestion;
   Overview overview;
 
   WallTime since;  // of the tallies and the journal

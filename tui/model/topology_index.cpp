@@ -69,7 +69,7 @@ void name_nodes_and_group_switches(Atlas& atlas) {
 }
 
 void remember_peers(Atlas& atlas, const Atlas& earlier) {
-  const auto old_slots = earlier_slots(*earlier.topology, *atlas.topology);
+  const auto old_slots = monitor::earlier_slots(*earlier.topology, *atlas.topology);
   for (Slot slot = 0; slot < old_slots.size(); ++slot) {
     if (!old_slots[slot] || atlas.topology->port(slot).peer) continue;
     std::optional<FormerPeer> former;
@@ -119,7 +119,7 @@ std::string Atlas::port_suffix(PortRef port) const {
 
 Atlas make_atlas(std::shared_ptr<const Topology> topology, const Atlas* earlier, std::map<PortKey, Track>& tracks) {
   Atlas atlas{std::move(topology)};
-  atlas.tiers = infer_tiers(atlas.topology->fabric);
+  atlas.tiers = topology::infer_tiers(atlas.topology->fabric);
   name_nodes_and_group_switches(atlas);
   if (earlier != nullptr) remember_peers(atlas, *earlier);
   group_hosts(atlas);

@@ -9,10 +9,19 @@
 #include <vector>
 
 #include "jobs/host_list.hpp"
-#include "monitor/sweep.hpp"
+#include "monitor/frame.hpp"
 #include "topology/tiers.hpp"
 
 namespace fabric_inspect::tui {
+
+using monitor::Event;
+using monitor::EventKind;
+using monitor::Frame;
+using monitor::PortKey;
+using monitor::Sample;
+using monitor::Slot;
+using monitor::Sweep;
+using monitor::Topology;
 
 /// A port's number in all that is remembered of it. Unlike a Slot, it outlasts changes of topology.
 using Track = std::uint32_t;
@@ -31,7 +40,7 @@ struct FormerPeer {
 
 struct Atlas {
   std::shared_ptr<const Topology> topology;
-  Tiers tiers;
+  topology::Tiers tiers;
 
   std::vector<std::string> names;                     // by node
   std::vector<std::uint32_t> name_ranks;              // by node
@@ -39,7 +48,7 @@ struct Atlas {
 
   std::vector<Group> hosts;     // by name; an adapter that names no host stands alone
   std::vector<Group> switches;  // by name
-  HostIndex host_index;
+  jobs::HostIndex host_index;
   std::vector<Slot> links;  // the lower end of each, and ports that have lost theirs
 
   std::vector<std::optional<Slot>> peers;  // by slot, where watched

@@ -28,7 +28,7 @@ struct Usage {
   unsigned unseen_hosts = 0;  // of a job
 
   double bytes_per_second() const { return tx.bytes_per_second.value_or(0) + rx.bytes_per_second.value_or(0); }
-  bool is_stalled() const { return stall >= kStalledShare; }
+  bool is_stalled() const { return stall >= traffic::kStalledShare; }
   /// For sorting: what needs attention first is greatest.
   double trouble() const;
 };

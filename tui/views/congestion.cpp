@@ -11,7 +11,7 @@ namespace {
 
 struct TreeRow {
   Slot slot;
-  const CongestionTree* tree;  // null where the port's stall is unknown
+  const traffic::CongestionTree* tree;  // null where the port's stall is unknown
   bool is_root = false;
   bool is_last = false;
   bool is_cut_short = false;  // the trail goes on to ports that are not watched
@@ -20,9 +20,9 @@ struct TreeRow {
 std::vector<TreeRow> list_trees(const Scene& scene) {
   const auto is_watched = [&](PortRef port) { return scene.topology().find(port).has_value(); };
   std::vector<TreeRow> rows;
-  for (const CongestionTree& tree : scene.congestion) {
+  for (const traffic::CongestionTree& tree : scene.congestion) {
     rows.push_back({*scene.topology().find(tree.root), &tree, true, false,
-                    leaves_sight(scene.topology().fabric, tree, is_watched)});
+                    traffic::leaves_sight(scene.topology().fabric, tree, is_watched)});
     for (const PortRef victim : tree.victims) rows.push_back({*scene.topology().find(victim), &tree});
     rows.back().is_last = true;
   }
@@ -39,10 +39,10 @@ Line draw_role(const TreeRow& row, int width) {
   return Line(width == 0 ? "" : row.is_last ? "└ " : "├ ", Tone::dim).add("victim");
 }
 
-std::string_view cause_of(Bottleneck kind) {
-  return kind == Bottleneck::slow_receiver ? "slow receiver"
-         : kind == Bottleneck::full_link   ? "link is full"
-                                           : "cause unclear";
+std::string_view cause_of(traffic::Bottleneck kind) {
+  return kind == traffic::Bottleneck::slow_receiver ? "slow receiver"
+         : kind == traffic::Bottleneck::full_link   ? "link is full"
+                                                    : "cause unclear";
 }
 
 std::string explain_tree(const Atlas& atlas, const TreeRow& row) {
@@ -59,11 +59,11 @@ std::string explain_tree(const Atlas& atlas, const TreeRow& row) {
   }
   const std::string victims = counted(row.tree->victims.size(), "port") + " upstream";
   switch (row.tree->kind) {
-    case Bottleneck::slow_receiver:
+    case traffic::Bottleneck::slow_receiver:
       return fmt::format(
           "{} takes data more slowly than {} brings it: check its PCIe link and its load. That holds up {}.", receiver,
           root, victims);
-    case Bottleneck::full_link:
+    case traffic::Bottleneck::full_link:
       return fmt::format("More wants to go from {} to {} than the link carries. That holds up {}.", root, receiver,
                          victims);
     default: return fmt::format("{} waits, and no port that was read beyond it does. That holds up {}.", root, victims);
@@ -118,12 +118,12 @@ Sheet congestion_sheet(const Sight& sight) {
   };
   sheet.explain = [&atlas, rows](Row row) { return explain_tree(atlas, (*rows)[row]); };
   const bool knows_waits = std::ranges::any_of(
-      scene.frame.loads, [](const PortLoad& load) { return load.wait_ticks_per_second.has_value(); });
-  sheet.when_empty = scene.topology().fabric.source == Provenance::sysfs
-                         ? "Following congestion takes the whole fabric. The Hosts view shows each adapter's stall."
-                     : knows_waits
-                         ? fmt::format("No port that was read stalls for {} of the time.", percent(kStalledShare))
-                         : "No port gave PortXmitWait, so congestion is unknown.";
+      scene.frame.loads, [](const traffic::PortLoad& load) { return load.wait_ticks_per_second.has_value(); });
+  sheet.when_empty =
+      scene.topology().fabric.source == Provenance::sysfs
+          ? "Following congestion takes the whole fabric. The Hosts view shows each adapter's stall."
+      : knows_waits ? fmt::format("No port that was read stalls for {} of the time.", percent(traffic::kStalledShare))
+                    : "No port gave PortXmitWait, so congestion is unknown.";
   return sheet;
 }
 

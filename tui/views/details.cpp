@@ -126,7 +126,7 @@ std::optional<Sheet> switch_details(const Sight& sight, NodeId id, Side side) {
       std::ranges::find(atlas.switches, id, [&](const Group& each) { return topology.node(each.slots.front()).id; });
   if (group == atlas.switches.end()) return std::nullopt;
   const Slot first = group->slots.front();
-  Line facts = Line(tier_name(atlas.tiers.of[atlas.node_of(first)]), Tone::dim)
+  Line facts = Line(topology::tier_name(atlas.tiers.of[atlas.node_of(first)]), Tone::dim)
                    .add_item(describe_node(topology.node(first), topology.port(first)));
   return group_details(sight, *group, facts.add_item(describe_rates(sight.scene, group->slots)), side,
                        ports_of(sight, *group, atlas.widest_port));
@@ -138,7 +138,7 @@ std::optional<Sheet> host_details(const Sight& sight, const std::string& name, S
   if (group == atlas.hosts.end()) return std::nullopt;
   Line facts = describe_rates(sight.scene, group->slots);
   for (const std::uint32_t index : sight.scene.job_map->jobs_of_host[group - atlas.hosts.begin()]) {
-    const Job& job = sight.scene.frame.sweep->jobs->jobs[index];
+    const jobs::Job& job = sight.scene.frame.sweep->jobs->jobs[index];
     facts.add_item({fmt::format("job {} ({}) of {}", job.id, job.name, job.user)});
   }
   return group_details(sight, *group, facts, side, ports_of(sight, *group, atlas.widest_switch_port));
@@ -147,14 +147,14 @@ std::optional<Sheet> host_details(const Sight& sight, const std::string& name, S
 std::optional<Sheet> job_details(const Sight& sight, const std::string& id, Side side) {
   const Scene& scene = sight.scene;
   if (!scene.frame.sweep->jobs) return std::nullopt;
-  const std::vector<Job>& jobs = scene.frame.sweep->jobs->jobs;
-  const auto job = std::ranges::find(jobs, id, &Job::id);
+  const std::vector<jobs::Job>& jobs = scene.frame.sweep->jobs->jobs;
+  const auto job = std::ranges::find(jobs, id, &jobs::Job::id);
   if (job == jobs.end()) return std::nullopt;
   std::vector<std::uint32_t> hosts = scene.job_map->hosts_of_job[job - jobs.begin()];
   std::ranges::sort(hosts);
   return group_details(
       sight, {"job " + id, slots_of_job(scene, job - jobs.begin())},
-      Line(fmt::format("{} of {}, on {}", job->name, job->user, compress_host_list(job->hosts)), Tone::dim), side,
+      Line(fmt::format("{} of {}, on {}", job->name, job->user, jobs::compress_host_list(job->hosts)), Tone::dim), side,
       hosts_sheet(sight, std::move(hosts)));
 }
 

@@ -10,7 +10,7 @@ namespace fabric_inspect::tui {
 namespace {
 
 struct JobRow {
-  const Job* job;
+  const jobs::Job* job;
   std::vector<Slot> slots;
   std::size_t hosts_in_sight;
   bool shares_hosts;
@@ -29,7 +29,7 @@ std::vector<JobRow> jobs_in_sight(const Scene& scene) {
   return rows;
 }
 
-std::string why_no_jobs(const JobList* list) {
+std::string why_no_jobs(const monitor::JobList* list) {
   if (list == nullptr) return "Jobs are not watched here.";
   if (list->problem) return "No jobs to show: " + *list->problem + ".";
   if (list->jobs.empty()) return "Slurm has no running jobs.";
@@ -38,7 +38,7 @@ std::string why_no_jobs(const JobList* list) {
 }
 
 std::string explain_job(const JobRow& row) {
-  std::string text = compress_host_list(row.job->hosts);
+  std::string text = jobs::compress_host_list(row.job->hosts);
   if (row.shares_hosts) text = "Shares hosts with other jobs, whose traffic counts here too. " + text;
   if (row.hosts_in_sight < row.job->hosts.size()) {
     text = fmt::format("Only {} of its {} hosts are in sight. {}", row.hosts_in_sight, row.job->hosts.size(), text);
@@ -67,18 +67,18 @@ Sheet jobs_sheet(const Sight& sight) {
     widest_id = std::max(widest_id, row.job->id.size());
   }
   const auto usages = share(std::move(all));
-  const auto job = [rows](Row row) -> const Job& { return *(*rows)[row].job; };
+  const auto job = [rows](Row row) -> const jobs::Job& { return *(*rows)[row].job; };
 
   Sheet sheet{.size = static_cast<Row>(rows->size())};
   sheet.usual_order = {"busiest", [usages](Row row) { return (*usages)[row].bytes_per_second(); }};
-  sheet.columns = {
-      name_column("JOB", static_cast<int>(widest_id), [=](Row row) { return job(row).id; }),
-      text_column("USER", essential, 8, 12, [=](Row row) { return Line(job(row).user); }),
-      text_column("NAME", important, 10, 24, [=](Row row) { return Line(job(row).name); }),
-      number_column(
-          "HOSTS", useful, 6, [=](Row row) { return Line(with_commas(job(row).hosts.size())); },
-          [=](Row row) { return static_cast<double>(job(row).hosts.size()); }),
-      text_column("HOST LIST", luxury, 14, 24, [=](Row row) { return Line(compress_host_list(job(row).hosts)); })};
+  sheet.columns = {name_column("JOB", static_cast<int>(widest_id), [=](Row row) { return job(row).id; }),
+                   text_column("USER", essential, 8, 12, [=](Row row) { return Line(job(row).user); }),
+                   text_column("NAME", important, 10, 24, [=](Row row) { return Line(job(row).name); }),
+                   number_column(
+                       "HOSTS", useful, 6, [=](Row row) { return Line(with_commas(job(row).hosts.size())); },
+                       [=](Row row) { return static_cast<double>(job(row).hosts.size()); }),
+                   text_column("HOST LIST", luxury, 14, 24,
+                               [=](Row row) { return Line(jobs::compress_host_list(job(row).hosts)); })};
   add_usage_columns(
       sheet, sight, usages, [rows](Row row) { return std::span((*rows)[row].slots); }, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::job, .name = job(row).id}; };

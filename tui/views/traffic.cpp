@@ -86,7 +86,7 @@ Sheet switches_sheet(const Sight& sight) {
   sheet.columns = {
       name_column("SWITCH", atlas.widest_switch_port - 2, [&atlas](Row row) { return atlas.switches[row].name; }),
       text_column(
-          "TIER", nice, 6, 6, [=](Row row) { return Line(tier_name(tier(row))); }, tier),
+          "TIER", nice, 6, 6, [=](Row row) { return Line(topology::tier_name(tier(row))); }, tier),
       text_column(
           "MODEL", luxury, 10, 12,
           [&scene, index](Row row) { return Line(scene.topology().fabric.nodes[index(row)].model().value_or("-")); }),
@@ -103,7 +103,7 @@ Sheet switches_sheet(const Sight& sight) {
   };
   sheet.describe = [=](Row row, Filter& filter) {
     filter.add_node(index(row));
-    filter.add(tier_name(tier(row)));
+    filter.add(topology::tier_name(tier(row)));
     describe_state(filter, (*usages)[row]);
   };
   sheet.when_empty = "No switch is in sight.";

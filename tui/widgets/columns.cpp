@@ -132,6 +132,6 @@ Line describe_rates(const Scene& scene, std::span<const Slot> slots) {
   return count == total ? line : line.add(fmt::format(" +{}", total - count), Tone::warning);
 }
 
-Tone alarm_tone(double share) { return share >= kStalledShare ? Tone::bad : Tone::dim; }
+Tone alarm_tone(double share) { return share >= traffic::kStalledShare ? Tone::bad : Tone::dim; }
 
 }  // namespace fabric_inspect::tui

@@ -18,7 +18,7 @@ using Switches = std::vector<const Group*>;
 bool shows_switch(const Atlas& atlas, const Group& group, Filter& filter) {
   if (filter.empty()) return true;
   for (const Slot slot : group.slots) filter.add_link(slot);
-  filter.add(tier_name(atlas.tiers.of[atlas.node_of(group.slots.front())]));
+  filter.add(topology::tier_name(atlas.tiers.of[atlas.node_of(group.slots.front())]));
   return filter.matches();
 }
 
@@ -76,8 +76,8 @@ std::vector<MapRow> lay_out_map(const Scene& scene, Filter filter, int width) {
   std::vector<MapRow> rows;
   for (const auto& [tier, switches] : tiers) {
     if (!rows.empty()) rows.emplace_back();
-    const Line heading =
-        Line(tier_name(tier), Tone::heading).add("  " + counted(switches.size(), "switch", "switches"), Tone::dim);
+    const Line heading = Line(topology::tier_name(tier), Tone::heading)
+                             .add("  " + counted(switches.size(), "switch", "switches"), Tone::dim);
     rows.push_back({.labels = {{0, heading}}});
     lay_out_tier(scene.topology(), switches, width, rows);
   }

@@ -10,7 +10,7 @@ namespace fabric_inspect::tui {
 namespace {
 
 std::optional<std::vector<std::string>> hosts_in(std::string_view word) try {
-  return word.find(']') == std::string_view::npos ? std::nullopt : std::optional(expand_host_list(word));
+  return word.find(']') == std::string_view::npos ? std::nullopt : std::optional(jobs::expand_host_list(word));
 } catch (const InputError&) {
   return std::nullopt;
 }
@@ -48,7 +48,7 @@ void Filter::add_link(Slot end) {
 bool Filter::matches() {
   const std::string row = lower_case(row_);
   row_.clear();
-  const auto names_one_of = [&](const HostIndex& hosts) {
+  const auto names_one_of = [&](const jobs::HostIndex& hosts) {
     return std::ranges::any_of(split(row, " :"), [&](std::string_view name) { return hosts.contains(name); });
   };
   return std::ranges::all_of(host_lists_, names_one_of) &&

@@ -44,7 +44,7 @@ class Filter {
  private:
   const Atlas& atlas_;
   std::vector<std::string> words_;
-  std::vector<HostIndex> host_lists_;
+  std::vector<jobs::HostIndex> host_lists_;
   bool wants_guids_;
   std::string row_;
 };

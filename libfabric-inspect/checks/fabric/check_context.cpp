@@ -6,7 +6,7 @@
 #include "model/naming.hpp"
 #include "topology/cables.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 Examination::Examination(const Fabric& now, const Fabric* before, const FabricQuestion& question)
     : fabric(now),
@@ -14,10 +14,10 @@ Examination::Examination(const Fabric& now, const Fabric* before, const FabricQu
       expected_rate(question.expected_rate),
       rules(question.rules),
       scope(now, question.selector),
-      tiers(infer_tiers(now)),
-      is_excerpt(fabric_inspect::is_excerpt(now)),
+      tiers(topology::infer_tiers(now)),
+      is_excerpt(topology::is_excerpt(now)),
       shared_lids_(now) {
-  for (const auto [lower, upper] : cables_of(fabric, tiers)) {
+  for (const auto [lower, upper] : topology::cables_of(fabric, tiers)) {
     const Link link = fabric.node(lower).is_switch() ? Link{lower, upper} : Link{upper, lower};
     cables.push_back(link);
     for (const PortRef end : {link.a, link.b}) {
@@ -96,4 +96,4 @@ std::string name_family(std::string_view host) {
   return family;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

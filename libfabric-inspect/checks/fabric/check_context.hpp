@@ -11,7 +11,7 @@
 #include "model/shared_lids.hpp"
 #include "topology/tiers.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// Where a cabled port leads.
 enum class LinkRole : std::uint8_t { host, up, down, level };
@@ -24,7 +24,7 @@ struct Examination {
   std::optional<LinkRate> expected_rate;
   const CheckRules& rules;
   Scope scope;
-  Tiers tiers;
+  topology::Tiers tiers;
   bool is_excerpt;  // a snapshot of some hosts or rails, so that what it lacks is not missing
   /// Links without those to aggregation nodes. `a` is the switch of a host's link, and else the lower switch.
   std::vector<Link> cables;
@@ -69,4 +69,4 @@ Value most_common(const std::map<Value, std::size_t>& counts) {
   return best->first;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -3,7 +3,7 @@
 
 #include "checks/fabric/check_context.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// Whether a subnet manager has ever brought a port to Active.
 bool is_configured(const Fabric& fabric);
@@ -32,4 +32,4 @@ Faults check_route_shared(const Examination& exam);
 Faults check_partition_mismatch(const Examination& exam);
 Faults check_firmware_mixed(const Examination& exam);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -6,24 +6,24 @@
 #include "checks/fabric/check_functions.hpp"
 #include "checks/fabric/counter_evidence.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
-PortLoad load_between_readings(const Examination& exam, PortRef at) {
+traffic::PortLoad load_between_readings(const Examination& exam, PortRef at) {
   const std::optional<Duration> between = interval(exam, at);
   if (!between) return {};
   const Port& port = exam.fabric.port(at);
-  return port_load(exam.fabric.node(at), port.link, exam.earlier_port(at)->counters->values, port.counters->values,
-                   to_seconds(*between), port.counters->tick);
+  return traffic::port_load(exam.fabric.node(at), port.link, exam.earlier_port(at)->counters->values,
+                            port.counters->values, to_seconds(*between), port.counters->tick);
 }
 
-std::string describe_pressure(const Examination& exam, const CongestionTree& tree) {
-  const PortLoad load = load_between_readings(exam, tree.root);
+std::string describe_pressure(const Examination& exam, const traffic::CongestionTree& tree) {
+  const traffic::PortLoad load = load_between_readings(exam, tree.root);
   std::vector<std::string> facts;
-  if (const auto busy = utilisation(load.tx_bytes_per_second, exam.fabric.port(tree.root).link)) {
+  if (const auto busy = traffic::utilisation(load.tx_bytes_per_second, exam.fabric.port(tree.root).link)) {
     facts.push_back(fmt::format("it sends at {:.0f}% of its rate", *busy * 100));
   }
-  if (tree.kind != Bottleneck::full_link) {
+  if (tree.kind != traffic::Bottleneck::full_link) {
     facts.push_back(load.stalled_share ? fmt::format("it waits {:.0f}% of the time", *load.stalled_share * 100)
                                        : "its PortXmitWait rises fast");
   }
@@ -41,11 +41,11 @@ Faults check_congestion(const Examination& exam) {
     return exam.fabric.port(at).counters || exam.fabric.port(at).counters_missing;
   };
   Faults faults;
-  for (const CongestionTree& tree :
-       find_congestion(exam.fabric, [&](PortRef at) { return load_between_readings(exam, at); })) {
+  for (const traffic::CongestionTree& tree :
+       traffic::find_congestion(exam.fabric, [&](PortRef at) { return load_between_readings(exam, at); })) {
     // A full link is a fabric at work. A receiver that holds up the fabric behind it is a fault.
-    const bool is_full = tree.kind == Bottleneck::full_link;
-    const bool is_receiver = tree.kind == Bottleneck::slow_receiver;
+    const bool is_full = tree.kind == traffic::Bottleneck::full_link;
+    const bool is_receiver = tree.kind == traffic::Bottleneck::slow_receiver;
     // Bursts make senders wait for no cause that one second's totals show.
     const bool spreads = !is_full && exam.fabric.node(tree.root).is_switch() && !tree.victims.empty();
     Fault& fault = faults.emplace_back(Fault{
@@ -61,7 +61,7 @@ Faults check_congestion(const Examination& exam) {
         .kind = {is_full ? "full links hold up others" : "ports are roots of congestion"},
         .concerns = tree.victims});
     fault.concerns.push_back(tree.root);
-    if (leaves_sight(exam.fabric, tree, was_asked)) {
+    if (traffic::leaves_sight(exam.fabric, tree, was_asked)) {
       fault.summary = exam.ends(tree.root) + " waits for a port beyond the chosen hosts' links";
       fault.remedy = "to find the root, run without --job, --hosts and --rail";
       fault.kind = {"ports wait for others beyond the chosen hosts' links"};
@@ -70,4 +70,4 @@ Faults check_congestion(const Examination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 struct TwoReadings {
@@ -111,4 +111,4 @@ bool has_restarted(const Examination& exam, PortRef at) {
          !rises(exam, *peer, falls).empty();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

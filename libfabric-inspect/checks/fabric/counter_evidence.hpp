@@ -9,7 +9,7 @@
 #include "checks/fabric/check_context.hpp"
 #include "model/counters.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 inline constexpr std::array kSignalCounters{Counter::symbol_errors, Counter::rcv_errors,
                                             Counter::fec_uncorrectable_blocks, Counter::local_link_integrity_errors,
@@ -69,4 +69,4 @@ bool has_fallen(const Examination& exam, PortRef at, Counter counter);
 /// Whether the node restarted between the readings, by its uptime or by what the counters of its link did.
 bool has_restarted(const Examination& exam, PortRef at);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -9,7 +9,7 @@
 #include "checks/fabric/fabric_checks.hpp"
 #include "checks/fabric/inputs.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 void add_evidence(Fault& fault, std::string_view more) {
@@ -102,4 +102,4 @@ Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQues
   return diagnosis;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

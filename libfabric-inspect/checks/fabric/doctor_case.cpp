@@ -3,12 +3,12 @@
 #include "base/text.hpp"
 #include "saved/snapshot.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
-std::vector<std::string> read_texts(const JsonValue& object, std::string_view name) {
+std::vector<std::string> read_texts(const json::Value& object, std::string_view name) {
   std::vector<std::string> texts;
-  for (const JsonValue& item : object.items_of(name)) texts.push_back(item.as<std::string>());
+  for (const json::Value& item : object.items_of(name)) texts.push_back(item.as<std::string>());
   return texts;
 }
 
@@ -16,9 +16,9 @@ std::vector<std::string> read_texts(const JsonValue& object, std::string_view na
 
 void write_case(std::ostream& out, const DoctorCase& saved) {
   const FabricQuestion& question = *saved.question;
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
-    write_snapshot_members(json, saved.fabric);
+    saved::write_snapshot_members(json, saved.fabric);
     json.object("doctor", [&] {
       json.array("hosts", [&] {
         for (const std::string& host : question.selector.hosts) json.value(printable(host));
@@ -28,14 +28,14 @@ void write_case(std::ostream& out, const DoctorCase& saved) {
       json.values("only", question.rules.only);
       json.values("skip", question.rules.skip);
       json.values("ignore", question.rules.ignore.lines());
-      if (saved.earlier) json.object("earlier", [&] { write_snapshot_members(json, *saved.earlier); });
+      if (saved.earlier) json.object("earlier", [&] { saved::write_snapshot_members(json, *saved.earlier); });
     });
   });
 }
 
-DoctorCase read_case(const JsonDocument& document) {
-  DoctorCase saved{read_snapshot(document)};
-  const std::optional<JsonValue> doctor = document.root().find("doctor");
+DoctorCase read_case(const json::Document& document) {
+  DoctorCase saved{saved::read_snapshot(document)};
+  const std::optional<json::Value> doctor = document.root().find("doctor");
   if (!doctor) return saved;
   saved.question =
       FabricQuestion{.selector = {read_texts(*doctor, "hosts"), doctor->maybe<std::string>("rail")},
@@ -45,8 +45,8 @@ DoctorCase read_case(const JsonDocument& document) {
     saved.question->expected_rate = parse_link_rate(expect->as<std::string>());
     if (!saved.question->expected_rate) expect->reject("is not a rate such as 4xNDR");
   }
-  if (const auto earlier = doctor->find("earlier")) saved.earlier = read_snapshot_members(*earlier);
+  if (const auto earlier = doctor->find("earlier")) saved.earlier = saved::read_snapshot_members(*earlier);
   return saved;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

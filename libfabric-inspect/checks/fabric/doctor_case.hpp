@@ -7,7 +7,7 @@
 #include "checks/fabric/fabric_checks.hpp"
 #include "json/reader.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 struct DoctorCase {
   Fabric fabric;
@@ -19,6 +19,6 @@ struct DoctorCase {
 void write_case(std::ostream& out, const DoctorCase& saved);
 
 /// A plain snapshot is a case without an earlier reading or a question. Throws InputError.
-DoctorCase read_case(const JsonDocument& document);
+DoctorCase read_case(const json::Document& document);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -5,7 +5,7 @@
 
 #include "checks/fabric/check_functions.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 std::span<const FabricCheck> fabric_checks() {
   // clang-format off
@@ -38,4 +38,4 @@ bool FabricQuestion::needs(Needs need) const {
       fabric_checks(), [&](const FabricCheck& check) { return check.needs == need && rules.chooses(check.name); });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -10,7 +10,7 @@
 #include "model/fabric.hpp"
 #include "topology/selection.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 struct Examination;
 
@@ -40,7 +40,7 @@ struct FabricCheck {
 std::span<const FabricCheck> fabric_checks();
 
 struct FabricQuestion {
-  Selector selector;
+  topology::Selector selector;
   std::optional<LinkRate> expected_rate;
   CheckRules rules;
 
@@ -52,4 +52,4 @@ struct FabricQuestion {
 /// same fabric, or null. Throws InputError only for a rail that matches nothing.
 Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier = nullptr, const FabricQuestion& question = {});
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

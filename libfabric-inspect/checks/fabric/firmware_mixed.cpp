@@ -4,11 +4,12 @@
 #include "checks/fabric/check_functions.hpp"
 #include "firmware/groups.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
-Fault odd_firmware(const Fabric& fabric, NodeIndex index, const FirmwareGroup& group, const VersionShare& share) {
-  const VersionShare& usual = group.versions.front();
+Fault odd_firmware(const Fabric& fabric, NodeIndex index, const firmware::FirmwareGroup& group,
+                   const firmware::VersionShare& share) {
+  const firmware::VersionShare& usual = group.versions.front();
   const std::string versions = fmt::format("firmware {}, not {}", to_string(share.version), to_string(usual.version));
   return {.at = PortRef{index, 0},
           .summary = fmt::format("{} runs {}", fabric.nodes[index].label(), versions),
@@ -47,13 +48,13 @@ Faults check_firmware_mixed(const Examination& exam) {
     boards[index] = {.vendor_id = node.vendor_id, .device_id = node.device_id, .firmware = node.firmware};
     if (was_asked_in_vain(node)) faults.push_back(untold_firmware(node, index));
   }
-  for (const FirmwareGroup& group : group_by_firmware(boards)) {
+  for (const firmware::FirmwareGroup& group : firmware::group_by_firmware(boards)) {
     if (!group.is_mixed()) continue;
-    for (const VersionShare& share : std::span(group.versions).subspan(1)) {
+    for (const firmware::VersionShare& share : std::span(group.versions).subspan(1)) {
       for (const NodeIndex index : share.nodes) faults.push_back(odd_firmware(fabric, index, group, share));
     }
   }
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -11,7 +11,7 @@
 #include "topology/lookup.hpp"
 #include "topology/unnamed.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 using Build = std::vector<std::string>;  // the names of a host's adapters, in order
@@ -24,7 +24,7 @@ std::string other_explanations(const Examination& exam, const std::vector<NodeIn
   }
   std::string text;
   if (!silent.empty()) text += "; it may be behind a port that got no answer: " + list_names(silent);
-  if (!unnamed.empty()) text += "; " + describe_unnamed(exam.fabric, unnamed);
+  if (!unnamed.empty()) text += "; " + topology::describe_unnamed(exam.fabric, unnamed);
   return text;
 }
 
@@ -50,7 +50,7 @@ Fault gone_with_its_switch(const std::string& host, const LostPart& part) {
 
 Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnamed, const LostSwitches& lost) {
   if (exam.scope.missing_hosts().empty() || exam.is_excerpt) return {};
-  HostIndex before;
+  jobs::HostIndex before;
   for (NodeIndex index = 0; exam.earlier != nullptr && index < exam.earlier->nodes.size(); ++index) {
     if (const auto host = exam.earlier->nodes[index].host()) before.add(*host, index);
   }
@@ -58,7 +58,7 @@ Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnam
   const std::string explanations = other_explanations(exam, unnamed);
   Faults faults;
   for (const std::string& host : exam.scope.missing_hosts()) {
-    if (const auto lid = parse_lid(host)) {
+    if (const auto lid = topology::parse_lid(host)) {
       faults.push_back(absent_lid(exam, host, *lid));
       continue;
     }
@@ -69,8 +69,9 @@ Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnam
       continue;
     }
     const std::string last_seen =
-        adapters.empty() ? ""
-                         : "; last seen as " + describe_place(*exam.earlier, static_cast<NodeIndex>(adapters.front()));
+        adapters.empty()
+            ? ""
+            : "; last seen as " + topology::describe_place(*exam.earlier, static_cast<NodeIndex>(adapters.front()));
     faults.push_back({.severity = unnamed.empty() ? Severity::error : Severity::warning,
                       .summary = fmt::format("{} is {}", host, what),
                       .evidence = fmt::format("no adapter has that name{}{}", last_seen, explanations),
@@ -155,7 +156,7 @@ Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t n
 }  // namespace
 
 Faults check_host_missing(const Examination& exam) {
-  const std::vector<NodeIndex> unnamed = unnamed_adapters(exam.fabric);
+  const std::vector<NodeIndex> unnamed = topology::unnamed_adapters(exam.fabric);
   const LostSwitches lost(exam);
   Faults faults = absent_hosts(exam, unnamed, lost);
   if (exam.scope.has_chosen_rails()) return faults;
@@ -179,4 +180,4 @@ Faults check_host_missing(const Examination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

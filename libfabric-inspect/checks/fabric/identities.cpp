@@ -9,7 +9,7 @@
 #include "checks/fabric/check_functions.hpp"
 #include "model/routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 /// An adapter's first port, so that its cable is named too; all of a switch.
@@ -154,4 +154,4 @@ Faults check_duplicate_description(const Examination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -10,7 +10,7 @@
 #include "model/routes.hpp"
 #include "routing/route_sweep.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 constexpr const char* kOnlyAPart = "the file holds only a part of the fabric";
@@ -23,7 +23,7 @@ bool may_lack_the_master(const Examination& exam) {
 
 }  // namespace
 
-Inputs::Inputs(const Examination& exam) : exam_(exam), blocks_(blocks_in_use(exam.fabric, exam.scope.ends())) {
+Inputs::Inputs(const Examination& exam) : exam_(exam), blocks_(routing::blocks_in_use(exam.fabric, exam.scope.ends())) {
   for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
     const Node& node = exam.fabric.nodes[index];
     has_routes_ |= node.routes != nullptr;
@@ -123,4 +123,4 @@ std::vector<std::string> Inputs::unseen(const FabricQuestion& question) const {
   return unseen;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -4,7 +4,7 @@
 #include "checks/fabric/check_context.hpp"
 #include "checks/fabric/fabric_checks.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 class Inputs {
  public:
@@ -33,4 +33,4 @@ class Inputs {
   std::optional<Duration> watched_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

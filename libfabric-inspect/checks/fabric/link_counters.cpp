@@ -7,7 +7,7 @@
 #include "checks/fabric/check_functions.hpp"
 #include "checks/fabric/counter_evidence.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 constexpr double kAllowedBitErrorRate = 1e-12;  // by the specification
@@ -211,4 +211,4 @@ Faults check_link_flapping(const Examination& exam) {
   return judge_cables(exam, rule, [&](Link cable) { return rising_flaps(exam, cable); });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

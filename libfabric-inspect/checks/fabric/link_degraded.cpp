@@ -6,7 +6,7 @@
 
 #include "checks/fabric/check_functions.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 struct RateCounts {
@@ -203,4 +203,4 @@ Faults check_link_degraded(const Examination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

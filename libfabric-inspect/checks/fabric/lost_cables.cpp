@@ -3,7 +3,7 @@
 #include "checks/fabric/counter_evidence.hpp"
 #include "checks/fabric/uplink_census.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 bool is_down_port(const Port* port) { return port != nullptr && !port->peer && !port->is_unexplored(); }
@@ -49,4 +49,4 @@ std::map<PortRef, PortRef> pair_lost_cables(const Examination& exam) {
   return pairs;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -5,10 +5,10 @@
 
 #include "checks/fabric/check_context.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// Pairs down switch ports, both ways round: by the earlier reading, else where a switch lacks one uplink, and the
 /// switch that it should lead to has just one down port that was once up.
 std::map<PortRef, PortRef> pair_lost_cables(const Examination& exam);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 std::string LostPart::describe_adapters() const {
   std::vector<std::string> pieces;
@@ -58,4 +58,4 @@ const LostPart* LostSwitches::cut_off_with(const std::string& host) const {
   return found != part_of_host_.end() ? &parts_[found->second] : nullptr;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

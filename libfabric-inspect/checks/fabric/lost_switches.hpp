@@ -6,7 +6,7 @@
 
 #include "checks/fabric/check_context.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// Lost switches that were cabled together, and so have one cause.
 struct LostPart {
@@ -39,4 +39,4 @@ class LostSwitches {
   std::map<std::string, std::size_t> part_of_host_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

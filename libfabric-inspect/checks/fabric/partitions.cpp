@@ -10,7 +10,7 @@
 #include "model/partition.hpp"
 #include "routing/route_sweep.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 using KeySet = std::set<PartitionKey>;
@@ -44,7 +44,7 @@ std::vector<PartitionedHost> partitioned_hosts(const Examination& exam) {
     return !exam.fabric.port(end).partitions || exam.fabric.port(end).link.state != PortState::active;
   });
   std::vector<PartitionedHost> hosts;
-  const std::vector<std::size_t> host_of = number_hosts(exam.fabric, ends);
+  const std::vector<std::size_t> host_of = routing::number_hosts(exam.fabric, ends);
   for (std::size_t i = 0; i < ends.size(); ++i) {
     hosts.resize(std::max(hosts.size(), host_of[i] + 1));
     hosts[host_of[i]].ports.push_back(ends[i]);
@@ -129,4 +129,4 @@ Faults check_partition_mismatch(const Examination& exam) {
   return faults.empty() ? ports_left_alone(exam, std::move(hosts)) : faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -9,7 +9,7 @@
 #include "checks/fabric/counter_evidence.hpp"
 #include "checks/fabric/lost_switches.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 std::string last_known_peer(const Examination& exam, PortRef ref) {
@@ -195,4 +195,4 @@ Faults check_link_down(const Examination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -8,7 +8,7 @@
 #include "checks/fabric/check_functions.hpp"
 #include "checks/fabric/rails.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 class RailJudge {
@@ -103,4 +103,4 @@ class RailJudge {
 
 Faults check_rail_miswired(const Examination& exam) { return RailJudge(exam).judge_all(); }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 std::vector<std::string> RailedHost::rail_names() const {
   std::vector<std::string> names;
@@ -49,4 +49,4 @@ std::vector<std::size_t> HostMap::neighbours(std::size_t host, std::size_t share
   return others;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -8,7 +8,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// One of a host's links to a switch.
 struct Rail {
@@ -34,4 +34,4 @@ struct HostMap {
   std::vector<std::size_t> neighbours(std::size_t host, std::size_t shared_leaves) const;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -9,7 +9,7 @@
 #include "model/naming.hpp"
 #include "routing/route_sweep.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 /// One place where routes end badly, or one end port to which they do in many places.
@@ -25,7 +25,7 @@ struct Breakage {
   }
 };
 
-using Stop = std::pair<RouteEnd, PortRef>;
+using Stop = std::pair<routing::RouteEnd, PortRef>;
 
 /// Which of a LID's holders the tables lead to is for another check to say.
 bool is_shared_lid(const Examination& exam, PortRef exit, Lid lid) {
@@ -35,15 +35,19 @@ bool is_shared_lid(const Examination& exam, PortRef exit, Lid lid) {
 }
 
 void for_each_break(const Examination& exam, auto report) {
-  sweep_routes(exam.fabric, exam.scope.ends(), [&](PortRef to, Lid lid, std::span<const RouteVisit> visits) {
-    const auto is_bad = [](const RouteVisit& visit) { return visit.step.end && is_broken(*visit.step.end); };
-    const auto places = static_cast<std::size_t>(std::ranges::count_if(visits, is_bad));
-    for (std::size_t i = 0; places > 0 && i < visits.size(); ++i) {
-      const RouteStep& step = visits[i].step;
-      if (!is_bad(visits[i]) || (step.end == RouteEnd::wrong_node && is_shared_lid(exam, step.exit, lid))) continue;
-      report(Stop{*step.end, step.exit}, to, places, visits[i].senders);
-    }
-  });
+  routing::sweep_routes(
+      exam.fabric, exam.scope.ends(), [&](PortRef to, Lid lid, std::span<const routing::RouteVisit> visits) {
+        const auto is_bad = [](const routing::RouteVisit& visit) {
+          return visit.step.end && is_broken(*visit.step.end);
+        };
+        const auto places = static_cast<std::size_t>(std::ranges::count_if(visits, is_bad));
+        for (std::size_t i = 0; places > 0 && i < visits.size(); ++i) {
+          const routing::RouteStep& step = visits[i].step;
+          if (!is_bad(visits[i]) || (step.end == routing::RouteEnd::wrong_node && is_shared_lid(exam, step.exit, lid)))
+            continue;
+          report(Stop{*step.end, step.exit}, to, places, visits[i].senders);
+        }
+      });
 }
 
 Fault broken_route(PortRef at, std::string summary, std::string evidence, std::string many) {
@@ -74,7 +78,7 @@ Faults check_route_broken(const Examination& exam) {
   std::map<Stop, Breakage> by_stop;
   std::map<PortRef, Breakage> by_destination;
   for_each_break(exam, [&](Stop stop, PortRef to, std::size_t places, std::uint32_t senders) {
-    if (stop.first == RouteEnd::no_entry && places > lids_at[stop]) {
+    if (stop.first == routing::RouteEnd::no_entry && places > lids_at[stop]) {
       by_destination[to].add(senders, [&] { return fabric.node(stop.second).label(); });
     } else {
       by_stop[stop].add(senders, [&] { return host_or_label(fabric.node(to)); });
@@ -83,11 +87,11 @@ Faults check_route_broken(const Examination& exam) {
 
   Faults faults;
   for (const auto& [stop, breakage] : by_stop) {
-    const bool is_loop = stop.first == RouteEnd::loop;
+    const bool is_loop = stop.first == routing::RouteEnd::loop;
     faults.push_back(broken_route(
         stop.second,
         fmt::format("routes to {} {}: {}", counted(breakage.count, "LID"), is_loop ? "never arrive" : "end early",
-                    describe_stop(fabric, stop.first, stop.second)),
+                    routing::describe_stop(fabric, stop.first, stop.second)),
         fmt::format("{} to {}", counted(breakage.routes, "route"), list_names(breakage.samples)),
         is_loop ? "loops are in the forwarding tables" : "dead ends are in the forwarding tables"));
   }
@@ -104,8 +108,8 @@ Faults check_route_broken(const Examination& exam) {
 
 Faults check_route_shared(const Examination& exam) {
   std::map<PortRef, LinkLoad> loads;
-  sweep_routes(exam.fabric, exam.scope.ends(), [&](PortRef, Lid, std::span<const RouteVisit> visits) {
-    for (const RouteVisit& visit : visits) {
+  routing::sweep_routes(exam.fabric, exam.scope.ends(), [&](PortRef, Lid, std::span<const routing::RouteVisit> visits) {
+    for (const routing::RouteVisit& visit : visits) {
       if (visit.step.end) continue;
       LinkLoad& load = loads[visit.step.exit];
       load = {load.routes + visit.senders, load.destinations + 1, std::max(load.senders, visit.senders)};
@@ -138,4 +142,4 @@ Faults check_route_shared(const Examination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

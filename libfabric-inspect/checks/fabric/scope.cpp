@@ -5,13 +5,14 @@
 #include "jobs/host_list.hpp"
 #include "routing/route_sweep.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
-Selection select_or_miss(const Fabric& fabric, const Selector& selector) {
-  const HostIndex wanted(selector.hosts);
+topology::Selection select_or_miss(const Fabric& fabric, const topology::Selector& selector) {
+  const jobs::HostIndex wanted(selector.hosts);
   const auto is_wanted = [&](const Node& node) { return node.host() && !wanted.find(*node.host()).empty(); };
-  if (selector.hosts.empty() || std::ranges::any_of(fabric.nodes, is_wanted)) return select_part(fabric, selector);
+  if (selector.hosts.empty() || std::ranges::any_of(fabric.nodes, is_wanted))
+    return topology::select_part(fabric, selector);
   return {.nodes = std::vector<bool>(fabric.nodes.size()), .missing_hosts = selector.hosts};
 }
 
@@ -47,8 +48,8 @@ class PortMarks {
 
 }  // namespace
 
-Scope::Scope(const Fabric& fabric, const Selector& selector)
-    : is_job_(!selector.hosts.empty()), has_chosen_rails_(selector.rail), ends_(end_ports(fabric)) {
+Scope::Scope(const Fabric& fabric, const topology::Selector& selector)
+    : is_job_(!selector.hosts.empty()), has_chosen_rails_(selector.rail), ends_(routing::end_ports(fabric)) {
   if (selector.selects_all()) return;
   selection_ = select_or_miss(fabric, selector);
   std::erase_if(ends_, [&](PortRef end) { return !selection_.nodes[end.node]; });
@@ -57,15 +58,16 @@ Scope::Scope(const Fabric& fabric, const Selector& selector)
   PortMarks certain(fabric);
   for (const PortRef end : ends_) certain.mark_link(end);
   if (std::ranges::any_of(fabric.nodes, [](const Node& node) { return node.routes != nullptr; })) {
-    sweep_routes(fabric, ends_, [&](PortRef, Lid, std::span<const RouteVisit> visits) {
-      for (const RouteVisit& visit : visits) {
+    routing::sweep_routes(fabric, ends_, [&](PortRef, Lid, std::span<const routing::RouteVisit> visits) {
+      for (const routing::RouteVisit& visit : visits) {
         certain.mark_link(visit.step.exit);
-        if (visit.step.end == RouteEnd::table_unread) knows_routes_ = false;
+        if (visit.step.end == routing::RouteEnd::table_unread) knows_routes_ = false;
       }
     });
   } else {
     // The sweep's time goes with hosts times leaves, and without tables it would find nothing. One host needs no route.
-    knows_routes_ = std::ranges::all_of(number_hosts(fabric, ends_), [](std::size_t host) { return host == 0; });
+    knows_routes_ =
+        std::ranges::all_of(routing::number_hosts(fabric, ends_), [](std::size_t host) { return host == 0; });
   }
   certain_ = std::move(certain).in_order();
 
@@ -86,4 +88,4 @@ Bearing Scope::bearing(PortRef place) const {
   return std::ranges::binary_search(possible_, place) ? Bearing::possible : Bearing::none;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -7,7 +7,7 @@
 
 #include "topology/selection.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// How much a fault at some place means to the chosen hosts.
 enum class Bearing : std::uint8_t {
@@ -19,7 +19,7 @@ enum class Bearing : std::uint8_t {
 class Scope {
  public:
   /// Unlike select_part(), it takes hosts of which none is on the fabric: that is a finding. Throws InputError.
-  Scope(const Fabric& fabric, const Selector& selector);
+  Scope(const Fabric& fabric, const topology::Selector& selector);
 
   /// Whether hosts were named.
   bool is_job() const { return is_job_; }
@@ -40,10 +40,10 @@ class Scope {
   bool is_job_;
   bool has_chosen_rails_;
   bool knows_routes_ = true;
-  Selection selection_;
+  topology::Selection selection_;
   std::vector<PortRef> ends_;
   std::vector<PortRef> certain_;   // in order
   std::vector<PortRef> possible_;  // in order
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 std::string list_managers(const Fabric& fabric, const std::vector<SubnetManager>& managers) {
@@ -66,4 +66,4 @@ Faults check_subnet_manager(const Examination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -8,7 +8,7 @@
 #include "checks/fabric/counter_evidence.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 struct Watcher {
@@ -87,4 +87,4 @@ std::vector<std::string> describe_unwatched(const Examination& exam) {
   return unwatched.lines();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

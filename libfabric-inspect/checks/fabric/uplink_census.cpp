@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 UplinkCensus::UplinkCensus(const Examination& exam)
     : exam_(exam), uppers_(exam.fabric.nodes.size()), lowers_(uppers_.size()), totals_(uppers_.size()) {
@@ -85,4 +85,4 @@ std::vector<PortNumber> UplinkCensus::idle_ports(NodeIndex lower, const std::vec
   return idle;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

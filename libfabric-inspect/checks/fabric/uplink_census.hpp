@@ -8,7 +8,7 @@
 
 #include "checks/fabric/check_context.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// What a switch lacks beside its like.
 struct UplinkShortfall {
@@ -41,4 +41,4 @@ class UplinkCensus {
   std::vector<std::size_t> totals_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

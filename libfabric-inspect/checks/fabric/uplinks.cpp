@@ -6,13 +6,14 @@
 #include "checks/fabric/uplink_census.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 Fault short_of_uplinks(const Examination& exam, NodeIndex lower, const UplinkShortfall& lack) {
   const std::size_t missing = lack.due - lack.has;
   const bool knows_ports = !lack.is_by_design && lack.ports.size() == missing;
-  const std::string tier = exam.tiers.is_leaf(lower) ? "leaves" : tier_name(exam.tiers.of[lower]) + " switches";
+  const std::string tier =
+      exam.tiers.is_leaf(lower) ? "leaves" : topology::tier_name(exam.tiers.of[lower]) + " switches";
   Fault fault{.severity = lack.is_by_design || exam.scope.is_job() ? Severity::note : Severity::warning,
               .at = PortRef{lower, knows_ports ? lack.ports.front() : PortNumber{0}},
               .summary = fmt::format("{} has {} of {}", exam.fabric.nodes[lower].label(), counted(lack.has, "uplink"),
@@ -48,4 +49,4 @@ Faults check_uplinks_uneven(const Examination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

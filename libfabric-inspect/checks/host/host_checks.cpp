@@ -9,15 +9,15 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
-bool is_in_use(const AdapterFacts& adapter) {
-  return std::ranges::any_of(adapter.ports, [](const LocalPort& port) { return port.link.has_link(); });
+bool is_in_use(const host::AdapterFacts& adapter) {
+  return std::ranges::any_of(adapter.ports, [](const host::LocalPort& port) { return port.link.has_link(); });
 }
 
 Faults check_host_adapter(const HostExamination& exam) {
-  const HostFacts& facts = exam.facts;
+  const host::HostFacts& facts = exam.facts;
   if (!facts.adapters.empty()) return {};
   const bool lacks_driver = !facts.pci_adapters.empty();
   return {{.severity = Severity::error,
@@ -30,7 +30,7 @@ Faults check_host_adapter(const HostExamination& exam) {
 
 Faults check_device_files(const HostExamination& exam) {
   Faults faults;
-  for (const AdapterFacts& adapter : exam.facts.adapters) {
+  for (const host::AdapterFacts& adapter : exam.facts.adapters) {
     if (!is_in_use(adapter) || (adapter.verbs_file && adapter.verbs_file_error == 0)) continue;
     faults.push_back({.severity = Severity::error,
                       .summary = adapter.name + " has no device file that this process can use",
@@ -55,7 +55,7 @@ Faults check_device_files(const HostExamination& exam) {
 
 Faults check_verbs_provider(const HostExamination& exam) {
   Faults faults;
-  for (const AdapterFacts& adapter : exam.facts.adapters) {
+  for (const host::AdapterFacts& adapter : exam.facts.adapters) {
     // libibverbs also passes over a device whose file is missing.
     if (!is_in_use(adapter) || adapter.has_provider || !adapter.verbs_file || adapter.verbs_file_error != 0) continue;
     faults.push_back(
@@ -71,26 +71,26 @@ Faults check_verbs_provider(const HostExamination& exam) {
 
 Faults check_locked_memory(const HostExamination& exam) {
   constexpr std::uint64_t kTooLittleToStart = 64 * kMebibyte;
-  const HostFacts& facts = exam.facts;
+  const host::HostFacts& facts = exam.facts;
   const std::uint64_t limit = facts.locked_memory.soft;
   if (limit >= facts.memory_bytes / 2) return {};
   return {{.severity = facts.may_exceed_locked_memory ? Severity::note
                        : limit <= kTooLittleToStart   ? Severity::error
                                                       : Severity::warning,
-           .summary = "locked memory is limited to " + describe_locked_memory(limit),
+           .summary = "locked memory is limited to " + host::describe_locked_memory(limit),
            .evidence = facts.may_exceed_locked_memory
                            ? "this process is privileged to exceed it, but jobs that inherit the limit are not"
                            : "every buffer and queue counts against it, so registering memory will fail",
-           .remedy = how_to_raise(facts.locked_memory)}};
+           .remedy = host::how_to_raise(facts.locked_memory)}};
 }
 
 Faults check_pcie_link(const HostExamination& exam) {
   Faults faults;
-  for (const AdapterFacts& adapter : exam.facts.adapters) {
+  for (const host::AdapterFacts& adapter : exam.facts.adapters) {
     if (!adapter.pcie || !is_in_use(adapter)) continue;
     // Dual-port cards are sold with less than both ports need, so only the faster one counts.
     double needed = 0;
-    for (const LocalPort& port : adapter.ports) {
+    for (const host::LocalPort& port : adapter.ports) {
       if (port.link.rate()) needed = std::max(needed, data_bytes_per_second(*port.link.rate()));
     }
     const double has = adapter.pcie->bytes_per_second();
@@ -111,7 +111,7 @@ Faults check_pcie_link(const HostExamination& exam) {
 }
 
 Faults check_gpudirect(const HostExamination& exam) {
-  const GpuFacts& gpus = *exam.facts.gpus;
+  const host::GpuFacts& gpus = *exam.facts.gpus;
   if (gpus.nvidia == 0 || gpus.has_peer_memory) return {};
   if (gpus.has_open_driver) {
     return {{.severity = Severity::note,
@@ -127,46 +127,47 @@ Faults check_gpudirect(const HostExamination& exam) {
 }
 
 Faults check_cpu_locality(const HostExamination& exam) {
-  const HostFacts& facts = exam.facts;
+  const host::HostFacts& facts = exam.facts;
   std::vector<std::string> far;
-  for (const AdapterFacts& adapter : facts.adapters) {
+  for (const host::AdapterFacts& adapter : facts.adapters) {
     if (!is_in_use(adapter) || adapter.near_cpus.empty()) continue;
     if (std::ranges::find_first_of(facts.cpus, adapter.near_cpus) != facts.cpus.end()) return {};
-    far.push_back(fmt::format("{} is near CPUs {}", adapter.name, describe_cpus(adapter.near_cpus)));
+    far.push_back(fmt::format("{} is near CPUs {}", adapter.name, host::describe_cpus(adapter.near_cpus)));
   }
   if (far.empty()) return {};
   // With one adapter and two sockets, half of any job's ranks are like this.
   return {{.severity = Severity::note,
            .summary = "this process runs on CPUs that are far from every adapter",
-           .evidence = fmt::format("it has CPUs {}; {}", describe_cpus(facts.cpus), join(far)),
+           .evidence = fmt::format("it has CPUs {}; {}", host::describe_cpus(facts.cpus), join(far)),
            .remedy = "bind the ranks that communicate most near an adapter"}};
 }
 
-std::optional<Skipped> unless_on_this_machine(const HostFacts& facts) {
+std::optional<Skipped> unless_on_this_machine(const host::HostFacts& facts) {
   if (facts.is_this_machine) return std::nullopt;
   return Skipped{SkipCause::other_machine, "--sysfs shows neither /dev nor the libraries"};
 }
 
 template <auto kTells>
-std::optional<Skipped> unless_an_adapter_tells(const HostFacts& facts) {
-  if (std::ranges::any_of(facts.adapters, [](const AdapterFacts& each) { return static_cast<bool>(each.*kTells); })) {
+std::optional<Skipped> unless_an_adapter_tells(const host::HostFacts& facts) {
+  if (std::ranges::any_of(facts.adapters,
+                          [](const host::AdapterFacts& each) { return static_cast<bool>(each.*kTells); })) {
     return std::nullopt;
   }
   return Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"};
 }
 
-std::optional<Skipped> unless_falls_are_counted(const HostFacts& facts) {
-  const auto counts = [](const AdapterFacts& adapter) { return !adapter.times_down.empty(); };
+std::optional<Skipped> unless_falls_are_counted(const host::HostFacts& facts) {
+  const auto counts = [](const host::AdapterFacts& adapter) { return !adapter.times_down.empty(); };
   if (std::ranges::any_of(facts.adapters, counts)) return std::nullopt;
   return Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"};
 }
 
-std::optional<Skipped> unless_pci_is_seen(const HostFacts& facts) {
+std::optional<Skipped> unless_pci_is_seen(const host::HostFacts& facts) {
   return facts.gpus ? std::nullopt : std::optional(Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"});
 }
 
-std::optional<Skipped> unless_locality_is_known(const HostFacts& facts) {
-  const auto is_placed = [](const AdapterFacts& adapter) { return !adapter.near_cpus.empty(); };
+std::optional<Skipped> unless_locality_is_known(const host::HostFacts& facts) {
+  const auto is_placed = [](const host::AdapterFacts& adapter) { return !adapter.near_cpus.empty(); };
   if (!facts.is_confined || std::ranges::any_of(facts.adapters, is_placed)) return std::nullopt;
   return Skipped{SkipCause::not_in_sysfs, "hwloc does not know where the adapters sit"};
 }
@@ -179,14 +180,14 @@ std::span<const HostCheck> host_checks() {
     {"host-adapter", "no RDMA device, or none with a driver", nullptr, check_host_adapter},
     {"host-port", "a port that is down, or up but not active", nullptr, check_host_port},
     {"host-lid", "an active port without a LID or a subnet manager",
-     unless_an_adapter_tells<&AdapterFacts::tells_lids>, check_host_lid},
+     unless_an_adapter_tells<&host::AdapterFacts::tells_lids>, check_host_lid},
     {"host-rate", "a port slower than its like, or than --expect", nullptr, check_host_rate},
     {"host-flaps", "a port that has often gone down since the host started", unless_falls_are_counted, check_host_flaps},
     {"device-files", "device files that are missing or forbidden", unless_on_this_machine, check_device_files},
     {"verbs-provider", "a device that libibverbs cannot drive", unless_on_this_machine, check_verbs_provider},
     {"locked-memory", "a low limit on this process's locked memory", nullptr, check_locked_memory},
     {"pcie-link", "a PCIe link below what the adapter can do or needs",
-     unless_an_adapter_tells<&AdapterFacts::pcie>, check_pcie_link},
+     unless_an_adapter_tells<&host::AdapterFacts::pcie>, check_pcie_link},
     {"gpudirect", "GPUs without GPUDirect RDMA", unless_pci_is_seen, check_gpudirect},
     {"cpu-locality", "this process's CPUs far from every adapter", unless_locality_is_known, check_cpu_locality},
     {"host-link-layer", "a port that is Ethernet", nullptr, check_host_link_layer},
@@ -211,4 +212,4 @@ Diagnosis diagnose_host(const HostExamination& exam, const CheckRules& rules) {
   return diagnosis;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

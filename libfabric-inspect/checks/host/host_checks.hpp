@@ -9,17 +9,17 @@
 #include "checks/rules.hpp"
 #include "host/host_facts.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 struct HostExamination {
-  const HostFacts& facts;
+  const host::HostFacts& facts;
   std::optional<LinkRate> expected_rate;
 };
 
 struct HostCheck {
   std::string_view name;
   std::string_view finds;
-  std::optional<Skipped> (*lack)(const HostFacts&);  // why it cannot run; null where it always can
+  std::optional<Skipped> (*lack)(const host::HostFacts&);  // why it cannot run; null where it always can
   Faults (*run)(const HostExamination&);
 };
 
@@ -35,6 +35,6 @@ Faults check_host_flaps(const HostExamination& exam);
 Faults check_host_lid(const HostExamination& exam);
 
 /// `port` may be null.
-Place local_place(const AdapterFacts& adapter, const LocalPort* port = nullptr);
+Place local_place(const host::AdapterFacts& adapter, const host::LocalPort* port = nullptr);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 /// The hosts that have each value of one thing. The empty value is that they lack it.
@@ -43,7 +43,7 @@ void blame_the_odd(const HostsByValue& values, std::string_view thing, std::stri
 
 Faults check_software_differs(std::span<const HostReport> reports) {
   Faults faults;
-  for (const SoftwarePart& part : kSoftwareParts) {
+  for (const host::SoftwarePart& part : host::kSoftwareParts) {
     HostsByValue values;
     for (const HostReport& report : reports) values[(report.software.*part.version).value_or("")].insert(report.host);
     blame_the_odd(values, part.name, "install or load the same version on every host", faults);
@@ -54,7 +54,7 @@ Faults check_software_differs(std::span<const HostReport> reports) {
 Faults check_firmware_differs(std::span<const HostReport> reports) {
   std::map<std::string, HostsByValue> boards;
   for (const HostReport& report : reports) {
-    for (const LocalAdapter& adapter : report.adapters) {
+    for (const host::LocalAdapter& adapter : report.adapters) {
       if (adapter.board_id && adapter.firmware_version)
         boards[*adapter.board_id][*adapter.firmware_version].insert(report.host);
     }
@@ -70,9 +70,9 @@ Faults check_ports_differ(std::span<const HostReport> reports) {
   HostsByValue values;
   for (const HostReport& report : reports) {
     std::map<std::string, std::vector<std::string>> by_rate;
-    for (const LocalAdapter& adapter : report.adapters) {
-      for (const LocalPort& port : adapter.ports) {
-        if (port.link_layer != LinkLayer::infiniband || port.link.state != PortState::active) continue;
+    for (const host::LocalAdapter& adapter : report.adapters) {
+      for (const host::LocalPort& port : adapter.ports) {
+        if (port.link_layer != host::LinkLayer::infiniband || port.link.state != PortState::active) continue;
         by_rate[port.link.rate() ? to_string(*port.link.rate()) : "an unknown rate"].push_back(
             port.number == 1 ? adapter.name : fmt::format("{}:{}", adapter.name, port.number));
       }
@@ -152,4 +152,4 @@ std::size_t count_hosts(std::span<const HostReport> reports) {
   return hosts.size();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -11,14 +11,14 @@
 #include "host/adapters.hpp"
 #include "host/software.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 /// What one host says of itself.
 struct HostReport {
   std::string host;
-  Software software;
+  host::Software software;
   std::optional<std::string> locked_memory;  // "8 MiB", "unlimited"
-  std::vector<LocalAdapter> adapters;
+  std::vector<host::LocalAdapter> adapters;
   Faults faults;  // one for each of its findings
 };
 
@@ -37,4 +37,4 @@ Diagnosis compare_hosts(std::span<const HostReport> reports, const CheckRules& r
 
 std::size_t count_hosts(std::span<const HostReport> reports);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -6,23 +6,25 @@
 #include "base/text.hpp"
 #include "checks/host/host_checks.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
-void for_each_local_port(const HostFacts& facts, auto visit) {
-  for (const AdapterFacts& adapter : facts.adapters) {
-    for (const LocalPort& port : adapter.ports) visit(adapter, port);
+void for_each_local_port(const host::HostFacts& facts, auto visit) {
+  for (const host::AdapterFacts& adapter : facts.adapters) {
+    for (const host::LocalPort& port : adapter.ports) visit(adapter, port);
   }
 }
 
-std::string local_label(const AdapterFacts& adapter, const LocalPort& port) {
+std::string local_label(const host::AdapterFacts& adapter, const host::LocalPort& port) {
   return fmt::format("{} port {}", adapter.name, port.number);
 }
 
-bool is_infiniband(const LocalPort& port) { return port.link_layer == LinkLayer::infiniband; }
-bool is_active_infiniband(const LocalPort& port) { return is_infiniband(port) && port.link.state == PortState::active; }
+bool is_infiniband(const host::LocalPort& port) { return port.link_layer == host::LinkLayer::infiniband; }
+bool is_active_infiniband(const host::LocalPort& port) {
+  return is_infiniband(port) && port.link.state == PortState::active;
+}
 
-Fault down_local_port(const AdapterFacts& adapter, const LocalPort& port, bool is_another_up) {
+Fault down_local_port(const host::AdapterFacts& adapter, const host::LocalPort& port, bool is_another_up) {
   const PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
   const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
   // A port keeps its LID when its link falls, and a spare one never had one.
@@ -45,7 +47,7 @@ Fault down_local_port(const AdapterFacts& adapter, const LocalPort& port, bool i
 
 }  // namespace
 
-Place local_place(const AdapterFacts& adapter, const LocalPort* port) {
+Place local_place(const host::AdapterFacts& adapter, const host::LocalPort* port) {
   return {.node = adapter.guid ? std::optional(NodeId{*adapter.guid}) : std::nullopt,
           .port = port != nullptr ? std::optional(port->number) : std::nullopt,
           .name = adapter.name};
@@ -54,7 +56,7 @@ Place local_place(const AdapterFacts& adapter, const LocalPort* port) {
 Faults check_host_port(const HostExamination& exam) {
   bool is_one_up = false;
   bool has_port_to_judge = false;
-  for_each_local_port(exam.facts, [&](const AdapterFacts&, const LocalPort& port) {
+  for_each_local_port(exam.facts, [&](const host::AdapterFacts&, const host::LocalPort& port) {
     is_one_up |= is_infiniband(port) && port.link.has_link();
     has_port_to_judge |= is_infiniband(port) || port.link.state == PortState::active;
   });
@@ -65,7 +67,7 @@ Faults check_host_port(const HostExamination& exam) {
                       .evidence = "its adapters show only Ethernet ports that are down, or none",
                       .remedy = "see with mlxconfig that LINK_TYPE_P1 is IB, and look in dmesg"});
   }
-  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (!is_infiniband(port) || port.link.state == PortState::active) return;
     if (port.link.state == PortState::down) return faults.push_back(down_local_port(adapter, port, is_one_up));
     const bool is_known = port.link.state.has_value();
@@ -86,9 +88,9 @@ Faults check_host_port(const HostExamination& exam) {
 
 Faults check_host_link_layer(const HostExamination& exam) {
   Faults faults;
-  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (is_infiniband(port)) return;
-    const std::string_view what = port.link_layer == LinkLayer::ethernet ? "Ethernet" : "not InfiniBand";
+    const std::string_view what = port.link_layer == host::LinkLayer::ethernet ? "Ethernet" : "not InfiniBand";
     faults.push_back({.severity = Severity::note,
                       .summary = fmt::format("{} is {}", local_label(adapter, port), what),
                       .evidence = fmt::format("the state is {}", port.link.state ? word(*port.link.state) : "unknown"),
@@ -101,11 +103,11 @@ Faults check_host_link_layer(const HostExamination& exam) {
 
 Faults check_host_rate(const HostExamination& exam) {
   std::map<std::optional<std::string>, std::map<LinkRate, std::size_t>> by_board;
-  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (is_active_infiniband(port) && port.link.rate()) ++by_board[adapter.board_id][*port.link.rate()];
   });
   Faults faults;
-  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (!is_active_infiniband(port) || !port.link.rate()) return;
     const LinkRate rate = *port.link.rate();
     const auto& counts = by_board[adapter.board_id];
@@ -132,7 +134,7 @@ Faults check_host_rate(const HostExamination& exam) {
 Faults check_host_flaps(const HostExamination& exam) {
   constexpr std::uint64_t kFewestToNote = 10;
   Faults faults;
-  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     const auto falls = adapter.times_down.find(port.number);
     if (falls == adapter.times_down.end() || falls->second < kFewestToNote) return;
     faults.push_back({.severity = Severity::note,
@@ -147,7 +149,7 @@ Faults check_host_flaps(const HostExamination& exam) {
 
 Faults check_host_lid(const HostExamination& exam) {
   Faults faults;
-  for_each_local_port(exam.facts, [&](const AdapterFacts& adapter, const LocalPort& port) {
+  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (!adapter.tells_lids || !is_active_infiniband(port) || (port.address.lid && port.address.sm_lid)) return;
     const std::string_view what = port.address.lid ? "no subnet manager" : "no LID";
     faults.push_back(
@@ -161,4 +163,4 @@ Faults check_host_lid(const HostExamination& exam) {
   return faults;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

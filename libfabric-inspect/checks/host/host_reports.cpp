@@ -12,16 +12,16 @@
 #include "jobs/host_list.hpp"
 #include "json/reader.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
-LocalAdapter read_reported_adapter(const JsonValue& value) {
-  LocalAdapter adapter{.name = value["name"].as<std::string>(),
-                       .firmware_version = value.maybe<std::string>("firmware"),
-                       .board_id = value.maybe<std::string>("psid")};
-  for (const JsonValue& port : value.items_of("ports")) {
+host::LocalAdapter read_reported_adapter(const json::Value& value) {
+  host::LocalAdapter adapter{.name = value["name"].as<std::string>(),
+                             .firmware_version = value.maybe<std::string>("firmware"),
+                             .board_id = value.maybe<std::string>("psid")};
+  for (const json::Value& port : value.items_of("ports")) {
     adapter.ports.push_back({.number = port["number"].as<PortNumber>(),
-                             .link_layer = port["link_layer"].as<LinkLayer>(),
+                             .link_layer = port["link_layer"].as<host::LinkLayer>(),
                              .link = {.state = port.maybe<PortState>("state"),
                                       .width = port.maybe<Width>("width"),
                                       .speed = port.maybe<Speed>("speed")}});
@@ -29,7 +29,7 @@ LocalAdapter read_reported_adapter(const JsonValue& value) {
   return adapter;
 }
 
-Fault read_reported_finding(const JsonValue& value) {
+Fault read_reported_finding(const json::Value& value) {
   // A later release may have checks that this one lacks.
   const auto known = std::ranges::find(host_checks(), value["check"].as<std::string>(), &HostCheck::name);
   const auto guid = value.maybe<Guid>("guid");
@@ -44,13 +44,13 @@ Fault read_reported_finding(const JsonValue& value) {
 }
 
 HostReport read_host_report(std::string_view text, std::string name) {
-  const JsonDocument document{std::string(text), std::move(name)};
-  const JsonValue root = document.root_of("doctor-host", 1);
+  const json::Document document{std::string(text), std::move(name)};
+  const json::Value root = document.root_of("doctor-host", 1);
   HostReport report{.host = root["host"].as<std::string>(), .locked_memory = root.maybe<std::string>("locked_memory")};
-  for (const SoftwarePart& part : kSoftwareParts)
+  for (const host::SoftwarePart& part : host::kSoftwareParts)
     report.software.*part.version = root["versions"].maybe<std::string>(part.key);
-  for (const JsonValue& adapter : root["adapters"].items()) report.adapters.push_back(read_reported_adapter(adapter));
-  for (const JsonValue& finding : root["findings"].items()) report.faults.push_back(read_reported_finding(finding));
+  for (const json::Value& adapter : root["adapters"].items()) report.adapters.push_back(read_reported_adapter(adapter));
+  for (const json::Value& finding : root["findings"].items()) report.faults.push_back(read_reported_finding(finding));
   return report;
 }
 
@@ -77,13 +77,13 @@ void read_host_reports(std::string_view text, const std::string& name, HostRepor
     } catch (const InputError& error) {
       into.unreadable.emplace_back(error.what());
     }
-    if (into.unreadable.size() > kMostHosts) {
+    if (into.unreadable.size() > jobs::kMostHosts) {
       throw InputError(
-          fmt::format("more than {} lines are no reports; {}", with_commas(kMostHosts), into.unreadable.front()));
+          fmt::format("more than {} lines are no reports; {}", with_commas(jobs::kMostHosts), into.unreadable.front()));
     }
   });
   if (!indented.empty()) into.unreadable.push_back(name + " ends in the middle of a report");
   if (into.reports.size() + into.unreadable.size() == before) into.unreadable.push_back(name + " is empty");
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

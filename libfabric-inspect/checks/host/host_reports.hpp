@@ -7,7 +7,7 @@
 
 #include "checks/host/host_comparison.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 
 struct HostReports {
   std::vector<HostReport> reports;
@@ -18,4 +18,4 @@ struct HostReports {
 /// that a file holds on many lines. `name` is what messages call the text. Throws InputError past a limit.
 void read_host_reports(std::string_view text, const std::string& name, HostReports& into);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

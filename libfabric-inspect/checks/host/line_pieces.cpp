@@ -10,7 +10,7 @@
 
 #include "base/lines.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::checks {
 namespace {
 
 constexpr std::size_t kPieceBytes = 1024;  // Slurm's MAX_MSG_LEN
@@ -134,4 +134,4 @@ void for_each_mended_line(std::string_view text, const std::function<void(std::s
   });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::checks

@@ -12,16 +12,16 @@
 #include "diff/recabling.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 class PlanChecker {
  public:
   PlanChecker(const CablingPlan& plan, const Fabric& fabric)
-      : plan_(plan), fabric_(fabric), tiers_(infer_tiers(fabric)), bound_(bind_plan(plan, fabric, tiers_)) {}
+      : plan_(plan), fabric_(fabric), tiers_(topology::infer_tiers(fabric)), bound_(bind_plan(plan, fabric, tiers_)) {}
 
   std::vector<Change> check() {
-    const std::vector<Cable> cables = cables_of(fabric_, tiers_);
+    const std::vector<topology::Cable> cables = topology::cables_of(fabric_, tiers_);
     const Recabling recabling = explain_recabling(bound_.cables, cables, [&](NodeIndex node) { return exists(node); });
     for (const CableFate& fate : recabling.kept) check_rate(fate);
     for (const CableFate& fate : recabling.moved) {
@@ -50,14 +50,14 @@ class PlanChecker {
     return port != nullptr ? port->peer : std::nullopt;
   }
 
-  bool is_nameless(Cable cable) const {
+  bool is_nameless(topology::Cable cable) const {
     return !has_own_name(fabric_.node(cable.lower)) && !has_own_name(fabric_.node(cable.upper));
   }
 
   void check_rate(const CableFate& fate) {
     const std::size_t row = bound_.rows[fate.from];
     const std::optional<PlannedRate>& planned = plan_.cables[row].rate;
-    const CableRate rate = rate_of(fabric_, fate.after);
+    const topology::CableRate rate = topology::rate_of(fabric_, fate.after);
     if (!planned || !rate.width || !rate.speed) return;
     if (data_bytes_per_second({*rate.width, *rate.speed}) >= planned->least_bytes_per_second) return;
     changes_.push_back({.kind = ChangeKind::cable_slow,
@@ -168,7 +168,7 @@ class PlanChecker {
                         .planned = {bound_.rows[index]}});
   }
 
-  void report_extra(Cable cable) {
+  void report_extra(topology::Cable cable) {
     if (accounted_for_.contains(cable.lower) || (nameless_cables_may_be_planned_ && is_nameless(cable))) return;
     changes_.push_back({.kind = ChangeKind::cable_extra,
                         .subject = spot(cable.lower),
@@ -178,7 +178,7 @@ class PlanChecker {
 
   const CablingPlan& plan_;
   const Fabric& fabric_;
-  Tiers tiers_;
+  topology::Tiers tiers_;
   BoundPlan bound_;
   std::set<PortRef> accounted_for_;
   bool has_nameless_cables_ = false;
@@ -231,4 +231,4 @@ std::optional<std::string> describe_shared_switch_names(const CablingPlan& plan,
   return std::nullopt;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -9,7 +9,7 @@
 #include "diff/change.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 struct PlannedEnd {
   std::string name;
@@ -54,4 +54,4 @@ PlanCheck check_plan(const CablingPlan& plan, Fabric fabric);
 /// Switches that the plan cannot tell apart, so that a cable in the wrong one of them passes.
 std::optional<std::string> describe_shared_switch_names(const CablingPlan& plan, const Fabric& fabric);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -9,7 +9,7 @@
 #include "diff/plan/plan_names.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 struct NamedEnd {
@@ -25,7 +25,7 @@ using NamedCable = std::array<NamedEnd, 2>;
 
 class PlanBinder {
  public:
-  PlanBinder(const CablingPlan& plan, const Fabric& fabric, const Tiers& tiers)
+  PlanBinder(const CablingPlan& plan, const Fabric& fabric, const topology::Tiers& tiers)
       : plan_(plan), fabric_(fabric), tiers_(tiers), names_(fabric), claims_(fabric.nodes.size()) {}
 
   BoundPlan bind() {
@@ -141,13 +141,14 @@ class PlanBinder {
 
   void add(std::size_t row, PortRef a, PortRef b) {
     const auto tier = [&](PortRef end) { return end.node < tiers_.of.size() ? tiers_.of[end.node] : 0; };
-    bound_.cables.push_back(std::pair(tier(b), b) < std::pair(tier(a), a) ? Cable{b, a} : Cable{a, b});
+    bound_.cables.push_back(std::pair(tier(b), b) < std::pair(tier(a), a) ? topology::Cable{b, a}
+                                                                          : topology::Cable{a, b});
     bound_.rows.push_back(row);
   }
 
   const CablingPlan& plan_;
   const Fabric& fabric_;
-  const Tiers& tiers_;
+  const topology::Tiers& tiers_;
   PlanNames names_;
   std::vector<std::vector<PortNumber>> claims_;                     // by node
   std::map<PortRef, std::pair<std::size_t, NamedEnd>> planned_at_;  // the row, and its other end
@@ -157,8 +158,8 @@ class PlanBinder {
 
 }  // namespace
 
-BoundPlan bind_plan(const CablingPlan& plan, const Fabric& fabric, const Tiers& tiers) {
+BoundPlan bind_plan(const CablingPlan& plan, const Fabric& fabric, const topology::Tiers& tiers) {
   return PlanBinder(plan, fabric, tiers).bind();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

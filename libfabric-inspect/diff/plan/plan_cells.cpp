@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "model/link_rate.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 using std::string_view_literals::operator""sv;
@@ -117,4 +117,4 @@ std::optional<LinkRate> parse_rate_cell(std::string_view cell) {
   return rate_sold_as(width, speed, gigabits);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

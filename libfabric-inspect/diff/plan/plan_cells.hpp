@@ -8,7 +8,7 @@
 #include "model/ids.hpp"
 #include "model/link_rate.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 /// An older spreadsheet's "CSV" is in the code page of its country.
 bool is_utf8(std::string_view cell);
@@ -30,4 +30,4 @@ std::optional<PortCell> parse_port_cell(std::string_view cell);
 /// "4xHDR", "HDR", "HDR100", "200G", "100G EDR" or "200 Gb/sec (4X HDR)".
 std::optional<LinkRate> parse_rate_cell(std::string_view cell);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 /// What the words of a heading say. Each is a bit.
@@ -189,4 +189,4 @@ std::optional<std::string> describe_near_headings(const std::vector<std::string>
   return describe(sorted.names, "name") + " and " + describe(sorted.ports, "port");
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 /// Which cell of a cabling plan's rows holds what.
 struct PlanColumns {
@@ -27,4 +27,4 @@ std::optional<PlanColumns> find_plan_columns(const std::vector<std::string>& hea
 /// For a row that is nearly that: "2 names (From, To) and 1 port (Port)".
 std::optional<std::string> describe_near_headings(const std::vector<std::string>& headings);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -6,12 +6,12 @@
 #include "jobs/host_list.hpp"
 #include "model/naming.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 std::string without_domain(std::string_view name) {
   const std::string_view host = name.substr(0, name.find(' '));
-  return std::string(short_host_name(host)).append(name.substr(host.size()));
+  return std::string(jobs::short_host_name(host)).append(name.substr(host.size()));
 }
 
 }  // namespace
@@ -25,9 +25,9 @@ PlanNames::PlanNames(const Fabric& fabric) : fabric_(fabric) {
     if (node.is_switch() && has_own_name(node)) add(short_label(node), index);
     if (!node.host()) continue;
     add(*node.host(), index, true);
-    if (short_host_name(*node.host()) == *node.host()) continue;
+    if (jobs::short_host_name(*node.host()) == *node.host()) continue;
     add(without_domain(label), index);
-    add(short_host_name(*node.host()), index, true);
+    add(jobs::short_host_name(*node.host()), index, true);
   }
 }
 
@@ -49,7 +49,7 @@ const Namesakes& PlanNames::find(std::string_view name) {
     namesakes = shorter->second;
     std::erase_if(namesakes.nodes, [&](NodeIndex index) {
       const auto host = fabric_.nodes[index].host();
-      return host && !same_host(*host, std::string_view(key).substr(0, key.find(' ')));
+      return host && !jobs::same_host(*host, std::string_view(key).substr(0, key.find(' ')));
     });
   } else if (const auto guid = key.starts_with("0x") ? parse_guid(key) : std::nullopt) {
     if (const auto node = fabric_.find({*guid})) namesakes = {.nodes = {*node}, .is_guid = true};
@@ -57,4 +57,4 @@ const Namesakes& PlanNames::find(std::string_view name) {
   return by_name_[key] = std::move(namesakes);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -7,7 +7,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 /// The nodes that a name in a plan may mean.
 struct Namesakes {
@@ -33,4 +33,4 @@ class PlanNames {
   std::unordered_map<std::string, Namesakes> by_name_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

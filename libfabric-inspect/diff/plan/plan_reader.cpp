@@ -11,7 +11,7 @@
 #include "diff/plan/plan_cells.hpp"
 #include "diff/plan/plan_columns.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 using Cells = std::vector<std::string>;
@@ -177,4 +177,4 @@ void refuse_near_plan(std::string_view text, std::string_view name) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -7,7 +7,7 @@
 
 #include "diff/plan/cabling_plan.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 inline constexpr std::size_t kMostPlannedCables = 1'000'000;
 
@@ -18,4 +18,4 @@ std::optional<CablingPlan> read_cabling_plan(std::string_view text, std::string_
 /// For a text that is no plan: throws InputError if a row near the top has some of a plan's headings.
 void refuse_near_plan(std::string_view text, std::string_view name);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

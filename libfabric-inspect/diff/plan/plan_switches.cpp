@@ -8,7 +8,7 @@
 
 #include "diff/plan/plan_names.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 namespace {
 
 /// More namesakes than a host has adapters share a default name, and point to no switch.
@@ -120,4 +120,4 @@ std::vector<RecognisedSwitch> recognise_switches(const CablingPlan& plan, const 
   return SwitchRecogniser(plan, fabric).recognise();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

@@ -6,7 +6,7 @@
 
 #include "diff/plan/cabling_plan.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::diff {
 
 struct RecognisedSwitch {
   NodeIndex node;
@@ -17,4 +17,4 @@ struct RecognisedSwitch {
 /// switch, unknown to the plan, that holds most of the cables planned for it and at least two.
 std::vector<RecognisedSwitch> recognise_switches(const CablingPlan& plan, const Fabric& fabric);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::diff

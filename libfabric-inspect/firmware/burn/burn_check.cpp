@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "firmware/groups.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 std::optional<Shortfall> check_planned_device(const PlannedDevice& device, const Fabric& fabric) {
@@ -228,4 +228,4 @@ BurnCheck check_before_wave(const BurnPlan& plan, std::size_t wave, const Fabric
   return check;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -8,7 +8,7 @@
 
 #include "firmware/burn/burn_plan.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 enum class ShortfallKind : std::uint8_t {
   device_missing,
@@ -59,4 +59,4 @@ BurnCheck check_burns(const BurnPlan& plan, std::optional<std::size_t> wave, con
 /// wave can be taken up again. It needs the firmware of this wave and of the one before.
 BurnCheck check_before_wave(const BurnPlan& plan, std::size_t wave, const Fabric& fabric);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

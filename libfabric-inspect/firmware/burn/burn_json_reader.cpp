@@ -2,16 +2,16 @@
 
 #include "firmware/burn/burn_json.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
-FirmwareVersion read_version_text(const JsonValue& value) {
+FirmwareVersion read_version_text(const json::Value& value) {
   const auto version = parse_firmware_version(value.as<std::string>());
   if (!version) value.reject("is not a version such as 9.2.8000");
   return *version;
 }
 
-PlannedDevice read_planned_device(const JsonValue& object) {
+PlannedDevice read_planned_device(const json::Value& object) {
   PlannedDevice device{
       .id = object.identity(), .name = object["name"].as<std::string>(), .action = object["action"].as<BurnAction>()};
   if (!device.is_burnt()) return device;
@@ -21,20 +21,20 @@ PlannedDevice read_planned_device(const JsonValue& object) {
   return device;
 }
 
-Wave read_wave(const JsonValue& object, const BurnPlan& plan) {
+Wave read_wave(const json::Value& object, const BurnPlan& plan) {
   Wave wave;
-  for (const JsonValue& guid : object["devices"].items()) {
+  for (const json::Value& guid : object["devices"].items()) {
     const PlannedDevice* device = plan.find({guid.as<Guid>()});
     if (device == nullptr || !device->is_burnt()) guid.reject("is not a device that the plan burns");
     wave.switches.push_back(device->id);
   }
-  for (const JsonValue& host : object["hosts_cut_off"].items()) wave.hosts.push_back(host.as<std::string>());
-  for (const JsonValue& host : object["hosts_stranded"].items()) wave.stranded.push_back(host.as<std::string>());
+  for (const json::Value& host : object["hosts_cut_off"].items()) wave.hosts.push_back(host.as<std::string>());
+  for (const json::Value& host : object["hosts_stranded"].items()) wave.stranded.push_back(host.as<std::string>());
   return wave;
 }
 
-PlannedLink read_planned_link(const JsonValue& object) {
-  const auto read_end = [](const JsonValue& end) {
+PlannedLink read_planned_link(const json::Value& object) {
+  const auto read_end = [](const json::Value& end) {
     return PlannedLink::End{end.identity(), end["port"].as<PortNumber>()};
   };
   const LinkEnd rate{.width = object.maybe<Width>("width"), .speed = object.maybe<Speed>("speed")};
@@ -44,17 +44,17 @@ PlannedLink read_planned_link(const JsonValue& object) {
 
 }  // namespace
 
-BurnPlan read_plan_json(const JsonDocument& document) {
-  const JsonValue root = document.root_of("firmware-plan", 1);
+BurnPlan read_plan_json(const json::Document& document) {
+  const json::Value root = document.root_of("firmware-plan", 1);
   BurnPlan plan;
-  for (const JsonValue& device : root["devices"].items()) plan.devices.push_back(read_planned_device(device));
+  for (const json::Value& device : root["devices"].items()) plan.devices.push_back(read_planned_device(device));
   std::ranges::sort(plan.devices, {}, &PlannedDevice::id);
   if (std::ranges::adjacent_find(plan.devices, {}, &PlannedDevice::id) != plan.devices.end()) {
     root["devices"].reject("lists a device twice");
   }
-  for (const JsonValue& wave : root["waves"].items()) plan.waves.push_back(read_wave(wave, plan));
-  for (const JsonValue& link : root["links"].items()) plan.links.push_back(read_planned_link(link));
+  for (const json::Value& wave : root["waves"].items()) plan.waves.push_back(read_wave(wave, plan));
+  for (const json::Value& link : root["links"].items()) plan.links.push_back(read_planned_link(link));
   return plan;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

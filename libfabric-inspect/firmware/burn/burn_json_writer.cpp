@@ -7,7 +7,7 @@
 #include "json/writer.hpp"
 #include "saved/snapshot.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 std::optional<std::string> version_text(const std::optional<FirmwareVersion>& version) {
@@ -22,7 +22,7 @@ std::optional<Guid> guid_or_null(const Node& node) {
   return raw(node.id.guid) != 0 ? std::optional(node.id.guid) : std::nullopt;
 }
 
-void write_running_firmware(JsonWriter& json, const Fabric& fabric, const Node& node) {
+void write_running_firmware(json::Writer& json, const Fabric& fabric, const Node& node) {
   const Firmware firmware = node.firmware.value_or(Firmware{});
   const auto missing = node.firmware ? std::nullopt : std::optional(why_no_firmware(node));
   json.member("guid", guid_or_null(node));
@@ -40,7 +40,7 @@ void write_running_firmware(JsonWriter& json, const Fabric& fabric, const Node& 
   json.member("detail", missing ? printable_or_null(missing->detail) : std::nullopt);
 }
 
-void write_firmware_group(JsonWriter& json, const Fabric& fabric, const FirmwareGroup& group) {
+void write_firmware_group(json::Writer& json, const Fabric& fabric, const FirmwareGroup& group) {
   json.member("model", group.model);
   json.member("psid", printable_or_null(group.psid));
   json.member("mixed", group.is_mixed());
@@ -52,7 +52,7 @@ void write_firmware_group(JsonWriter& json, const Fabric& fabric, const Firmware
   });
 }
 
-void write_image_members(JsonWriter& json, const FirmwareImage& image) {
+void write_image_members(json::Writer& json, const FirmwareImage& image) {
   json.member("file", printable(image.file));
   json.member("member", printable_or_null(image.member.value_or("")));
   json.member("format", image.format);
@@ -72,7 +72,7 @@ void write_image_members(JsonWriter& json, const FirmwareImage& image) {
   json.member("detail", printable_or_null(image.detail));
 }
 
-void write_planned_device(JsonWriter& json, const BurnPlan& plan, const PlannedDevice& device) {
+void write_planned_device(json::Writer& json, const BurnPlan& plan, const PlannedDevice& device) {
   const FirmwareImage* image = device.image ? &plan.images[*device.image] : nullptr;
   json.identity(device.id);
   json.member("name", device.name);
@@ -92,12 +92,12 @@ void write_planned_device(JsonWriter& json, const BurnPlan& plan, const PlannedD
   json.member("detail", printable_or_null(device.detail));
 }
 
-void write_wave(JsonWriter& json, const Wave& wave) {
+void write_wave(json::Writer& json, const Wave& wave) {
   json.member("kind", wave.kind);
   json.array("devices", [&] {
     for (const NodeId id : wave.switches) json.value(id.guid);
   });
-  json.member("drain", compress_host_list(wave.hosts));
+  json.member("drain", jobs::compress_host_list(wave.hosts));
   json.values("hosts_cut_off", wave.hosts);
   json.values("hosts_stranded", wave.stranded);
   json.objects("unnamed_adapters", wave.unnamed, [&](const UnnamedAdapter& adapter) {
@@ -107,7 +107,7 @@ void write_wave(JsonWriter& json, const Wave& wave) {
   });
 }
 
-void write_planned_link(JsonWriter& json, const PlannedLink& link) {
+void write_planned_link(json::Writer& json, const PlannedLink& link) {
   const auto write_end = [&](PlannedLink::End end) {
     json.identity(end.node);
     json.member("port", end.port);
@@ -123,7 +123,7 @@ void write_planned_link(JsonWriter& json, const PlannedLink& link) {
 }  // namespace
 
 void write_firmware_json(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> chosen, bool is_complete) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/firmware-query/1");
     json.member("taken_at", fabric.taken_at);
@@ -132,12 +132,12 @@ void write_firmware_json(std::ostream& out, const Fabric& fabric, std::span<cons
     json.objects("devices", chosen, [&](NodeIndex node) { write_running_firmware(json, fabric, fabric.nodes[node]); });
     json.objects("groups", group_by_firmware(fabric.nodes, chosen),
                  [&](const FirmwareGroup& group) { write_firmware_group(json, fabric, group); });
-    write_gaps(json, fabric);
+    saved::write_gaps(json, fabric);
   });
 }
 
 void write_images_json(std::ostream& out, const ImageFiles& files) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/firmware-images/1");
     json.objects("images", files.images, [&](const FirmwareImage& image) { write_image_members(json, image); });
@@ -150,7 +150,7 @@ void write_images_json(std::ostream& out, const ImageFiles& files) {
 }
 
 void write_plan_json(std::ostream& out, const BurnPlan& plan) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/firmware-plan/1");
     json.member("taken_at", plan.taken_at);
@@ -167,7 +167,7 @@ void write_plan_json(std::ostream& out, const BurnPlan& plan) {
 }
 
 void write_check_json(std::ostream& out, const BurnCheck& check, std::optional<std::size_t> wave, Provenance source) {
-  JsonWriter json(out);
+  json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/firmware-verify/1");
     json.member("source", source);
@@ -188,4 +188,4 @@ void write_check_json(std::ostream& out, const BurnCheck& check, std::optional<s
   });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

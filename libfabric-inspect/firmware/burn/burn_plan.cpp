@@ -10,7 +10,7 @@
 #include "firmware/groups.hpp"
 #include "topology/selection.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 class DevicePlanner {
@@ -96,7 +96,7 @@ std::vector<PlannedLink> links_to_expect(const Fabric& fabric) {
 /// What keeps the fabric from showing every host that depends on a switch.
 std::optional<std::string> blind_spot(const Fabric& fabric) {
   if (!fabric.gaps.empty()) return fmt::format("The walk has {}", counted(fabric.gaps.size(), "gap"));
-  if (is_excerpt(fabric)) return "The file holds only a part of the fabric";
+  if (topology::is_excerpt(fabric)) return "The file holds only a part of the fabric";
   return std::nullopt;
 }
 
@@ -172,4 +172,4 @@ BurnPlan plan_burns(const Fabric& fabric, std::span<const NodeIndex> chosen, std
   return plan;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

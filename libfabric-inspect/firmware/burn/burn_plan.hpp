@@ -11,7 +11,7 @@
 #include "model/fabric.hpp"
 #include "model/firmware_image.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 enum class BurnAction : std::uint8_t { burn, current, no_image, downgrade, managed, unknown };
 constexpr auto words_of(BurnAction) { return words("burn", "current", "no_image", "downgrade", "managed", "unknown"); }
@@ -76,4 +76,4 @@ struct BurnOptions {
 BurnPlan plan_burns(const Fabric& fabric, std::span<const NodeIndex> chosen, std::vector<FirmwareImage> images,
                     const BurnOptions& options);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

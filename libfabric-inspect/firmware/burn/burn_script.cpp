@@ -11,7 +11,7 @@
 #include "model/partition.hpp"
 #include "model/routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 constexpr std::string_view kScriptUsage = R"(#
@@ -150,7 +150,7 @@ class ScriptWriter {
       for (const UnnamedAdapter& adapter : wave.unnamed) {
         unnamed.push_back(fmt::format("{} at {}", to_string(adapter.id), adapter.place));
       }
-      out_ << fmt::format("    wave {} {} {}\n", index + 1, shell_word(compress_host_list(wave.hosts)),
+      out_ << fmt::format("    wave {} {} {}\n", index + 1, shell_word(jobs::compress_host_list(wave.hosts)),
                           shell_word(join(unnamed)));
     }
     out_ << "}\n";
@@ -163,7 +163,7 @@ class ScriptWriter {
     for (const PlannedDevice& device : plan_.devices) {
       if (!device.is_burnt() || device.kind == NodeKind::switch_) continue;
       rows.push_back(&device);
-      const bool is_named = device.host && is_plain_host_name(*device.host);
+      const bool is_named = device.host && jobs::is_plain_host_name(*device.host);
       if (is_named) hosts.push_back(*device.host);
       unnamed += is_named ? 0 : 1;
     }
@@ -172,7 +172,8 @@ class ScriptWriter {
       const bool needs_reboot = plan_.images[*device->image].format == ImageFormat::fs2;
       out_ << fmt::format("    adapter {} {}\n", needs_reboot ? "reboot" : "mstfwreset", columns_of(*device));
     }
-    out_ << fmt::format("}}\nadapter_hosts={} unnamed_adapters={}\n", shell_word(compress_host_list(hosts)), unnamed);
+    out_ << fmt::format("}}\nadapter_hosts={} unnamed_adapters={}\n", shell_word(jobs::compress_host_list(hosts)),
+                        unnamed);
   }
 
   void begin_table(std::string_view name, std::string_view columns, bool is_empty) {
@@ -196,4 +197,4 @@ void write_burn_script(std::ostream& out, const BurnPlan& plan, const ScriptSett
   ScriptWriter(out, plan, setting).write();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -9,7 +9,7 @@
 #include "firmware/burn/burn_plan.hpp"
 #include "mad/limits.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 struct ScriptSetting {
   std::string folder;  // against which relative paths of images count
@@ -25,4 +25,4 @@ void write_burn_script(std::ostream& out, const BurnPlan& plan, const ScriptSett
 /// The part that is the same in every script: functions that act on the plan's tables.
 std::string_view burn_script_steps();
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -1,6 +1,6 @@
 #include "firmware/burn/burn_script.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 constexpr std::string_view kScriptSteps = R"sh(
@@ -196,4 +196,4 @@ main() {
 
 std::string_view burn_script_steps() { return kScriptSteps; }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "model/devices.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 struct DeviceChip {
@@ -109,4 +109,4 @@ ImageChoice choose_image(const Node& node, std::span<const FirmwareImage> images
   return choice;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

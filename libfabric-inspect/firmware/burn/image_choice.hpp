@@ -8,7 +8,7 @@
 #include "model/firmware_image.hpp"
 #include "model/node.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 struct ImageChoice {
   std::optional<std::size_t> image;
@@ -21,4 +21,4 @@ struct ImageChoice {
 /// it is the last resort. The node's firmware must be known.
 ImageChoice choose_image(const Node& node, std::span<const FirmwareImage> images);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 std::vector<SwitchNumber> switches_with_hosts(const RebootGraph& graph) {
@@ -160,4 +160,4 @@ std::vector<HostNumber> Reachability::stranded_by(const Outage& outage) {
   return stranded;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -6,7 +6,7 @@
 
 #include "firmware/burn/reboot_graph.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 /// Two switches with hosts must keep a path that goes up and then down, since routing in a fat tree uses no other.
 /// Those that never had one, as in a torus, must keep a path of any shape.
@@ -58,4 +58,4 @@ class Reachability {
   Sets any_way_before_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

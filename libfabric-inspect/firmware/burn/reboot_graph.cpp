@@ -7,11 +7,11 @@
 #include "topology/switch_graph.hpp"
 #include "topology/tiers.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 void number_switches(const Fabric& fabric, RebootGraph& graph) {
-  const Tiers tiers = infer_tiers(fabric);
+  const topology::Tiers tiers = topology::infer_tiers(fabric);
   for (NodeIndex node = 0; node < fabric.nodes.size(); ++node) {
     if (fabric.nodes[node].is_switch()) graph.switches.push_back({.node = node, .tier = tiers.of[node]});
   }
@@ -22,7 +22,7 @@ void number_switches(const Fabric& fabric, RebootGraph& graph) {
 }
 
 void join_switches(const Fabric& fabric, RebootGraph& graph) {
-  const SwitchGraph cabling = switch_graph(fabric);
+  const topology::SwitchGraph cabling = topology::switch_graph(fabric);
   for (RebootGraph::Switch& each : graph.switches) {
     for (const NodeIndex node : cabling[each.node]) {
       const SwitchNumber other = *graph.number_of[node];
@@ -42,7 +42,7 @@ void attach_hosts(const Fabric& fabric, RebootGraph& graph) {
     const Node& node = fabric.nodes[index];
     if (node.is_switch() || node.kind == NodeKind::aggregation) continue;
     const auto next = static_cast<HostNumber>(graph.hosts.size());
-    const bool is_named = node.host() && is_plain_host_name(*node.host());
+    const bool is_named = node.host() && jobs::is_plain_host_name(*node.host());
     const HostNumber host = is_named ? by_name.try_emplace(*node.host(), next).first->second : next;
     if (host == next) graph.hosts.push_back({is_named ? std::optional<std::string>(node.host()) : std::nullopt, index});
 
@@ -115,4 +115,4 @@ void Outage::pop() {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -8,7 +8,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 using SwitchNumber = std::uint32_t;
 using HostNumber = std::uint32_t;
@@ -77,4 +77,4 @@ class Outage {
   std::size_t drained_ = 0;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

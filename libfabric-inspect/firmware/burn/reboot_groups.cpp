@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 void sort_for_packing(std::vector<Reboot>& reboots) {
@@ -107,4 +107,4 @@ std::vector<Reboot> group_reboots(const Fabric& fabric, const RebootGraph& graph
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -4,7 +4,7 @@
 
 #include "firmware/burn/wave_packer.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 /// Joins the reboots of leaves that serve the same hosts, or mostly the same, so that those are drained once. At least
 /// one switch of each PSID stays single, for the trial.
@@ -14,4 +14,4 @@ namespace fabric_inspect {
 std::vector<Reboot> group_reboots(const Fabric& fabric, const RebootGraph& graph, WavePacker& packer,
                                   std::vector<Reboot> singles);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

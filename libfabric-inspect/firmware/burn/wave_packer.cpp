@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 bool is_within_percent(std::size_t part, std::size_t whole, double percent) {
@@ -101,4 +101,4 @@ std::optional<std::vector<Reboots>> WavePacker::search(const Reboots& reboots, s
   return reboots_in(waves);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -8,7 +8,7 @@
 #include "firmware/burn/reboot_graph.hpp"
 #include "firmware/burn/waves.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 using Reboots = std::vector<const Reboot*>;
 
@@ -42,4 +42,4 @@ class WavePacker {
   std::size_t steps_ = 0;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

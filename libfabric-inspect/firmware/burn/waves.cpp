@@ -9,7 +9,7 @@
 #include "firmware/burn/wave_packer.hpp"
 #include "topology/switch_graph.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 constexpr std::size_t kMostTrials = 256;
@@ -19,7 +19,7 @@ class WaveDescriber {
  public:
   WaveDescriber(const Fabric& fabric, const RebootGraph& graph)
       : fabric_(fabric), graph_(graph), distance_(fabric.nodes.size()) {
-    if (graph.own) spread_from(switch_graph(fabric), {graph.switches[*graph.own].node}, distance_);
+    if (graph.own) topology::spread_from(topology::switch_graph(fabric), {graph.switches[*graph.own].node}, distance_);
   }
 
   Wave describe(WaveKind kind, const Reboots& reboots) const {
@@ -198,4 +198,4 @@ Schedule plan_one_wave(const Fabric& fabric, std::span<const NodeIndex> switches
   return schedule;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

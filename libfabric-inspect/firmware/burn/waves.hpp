@@ -8,7 +8,7 @@
 
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 struct WaveLimits {
   double max_loss_percent = 25;   // of the uplinks of a switch that stays up; one neighbour may always go
@@ -49,4 +49,4 @@ Schedule plan_waves(const Fabric& fabric, std::span<const NodeIndex> switches, c
 /// For a full outage.
 Schedule plan_one_wave(const Fabric& fabric, std::span<const NodeIndex> switches);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

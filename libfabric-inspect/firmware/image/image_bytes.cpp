@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 constexpr std::size_t kCrcStride = 8;
@@ -100,4 +100,4 @@ std::vector<Chip> read_chips(const ImageBytes& list) {
   return chips;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

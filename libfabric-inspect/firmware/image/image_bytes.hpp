@@ -9,7 +9,7 @@
 
 #include "model/firmware_image.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 /// Thrown where an image cannot be read any further.
 struct ImageDamage {
@@ -63,4 +63,4 @@ ImageBytes checked_boot_block(const ImageBytes& file, std::size_t offset);
 /// A list of hardware ids, which a zero may end.
 std::vector<Chip> read_chips(const ImageBytes& list);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "firmware/image/image_reader.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 namespace fs = std::filesystem;
@@ -183,4 +183,4 @@ ImageFiles find_images(const std::vector<std::string>& paths) {
   return std::move(finder.found);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

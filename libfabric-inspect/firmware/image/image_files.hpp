@@ -7,7 +7,7 @@
 
 #include "model/firmware_image.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 inline constexpr std::size_t kMostImageFiles = 10'000;  // below all folders, and in one zip file
 
@@ -30,4 +30,4 @@ struct ImageFiles {
 /// there, or folders with more than kMostImageFiles.
 ImageFiles find_images(const std::vector<std::string>& paths);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -3,7 +3,7 @@
 
 #include "firmware/image/image_layouts.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 constexpr std::size_t kFs2HeaderSize = 0x38;
@@ -113,4 +113,4 @@ class Fs2Reader {
 
 void read_fs2(const ImageBytes& file, FirmwareImage& image) { Fs2Reader(file, image).read(); }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -5,7 +5,7 @@
 
 #include "firmware/image/image_bytes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 void read_fs2(const ImageBytes& file, FirmwareImage& image);
 void read_fs3(const ImageBytes& file, FirmwareImage& image);
@@ -15,4 +15,4 @@ void read_fs5(const ImageBytes& file, FirmwareImage& image);
 /// One for each board that the archive serves.
 std::vector<FirmwareImage> read_mfa2(const ImageBytes& file);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -8,7 +8,7 @@
 #include "firmware/image/image_layouts.hpp"
 #include "firmware/image/image_reader.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 constexpr std::size_t kMfa2MagicSize = 16;
@@ -118,4 +118,4 @@ std::vector<FirmwareImage> read_mfa2(const ImageBytes& file) {
   return images;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

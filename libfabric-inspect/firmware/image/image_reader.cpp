@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "firmware/image/image_layouts.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 constexpr std::string_view kImageMark = "MTFW";
@@ -78,4 +78,4 @@ std::vector<FirmwareImage> read_images(std::string_view bytes) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

@@ -8,7 +8,7 @@
 #include "base/file.hpp"
 #include "model/firmware_image.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 
 /// An image is as large as its flash chip, which is commonly 16 or 32 MiB.
 inline constexpr std::size_t kLargestImage = 256 * kMebibyte;
@@ -28,4 +28,4 @@ FirmwareImage read_bare_image(std::string_view bytes);
 /// The one image of a FileKind::image, or each of a FileKind::mfa2.
 std::vector<FirmwareImage> read_images(std::string_view bytes);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

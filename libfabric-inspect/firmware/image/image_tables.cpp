@@ -8,7 +8,7 @@
 
 #include "firmware/image/image_layouts.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::firmware {
 namespace {
 
 using namespace std::string_view_literals;
@@ -193,4 +193,4 @@ void read_fs5(const ImageBytes& file, FirmwareImage& image) {
   if (!is_plain) mark_as_encrypted(image);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::firmware

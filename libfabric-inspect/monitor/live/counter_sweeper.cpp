@@ -5,7 +5,7 @@
 #include <numbers>
 #include <utility>
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 constexpr Duration kSlowClock = std::chrono::minutes(1);
@@ -84,8 +84,8 @@ bool CounterSweeper::has_slow_turn(Slot slot) const {
   return since_turn - std::floor(since_turn) < slow_share_;
 }
 
-CounterTarget CounterSweeper::target_of(const Device& device, Slot slot) const {
-  CounterTarget target = *device.target;
+survey::CounterTarget CounterSweeper::target_of(const Device& device, Slot slot) const {
+  survey::CounterTarget target = *device.target;
   target.port = topology_->ports[slot].port;
   return target;
 }
@@ -107,7 +107,8 @@ void CounterSweeper::advance(Device& device) {
     const Sample& last = booked_->samples[slot];
     const bool is_unread = last.is_stale() || (last.values.empty() && !last.missing);
     if (!topology_->has_link(slot) && !is_unread && !has_slow_turn(slot)) continue;
-    reader_.read(target_of(device, slot), for_sweep(device, [this, &device, slot](const CounterReader::Result& result) {
+    reader_.read(target_of(device, slot),
+                 for_sweep(device, [this, &device, slot](const survey::CounterReader::Result& result) {
                    on_reading(device, slot, result);
                  }));
   }
@@ -116,10 +117,10 @@ void CounterSweeper::advance(Device& device) {
   await(device, false);
 }
 
-CounterReader::Handler CounterSweeper::for_sweep(Device& device, CounterReader::Handler handler) {
+survey::CounterReader::Handler CounterSweeper::for_sweep(Device& device, survey::CounterReader::Handler handler) {
   ++device.asking;
   return [this, &device, lid = device.target->lid, topology = topology_,
-          handler = std::move(handler)](const CounterReader::Result& result) {
+          handler = std::move(handler)](const survey::CounterReader::Result& result) {
     if (!result.missing) last_progress_ = scheduler_.clock().now();
     if (result.is_silent && device.target && device.target->lid == lid) note_silence(device, *result.missing);
     if (open_ && topology_ == topology) handler(result);
@@ -128,7 +129,7 @@ CounterReader::Handler CounterSweeper::for_sweep(Device& device, CounterReader::
   };
 }
 
-void CounterSweeper::on_reading(Device& device, Slot slot, const CounterReader::Result& result) {
+void CounterSweeper::on_reading(Device& device, Slot slot, const survey::CounterReader::Result& result) {
   Sample& sample = open_->samples[slot];
   // A request of the sweep before can end after this one's.
   if (sample.at != booked_->samples[slot].at || (!result.missing && sample_time(result.at) < sample.at)) return;
@@ -167,13 +168,13 @@ void CounterSweeper::book_fec() {
 
 void CounterSweeper::read_error_details(Device& device, Slot slot) {
   if (!topology_->has_link(slot) || !reader_.may_have_error_details(*device.target)) return;
-  const auto book = for_sweep(device, [this, slot](const CounterReader::Result& result) {
+  const auto book = for_sweep(device, [this, slot](const survey::CounterReader::Result& result) {
     if (!open_->samples[slot].missing) open_->samples[slot].error_details = result.error_details;
   });
-  reader_.read_error_details(target_of(device, slot), [&device, book](const CounterReader::Result& result) {
+  reader_.read_error_details(target_of(device, slot), [&device, book](const survey::CounterReader::Result& result) {
     if (result.missing == Cause::no_answer) device.details_retry_at = result.at + kPauseAfterRefusal;
     book(result);
   });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

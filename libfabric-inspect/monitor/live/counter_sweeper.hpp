@@ -11,7 +11,7 @@
 #include "survey/counter_reader.hpp"
 #include "survey/walk/directed_routes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// Reads the counters of every watched port, sweep after sweep, and books only what it can trust.
 ///
@@ -53,10 +53,10 @@ class CounterSweeper {
  private:
   /// What answers at one LID: a switch, or a port of an adapter.
   struct Device {
-    PortKey key;                          // port 0 for a switch
-    std::optional<CounterTarget> target;  // its first port, where that can be asked
-    std::optional<Cause> obstacle;        // why it cannot
-    Slot first = 0, end = 0;              // equal once it has left the topology
+    PortKey key;                                  // port 0 for a switch
+    std::optional<survey::CounterTarget> target;  // its first port, where that can be asked
+    std::optional<Cause> obstacle;                // why it cannot
+    Slot first = 0, end = 0;                      // equal once it has left the topology
     Slot next = 0;
     unsigned asking = 0;
     bool is_due = false;      // its turn in this sweep has yet to start
@@ -72,12 +72,12 @@ class CounterSweeper {
   // counter_sweeper.cpp
   void choose_slow_turn();
   bool has_slow_turn(Slot slot) const;
-  CounterTarget target_of(const Device& device, Slot slot) const;
+  survey::CounterTarget target_of(const Device& device, Slot slot) const;
   void await(Device& device, bool is_awaited);
   void advance(Device& device);
   /// Wraps a handler, which then runs only while its slot means the same and a sweep is open.
-  CounterReader::Handler for_sweep(Device& device, CounterReader::Handler handler);
-  void on_reading(Device& device, Slot slot, const CounterReader::Result& result);
+  survey::CounterReader::Handler for_sweep(Device& device, survey::CounterReader::Handler handler);
+  void on_reading(Device& device, Slot slot, const survey::CounterReader::Result& result);
   void read_fec(const Device& device, Slot slot);
   void book_fec();
   void read_error_details(Device& device, Slot slot);
@@ -101,10 +101,10 @@ class CounterSweeper {
   mad::Scheduler& scheduler_;
   TopologyKeeper& keeper_;
   const Watch& watch_;
-  CounterReader reader_;
+  survey::CounterReader reader_;
   FecQueue fec_;
   std::shared_ptr<const Topology> topology_;
-  std::optional<DirectedRoutes> routes_;
+  std::optional<survey::DirectedRoutes> routes_;
   std::shared_ptr<const Sweep> booked_;
   std::shared_ptr<Sweep> open_;
   std::map<PortKey, Device> devices_;
@@ -125,4 +125,4 @@ class CounterSweeper {
   Instant reconsider_at_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -4,7 +4,7 @@
 #include "model/shared_lids.hpp"
 #include "monitor/live/counter_sweeper.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 using OldSlots = std::vector<std::optional<Slot>>;
@@ -50,7 +50,7 @@ void CounterSweeper::adopt(std::shared_ptr<const Topology> topology) {
     device.first = first;
     device.end = device.next = end;
 
-    const auto was = std::exchange(device.target, counter_target(now.fabric, now.ports[first]));
+    const auto was = std::exchange(device.target, survey::counter_target(now.fabric, now.ports[first]));
     device.obstacle = device.target ? std::nullopt : std::optional(Cause::no_lid);
     if (device.target && shared.contains(device.target->lid)) {
       device.target.reset();
@@ -81,4 +81,4 @@ void CounterSweeper::adopt(std::shared_ptr<const Topology> topology) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

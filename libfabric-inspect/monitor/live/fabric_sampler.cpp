@@ -6,7 +6,7 @@
 #include "monitor/live/counter_sweeper.hpp"
 #include "monitor/live/firmware_keeper.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 using namespace std::chrono_literals;
@@ -41,7 +41,7 @@ class FabricSampler final : public Sampler {
  public:
   FabricSampler(Watch watch, Clock& clock) : watch_(std::move(watch)), selection_(watch_.selector), clock_(clock) {}
 
-  void start(const std::stop_token& stop, const Progress& progress) override {
+  void start(const std::stop_token& stop, const survey::Progress& progress) override {
     refresh_keys();
     const Instant began = clock_.now();
     connection_.emplace(watch_, selection_, clock_, last_);
@@ -184,4 +184,4 @@ std::unique_ptr<Sampler> fabric_sampler(Watch watch, Clock& clock) {
   return std::make_unique<FabricSampler>(std::move(watch), clock);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

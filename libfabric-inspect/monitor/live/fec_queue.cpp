@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
-void FecQueue::ask(const CounterTarget& target, const mad::Route& route) {
+void FecQueue::ask(const survey::CounterTarget& target, const mad::Route& route) {
   if (ignored_at_.contains(target.node)) return;
   auto& ports = waiting_[target.node];
   if (std::ranges::any_of(ports, [&](const auto& each) { return each.first.port == target.port; })) return;
@@ -15,7 +15,7 @@ void FecQueue::ask(const CounterTarget& target, const mad::Route& route) {
 
 void FecQueue::read_next(NodeId node) {
   const auto& [first, route] = waiting_.at(node).front();
-  reader_.read_fec(first, route, [this, target = first](const CounterReader::Result& result) {
+  reader_.read_fec(first, route, [this, target = first](const survey::CounterReader::Result& result) {
     auto& ports = waiting_.at(target.node);
     ports.pop_front();
     if (!result.missing) readings_.push_back({target, result.values, result.at});
@@ -34,4 +34,4 @@ std::vector<FecQueue::Reading> FecQueue::take() {
   return std::exchange(readings_, {});
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

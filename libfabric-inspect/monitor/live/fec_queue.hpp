@@ -6,7 +6,7 @@
 
 #include "survey/counter_reader.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// For what a device or a whole fabric ignores: each try may raise traps.
 inline constexpr Duration kPauseAfterRefusal = std::chrono::minutes(10);
@@ -16,15 +16,15 @@ inline constexpr Duration kPauseAfterRefusal = std::chrono::minutes(10);
 class FecQueue {
  public:
   struct Reading {
-    CounterTarget target;
+    survey::CounterTarget target;
     CounterValues values;
     Instant at;
   };
 
-  explicit FecQueue(CounterReader& reader) : reader_(reader) {}
+  explicit FecQueue(survey::CounterReader& reader) : reader_(reader) {}
 
   /// It does nothing for a node that has lately ignored the question.
-  void ask(const CounterTarget& target, const mad::Route& route);
+  void ask(const survey::CounterTarget& target, const mad::Route& route);
   bool is_busy() const { return !waiting_.empty(); }
 
   /// Those that have come since the last call.
@@ -33,10 +33,10 @@ class FecQueue {
  private:
   void read_next(NodeId node);
 
-  CounterReader& reader_;
-  std::map<NodeId, std::deque<std::pair<CounterTarget, mad::Route>>> waiting_;  // the first is being read
+  survey::CounterReader& reader_;
+  std::map<NodeId, std::deque<std::pair<survey::CounterTarget, mad::Route>>> waiting_;  // the first is being read
   std::map<NodeId, Instant> ignored_at_;
   std::vector<Reading> readings_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -5,7 +5,7 @@
 
 #include "survey/firmware.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 constexpr Duration kFirmwarePeriod = std::chrono::minutes(10);
@@ -44,7 +44,7 @@ bool FirmwareKeeper::is_busy() const {
 }
 
 void FirmwareKeeper::ask_node(const Node& node, Record& record) {
-  const auto request = firmware_request(node, *shared_lids_);
+  const auto request = survey::firmware_request(node, *shared_lids_);
   if (const auto* obstacle = std::get_if<Unknown>(&request)) return learn(record, {.missing = *obstacle});
   record.asked_at = std::get<mad::Request>(request).destination.lid;
   record.is_asking = true;
@@ -58,7 +58,7 @@ void FirmwareKeeper::on_answer(Record& record, const mad::Answer& answer) {
   --asking_;
   has_had_answer_ |= static_cast<bool>(answer);
   Node read;
-  take_firmware(read, answer);
+  survey::take_firmware(read, answer);
   record.fresh = {std::move(read.firmware), std::move(read.firmware_missing)};
   if (!record.fresh->firmware) return;
   const auto uptime = std::exchange(record.fresh->firmware->uptime_seconds, std::nullopt);
@@ -121,4 +121,4 @@ std::shared_ptr<const Topology> FirmwareKeeper::with_firmware() const {
   return topology;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -10,7 +10,7 @@
 #include "monitor/sweep.hpp"
 #include "survey/lid_owner.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// Knows what firmware the watched nodes run, and since when. A node is asked when it is new, when its counters have
 /// fallen as they do in a restart, and otherwise every ten minutes.
@@ -58,4 +58,4 @@ class FirmwareKeeper {
   bool has_had_answer_ = false;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

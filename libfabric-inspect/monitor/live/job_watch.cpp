@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "jobs/slurm.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 JobWatch::JobWatch()
     : latest_(std::make_shared<JobList>(JobList{.problem = "waiting for squeue"})),
@@ -23,7 +23,7 @@ void JobWatch::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     JobList list;
     try {
-      list.jobs = running_jobs(stop);
+      list.jobs = jobs::running_jobs(stop);
     } catch (const InputError& error) {
       list.problem = error.what();
     }
@@ -33,4 +33,4 @@ void JobWatch::run(const std::stop_token& stop) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

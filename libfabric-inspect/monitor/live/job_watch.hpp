@@ -6,7 +6,7 @@
 
 #include "monitor/sweep.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// Asks Slurm for its running jobs now and then, on a thread of its own, because squeue can hang.
 class JobWatch {
@@ -24,4 +24,4 @@ class JobWatch {
   std::jthread thread_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -4,13 +4,13 @@
 
 #include "base/error.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
-Selection LastingSelection::select(const Fabric& fabric) {
-  if (selector_.selects_all()) return select_part(fabric, {});
-  Selection selection;
+topology::Selection LastingSelection::select(const Fabric& fabric) {
+  if (selector_.selects_all()) return topology::select_part(fabric, {});
+  topology::Selection selection;
   try {
-    selection = select_part(fabric, selector_);
+    selection = topology::select_part(fabric, selector_);
     has_matched_ = true;
   } catch (const InputError& none_left) {
     if (!has_matched_) throw;
@@ -30,4 +30,4 @@ Selection LastingSelection::select(const Fabric& fabric) {
   return selection;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -5,7 +5,7 @@
 #include "survey/key_advice.hpp"
 #include "survey/lid_owner.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 constexpr unsigned kMostLocalSilences = 3;
@@ -41,23 +41,24 @@ void CounterSweeper::confirm(Device& device) {
   if (!route) return;
 
   ++device.asking;
-  check_lid_owner(scheduler_, *device.target, *route, [this, &device, lid = device.target->lid](Ownership ownership) {
-    --device.asking;
-    if (ownership != Ownership::unknown) last_progress_ = scheduler_.clock().now();
-    if (!device.target || device.target->lid != lid) return advance(device);
+  survey::check_lid_owner(scheduler_, *device.target, *route,
+                          [this, &device, lid = device.target->lid](survey::Ownership ownership) {
+                            --device.asking;
+                            if (ownership != survey::Ownership::unknown) last_progress_ = scheduler_.clock().now();
+                            if (!device.target || device.target->lid != lid) return advance(device);
 
-    if (ownership == Ownership::confirmed) {
-      device.is_doubted = false;
-      device.pause = {};
-    } else if (ownership == Ownership::unknown) {
-      note_silence(device, Cause::unconfirmed);
-    } else {
-      keeper_.suspect_node(device.key.node);
-      // Where one LID has moved, others may have without any sign in their counters.
-      if (ownership == Ownership::lid_moved && !has_doubted_all_) doubt_all();
-    }
-    advance(device);
-  });
+                            if (ownership == survey::Ownership::confirmed) {
+                              device.is_doubted = false;
+                              device.pause = {};
+                            } else if (ownership == survey::Ownership::unknown) {
+                              note_silence(device, Cause::unconfirmed);
+                            } else {
+                              keeper_.suspect_node(device.key.node);
+                              // Where one LID has moved, others may have without any sign in their counters.
+                              if (ownership == survey::Ownership::lid_moved && !has_doubted_all_) doubt_all();
+                            }
+                            advance(device);
+                          });
 }
 
 void CounterSweeper::doubt_all() {
@@ -80,7 +81,7 @@ void CounterSweeper::check_local_port() {
 void CounterSweeper::on_local_port(const mad::Answer& answer) {
   is_checking_local_port_ = false;
   local_silences_ = answer ? 0 : local_silences_ + 1;
-  if (local_silences_ == kMostLocalSilences) throw silent_local_port_error(scheduler_.key_ring());
+  if (local_silences_ == kMostLocalSilences) throw survey::silent_local_port_error(scheduler_.key_ring());
   if (!answer) return;
 
   const Fabric& fabric = topology_->fabric;
@@ -93,4 +94,4 @@ void CounterSweeper::on_local_port(const mad::Answer& answer) {
   doubt_all();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -9,15 +9,15 @@
 #include "base/text.hpp"
 #include "host/local_nodes.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
-Sample read_local_counters(const LocalPort& port) {
+Sample read_local_counters(const host::LocalPort& port) {
   Sample sample;
   for (const Counter counter : kCounters) {
     const CounterInfo& row = info(counter);
     if (row.sysfs_name.empty()) continue;
-    const auto text = read_attribute(fmt::format("{}/counters/{}", port.path, row.sysfs_name));
+    const auto text = host::read_attribute(fmt::format("{}/counters/{}", port.path, row.sysfs_name));
     // Each read asks the device, and the data counters come first.
     if (counter == Counter::tx_data) sample.at = std::chrono::floor<std::chrono::microseconds>(system_clock().now());
     const auto value = parse_number<std::uint64_t>(text.value_or(""));
@@ -38,11 +38,12 @@ class LocalSampler final : public Sampler {
  public:
   LocalSampler(std::string sysfs, mad::PortWish only) : sysfs_(std::move(sysfs)), only_(std::move(only)) {}
 
-  void start(const std::stop_token&, const Progress&) override {
+  void start(const std::stop_token&, const survey::Progress&) override {
     if (!read_adapters().empty()) return;
     std::vector<std::string> ports;
-    for (const LocalAdapter& adapter : read_local_adapters(sysfs_)) {
-      for (const LocalPort& port : adapter.ports) ports.push_back(fmt::format("{} port {}", adapter.name, port.number));
+    for (const host::LocalAdapter& adapter : host::read_local_adapters(sysfs_)) {
+      for (const host::LocalPort& port : adapter.ports)
+        ports.push_back(fmt::format("{} port {}", adapter.name, port.number));
     }
     if (!ports.empty()) throw AccessError("no port here is what -C and -P name", "there are " + join(ports));
     throw AccessError(fmt::format("there is no RDMA adapter in {}/class/infiniband", sysfs_),
@@ -51,11 +52,11 @@ class LocalSampler final : public Sampler {
 
   std::shared_ptr<Sweep> sweep(Duration, const std::stop_token&) override {
     const Instant start = system_clock().now();
-    std::vector<LocalAdapter> adapters = read_adapters();
+    std::vector<host::LocalAdapter> adapters = read_adapters();
     auto sweep = std::make_shared<Sweep>();
-    Topology seen{.fabric = fabric_of(adapters)};
+    Topology seen{.fabric = host::fabric_of(adapters)};
     for (NodeIndex node = 0; node < adapters.size(); ++node) {
-      for (const LocalPort& port : adapters[node].ports) {
+      for (const host::LocalPort& port : adapters[node].ports) {
         seen.ports.push_back({node, port.number});
         sweep->samples.push_back(read_local_counters(port));
       }
@@ -73,14 +74,14 @@ class LocalSampler final : public Sampler {
   void rest(Instant until) override { system_clock().sleep_until(until); }
 
  private:
-  std::vector<LocalAdapter> read_adapters() const {
-    std::vector<LocalAdapter> adapters = read_local_adapters(sysfs_);
-    for (LocalAdapter& adapter : adapters) {
-      std::erase_if(adapter.ports, [&](const LocalPort& port) {
+  std::vector<host::LocalAdapter> read_adapters() const {
+    std::vector<host::LocalAdapter> adapters = host::read_local_adapters(sysfs_);
+    for (host::LocalAdapter& adapter : adapters) {
+      std::erase_if(adapter.ports, [&](const host::LocalPort& port) {
         return only_.adapter.value_or(adapter.name) != adapter.name || only_.port.value_or(port.number) != port.number;
       });
     }
-    std::erase_if(adapters, [](const LocalAdapter& adapter) { return adapter.ports.empty(); });
+    std::erase_if(adapters, [](const host::LocalAdapter& adapter) { return adapter.ports.empty(); });
     return adapters;
   }
 
@@ -95,4 +96,4 @@ std::unique_ptr<Sampler> local_sampler(std::string sysfs, mad::PortWish only) {
   return std::make_unique<LocalSampler>(std::move(sysfs), std::move(only));
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -4,7 +4,7 @@
 
 #include "base/clock.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 Monitor::Monitor(std::unique_ptr<Sampler> sampler, Duration interval, JobSource jobs)
     : sampler_(std::move(sampler)),
@@ -55,4 +55,4 @@ std::shared_ptr<const Sweep> Monitor::next(Duration patience) {
   return std::move(waiting_);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -10,7 +10,7 @@
 
 #include "monitor/live/sampler.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// The one thread that talks to the fabric. It sweeps on its own clock, and never waits for whoever takes the sweeps.
 class Monitor {
@@ -44,4 +44,4 @@ class Monitor {
   std::jthread thread_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -2,9 +2,9 @@
 
 #include "source/source.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
-Watch watch_of(Source& source) {
+Watch watch_of(source::Source& source) {
   return {.connect = [&source] { return source.connect(); },
           .keys = [&source] { return source.keys(); },
           .limits = source.options().limits,
@@ -13,4 +13,4 @@ Watch watch_of(Source& source) {
           .selector = source.options().selector};
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -7,12 +7,15 @@
 #include "saved/name_map.hpp"
 #include "topology/selection.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::source {
+class Source;
+}
 
-namespace mad {
+namespace fabric_inspect::mad {
 struct Keys;
 }
-class Source;
+
+namespace fabric_inspect::monitor {
 
 /// What to watch on a fabric, and how to reach it.
 struct Watch {
@@ -22,8 +25,8 @@ struct Watch {
   std::function<std::shared_ptr<const mad::Keys>()> keys;
   mad::Limits limits;
   Provenance source = Provenance::live;
-  NameMap names;
-  Selector selector;
+  saved::NameMap names;
+  topology::Selector selector;
   /// How often a few more ports have their state rechecked.
   Duration recheck_step = std::chrono::seconds(1);
   /// Whether the first sweep reads all that otherwise takes a minute to come round.
@@ -35,6 +38,6 @@ struct Watch {
 };
 
 /// Of a live or simulated source, which must outlast whatever watches it.
-Watch watch_of(Source& source);
+Watch watch_of(source::Source& source);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

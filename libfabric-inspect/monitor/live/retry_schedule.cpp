@@ -3,7 +3,7 @@
 
 #include "monitor/live/counter_sweeper.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 constexpr Duration kFirstPause = std::chrono::milliseconds(500);
@@ -61,7 +61,7 @@ void CounterSweeper::retry(Device& device) {
   ++device.asking;
   // It may have restarted with other firmware. And so a single request goes ahead, for what it supports.
   reader_.forget(*device.target);
-  reader_.read(*device.target, [this, &device, overdue_at](const CounterReader::Result& result) {
+  reader_.read(*device.target, [this, &device, overdue_at](const survey::CounterReader::Result& result) {
     --device.asking;
     retries_overdue_at_.extract(overdue_at);
     const bool is_silent = result.is_silent || result.missing == Cause::no_answer;
@@ -79,4 +79,4 @@ void CounterSweeper::reconsider() {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -6,7 +6,7 @@
 #include "monitor/sweep.hpp"
 #include "survey/walk/walk.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// Where sweeps come from. One thread uses it.
 class Sampler {
@@ -14,7 +14,7 @@ class Sampler {
   virtual ~Sampler() = default;
 
   /// Before the first sweep. Throws where there is nothing to watch; later troubles are told in the sweeps.
-  virtual void start(const std::stop_token& stop, const Progress& progress) = 0;
+  virtual void start(const std::stop_token& stop, const survey::Progress& progress) = 0;
 
   /// Devices that are slow to answer get at least `patience`. What it gives after a stop is not to be used.
   virtual std::shared_ptr<Sweep> sweep(Duration patience, const std::stop_token& stop) = 0;
@@ -23,4 +23,4 @@ class Sampler {
   virtual void rest(Instant until) = 0;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 namespace {
 
 using namespace std::chrono_literals;
@@ -85,13 +85,13 @@ void TopologyKeeper::publish() {
   if (fabric.origin->port != 0) check_local_link(fabric.port(*fabric.origin).link);
   fabric.source = watch_.source;
   fabric.taken_at = std::chrono::floor<std::chrono::seconds>(clock_.wall());
-  apply_name_map(fabric, watch_.names);
-  Selection selection = selection_.select(fabric);
+  saved::apply_name_map(fabric, watch_.names);
+  topology::Selection selection = selection_.select(fabric);
   next.ports = std::move(selection.ports);
   fabric.gaps = std::move(selection.gaps);
   if (topology_ && is_same_topology(*topology_, next)) return;
   // A host that is missing may turn up anywhere.
-  routine_ = selection.missing_hosts.empty() ? next.ports : select_part(fabric, {}).ports;
+  routine_ = selection.missing_hosts.empty() ? next.ports : topology::select_part(fabric, {}).ports;
 
   if (!topology_) last_routine_ = last_batch_ = managers_checked_ = clock_.now();
   note_managers(fabric);
@@ -205,4 +205,4 @@ void TopologyKeeper::add_routine(Rechecks& rechecks, Instant now) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

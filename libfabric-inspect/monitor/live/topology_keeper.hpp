@@ -10,7 +10,7 @@
 #include "monitor/sweep.hpp"
 #include "survey/walk/walker.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::monitor {
 
 /// Keeps the topology current without walking it again. Each watched port's turn comes within a minute. One that is
 /// suspected is looked at at once, and one that fell or went silent again and again, ever less often.
@@ -44,7 +44,7 @@ class TopologyKeeper {
     Instant checked;
     bool is_silence;
   };
-  using Rechecks = std::vector<Walker::Recheck>;
+  using Rechecks = std::vector<survey::Walker::Recheck>;
 
   void publish();
   void note_managers(const Fabric& now);
@@ -58,7 +58,7 @@ class TopologyKeeper {
   Clock& clock_;
   const Watch& watch_;
   LastingSelection& selection_;
-  Walker walker_;
+  survey::Walker walker_;
   std::uint64_t published_revision_ = 0;
   std::shared_ptr<const Topology> topology_;
   std::set<PortKey> suspects_;  // port 0 for a whole node
@@ -78,4 +78,4 @@ const Address& local_address(const Fabric& fabric);
 /// Throws AccessError where it is down.
 void check_local_link(const LinkEnd& link);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::monitor

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "saved/ibnetdiscover/ibnetdiscover.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
 /// Keeps what is known, and takes the rest from `other`.
@@ -269,4 +269,4 @@ void DumpAssembler::complete_node(NodeIndex index) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

@@ -10,7 +10,7 @@
 #include "model/fabric.hpp"
 #include "saved/ibnetdiscover/dump_line.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 
 /// Builds a Fabric from a dump's lines. Each link is told from both ends, which shows what the dump has lost.
 class DumpAssembler {
@@ -70,4 +70,4 @@ class DumpAssembler {
   std::size_t unreadable_count_ = 0;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

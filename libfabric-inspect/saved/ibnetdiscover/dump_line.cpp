@@ -6,7 +6,7 @@
 #include "base/scanner.hpp"
 #include "base/text.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
 using LineType = DumpLine::Type;
@@ -260,4 +260,4 @@ DumpLine parse_dump_line(std::string_view text) {
   return {.type = is_record ? LineType::unreadable : LineType::other};
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

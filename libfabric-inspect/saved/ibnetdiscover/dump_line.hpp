@@ -7,7 +7,7 @@
 
 #include "model/node.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 
 /// A node, or one of its ports. A line seldom gives every member.
 struct DumpEnd {
@@ -50,4 +50,4 @@ struct DumpLine {
 /// The result points into the text. A mail's ">", a log's time or pdsh's host name may come first.
 DumpLine parse_dump_line(std::string_view text);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

@@ -8,7 +8,7 @@
 #include "model/fabric.hpp"
 #include "saved/limits.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 
 inline constexpr std::size_t kMostUnreadableLines = 10'000;
 
@@ -26,4 +26,4 @@ Fabric read_ibnetdiscover(std::string_view text, std::string_view name);
 /// ibnetdiscover's plain form, which ibsim loads. Gaps are comments that read_ibnetdiscover() understands.
 void write_ibnetdiscover(std::ostream& out, const Fabric& fabric);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

@@ -10,7 +10,7 @@
 #include "saved/ibnetdiscover/dump_assembler.hpp"
 #include "saved/ibnetdiscover/ibnetdiscover.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
 constexpr std::size_t kLongestDumpRecord = 4096;
@@ -130,4 +130,4 @@ Fabric read_ibnetdiscover(std::string_view text, std::string_view name) {
   return assembler.finish();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

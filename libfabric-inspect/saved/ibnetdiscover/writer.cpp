@@ -9,7 +9,7 @@
 #include "saved/ibnetdiscover/ibnetdiscover.hpp"
 #include "topology/cables.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::saved {
 namespace {
 
 constexpr std::size_t kWidestDumpedName = 100;  // ibsim reads lines of limited length
@@ -45,7 +45,7 @@ void write_dumped_port(std::ostream& out, const Fabric& fabric, PortRef here) {
   std::ranges::replace(name, '=', ':');
   out << fmt::format("[{}]{}\t{}[{}]{}\t\t# {}\"{}\" lid {} {}\n", port.number, dumped_port_guid(node, port),
                      dumped_id(far_node), far.number, dumped_port_guid(far_node, far), own, name,
-                     dumped_lid(far.address), to_string(CableRate{port.link.width, port.link.speed}));
+                     dumped_lid(far.address), to_string(topology::CableRate{port.link.width, port.link.speed}));
 }
 
 void write_dumped_node(std::ostream& out, const Fabric& fabric, NodeIndex index) {
@@ -109,4 +109,4 @@ void write_ibnetdiscover(std::ostream& out, const Fabric& fabric) {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::saved

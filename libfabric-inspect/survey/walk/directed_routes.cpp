@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <queue>
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 DirectedRoutes::DirectedRoutes(const Fabric& fabric, const Hints& hints) : steps_(fabric.nodes.size()) {
   if (!fabric.origin) return;
@@ -54,4 +54,4 @@ std::vector<PortRef> DirectedRoutes::exits_to(NodeIndex node) const {
   return exits;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -7,7 +7,7 @@
 #include "mad/request.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 /// The best directed route from a fabric's origin to each node. Only switches forward.
 class DirectedRoutes {
@@ -37,4 +37,4 @@ class DirectedRoutes {
   std::vector<Step> steps_;
 };
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 bool can_be_one_node(const Node& node, const Node& sighting) {
@@ -71,4 +71,4 @@ void merge_sightings(Fabric& fabric) {
   sort_fabric(fabric);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

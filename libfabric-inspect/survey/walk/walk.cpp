@@ -2,7 +2,7 @@
 
 #include "survey/walk/walker.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 Fabric walk(mad::Scheduler& scheduler, const Progress& progress) {
   Walker walker(scheduler);
@@ -10,4 +10,4 @@ Fabric walk(mad::Scheduler& scheduler, const Progress& progress) {
   return walker.fabric();
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -7,7 +7,7 @@
 #include "mad/scheduler.hpp"
 #include "model/fabric.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 /// Called often while a survey runs, with what it counts so far: 120, "nodes found".
 using Progress = std::function<void(std::size_t count, std::string_view what)>;
@@ -16,4 +16,4 @@ using Progress = std::function<void(std::size_t count, std::string_view what)>;
 /// Throws AccessError where even the local port is silent.
 Fabric walk(mad::Scheduler& scheduler, const Progress& progress = {});
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -5,7 +5,7 @@
 
 #include "survey/key_advice.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 /// A node gets this many rounds in which something fails.
@@ -173,4 +173,4 @@ void Walker::drop_unreachable() {
   visits_ = std::move(kept);
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -11,7 +11,7 @@
 #include "survey/walk/directed_routes.hpp"
 #include "survey/walk/walk.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 /// The walk, as a machine that the scheduler's answers drive. A monitor keeps it, and has it look again at parts.
 ///
@@ -187,4 +187,4 @@ void Walker::ask(NodeIndex device, const mad::Request& request, mad::Expect expe
 /// Whether two answers can come from one node.
 bool is_same_node(const mad::NodeInfo& a, const mad::NodeInfo& b);
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

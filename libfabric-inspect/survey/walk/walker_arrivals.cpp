@@ -6,7 +6,7 @@
 
 #include "survey/walk/walker.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 /// A link that came up, or a cable that moved, between two readings looks like a twin once.
@@ -169,4 +169,4 @@ bool Walker::recheck_twin_adapters() {
   return has_asked;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -1,6 +1,6 @@
 #include "survey/walk/walker.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 
 NodeIndex Walker::add_node(const mad::NodeInfo& info, const mad::Route& route) {
   const auto index = static_cast<NodeIndex>(fabric_.nodes.size());
@@ -117,4 +117,4 @@ void Walker::store_link(PortRef ref, mad::Bytes port_info, std::function<void()>
       });
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

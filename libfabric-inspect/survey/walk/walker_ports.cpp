@@ -3,7 +3,7 @@
 
 #include "survey/walk/walker.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 /// Ports are taken up one after another, not all at once: the later its turn, the likelier it is that a neighbour has
@@ -142,4 +142,4 @@ void Walker::look_again(PortRef ref) {
   visit.has_progressed = true;
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey

@@ -7,7 +7,7 @@
 #include "survey/walk/merge_hca_ports.hpp"
 #include "survey/walk/walker.hpp"
 
-namespace fabric_inspect {
+namespace fabric_inspect::survey {
 namespace {
 
 std::string_view explain_dead_end(Cause cause) {
@@ -100,4 +100,4 @@ void Walker::add_gaps(NodeIndex index, Fabric& fabric) const {
   }
 }
 
-}  // namespace fabric_inspect
+}  // namespace fabric_inspect::survey
