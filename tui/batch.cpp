@@ -19,19 +19,19 @@ void print_line(std::ostream& out, const Line& line) {
 }
 
 void print_map(std::ostream& out, const Scene& scene) {
-  const std::vector<MapRow> rows = lay_out_map(scene, Filter("", *scene.atlas), kPrintedMapWidth);
+  const std::vector<MapRow> rows = lay_out_map(scene, Filter("", *scene.index), kPrintedMapWidth);
   for (const MapRow& row : rows) print_line(out, draw_map_row(scene, row, Heat::load));
   print_line(out, rows.empty() ? Line(kEmptyMap) : draw_map_legend(Heat::load));
 }
 
-void print_sheet(std::ostream& out, Sheet sheet, const Atlas& atlas) {
+void print_sheet(std::ostream& out, Sheet sheet, const TopologyIndex& index) {
   if (sheet.size == 0) return print_line(out, {sheet.when_empty});
   std::erase_if(sheet.columns, [](const Column& column) { return column.heading.ends_with("HISTORY"); });
   std::vector<cli::Column> headings;
   headings.reserve(sheet.columns.size());
   for (const Column& column : sheet.columns) headings.push_back({column.heading, column.align});
   cli::Table table(std::move(headings));
-  for (const Row row : arrange(sheet, Filter("", atlas), sheet.usual_order, false)) {
+  for (const Row row : arrange(sheet, Filter("", index), sheet.usual_order, false)) {
     std::vector<cli::Cell> cells;
     for (const Column& column : sheet.columns) {
       const Line cell = column.draw(row, 0);
@@ -46,15 +46,15 @@ void print_sheet(std::ostream& out, Sheet sheet, const Atlas& atlas) {
 }  // namespace
 
 void print_scene(std::ostream& out, const Scene& scene, std::span<const View> views, Unit unit) {
-  const Sight sight{scene, unit, true};
+  const ViewContext context{scene, unit, true};
   print_line(out, describe_fabric(scene).add("  ").add(date_and_time(scene.time())));
-  print_line(out, describe_traffic(sight, 0)
+  print_line(out, describe_traffic(context, 0)
                       .add("  sweep " + describe_duration(from_seconds(scene.frame.sweep->seconds)) + "  ")
                       .add(describe_health(scene)));
   for (const std::string& notice : scene.overview.notices) print_line(out, {notice, Tone::warning});
   for (const View view : views) {
     out << '\n';
-    view == View::map ? print_map(out, scene) : print_sheet(out, sheet_of(view, sight), *scene.atlas);
+    view == View::map ? print_map(out, scene) : print_sheet(out, sheet_of(view, context), *scene.index);
   }
   out << '\n';
 }

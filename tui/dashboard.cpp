@@ -39,7 +39,7 @@ bool edit(std::string& text, std::string_view key) {
 }  // namespace
 
 void Dashboard::update(Size size) {
-  Reel::Status status = reel_.status();
+  Playback::Status status = playback_.status();
   if (status.scene != status_.scene || size != size_) page_.reset();
   status_ = std::move(status);
   size_ = size;
@@ -50,10 +50,10 @@ Page& Dashboard::page() {
   Size size = body_size();
   if (mode_ == Mode::order_menu) size.width = std::max(1, size.width - kMenuWidth);
   if (opened_.empty() && view_ == View::map) {
-    page_ = map_page(sight(), place(), size);
+    page_ = map_page(context(), place(), size);
   } else {
-    Sheet sheet = opened_.empty() ? sheet_of(view_, sight()) : details_sheet(sight(), place().opened, place().side);
-    page_ = table_page(std::move(sheet), *status_.scene->atlas, place(), size);
+    Sheet sheet = opened_.empty() ? sheet_of(view_, context()) : details_sheet(context(), place().opened, place().side);
+    page_ = table_page(std::move(sheet), *status_.scene->index, place(), size);
   }
   return *page_;
 }
@@ -85,7 +85,7 @@ void Dashboard::act(Action action, std::string_view key) {
       page_.reset();
       break;
     default:
-      act_on_reel(action);
+      act_on_playback(action);
       if (status_.scene) act_on_page(action);
   }
 }
@@ -125,16 +125,16 @@ void Dashboard::act_on_page(Action action) {
   }
 }
 
-void Dashboard::act_on_reel(Action action) {
+void Dashboard::act_on_playback(Action action) {
   constexpr int leap = 60;
   switch (action) {
-    case Action::pause: reel_.set_paused(!status_.is_paused); break;
-    case Action::slower: reel_.set_interval(next_interval(status_.interval, true)); break;
-    case Action::faster: reel_.set_interval(next_interval(status_.interval, false)); break;
-    case Action::step_back: reel_.step(-1); break;
-    case Action::step_on: reel_.step(1); break;
-    case Action::leap_back: reel_.step(-leap); break;
-    case Action::leap_on: reel_.step(leap); break;
+    case Action::pause: playback_.set_paused(!status_.is_paused); break;
+    case Action::slower: playback_.set_interval(next_interval(status_.interval, true)); break;
+    case Action::faster: playback_.set_interval(next_interval(status_.interval, false)); break;
+    case Action::step_back: playback_.step(-1); break;
+    case Action::step_on: playback_.step(1); break;
+    case Action::leap_back: playback_.step(-leap); break;
+    case Action::leap_on: playback_.step(leap); break;
     default: return;
   }
   const bool is_back = action == Action::step_back || action == Action::leap_back;
@@ -175,7 +175,7 @@ void Dashboard::press_in_prompt(std::string_view key) {
 void Dashboard::go_to_typed_time() {
   if (trim(typed_time_).empty()) return;
   try {
-    reel_.go_to(parse_moment(typed_time_, status_.span, status_.scene->time()));
+    playback_.go_to(parse_moment(typed_time_, status_.span, status_.scene->time()));
   } catch (const InputError& error) {
     complaint_ = error.what();
   }

@@ -15,9 +15,9 @@ namespace fabric_inspect::tui {
 
 class Dashboard {
  public:
-  Dashboard(Reel& reel, View view, Unit unit) : reel_(reel), view_(view), unit_(unit) {}
+  Dashboard(Playback& playback, View view, Unit unit) : playback_(playback), view_(view), unit_(unit) {}
 
-  /// Takes the reel's newest scene. Comes before anything else, and after every input.
+  /// Takes the playback's newest scene. Comes before anything else, and after every input.
   void update(Size size);
 
   void press(std::string_view key);
@@ -27,7 +27,7 @@ class Dashboard {
   /// As many lines as the screen has.
   Lines draw(WallTime now);
 
-  const Reel::Status& status() const { return status_; }
+  const Playback::Status& status() const { return status_; }
   bool wants_to_quit() const { return wants_to_quit_; }
 
  private:
@@ -35,13 +35,13 @@ class Dashboard {
   static constexpr int kMenuWidth = 14;
 
   Place& place() { return opened_.empty() ? places_[static_cast<std::size_t>(view_)] : opened_.back(); }
-  Sight sight() const { return {*status_.scene, unit_}; }
+  ViewContext context() const { return {*status_.scene, unit_}; }
   Page& page();
 
   // dashboard.cpp
   void act(Action action, std::string_view key);
   void act_on_page(Action action);
-  void act_on_reel(Action action);
+  void act_on_playback(Action action);
   void press_in_help(std::string_view key);
   void press_in_menu(std::string_view key);
   void press_in_prompt(std::string_view key);
@@ -62,8 +62,8 @@ class Dashboard {
   int top_height() const;
   Size body_size() const;
 
-  Reel& reel_;
-  Reel::Status status_;
+  Playback& playback_;
+  Playback::Status status_;
   Size size_;
   View view_;
   Unit unit_;

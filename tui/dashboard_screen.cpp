@@ -62,7 +62,7 @@ Size Dashboard::body_size() const { return {size_.width, std::max(1, size_.heigh
 Lines Dashboard::draw_top(WallTime now) {
   const Scene& scene = *status_.scene;
   const bool is_wide = size_.width >= 120;
-  const Line health = describe_health(scene), traffic = describe_traffic(sight(), is_wide ? 30 : 0);
+  const Line health = describe_health(scene), traffic = describe_traffic(context(), is_wide ? 30 : 0);
   Lines lines{spread(describe_fabric(scene), traffic, size_.width), spread(health, draw_clock(now), size_.width)};
   append(lines, notices());
   lines.push_back(draw_tabs());

@@ -70,7 +70,7 @@ source::SourceOptions source_options(const Options& options, const std::optional
   }
   source::SourceOptions source{.from = path, .demo = options.demo && !path, .name_map = options.node_name_map};
   source.port = {options.ca, std::optional<PortNumber>(options.port)};
-  source.limits.patience = {options.timeout, options.retries};
+  source.limits.retry = {options.timeout, options.retries};
   if (options.hosts) source.selector.hosts = jobs::read_host_list(*options.hosts);
   source.selector.rail = options.rail;
   source.keys = options.keys;

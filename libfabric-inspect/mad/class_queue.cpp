@@ -5,21 +5,21 @@
 
 namespace fabric_inspect::mad {
 
-bool Lane::has_room(const Peer& peer) const {
+bool ClassQueue::has_room(const DeviceQueue& peer) const {
   return peer.in_flight < (is_proven_ || peer.has_ever_answered() ? per_device_ : 1);
 }
 
-void Lane::line_up(Peer& peer) {
+void ClassQueue::line_up(DeviceQueue& peer) {
   if (peer.is_in_line || peer.waiting.empty() || !has_room(peer)) return;
   peer.is_in_line = true;
   line_.push_back(&peer);
 }
 
-Peer* Lane::next() {
+DeviceQueue* ClassQueue::next() {
   while (!line_.empty()) {
     // One dead rack at the head of the line must not condemn the class.
     if (!is_proven_) std::swap(line_.front(), line_[draw_() % line_.size()]);
-    Peer* const peer = line_.front();
+    DeviceQueue* const peer = line_.front();
     line_.pop_front();
 
     if (!is_proven_ && !is_given_up_ && !peer->has_ever_answered() && !peer->is_on_trial) {
@@ -36,7 +36,7 @@ Peer* Lane::next() {
   return nullptr;
 }
 
-void Lane::note_answer(Peer& peer, Instant now) {
+void ClassQueue::note_answer(DeviceQueue& peer, Instant now) {
   const bool is_first = !peer.has_ever_answered();
   peer.last_answer = now;
   peer.is_responsive = true;
@@ -49,7 +49,7 @@ void Lane::note_answer(Peer& peer, Instant now) {
   release_held();
 }
 
-void Lane::note_silence(Peer& peer) {
+void ClassQueue::note_silence(DeviceQueue& peer) {
   peer.is_responsive = false;
   if (is_proven_ || !peer.is_on_trial || std::ranges::count(ignoring_, &peer) != 0) return;
   ignoring_.push_back(&peer);
@@ -57,14 +57,14 @@ void Lane::note_silence(Peer& peer) {
   if (is_given_up_) release_held();
 }
 
-void Lane::reconsider() {
+void ClassQueue::reconsider() {
   if (!std::exchange(is_given_up_, false)) return;
-  for (Peer* peer : ignoring_) peer->is_on_trial = false;
+  for (DeviceQueue* peer : ignoring_) peer->is_on_trial = false;
   ignoring_.clear();
   on_trial_ = 0;
 }
 
-void Lane::release_held() {
+void ClassQueue::release_held() {
   line_.insert(line_.end(), held_.begin(), held_.end());
   held_.clear();
 }

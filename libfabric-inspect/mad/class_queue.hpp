@@ -11,12 +11,12 @@
 
 namespace fabric_inspect::mad {
 
-struct Peer;
+struct DeviceQueue;
 
-struct Job {
+struct PendingMad {
   Request request;
   Scheduler::Handler handler;
-  Peer* peer = nullptr;
+  DeviceQueue* peer = nullptr;
   Expect expect = Expect::answer;
   std::uint8_t repeats = 0;
   bool counts_at_device = false;
@@ -26,12 +26,12 @@ struct Job {
   Instant sent_at;
 };
 
-/// A list, so that a job moves between queues without being copied.
-using Jobs = std::list<Job>;
+/// A list, so that a MAD moves between queues without being copied.
+using PendingMads = std::list<PendingMad>;
 
 /// One device, as one class sees it: a device can answer SMPs and ignore the others.
-struct Peer {
-  Jobs waiting;
+struct DeviceQueue {
+  PendingMads waiting;
   unsigned in_flight = 0;
   Instant last_answer = Instant::min();
   bool is_in_line = false;
@@ -46,41 +46,41 @@ struct Peer {
 /// A refused GMP raises a trap at the subnet manager, so a guarded class starts on trial: a few dozen devices, drawn
 /// from all that wait, get one request at a time. If they all ignore it, the class is given up. Two answers prove
 /// nothing: the local port and the subnet manager's answer even a limited member of the partition.
-class Lane {
+class ClassQueue {
  public:
   static constexpr unsigned kTrialDevices = 48;
   static constexpr unsigned kAnswersThatProve = 3;
 
-  Lane(unsigned per_device, bool is_guarded) : per_device_(per_device), is_proven_(!is_guarded) {}
+  ClassQueue(unsigned per_device, bool is_guarded) : per_device_(per_device), is_proven_(!is_guarded) {}
 
-  Peer& peer(NodeId device) { return peers_[device]; }
+  DeviceQueue& peer(NodeId device) { return devices_[device]; }
 
-  bool has_room(const Peer& peer) const;
+  bool has_room(const DeviceQueue& peer) const;
 
   /// Call whenever the peer may have both work and room.
-  void line_up(Peer& peer);
+  void line_up(DeviceQueue& peer);
 
-  /// The peer whose turn it is; null where none may send. If is_given_up() on it, its jobs must fail instead.
-  Peer* next();
-  bool is_given_up(const Peer& peer) const { return is_given_up_ && !peer.has_ever_answered(); }
+  /// The peer whose turn it is; null where none may send. If is_given_up() on it, its MADs must fail instead.
+  DeviceQueue* next();
+  bool is_given_up(const DeviceQueue& peer) const { return is_given_up_ && !peer.has_ever_answered(); }
 
-  void note_answer(Peer& peer, Instant now);
-  void note_silence(Peer& peer);
+  void note_answer(DeviceQueue& peer, Instant now);
+  void note_silence(DeviceQueue& peer);
   void reconsider();
 
  private:
   void release_held();
 
   unsigned per_device_;
-  std::map<NodeId, Peer> peers_;
-  std::deque<Peer*> line_;
+  std::map<NodeId, DeviceQueue> devices_;
+  std::deque<DeviceQueue*> line_;
 
   bool is_proven_;
   bool is_given_up_ = false;
   unsigned answered_ = 0;
   unsigned on_trial_ = 0;
-  std::vector<Peer*> ignoring_;
-  std::vector<Peer*> held_;  // until the trial ends
+  std::vector<DeviceQueue*> ignoring_;
+  std::vector<DeviceQueue*> held_;  // until the trial ends
   std::minstd_rand draw_;
 };
 

@@ -32,7 +32,7 @@ Key KeyRing::key_for(const Request& request) const {
   return table.find(request.addressee).value_or(Key{});
 }
 
-KeyStanding KeyRing::standing(const Route& route) const {
+KeyStanding KeyRing::standing(const DirectedRoute& route) const {
   if (!keys_) return KeyStanding::none_given;
   return keys_->management.find(port_at(route.exits())) ? KeyStanding::listed : KeyStanding::not_listed;
 }

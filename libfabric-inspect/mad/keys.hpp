@@ -48,7 +48,7 @@ class KeyRing {
   bool is_empty() const { return !keys_; }
 
   Key key_for(const Request& request) const;
-  KeyStanding standing(const Route& route) const;
+  KeyStanding standing(const DirectedRoute& route) const;
 
   /// Takes note of who answered.
   void learn(const Request& request, Bytes answer);

@@ -11,20 +11,20 @@
 namespace fabric_inspect::mad {
 
 /// A directed route: the port to leave each node by. The empty route leads to the local node.
-class Route {
+class DirectedRoute {
  public:
   static constexpr std::size_t kMostHops = 63;
 
   /// One hop longer; nothing where it is full.
-  std::optional<Route> through(PortNumber exit) const {
+  std::optional<DirectedRoute> through(PortNumber exit) const {
     if (hops_ == kMostHops) return std::nullopt;
-    Route longer = *this;
+    DirectedRoute longer = *this;
     longer.exits_[longer.hops_++] = exit;
     return longer;
   }
 
   std::span<const PortNumber> exits() const { return {exits_.data(), hops_}; }
-  friend bool operator==(const Route&, const Route&) = default;
+  friend bool operator==(const DirectedRoute&, const DirectedRoute&) = default;
 
  private:
   std::array<PortNumber, kMostHops> exits_{};
@@ -69,7 +69,7 @@ enum class Key : std::uint64_t {};
 struct Request {
   Attribute attribute;
   std::uint32_t modifier = 0;
-  Route route;                    // of an SMP
+  DirectedRoute route;            // of an SMP
   Destination destination;        // of the other classes
   PortNumber port_select = 0;     // of the performance class
   std::optional<Guid> addressee;  // the port GUID at the destination, which decides the key

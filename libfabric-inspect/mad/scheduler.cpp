@@ -25,18 +25,18 @@ class Scheduler::Engine {
         vendor_lane_(limits.gmps_per_device, true) {}
 
   void ask(NodeId device, const Request& request, Handler handler, Expect expect) {
-    Lane& lane = lane_of(request);
-    Peer& peer = lane.peer(device);
+    ClassQueue& queue = queue_of(request);
+    DeviceQueue& peer = queue.peer(device);
     peer.waiting.push_back({request, std::move(handler), &peer, expect});
     peer.waiting.back().addressed_to = request.destination.lid;
-    lane.line_up(peer);
+    queue.line_up(peer);
     ++unfinished;
   }
 
   void ask_first(NodeId device, const Request& request, Handler handler) {
     ask(device, request, std::move(handler), Expect::answer);
     first_in_line_ = &smp_lane_.peer(device);
-    Jobs& waiting = first_in_line_->waiting;
+    PendingMads& waiting = first_in_line_->waiting;
     waiting.splice(waiting.begin(), waiting, std::prev(waiting.end()));
     smp_window_.keep_one_free();
   }
@@ -44,7 +44,7 @@ class Scheduler::Engine {
   void step(Instant until) {
     const std::size_t ended_before = ended_;
     if (first_in_line_ != nullptr && smp_lane_.has_room(*first_in_line_)) {
-      Peer& peer = *std::exchange(first_in_line_, nullptr);
+      DeviceQueue& peer = *std::exchange(first_in_line_, nullptr);
       if (!peer.waiting.empty()) send_next(peer);
     }
     send_from(smp_lane_, smp_window_);
@@ -78,26 +78,28 @@ class Scheduler::Engine {
   static constexpr std::uint8_t kMostRepeats = 5;
   static constexpr std::chrono::milliseconds kFirstBusyPause{5};
 
-  Lane& lane_of(const Request& request) {
+  ClassQueue& queue_of(const Request& request) {
     if (request.is_smp()) return smp_lane_;
     return request.attribute.mgmt_class == Class::vendor ? vendor_lane_ : performance_lane_;
   }
   Window& window_of(const Request& request) { return request.is_smp() ? smp_window_ : gmp_window_; }
 
   /// By now a request that only passes through a device has passed, or the device has dropped it.
-  Instant passed_at(const Job& job) const { return job.sent_at + Duration(limits.patience.timeout) / 25; }
-  Instant overdue_at(const Job& job) const { return job.sent_at + Duration(limits.patience.timeout) / 4; }
+  Instant passed_at(const PendingMad& pending) const { return pending.sent_at + Duration(limits.retry.timeout) / 25; }
+  Instant overdue_at(const PendingMad& pending) const { return pending.sent_at + Duration(limits.retry.timeout) / 4; }
   /// The kernel reports time-outs itself, but not every failure.
-  Instant deadline_of(const Job& job) const { return job.sent_at + limits.patience.in_all() + limits.patience.timeout; }
-
-  Instant timer_of(const Job& job) const {
-    if (job.expect == Expect::maybe && job.counts_at_device) return passed_at(job);
-    return job.is_overdue ? deadline_of(job) : overdue_at(job);
+  Instant deadline_of(const PendingMad& pending) const {
+    return pending.sent_at + limits.retry.in_all() + limits.retry.timeout;
   }
 
-  void send_from(Lane& lane, Window& window) {
-    while (Peer* const peer = window.has_room() ? lane.next() : nullptr) {
-      if (lane.is_given_up(*peer)) {
+  Instant timer_of(const PendingMad& pending) const {
+    if (pending.expect == Expect::maybe && pending.counts_at_device) return passed_at(pending);
+    return pending.is_overdue ? deadline_of(pending) : overdue_at(pending);
+  }
+
+  void send_from(ClassQueue& queue, Window& window) {
+    while (DeviceQueue* const peer = window.has_room() ? queue.next() : nullptr) {
+      if (queue.is_given_up(*peer)) {
         end_all(std::exchange(peer->waiting, {}), Outcome::class_ignored);
       } else {
         send_next(*peer);
@@ -105,93 +107,96 @@ class Scheduler::Engine {
     }
   }
 
-  void send_next(Peer& peer) {
+  void send_next(DeviceQueue& peer) {
     flying_.splice(flying_.end(), peer.waiting, peer.waiting.begin());
-    Job& job = flying_.back();
-    job.transaction = ++last_transaction_;
-    job.sent_at = clock.now();
-    job.counts_at_device = true;
-    job.is_overdue = false;
-    job.request.key = key_ring.key_for(job.request);
-    if (const auto moved = redirections_.find(redirection_key(job)); moved != redirections_.end()) {
-      job.request.destination = moved->second;
+    PendingMad& pending = flying_.back();
+    pending.transaction = ++last_transaction_;
+    pending.sent_at = clock.now();
+    pending.counts_at_device = true;
+    pending.is_overdue = false;
+    pending.request.key = key_ring.key_for(pending.request);
+    if (const auto moved = redirections_.find(redirection_key(pending)); moved != redirections_.end()) {
+      pending.request.destination = moved->second;
     }
-    by_transaction_[job.transaction] = std::prev(flying_.end());
-    next_timer_ = std::min(next_timer_, timer_of(job));
+    by_transaction_[pending.transaction] = std::prev(flying_.end());
+    next_timer_ = std::min(next_timer_, timer_of(pending));
     ++peer.in_flight;
     ++statistics.sent;
-    window_of(job.request).sent();
-    lane_of(job.request).line_up(peer);
-    transport_.send(job.request, job.transaction, limits.patience);
+    window_of(pending.request).sent();
+    queue_of(pending.request).line_up(peer);
+    transport_.send(pending.request, pending.transaction, limits.retry);
   }
 
-  void leave_device(Job& job) {
-    if (!std::exchange(job.counts_at_device, false)) return;
-    --job.peer->in_flight;
-    lane_of(job.request).line_up(*job.peer);
+  void leave_device(PendingMad& pending) {
+    if (!std::exchange(pending.counts_at_device, false)) return;
+    --pending.peer->in_flight;
+    queue_of(pending.request).line_up(*pending.peer);
   }
 
-  /// Takes a job out of flight, into a list of its own.
-  Jobs land(Jobs::iterator job) {
-    by_transaction_.erase(job->transaction);
-    window_of(job->request).ended(job->is_overdue);
-    leave_device(*job);
-    Jobs landed;
-    landed.splice(landed.end(), flying_, job);
+  /// Takes a MAD out of flight, into a list of its own.
+  PendingMads land(PendingMads::iterator pending) {
+    by_transaction_.erase(pending->transaction);
+    window_of(pending->request).ended(pending->is_overdue);
+    leave_device(*pending);
+    PendingMads landed;
+    landed.splice(landed.end(), flying_, pending);
     return landed;
   }
 
   void handle(Received& received) {
     const auto found = by_transaction_.find(get<std::uint32_t>(received.mad, header::kTransaction));
     if (found == by_transaction_.end()) return;  // late, repeated, or somebody else's
-    Jobs landed = land(found->second);
+    PendingMads landed = land(found->second);
     if (received.timed_out) return time_out(std::move(landed));
 
-    Job& job = landed.front();
+    PendingMad& pending = landed.front();
     const Instant now = clock.now();
-    if (received.size < sizeof(Mad) || !is_answer_to(job.request, received.mad)) return repeat(std::move(landed), now);
+    if (received.size < sizeof(Mad) || !is_answer_to(pending.request, received.mad))
+      return repeat(std::move(landed), now);
     // An answer from beyond a switch shows that the switch forwards, not that it answers.
-    if (job.expect == Expect::answer || !job.request.is_smp()) lane_of(job.request).note_answer(*job.peer, now);
-    window_of(job.request).grow();
+    if (pending.expect == Expect::answer || !pending.request.is_smp())
+      queue_of(pending.request).note_answer(*pending.peer, now);
+    window_of(pending.request).grow();
 
     clear_keys(received.mad);
-    const Bytes data = Bytes(received.mad).subspan(attribute_offset(job.request.attribute.mgmt_class));
+    const Bytes data = Bytes(received.mad).subspan(attribute_offset(pending.request.attribute.mgmt_class));
     const std::uint16_t status = status_of(received.mad);
-    if ((status & status::kBusy) != 0) return repeat(std::move(landed), now + kFirstBusyPause * (1 << job.repeats));
-    if ((status & status::kRedirect) != 0 && !job.request.is_smp()) {
+    if ((status & status::kBusy) != 0) return repeat(std::move(landed), now + kFirstBusyPause * (1 << pending.repeats));
+    if ((status & status::kRedirect) != 0 && !pending.request.is_smp()) {
       if (const auto destination = decode_redirection(data)) {
-        redirections_[redirection_key(job)] = *destination;
+        redirections_[redirection_key(pending)] = *destination;
         return repeat(std::move(landed), now);
       }
     }
-    if (status == 0) key_ring.learn(job.request, data);
-    end(job, {status == 0 ? Outcome::answered : Outcome::refused, data, now});
+    if (status == 0) key_ring.learn(pending.request, data);
+    end(pending, {status == 0 ? Outcome::answered : Outcome::refused, data, now});
   }
 
-  void repeat(Jobs landed, Instant when) {
+  void repeat(PendingMads landed, Instant when) {
     if (++landed.front().repeats > kMostRepeats) return end_all(landed, Outcome::garbled);
     next_timer_ = std::min(next_timer_, when);
     paused_.emplace(when, std::move(landed));
   }
 
-  void time_out(Jobs landed) {
-    const Job& job = landed.front();
-    Peer& peer = *job.peer;
+  void time_out(PendingMads landed) {
+    const PendingMad& pending = landed.front();
+    DeviceQueue& peer = *pending.peer;
     ++statistics.timeouts;
-    if (job.expect == Expect::answer && peer.is_responsive) {
-      window_of(job.request).shrink(clock.now(), limits.patience.timeout);
+    if (pending.expect == Expect::answer && peer.is_responsive) {
+      window_of(pending.request).shrink(clock.now(), limits.retry.timeout);
     }
-    const bool tells_nothing = job.expect == Expect::maybe && (job.request.is_smp() || peer.has_ever_answered());
-    if (tells_nothing || peer.last_answer > job.sent_at) return end_all(landed, Outcome::lost);
+    const bool tells_nothing =
+        pending.expect == Expect::maybe && (pending.request.is_smp() || peer.has_ever_answered());
+    if (tells_nothing || peer.last_answer > pending.sent_at) return end_all(landed, Outcome::lost);
 
-    lane_of(job.request).note_silence(peer);
-    redirections_.erase(redirection_key(job));
-    const bool is_shut_out =
-        !job.request.is_smp() && !peer.has_ever_answered() && (transport_.is_limited_member() || !key_ring.is_empty());
+    queue_of(pending.request).note_silence(peer);
+    redirections_.erase(redirection_key(pending));
+    const bool is_shut_out = !pending.request.is_smp() && !peer.has_ever_answered() &&
+                             (transport_.is_limited_member() || !key_ring.is_empty());
     // An adapter's other port may answer.
     for (auto next = peer.waiting.begin(); next != peer.waiting.end();) {
       const auto waiting = next++;
-      if (waiting->addressed_to == job.addressed_to) landed.splice(landed.end(), peer.waiting, waiting);
+      if (waiting->addressed_to == pending.addressed_to) landed.splice(landed.end(), peer.waiting, waiting);
     }
     end_all(landed, is_shut_out ? Outcome::class_ignored : Outcome::silent);
   }
@@ -200,49 +205,50 @@ class Scheduler::Engine {
     const Instant now = clock.now();
     if (now < next_timer_) return;
     for (; !paused_.empty() && paused_.begin()->first <= now; paused_.erase(paused_.begin())) {
-      Jobs& jobs = paused_.begin()->second;
-      Peer& peer = *jobs.front().peer;
-      peer.waiting.splice(peer.waiting.begin(), jobs);
-      lane_of(peer.waiting.front().request).line_up(peer);
+      PendingMads& pendings = paused_.begin()->second;
+      DeviceQueue& peer = *pendings.front().peer;
+      peer.waiting.splice(peer.waiting.begin(), pendings);
+      queue_of(peer.waiting.front().request).line_up(peer);
     }
     next_timer_ = paused_.empty() ? Instant::max() : paused_.begin()->first;
 
     for (auto next = flying_.begin(); next != flying_.end();) {
-      const auto job = next++;
-      if (deadline_of(*job) <= now) {
-        time_out(land(job));
+      const auto pending = next++;
+      if (deadline_of(*pending) <= now) {
+        time_out(land(pending));
         continue;
       }
-      if (job->expect == Expect::maybe && passed_at(*job) <= now) leave_device(*job);
-      if (overdue_at(*job) <= now && !std::exchange(job->is_overdue, true)) window_of(job->request).became_overdue();
-      next_timer_ = std::min(next_timer_, timer_of(*job));
+      if (pending->expect == Expect::maybe && passed_at(*pending) <= now) leave_device(*pending);
+      if (overdue_at(*pending) <= now && !std::exchange(pending->is_overdue, true))
+        window_of(pending->request).became_overdue();
+      next_timer_ = std::min(next_timer_, timer_of(*pending));
     }
   }
 
-  void end(const Job& job, const Answer& answer) {
+  void end(const PendingMad& pending, const Answer& answer) {
     --unfinished;
     ++ended_;
-    job.handler(answer);
+    pending.handler(answer);
   }
 
-  void end_all(const Jobs& jobs, Outcome outcome) {
-    for (const Job& job : jobs) end(job, {outcome, {}, clock.now()});
+  void end_all(const PendingMads& pendings, Outcome outcome) {
+    for (const PendingMad& pending : pendings) end(pending, {outcome, {}, clock.now()});
   }
 
-  static std::pair<Class, Lid> redirection_key(const Job& job) {
-    return {job.request.attribute.mgmt_class, job.addressed_to};
+  static std::pair<Class, Lid> redirection_key(const PendingMad& pending) {
+    return {pending.request.attribute.mgmt_class, pending.addressed_to};
   }
 
   Transport& transport_;
   Window smp_window_;
   Window gmp_window_;
-  Lane smp_lane_;
-  Lane performance_lane_;
-  Lane vendor_lane_;
-  Peer* first_in_line_ = nullptr;
-  Jobs flying_;
-  std::unordered_map<std::uint32_t, Jobs::iterator> by_transaction_;
-  std::multimap<Instant, Jobs> paused_;
+  ClassQueue smp_lane_;
+  ClassQueue performance_lane_;
+  ClassQueue vendor_lane_;
+  DeviceQueue* first_in_line_ = nullptr;
+  PendingMads flying_;
+  std::unordered_map<std::uint32_t, PendingMads::iterator> by_transaction_;
+  std::multimap<Instant, PendingMads> paused_;
   std::map<std::pair<Class, Lid>, Destination> redirections_;
   Instant next_timer_ = Instant::max();
   std::uint32_t last_transaction_ = 0;

@@ -9,7 +9,7 @@
 
 namespace fabric_inspect::mad {
 
-struct Patience {
+struct RetryPolicy {
   std::chrono::milliseconds timeout{500};  // for each try
   unsigned retries = 2;
 
@@ -29,7 +29,7 @@ class Transport {
   virtual ~Transport() = default;
 
   /// Never blocks. Both calls throw AccessError once the local port is gone.
-  virtual void send(const Request& request, std::uint32_t transaction, Patience patience) = 0;
+  virtual void send(const Request& request, std::uint32_t transaction, RetryPolicy retry) = 0;
 
   /// Waits for a MAD or a time-out, until `until` at the latest. False where none came.
   virtual bool receive(Received& into, Instant until) = 0;

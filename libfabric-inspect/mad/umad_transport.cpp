@@ -49,10 +49,10 @@ class UmadPort {
   UmadPort& operator=(const UmadPort&) = delete;
   ~UmadPort() { umad_close_port(fd_); }
 
-  void send(UmadBuffer& buffer, Class mgmt_class, Patience patience) {
+  void send(UmadBuffer& buffer, Class mgmt_class, RetryPolicy retry) {
     const int agent = agent_for(mgmt_class);
-    const auto timeout = static_cast<int>(patience.timeout.count());
-    if (umad_send(fd_, agent, &buffer, sizeof(Mad), timeout, static_cast<int>(patience.retries)) < 0) fail("send on");
+    const auto timeout = static_cast<int>(retry.timeout.count());
+    if (umad_send(fd_, agent, &buffer, sizeof(Mad), timeout, static_cast<int>(retry.retries)) < 0) fail("send on");
   }
 
   /// In a sweep an answer is nearly always waiting, so it reads first and saves the poll.
@@ -105,7 +105,7 @@ class UmadTransport final : public Transport {
   UmadTransport(const PortChoice& choice, std::optional<PartitionKey> partition)
       : choice_(choice), wished_partition_(partition), smi_(choice.smi) {}
 
-  void send(const Request& request, std::uint32_t transaction, Patience patience) override {
+  void send(const Request& request, std::uint32_t transaction, RetryPolicy retry) override {
     UmadBuffer buffer;
     const Mad mad = encode(request, transaction);
     std::memcpy(umad_get_mad(&buffer), mad.data(), mad.size());
@@ -118,7 +118,7 @@ class UmadTransport final : public Transport {
       umad_set_pkey(&buffer, partition().index);
       last_used_ = &gsi();
     }
-    last_used_->send(buffer, request.attribute.mgmt_class, patience);
+    last_used_->send(buffer, request.attribute.mgmt_class, retry);
   }
 
   bool receive(Received& into, Instant until) override {

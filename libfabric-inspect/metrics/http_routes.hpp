@@ -11,27 +11,27 @@
 namespace fabric_inspect::metrics {
 
 /// What each route answers. It holds only the newest sweep's text, so no request can reach the fabric.
-class Site {
+class HttpRoutes {
  public:
-  struct Edition {
+  struct Scrape {
     std::shared_ptr<const http::GzipText> text;
     Status status;
     Instant sweep_end;
   };
 
-  explicit Site(const Clock& clock) : clock_(clock) {}
+  explicit HttpRoutes(const Clock& clock) : clock_(clock) {}
 
-  void publish(Edition edition);
+  void publish(Scrape scrape);
 
   /// Any thread may ask.
   http::Reply get(std::string_view path) const;
 
  private:
-  std::optional<Edition> newest() const;
+  std::optional<Scrape> newest() const;
 
   const Clock& clock_;
   mutable std::mutex mutex_;
-  std::optional<Edition> newest_;
+  std::optional<Scrape> newest_;
 };
 
 }  // namespace fabric_inspect::metrics

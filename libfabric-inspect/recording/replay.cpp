@@ -36,15 +36,15 @@ std::vector<std::string> Replay::hosts_of_job(const std::string& id) const {
 
 void Replay::look_through(topology::Selector selector, saved::NameMap names) {
   if (selector.selects_all() && names.empty()) return;
-  lens_.emplace(Lens{monitor::LastingSelection(std::move(selector)), std::move(names)});
+  filter_.emplace(ReplayFilter{monitor::LastingSelection(std::move(selector)), std::move(names)});
   // A host may have been down when the recording began.
   auto rows = file_.query("SELECT DISTINCT topology FROM sweeps");
   for (bool has_more = rows.next(); has_more;) {
     Fabric fabric = decode_topology(blob(rows.number(0)), file_.path()).fabric;
-    saved::apply_name_map(fabric, lens_->names);
+    saved::apply_name_map(fabric, filter_->names);
     has_more = rows.next();
     try {
-      lens_->selection.select(fabric);
+      filter_->selection.select(fabric);
       return;
     } catch (const InputError&) {
       if (!has_more) throw;
@@ -53,26 +53,26 @@ void Replay::look_through(topology::Selector selector, saved::NameMap names) {
 }
 
 monitor::Frame Replay::frame(std::size_t index) {
-  const std::shared_ptr<const monitor::Sweep> before = through_lens(sweep_at(frames_[index] - 1));
-  return monitor::make_frame(*before, through_lens(sweep_at(frames_[index])));
+  const std::shared_ptr<const monitor::Sweep> before = filtered(sweep_at(frames_[index] - 1));
+  return monitor::make_frame(*before, filtered(sweep_at(frames_[index])));
 }
 
-std::shared_ptr<const monitor::Sweep> Replay::through_lens(std::shared_ptr<const monitor::Sweep> sweep) {
-  if (!lens_) return sweep;
+std::shared_ptr<const monitor::Sweep> Replay::filtered(std::shared_ptr<const monitor::Sweep> sweep) {
+  if (!filter_) return sweep;
   const monitor::Topology& whole = *sweep->topology;
-  if (lens_->whole != sweep->topology) {
+  if (filter_->whole != sweep->topology) {
     monitor::Topology part{whole.fabric};
-    saved::apply_name_map(part.fabric, lens_->names);
-    topology::Selection selection = lens_->selection.select(part.fabric);
+    saved::apply_name_map(part.fabric, filter_->names);
+    topology::Selection selection = filter_->selection.select(part.fabric);
     part.fabric.gaps = std::move(selection.gaps);
     std::ranges::set_intersection(selection.ports, whole.ports, std::back_inserter(part.ports));
-    lens_->whole = sweep->topology;
-    lens_->part = std::make_shared<monitor::Topology>(std::move(part));
+    filter_->whole = sweep->topology;
+    filter_->part = std::make_shared<monitor::Topology>(std::move(part));
   }
   auto narrowed = std::make_shared<monitor::Sweep>(*sweep);
-  narrowed->topology = lens_->part;
+  narrowed->topology = filter_->part;
   std::vector<monitor::Sample> samples;
-  for (const PortRef port : lens_->part->ports) samples.push_back(sweep->samples[*whole.find(port)]);
+  for (const PortRef port : filter_->part->ports) samples.push_back(sweep->samples[*whole.find(port)]);
   narrowed->samples = std::move(samples);
   return narrowed;
 }

@@ -47,21 +47,21 @@ class Replay {
     bool is_key;
   };
 
-  struct Lens {
+  struct ReplayFilter {
     monitor::LastingSelection selection;
     saved::NameMap names;
     std::shared_ptr<const monitor::Topology> whole;
     std::shared_ptr<const monitor::Topology> part;
   };
 
-  std::shared_ptr<const monitor::Sweep> through_lens(std::shared_ptr<const monitor::Sweep> sweep);
+  std::shared_ptr<const monitor::Sweep> filtered(std::shared_ptr<const monitor::Sweep> sweep);
   std::shared_ptr<const monitor::Sweep> sweep_at(std::size_t row);
   void load(std::size_t row);
   [[noreturn]] void report_dropped(std::size_t row) const;
   std::string blob(std::int64_t id) const;
 
   RecordingFile file_;
-  std::optional<Lens> lens_;
+  std::optional<ReplayFilter> filter_;
   std::vector<Row> rows_;
   std::vector<std::size_t> frames_;  // the row of each one's later sweep
   std::shared_ptr<const monitor::Sweep> loaded_;

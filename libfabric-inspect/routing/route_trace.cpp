@@ -40,8 +40,8 @@ RouteStep forward(const Fabric& fabric, NodeIndex at_switch, PortRef to, Lid lid
   return cross_link(fabric, {at_switch, *exit}, to);
 }
 
-Route trace_route(const Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid) {
-  Route route{.from = from, .to = to, .lid = lid, .stop = to};
+LftPath trace_route(const Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid) {
+  LftPath route{.from = from, .to = to, .lid = lid, .stop = to};
   if (!lid) route.lid = to.port == 0 ? fabric.node(to).lid() : fabric.port(to).address.lid;
   if (from == to) return route;
   if (!route.lid) {
@@ -61,7 +61,7 @@ Route trace_route(const Fabric& fabric, PortRef from, PortRef to, std::optional<
   return route;
 }
 
-std::vector<unsigned> count_alternatives(const Fabric& fabric, const Route& route) {
+std::vector<unsigned> count_alternatives(const Fabric& fabric, const LftPath& route) {
   std::vector<unsigned> counts(route.hops.size());
   const std::optional<PortRef> last = route.to.port == 0 ? route.to : fabric.port(route.to).peer;
   if (!last || !fabric.node(*last).is_switch()) return counts;

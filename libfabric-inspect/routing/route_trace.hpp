@@ -40,7 +40,7 @@ struct RouteStep {
 /// `to` is an end port, or port 0 of a switch, and `lid` is one of its LIDs.
 RouteStep forward(const Fabric& fabric, NodeIndex at_switch, PortRef to, Lid lid);
 
-struct Route {
+struct LftPath {
   PortRef from;
   PortRef to;
   std::optional<Lid> lid;
@@ -50,10 +50,10 @@ struct Route {
 };
 
 /// The route to one LID of `to`, by default its first. Port 0 stands for a switch.
-Route trace_route(const Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid = std::nullopt);
+LftPath trace_route(const Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid = std::nullopt);
 
 /// For each hop, how many other links lead as directly to the route's end.
-std::vector<unsigned> count_alternatives(const Fabric& fabric, const Route& route);
+std::vector<unsigned> count_alternatives(const Fabric& fabric, const LftPath& route);
 
 /// "leaf01 has no route", "leaf01 port 3 is down".
 std::string describe_stop(const Fabric& fabric, RouteEnd end, PortRef stop);

@@ -11,7 +11,7 @@
 namespace fabric_inspect::rtt {
 namespace {
 
-Measurements measure_keeping_results(Channel channel, const Station& station, const Plan& plan) {
+Measurements measure_keeping_results(Channel channel, const Station& station, const TestPlan& plan) {
   Measurements measurements;
   try {
     measure(channel, station, plan, measurements);
@@ -26,7 +26,7 @@ Measurements measure_keeping_results(Channel channel, const Station& station, co
 
 }  // namespace
 
-Measurements measure_host(const std::string& host, const Plan& plan, const Control& control) {
+Measurements measure_host(const std::string& host, const TestPlan& plan, const Control& control) {
   const Station station = this_station();
   // A server without a secret has only one session to give: it is not spent on a mistake at this end.
   usable_ports(station.ports, plan.route.near, station.host);
@@ -37,7 +37,7 @@ Measurements measure_host(const std::string& host, const Plan& plan, const Contr
   return measure_keeping_results(std::move(channel), station, plan);
 }
 
-Measurements measure_loopback(Plan plan, Duration patience) {
+Measurements measure_loopback(TestPlan plan, Duration patience) {
   const Station station = this_station();
   verbs::PortWish& far = plan.route.far;
   if (!far.device) {

@@ -9,9 +9,9 @@
 namespace fabric_inspect::rtt {
 
 /// Against `ibrtt serve`.
-Measurements measure_host(const std::string& host, const Plan& plan, const Control& control);
+Measurements measure_host(const std::string& host, const TestPlan& plan, const Control& control);
 
 /// Against a second thread. Its port is the first one's unless the plan names another.
-Measurements measure_loopback(Plan plan, Duration patience);
+Measurements measure_loopback(TestPlan plan, Duration patience);
 
 }  // namespace fabric_inspect::rtt

@@ -51,8 +51,8 @@ class Echo {
     // A slow link needs the origin's patience at both ends. The allowance still bounds the session.
     const Duration patience =
         std::max<Duration>(channel_.patience(), std::chrono::milliseconds(request.patience_ms.value_or(0)));
-    const verbs::Watch watch{patience, [this] { return channel_.has_news(); },
-                             station.is_crowded() || (cpu && cpu == request.cpu)};
+    const verbs::WaitLimits watch{patience, [this] { return channel_.has_news(); },
+                                  station.is_crowded() || (cpu && cpu == request.cpu)};
     while (true) {
       const Message message = next(patience);
       if (message.is<Goodbye>()) return;
@@ -61,7 +61,7 @@ class Echo {
   }
 
  private:
-  void serve_test(const Start& start, verbs::QueuePair& pair, const verbs::Watch& watch) {
+  void serve_test(const Start& start, verbs::QueuePair& pair, const verbs::WaitLimits& watch) {
     if (start.bytes == 0 || start.bytes > pair.incoming().size() || start.echo == verbs::Operation::read) {
       throw Failure(Trouble::protocol, "the test does not fit the buffer that was agreed");
     }

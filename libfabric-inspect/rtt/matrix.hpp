@@ -13,7 +13,7 @@ namespace fabric_inspect::rtt {
 struct MatrixOptions {
   jobs::Launch launch;
   Control control;
-  Plan plan;                        // for each pair: one test of round trips, with a budget, and any streams
+  TestPlan plan;                    // for each pair: one test of round trips, with a budget, and any streams
   std::optional<std::string> rail;  // a shell pattern for the adapters' names
   bool cross_rail = false;
   std::optional<unsigned> rounds;

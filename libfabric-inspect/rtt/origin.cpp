@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 using verbs::Operation;
 
-std::uint32_t largest_size(const Plan& plan) {
+std::uint32_t largest_size(const TestPlan& plan) {
   std::uint32_t largest = 1;
   for (const auto* tests : {&plan.round_trips, &plan.streams}) {
     for (const Test& test : *tests) largest = std::max(largest, test.bytes);
@@ -25,7 +25,7 @@ std::uint32_t largest_size(const Plan& plan) {
   return largest;
 }
 
-Setup choose_setup(Channel& channel, const Station& station, const Plan& plan) {
+Setup choose_setup(Channel& channel, const Station& station, const TestPlan& plan) {
   const auto ip_of = [](const std::optional<SocketAddress>& address) {
     return address ? std::optional(address->ip) : std::nullopt;
   };
@@ -46,7 +46,7 @@ Setup choose_setup(Channel& channel, const Station& station, const Plan& plan) {
 class Origin {
  public:
   /// The thread has settled by now, so the queues and the buffer come from the adapter's NUMA node.
-  Origin(Channel& channel, const Station& station, const Plan& plan, Setup& setup)
+  Origin(Channel& channel, const Station& station, const TestPlan& plan, Setup& setup)
       : channel_(channel),
         plan_(plan),
         pair_(setup.route, verbs::QueuePair::Role::origin, largest_size(plan), plan.inline_bytes),
@@ -100,16 +100,16 @@ class Origin {
   }
 
   Channel& channel_;
-  const Plan& plan_;
+  const TestPlan& plan_;
   verbs::QueuePair pair_;
   std::vector<Duration> times_;  // zeroed, so that the timed loop meets no fresh page
-  verbs::Watch watch_;
+  verbs::WaitLimits watch_;
   unsigned tests_ = 0;
 };
 
 }  // namespace
 
-void measure(Channel& channel, const Station& station, const Plan& plan, Measurements& into) {
+void measure(Channel& channel, const Station& station, const TestPlan& plan, Measurements& into) {
   try {
     into.setup = choose_setup(channel, station, plan);
     Origin origin(channel, station, plan, into.setup);

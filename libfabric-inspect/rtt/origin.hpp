@@ -9,6 +9,6 @@ class Channel;
 
 /// The measuring end of a session. It adds each result to `into` as it comes, so that a Failure loses none, and tells
 /// the other end before it throws.
-void measure(Channel& channel, const Station& station, const Plan& plan, Measurements& into);
+void measure(Channel& channel, const Station& station, const TestPlan& plan, Measurements& into);
 
 }  // namespace fabric_inspect::rtt

@@ -74,7 +74,7 @@ void Rank::work(Channel leader) {
 Done Rank::take_part(Channel& leader, const Assign& assignment) try {
   station_.seats = std::clamp(assignment.seats, 1U, options_.launch.size);
   station_.seat = assignment.seat % station_.seats;
-  Plan plan = options_.plan;
+  TestPlan plan = options_.plan;
   plan.route.near = {assignment.port.device, assignment.port.number, plan.route.near.gid_index};
   if (!assignment.is_origin) {
     answer(leader, station_, plan.route.near, {kLargestSize, options_.session_limit()});

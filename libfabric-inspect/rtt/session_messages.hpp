@@ -60,7 +60,7 @@ struct Fields<verbs::RouteEnd> {
 };
 
 template <>
-struct Fields<verbs::Route> {
+struct Fields<verbs::AddressVector> {
   static void describe(auto& self, auto field) {
     field("near", self.near);
     field("far", self.far);
@@ -96,7 +96,7 @@ struct Offer {
 
 struct Connect {
   static constexpr const char* kType = "connect";
-  verbs::Route route;  // as the echo sees it
+  verbs::AddressVector route;  // as the echo sees it
   verbs::Contact contact;
   std::uint32_t capacity = 0;
   std::optional<std::uint32_t> inline_bytes;

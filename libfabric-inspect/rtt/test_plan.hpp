@@ -18,7 +18,7 @@ struct Test {
   std::uint32_t bytes = 0;
 };
 
-struct Plan {
+struct TestPlan {
   std::vector<Test> round_trips;
   std::uint64_t count = 0;         // of round trips in each test
   std::optional<Duration> budget;  // which ends such a test early
@@ -32,7 +32,7 @@ struct Plan {
 struct Setup {
   std::string near_host;
   std::string far_host;
-  verbs::Route route;
+  verbs::AddressVector route;
   std::uint32_t inline_bytes = 0;
   std::optional<unsigned> near_cpu;
   std::optional<unsigned> far_cpu;

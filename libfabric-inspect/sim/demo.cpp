@@ -125,18 +125,18 @@ void Demo::plant_faults(const DemoCluster& cluster) {
   // Forward error correction is always at work, on sound cables too.
   for (const Link link : subnet_.truth().links()) {
     for (const PortRef end : {link.a, link.b}) {
-      subnet_.meter(end).set_rate(Counter::fec_corrected_blocks, 20 + (end.node * 7 + end.port * 13) % 60, start_);
+      subnet_.counters(end).set_rate(Counter::fec_corrected_blocks, 20 + (end.node * 7 + end.port * 13) % 60, start_);
     }
   }
-  subnet_.meter(cluster.dead_uplink).set(Counter::symbol_errors, 48'211, start_);
-  subnet_.meter(cluster.dead_uplink).set(Counter::link_error_recoveries, 86, start_);
+  subnet_.counters(cluster.dead_uplink).set(Counter::symbol_errors, 48'211, start_);
+  subnet_.counters(cluster.dead_uplink).set(Counter::link_error_recoveries, 86, start_);
   subnet_.take_down(cluster.dead_uplink);
 
-  subnet_.meter(cluster.bad_cable).set(Counter::symbol_errors, 1'340, start_);
+  subnet_.counters(cluster.bad_cable).set(Counter::symbol_errors, 1'340, start_);
   wear(cluster.bad_cable);
 
   for (const PortRef end : {cluster.flapping_link, *subnet_.truth().port(cluster.flapping_link).peer}) {
-    subnet_.meter(end).set(Counter::link_downed, 37, start_);
+    subnet_.counters(end).set(Counter::link_downed, 37, start_);
   }
   subnet_.at(start_ + 15s, [this, link = cluster.flapping_link] { flap(link); });
 }
@@ -144,11 +144,11 @@ void Demo::plant_faults(const DemoCluster& cluster) {
 void Demo::wear(PortRef cable) {
   const Instant now = subnet_.clock().now();
   const double errors = std::min(12 + to_seconds(now - start_) / 2, 400.0);
-  Meter& meter = subnet_.meter(cable);
-  meter.set_rate(Counter::symbol_errors, errors, now);
-  meter.set_rate(Counter::rcv_errors, errors / 6, now);
-  meter.set_rate(Counter::fec_uncorrectable_blocks, errors / 6, now);
-  meter.set_rate(Counter::fec_corrected_blocks, errors * 3000, now);
+  PortCounters& counters = subnet_.counters(cable);
+  counters.set_rate(Counter::symbol_errors, errors, now);
+  counters.set_rate(Counter::rcv_errors, errors / 6, now);
+  counters.set_rate(Counter::fec_uncorrectable_blocks, errors / 6, now);
+  counters.set_rate(Counter::fec_corrected_blocks, errors * 3000, now);
   subnet_.at(now + 5s, [this, cable] { wear(cable); });
 }
 

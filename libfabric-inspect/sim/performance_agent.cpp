@@ -37,9 +37,9 @@ Status answer_performance(Subnet& subnet, const Question& question, mad::Mutable
   }
   if (subnet.truth().node(question.entry).find_port(question.port_select) == nullptr) return mad::status::kBadField;
 
-  const Meter& meter = subnet.meter({question.entry.node, question.port_select});
+  const PortCounters& counters = subnet.counters({question.entry.node, question.port_select});
   const auto put_counter = [&, now = subnet.clock().now()](Counter counter, mad::Field field) {
-    mad::put(data, field, std::min(meter.read(counter, now), UINT64_MAX >> (64 - field.bits)));
+    mad::put(data, field, std::min(counters.read(counter, now), UINT64_MAX >> (64 - field.bits)));
   };
   data[1] = question.port_select;
   switch (question.attribute) {
@@ -58,8 +58,8 @@ Status answer_performance(Subnet& subnet, const Question& question, mad::Mutable
       put_counter(Counter::fec_uncorrectable_blocks, mad::fec_counters::kPortUncorrectable);
       return support.reed_solomon ? 0 : mad::status::kUnsupported;
     case mad::kPortRcvErrorDetails.id:
-      for (std::size_t i = 0; i < meter.error_details.size(); ++i)
-        mad::put(data, mad::error_detail(i), meter.error_details[i]);
+      for (std::size_t i = 0; i < counters.error_details.size(); ++i)
+        mad::put(data, mad::error_detail(i), counters.error_details[i]);
       return device.has_error_details ? 0 : mad::status::kUnsupported;
     case mad::kPortSamplesControl.id: mad::put(data, mad::kSamplesTick, kTick); return 0;
     default: return mad::status::kUnsupported;

@@ -13,8 +13,8 @@ constexpr std::size_t kHeaderSize = 24;
 
 }  // namespace
 
-SimTransport::SimTransport(Subnet& subnet, const Weather& conditions)
-    : weather(conditions), subnet_(subnet), dice_(conditions.seed) {}
+SimTransport::SimTransport(Subnet& subnet, const FaultInjection& conditions)
+    : injected(conditions), subnet_(subnet), dice_(conditions.seed) {}
 
 bool SimTransport::happens(double chance) {
   return chance > 0 && static_cast<double>(dice_() >> 11) * 0x1p-53 < chance;
@@ -42,15 +42,15 @@ void SimTransport::choose_partition() {
   partition_ = mad::choose_partition(table, wished_partition, "the simulated port").key;
 }
 
-void SimTransport::send(const mad::Request& request, std::uint32_t transaction, mad::Patience patience) {
+void SimTransport::send(const mad::Request& request, std::uint32_t transaction, mad::RetryPolicy retry) {
   check_present();
   if (!request.is_smp()) choose_partition();
   const Event event{.received = {mad::encode(request, transaction), sizeof(mad::Mad)},
                     .destination = request.destination,
-                    .patience = patience};
+                    .retry = retry};
   Traffic& traffic = traffic_of(event);
   ++traffic.sent;
-  if (happens(weather.swallowed)) return;
+  if (happens(injected.swallowed)) return;
   traffic.in_all.peak = std::max(traffic.in_all.peak, ++traffic.in_all.now);
   attempt(event);
 }
@@ -58,18 +58,18 @@ void SimTransport::send(const mad::Request& request, std::uint32_t transaction, 
 void SimTransport::attempt(Event event) {
   const Instant now = subnet_.clock().now();
   const auto reply =
-      happens(weather.loss) ? std::nullopt : subnet_.deliver(event.received.mad, event.destination, partition_);
-  if (reply && !happens(weather.late)) return answer(event, *reply);
+      happens(injected.loss) ? std::nullopt : subnet_.deliver(event.received.mad, event.destination, partition_);
+  if (reply && !happens(injected.late)) return answer(event, *reply);
   if (reply)
-    events_.emplace(now + event.patience.in_all() + weather.wire,
+    events_.emplace(now + event.retry.in_all() + injected.wire,
                     Event{Event::Kind::stray, {reply->mad, sizeof(mad::Mad)}});
 
-  if (event.patience.retries-- == 0) {
+  if (event.retry.retries-- == 0) {
     event.kind = Event::Kind::ending;
     event.received.size = kHeaderSize;
     event.received.timed_out = true;
   }
-  events_.emplace(now + event.patience.timeout, event);
+  events_.emplace(now + event.retry.timeout, event);
 }
 
 void SimTransport::answer(Event event, const Reply& reply) {
@@ -82,23 +82,23 @@ void SimTransport::answer(Event event, const Reply& reply) {
     traffic.peak_at_a_device = std::max(traffic.peak_at_a_device, ++traffic.at_device[reply.node]);
   }
   free_at_.resize(nodes);
-  free_at_[reply.node] = std::max(free_at_[reply.node], subnet_.clock().now()) + weather.service;
-  const Instant due = free_at_[reply.node] + weather.wire;
+  free_at_[reply.node] = std::max(free_at_[reply.node], subnet_.clock().now()) + injected.service;
+  const Instant due = free_at_[reply.node] + injected.wire;
 
   event.kind = Event::Kind::ending;
   mad::Mad& mad = event.received.mad = reply.mad;
   const auto spoil_from = [&](std::size_t offset) { std::fill(mad.begin() + offset, mad.end(), 0xA5); };
-  if (happens(weather.busy)) {
+  if (happens(injected.busy)) {
     mad::put(mad, mad::header::kStatus, mad::get(mad, mad::header::kStatus) | mad::status::kBusy);
     spoil_from(kHeaderSize);
-  } else if (happens(weather.cut_short)) {
+  } else if (happens(injected.cut_short)) {
     spoil_from(event.received.size = kHeaderSize + dice_() % 100);
-  } else if (happens(weather.foreign)) {
+  } else if (happens(injected.foreign)) {
     mad::put(mad, mad::header::kAttribute, mad::get(mad, mad::header::kAttribute) ^ 0x03);
     spoil_from(kHeaderSize);
   }
   events_.emplace(due, event);
-  if (happens(weather.repeated)) events_.emplace(due + weather.wire, Event{Event::Kind::stray, event.received});
+  if (happens(injected.repeated)) events_.emplace(due + injected.wire, Event{Event::Kind::stray, event.received});
 }
 
 bool SimTransport::receive(mad::Received& into, Instant until) {

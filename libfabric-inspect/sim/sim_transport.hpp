@@ -11,7 +11,7 @@
 namespace fabric_inspect::sim {
 
 /// What happens to MADs on their way. Faults are chances from 0 to 1, for each try.
-struct Weather {
+struct FaultInjection {
   Duration wire{};     // there and back
   Duration service{};  // in the device, which serves one MAD at a time
   double loss = 0;
@@ -40,14 +40,14 @@ class SimTransport final : public mad::Transport {
     std::vector<unsigned> at_device;
   };
 
-  explicit SimTransport(Subnet& subnet, const Weather& conditions = {});
+  explicit SimTransport(Subnet& subnet, const FaultInjection& conditions = {});
 
-  void send(const mad::Request& request, std::uint32_t transaction, mad::Patience patience) override;
+  void send(const mad::Request& request, std::uint32_t transaction, mad::RetryPolicy retry) override;
   bool receive(mad::Received& into, Instant until) override;
   std::optional<Guid> local_port_guid() const override;
   bool is_limited_member() const override;
 
-  Weather weather;
+  FaultInjection injected;
   std::optional<PartitionKey> wished_partition;
   /// As after a reload of the driver: every call fails from then on.
   bool is_gone = false;
@@ -60,7 +60,7 @@ class SimTransport final : public mad::Transport {
     Kind kind = Kind::attempt;
     mad::Received received;  // the request, while it is an attempt
     mad::Destination destination;
-    mad::Patience patience;  // what is left of it
+    mad::RetryPolicy retry;  // what is left of it
     std::optional<NodeIndex> device;
   };
 

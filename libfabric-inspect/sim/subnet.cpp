@@ -30,9 +30,9 @@ Behaviour& Subnet::behaviour(NodeIndex node) {
   return behaviours_[node];
 }
 
-Meter& Subnet::meter(PortRef port) {
-  meters_.resize(truth_.nodes.size());
-  std::vector<Meter>& meters = meters_[port.node];
+PortCounters& Subnet::counters(PortRef port) {
+  counters_.resize(truth_.nodes.size());
+  std::vector<PortCounters>& meters = counters_[port.node];
   if (port.port >= meters.size()) meters.resize(std::max(port.port, truth_.node(port).ports.back().number) + 1U);
   return meters[port.port];
 }
@@ -58,7 +58,7 @@ void Subnet::take_down(PortRef end) {
     port.link.width.reset();
     port.link.speed.reset();
     port.link.mtu.reset();
-    meter(here).add(Counter::link_downed, 1, clock_.now());
+    counters(here).add(Counter::link_downed, 1, clock_.now());
   }
 }
 
@@ -76,7 +76,7 @@ void Subnet::run_script() {
 
 std::optional<PortRef> Subnet::follow_route(mad::Mad& mad) {
   const auto hops = mad::get<unsigned>(mad, mad::header::kHopCount);
-  if (hops > mad::Route::kMostHops) return std::nullopt;
+  if (hops > mad::DirectedRoute::kMostHops) return std::nullopt;
   PortRef at = *truth_.origin;
   for (unsigned hop = 1; hop <= hops; ++hop) {
     const Node& node = truth_.node(at);

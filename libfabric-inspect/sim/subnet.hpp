@@ -9,7 +9,7 @@
 #include "base/clock.hpp"
 #include "mad/performance.hpp"
 #include "model/fabric.hpp"
-#include "sim/meter.hpp"
+#include "sim/port_counters.hpp"
 #include "sim/routing.hpp"
 
 namespace fabric_inspect::sim {
@@ -51,7 +51,7 @@ class Subnet {
   /// For changes other than those below.
   Fabric& edit();
   Behaviour& behaviour(NodeIndex node);
-  Meter& meter(PortRef port);
+  PortCounters& counters(PortRef port);
   Routing& routing();
   Clock& clock() const { return clock_; }
 
@@ -84,7 +84,7 @@ class Subnet {
   Fabric truth_;
   Clock& clock_;
   std::vector<Behaviour> behaviours_;
-  std::vector<std::vector<Meter>> meters_;  // by node and port number
+  std::vector<std::vector<PortCounters>> counters_;  // by node and port number
   std::optional<Routing> routing_;
   std::map<PortRef, Unplugged> unplugged_;
   std::multimap<Instant, std::function<void()>> script_;

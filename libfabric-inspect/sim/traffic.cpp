@@ -49,11 +49,12 @@ void Traffic::set_meters() {
     for (const Port& port : fabric.nodes[index].ports) {
       const PortRef here{index, port.number};
       const Load& out = load(here);
-      Meter& meter = subnet_.meter(here);
-      meter.set_rate(Counter::tx_data, out.sent / kBytesPerDataUnit, now);
-      meter.set_rate(Counter::rx_data, port.peer ? load(*port.peer).sent / kBytesPerDataUnit : 0, now);
-      if (out.held_back == 0 && meter.read(Counter::xmit_wait, now) == 0) continue;
-      meter.set_rate(Counter::xmit_wait, std::clamp(capacity(here) - out.sent, 0.0, out.held_back) / (kTick + 1), now);
+      PortCounters& counters = subnet_.counters(here);
+      counters.set_rate(Counter::tx_data, out.sent / kBytesPerDataUnit, now);
+      counters.set_rate(Counter::rx_data, port.peer ? load(*port.peer).sent / kBytesPerDataUnit : 0, now);
+      if (out.held_back == 0 && counters.read(Counter::xmit_wait, now) == 0) continue;
+      counters.set_rate(Counter::xmit_wait, std::clamp(capacity(here) - out.sent, 0.0, out.held_back) / (kTick + 1),
+                        now);
     }
   }
 }

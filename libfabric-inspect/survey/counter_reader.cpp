@@ -103,7 +103,7 @@ bool CounterReader::may_have_fec(const Fabric& fabric, PortRef ref) const {
          port.address.capabilities && (port.address.capabilities->mask2 & capability2::kPortInfoExtended) != 0;
 }
 
-void CounterReader::read_fec(const CounterTarget& target, const mad::Route& route, Handler handler) {
+void CounterReader::read_fec(const CounterTarget& target, const mad::DirectedRoute& route, Handler handler) {
   Device& device = devices_[{target.node, target.port_guid}];
   // Both attributes are optional, and some devices ignore what they lack.
   const auto on_mode = [this, target, &device, handler = std::move(handler)](const mad::Answer& mode) {

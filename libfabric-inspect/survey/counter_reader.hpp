@@ -47,7 +47,7 @@ class CounterReader {
   bool may_have_fec(const Fabric& fabric, PortRef ref) const;
 
   /// The two FEC counters. `route` leads to the port, whose FEC mode decides their layout.
-  void read_fec(const CounterTarget& target, const mad::Route& route, Handler handler);
+  void read_fec(const CounterTarget& target, const mad::DirectedRoute& route, Handler handler);
 
   bool may_have_error_details(const CounterTarget& target) const;
   void read_error_details(const CounterTarget& target, Handler handler);

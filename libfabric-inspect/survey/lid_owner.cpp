@@ -4,7 +4,7 @@
 
 namespace fabric_inspect::survey {
 
-void check_lid_owner(mad::Scheduler& scheduler, const CounterTarget& target, const mad::Route& route,
+void check_lid_owner(mad::Scheduler& scheduler, const CounterTarget& target, const mad::DirectedRoute& route,
                      const std::function<void(Ownership)>& then) {
   scheduler.ask(
       target.node, {.attribute = mad::kNodeInfo, .route = route}, [=, &scheduler](const mad::Answer& identity) {

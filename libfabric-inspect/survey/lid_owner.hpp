@@ -16,7 +16,7 @@ enum class Ownership : std::uint8_t {
 };
 
 /// Asks by directed route whether the target still has its LID. Answers of other classes carry no GUID.
-void check_lid_owner(mad::Scheduler& scheduler, const CounterTarget& target, const mad::Route& route,
+void check_lid_owner(mad::Scheduler& scheduler, const CounterTarget& target, const mad::DirectedRoute& route,
                      const std::function<void(Ownership)>& then);
 
 }  // namespace fabric_inspect::survey

@@ -11,8 +11,8 @@ namespace {
 constexpr unsigned kKeysInABlock = 32;
 
 /// One block after another, so that the keys stay in table order.
-void ask_key_block(mad::Scheduler& scheduler, const Node& node, Port& port, const mad::Route& route, unsigned block,
-                   const std::function<void()>& on_done) {
+void ask_key_block(mad::Scheduler& scheduler, const Node& node, Port& port, const mad::DirectedRoute& route,
+                   unsigned block, const std::function<void()>& on_done) {
   scheduler.ask(node.id, {mad::kPKeyTable, block, route}, [&, route, block](const mad::Answer& answer) {
     if (!answer) {
       port.partitions.reset();
@@ -39,7 +39,7 @@ void survey_partitions(mad::Scheduler& scheduler, Fabric& fabric, std::span<cons
   };
   for (const PortRef end : ends) {
     Port& port = fabric.port(end);
-    const std::optional<mad::Route> route = routes.to(fabric, end);
+    const std::optional<mad::DirectedRoute> route = routes.to(fabric, end);
     port.partitions_missing = route ? std::nullopt : std::optional(Cause::hop_limit);
     if (!route) continue;
     port.partitions.emplace();

@@ -40,7 +40,7 @@ class TableReader {
  private:
   struct Reading {
     const Blocks* blocks = nullptr;
-    std::optional<mad::Route> route;
+    std::optional<mad::DirectedRoute> route;
     std::shared_ptr<ForwardingTable> table;
     std::size_t next = 0;
     std::optional<Cause> failure;
@@ -154,7 +154,7 @@ void survey_routes_between(mad::Scheduler& scheduler, Fabric& fabric, std::span<
 
 void survey_route(mad::Scheduler& scheduler, Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid) {
   read_until_traced(scheduler, fabric, [&](auto need) {
-    const routing::Route route = routing::trace_route(fabric, from, to, lid);
+    const routing::LftPath route = routing::trace_route(fabric, from, to, lid);
     if (route.end == routing::RouteEnd::table_unread) need(route.stop.node, *route.lid);
   });
 }

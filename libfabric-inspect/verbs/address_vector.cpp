@@ -105,7 +105,8 @@ std::optional<std::uint16_t> pkey_index_of(const DevicePort& port, std::uint16_t
   return std::nullopt;
 }
 
-void choose_partition(const DevicePort& near, const DevicePort& far, std::optional<std::uint16_t> wish, Route& route) {
+void choose_partition(const DevicePort& near, const DevicePort& far, std::optional<std::uint16_t> wish,
+                      AddressVector& route) {
   for (const std::uint16_t pkey : wish ? std::vector{*wish} : near.pkeys) {
     const auto here = pkey_index_of(near, pkey);
     const auto there = pkey_index_of(far, pkey);
@@ -134,7 +135,7 @@ std::uint8_t ack_timeout_within(Duration patience) {
   return static_cast<std::uint8_t>(std::clamp(static_cast<int>(std::bit_width(units)) - 1, 8, 20));
 }
 
-Route route_between(const Candidate& a, const Candidate& b, const RouteWish& wish) {
+AddressVector route_between(const Candidate& a, const Candidate& b, const RouteWish& wish) {
   const DevicePort& near = *a.port;
   const DevicePort& far = *b.port;
   const unsigned largest_mtu = std::min(near.mtu, far.mtu);
@@ -144,23 +145,24 @@ Route route_between(const Candidate& a, const Candidate& b, const RouteWish& wis
                               to_string(near.name), near.mtu, to_string(far.name), far.mtu),
                   "lower --mtu, or leave it out");
   }
-  Route route{.near = {near.name, near.lid, *a.gid},
-              .far = {far.name, far.lid, *b.gid},
-              .link_layer = near.link_layer,
-              .is_global = near.link_layer != host::LinkLayer::infiniband || near.needs_global_route ||
-                           far.needs_global_route || wish.near.gid_index || wish.far.gid_index,
-              .mtu = wish.mtu.value_or(largest_mtu),
-              .service_level = wish.service_level,
-              .reads_in_flight = std::min({near.reads_issued, near.reads_served, far.reads_issued, far.reads_served}),
-              .largest_message = std::min(near.largest_message, far.largest_message),
-              .bytes_per_second = slower_rate(near, far)};
+  AddressVector route{
+      .near = {near.name, near.lid, *a.gid},
+      .far = {far.name, far.lid, *b.gid},
+      .link_layer = near.link_layer,
+      .is_global = near.link_layer != host::LinkLayer::infiniband || near.needs_global_route ||
+                   far.needs_global_route || wish.near.gid_index || wish.far.gid_index,
+      .mtu = wish.mtu.value_or(largest_mtu),
+      .service_level = wish.service_level,
+      .reads_in_flight = std::min({near.reads_issued, near.reads_served, far.reads_issued, far.reads_served}),
+      .largest_message = std::min(near.largest_message, far.largest_message),
+      .bytes_per_second = slower_rate(near, far)};
   choose_partition(near, far, wish.pkey, route);
   return route;
 }
 
 }  // namespace
 
-Route choose_route(Side near, Side far, const RouteWish& wish, Duration patience) {
+AddressVector choose_route(Side near, Side far, const RouteWish& wish, Duration patience) {
   near.ports = usable_ports(std::move(near.ports), wish.near, near.host);
   far.ports = usable_ports(std::move(far.ports), wish.far, far.host);
   const std::vector<Candidate> far_candidates = candidates_of(far);
@@ -172,17 +174,17 @@ Route choose_route(Side near, Side far, const RouteWish& wish, Duration patience
     }
   }
   if (!best) explain_mismatch(near, far);
-  Route route = route_between(best->first, best->second, wish);
+  AddressVector route = route_between(best->first, best->second, wish);
   route.ack_timeout = ack_timeout_within(patience);
   return route;
 }
 
-Route reversed(Route route) {
+AddressVector reversed(AddressVector route) {
   std::swap(route.near, route.far);
   return route;
 }
 
-bool starts_at_one_of(const Route& route, const std::vector<DevicePort>& ports) {
+bool starts_at_one_of(const AddressVector& route, const std::vector<DevicePort>& ports) {
   const auto port = std::ranges::find(ports, route.near.port, &DevicePort::name);
   return port != ports.end() && std::ranges::find(port->gids, route.near.gid) != port->gids.end() &&
          route.link_layer == port->link_layer && route.near.pkey_index < port->pkeys.size() && is_mtu(route.mtu) &&

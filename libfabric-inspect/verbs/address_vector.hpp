@@ -18,7 +18,7 @@ struct RouteEnd {
   std::uint16_t pkey_index = 0;
 };
 
-struct Route {
+struct AddressVector {
   RouteEnd near;
   RouteEnd far;
   host::LinkLayer link_layer = host::LinkLayer::infiniband;
@@ -48,13 +48,13 @@ struct RouteWish {
 };
 
 /// The best pair of ports and GIDs. The adapter runs out of retries within `patience`. Throws Failure.
-Route choose_route(Side near, Side far, const RouteWish& wish, Duration patience);
+AddressVector choose_route(Side near, Side far, const RouteWish& wish, Duration patience);
 
 /// The route as the other end sees it.
-Route reversed(Route route);
+AddressVector reversed(AddressVector route);
 
 /// Whether a route that a stranger chose starts at one of these ports and stays within its limits.
-bool starts_at_one_of(const Route& route, const std::vector<DevicePort>& ports);
+bool starts_at_one_of(const AddressVector& route, const std::vector<DevicePort>& ports);
 
 bool is_mtu(unsigned bytes);
 

@@ -5,7 +5,7 @@
 namespace fabric_inspect::verbs {
 namespace {
 
-ibv_ah_attr address_vector(const Route& route) {
+ibv_ah_attr address_vector(const AddressVector& route) {
   ibv_ah_attr address{};
   address.port_num = route.near.port.number;
   address.sl = route.service_level;
@@ -22,7 +22,7 @@ ibv_ah_attr address_vector(const Route& route) {
 
 }  // namespace
 
-std::array<Transition, 3> transitions(const Route& route, const Contact& near, const Contact& far) {
+std::array<Transition, 3> transitions(const AddressVector& route, const Contact& near, const Contact& far) {
   constexpr std::uint32_t twenty_four_bits = 0xffffff;
 
   ibv_qp_attr init{.qp_state = IBV_QPS_INIT};

@@ -25,6 +25,6 @@ struct Transition {
 };
 
 /// To INIT, to ready-to-receive, and to ready-to-send.
-std::array<Transition, 3> transitions(const Route& route, const Contact& near, const Contact& far);
+std::array<Transition, 3> transitions(const AddressVector& route, const Contact& near, const Contact& far);
 
 }  // namespace fabric_inspect::verbs

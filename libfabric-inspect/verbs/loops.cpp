@@ -22,8 +22,8 @@ Instant read_clock() { return std::chrono::steady_clock::now(); }
 /// Busy polling that still ends. Only a wait of thousands of spins reads the clock.
 class Spinner {
  public:
-  Spinner(QueuePair& pair, const Watch& watch, Instant deadline = Instant::max())
-      : pair_(pair), watch_(watch), deadline_(deadline), spins_between_looks_(watch.shares_cpu ? 16 : 1 << 14) {}
+  Spinner(QueuePair& pair, const WaitLimits& limits, Instant deadline = Instant::max())
+      : pair_(pair), limits_(limits), deadline_(deadline), spins_between_looks_(limits.shares_cpu ? 16 : 1 << 14) {}
 
   void until(auto done) {
     for (bool is_first_look = true;; is_first_look = false) {
@@ -56,21 +56,21 @@ class Spinner {
 
  private:
   [[gnu::noinline]] void look_around(bool is_first_look) {
-    if (watch_.shares_cpu) ::sched_yield();
+    if (limits_.shares_cpu) ::sched_yield();
     const Instant now = read_clock();
     if (is_first_look) waiting_since_ = last_listened_ = now;
     if (now - last_listened_ < 2ms) return;
     last_listened_ = now;
     pair_.poll();  // a wait for a write sees no errors otherwise
-    if (now > deadline_ || watch_.peer_spoke()) throw Interrupted{};
-    if (now - waiting_since_ > watch_.patience) {
-      throw Failure(Trouble::timeout, "nothing came from the peer for " + describe_duration(watch_.patience),
+    if (now > deadline_ || limits_.peer_spoke()) throw Interrupted{};
+    if (now - waiting_since_ > limits_.patience) {
+      throw Failure(Trouble::timeout, "nothing came from the peer for " + describe_duration(limits_.patience),
                     "check that it still runs, or raise --timeout");
     }
   }
 
   QueuePair& pair_;
-  const Watch& watch_;
+  const WaitLimits& limits_;
   Instant deadline_;
   unsigned spins_between_looks_;
   Instant waiting_since_;
@@ -104,9 +104,9 @@ std::uint8_t next_mark(std::uint8_t mark) { return static_cast<std::uint8_t>((ma
 }  // namespace
 
 std::size_t time_round_trips(QueuePair& pair, Operation operation, std::size_t bytes, std::span<Duration> times,
-                             Duration budget, const Watch& watch) {
+                             Duration budget, const WaitLimits& limits) {
   pair.aim(operation, bytes);
-  Spinner spin(pair, watch);
+  Spinner spin(pair, limits);
   if (operation == Operation::send) {
     return time_each(times, budget, [&, expected = pair.received()]() mutable {
       post_ping(pair, spin);
@@ -129,9 +129,9 @@ std::size_t time_round_trips(QueuePair& pair, Operation operation, std::size_t b
   });
 }
 
-void echo(QueuePair& pair, Operation operation, std::size_t bytes, Instant deadline, const Watch& watch) try {
+void echo(QueuePair& pair, Operation operation, std::size_t bytes, Instant deadline, const WaitLimits& limits) try {
   pair.aim(operation, bytes);
-  Spinner spin(pair, watch, deadline);
+  Spinner spin(pair, limits, deadline);
   std::uint8_t& last_byte = pair.incoming()[bytes - 1];
   std::uint8_t mark = 0;
   // A peer that never pauses would keep the spinner from seeing the deadline.
@@ -149,19 +149,19 @@ void echo(QueuePair& pair, Operation operation, std::size_t bytes, Instant deadl
   // Its ordinary end.
 }
 
-void transfer(QueuePair& pair, Operation operation, std::size_t bytes, const Watch& watch) {
+void transfer(QueuePair& pair, Operation operation, std::size_t bytes, const WaitLimits& limits) {
   pair.aim(operation, bytes);
   pair.post(true);
-  Spinner(pair, watch).until_outstanding(0);
+  Spinner(pair, limits).until_outstanding(0);
 }
 
-Streamed stream(QueuePair& pair, Operation operation, std::size_t bytes, Duration duration, const Watch& watch) {
+Streamed stream(QueuePair& pair, Operation operation, std::size_t bytes, Duration duration, const WaitLimits& limits) {
   // Enough to fill any link, and little enough to drain soon on a slow one.
   const std::size_t window = std::clamp<std::size_t>(8 * kMebibyte / bytes, 2, QueuePair::kSendDepth);
   const std::size_t batch = std::max<std::size_t>(window / 8, 1);
-  transfer(pair, operation, bytes, watch);
+  transfer(pair, operation, bytes, limits);
 
-  Spinner spin(pair, watch);
+  Spinner spin(pair, limits);
   const std::uint64_t posted_before = pair.posted();
   const Instant start = read_clock();
   do {

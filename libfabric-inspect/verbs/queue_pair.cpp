@@ -20,13 +20,13 @@ constexpr unsigned kReceiveDepth = 16;
 
 std::uint64_t address_of(std::span<std::uint8_t> bytes) { return reinterpret_cast<std::uintptr_t>(bytes.data()); }
 
-std::string describe_far_end(const Route& route) {
+std::string describe_far_end(const AddressVector& route) {
   return fmt::format("the peer's {} ({})", to_string(route.far.port),
                      route.link_layer == host::LinkLayer::infiniband ? fmt::format("LID {}", route.far.lid)
                                                                      : to_string(route.far.gid.bits));
 }
 
-const char* how_to_trace(const Route& route) {
+const char* how_to_trace(const AddressVector& route) {
   return route.link_layer == host::LinkLayer::infiniband
              ? "check that both ports are on one fabric, and the links between them with 'ibdoctor --hosts'"
              : "check that the two addresses can ping each other at this MTU, and that UDP port 4791 is open; or "
@@ -37,7 +37,8 @@ const char* how_to_trace(const Route& route) {
 
 void QueuePair::Unmap::operator()(std::uint8_t* memory) const { ::munmap(memory, bytes); }
 
-QueuePair::QueuePair(const Route& route, Role role, std::size_t capacity, std::optional<std::uint32_t> inline_bytes)
+QueuePair::QueuePair(const AddressVector& route, Role role, std::size_t capacity,
+                     std::optional<std::uint32_t> inline_bytes)
     : route_(route), context_(open_device(route.near.port.device)) {
   domain_.reset(ibv_alloc_pd(context_.get()));
   if (!domain_) explain_refusal("allocate a protection domain", errno);

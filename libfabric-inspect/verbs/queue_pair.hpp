@@ -20,7 +20,7 @@ class QueuePair {
   enum class Role : std::uint8_t { origin, echo };
 
   /// Without `inline_bytes`, it takes what the device offers, up to the size at which inlining stops paying.
-  QueuePair(const Route& route, Role role, std::size_t capacity, std::optional<std::uint32_t> inline_bytes);
+  QueuePair(const AddressVector& route, Role role, std::size_t capacity, std::optional<std::uint32_t> inline_bytes);
   QueuePair(const QueuePair&) = delete;
   QueuePair& operator=(const QueuePair&) = delete;
 
@@ -79,7 +79,7 @@ class QueuePair {
   [[noreturn]] void explain_post(int error_number);
   [[noreturn]] void explain_completion(ibv_wc_status status) const;
 
-  Route route_;
+  AddressVector route_;
   // Released from last to first.
   Handle<ibv_context> context_;
   Handle<ibv_pd> domain_;

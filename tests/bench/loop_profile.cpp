@@ -45,7 +45,7 @@ void profile(Operation operation, std::size_t count) {
   const Side side{"this host", {test::infiniband_port("memory0", 1)}};
   QueuePair pair(choose_route(side, side, {}, 10s), QueuePair::Role::origin, 8, std::nullopt);
   pair.connect(pair.contact());  // each ping is its own answer
-  const Watch watch{10s, [] { return false; }};
+  const WaitLimits watch{10s, [] { return false; }};
   std::vector<Duration> times(count);
   time_round_trips(pair, operation, 8, times, Duration::max(), watch);
 

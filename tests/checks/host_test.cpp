@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
-#include "checks/clinic.hpp"
+#include "checks/check_rig.hpp"
 #include "checks/host/host_checks.hpp"
 #include "checks/host/host_comparison.hpp"
 #include "support/scratch.hpp"

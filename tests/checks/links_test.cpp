@@ -1,10 +1,10 @@
-#include "checks/clinic.hpp"
+#include "checks/check_rig.hpp"
 
 namespace fabric_inspect::test {
 namespace {
 
 using namespace std::chrono_literals;
-using Links = Clinic;
+using Links = CheckRig;
 
 constexpr LinkRate kEdr{Width::x4, Speed::edr};
 

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
-#include "checks/clinic.hpp"
+#include "checks/check_rig.hpp"
 
 namespace fabric_inspect::test {
 namespace {
 
-using Routes = Clinic;
-using Jobs = Clinic;
+using Routes = CheckRig;
+using Jobs = CheckRig;
 
 TEST_F(Routes, ADeadEnd) {
   set_route("a1", "gpu13 mlx5_1", ForwardingTable::kNoRoute);

@@ -1,10 +1,10 @@
 #include "base/error.hpp"
-#include "checks/clinic.hpp"
+#include "checks/check_rig.hpp"
 
 namespace fabric_inspect::test {
 namespace {
 
-class Ignoring : public Clinic {
+class Ignoring : public CheckRig {
  protected:
   Ignoring() { set_link_rate(at("a1", 3), {Width::x1, Speed::hdr}); }
 
@@ -45,7 +45,7 @@ TEST(IgnoreFile, NamesTheLineThatItCannotRead) {
   EXPECT_THAT(message("link-down a1 port x"), testing::ThrowsMessage<InputError>(HasSubstr("line 1: a port is")));
 }
 
-TEST_F(Clinic, ChecksThatAreLeftOutAreListedAndAskNothing) {
+TEST_F(CheckRig, ChecksThatAreLeftOutAreListedAndAskNothing) {
   set_link_rate(at("a1", 3), {Width::x1, Speed::hdr});
   question.rules.only = {"duplicate-lid"};
   EXPECT_THAT(findings(), IsEmpty());

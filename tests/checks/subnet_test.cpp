@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
-#include "checks/clinic.hpp"
+#include "checks/check_rig.hpp"
 #include "model/partition.hpp"
 #include "sim/clusters.hpp"
 
 namespace fabric_inspect::test {
 namespace {
 
-using Subnet = Clinic;
+using Subnet = CheckRig;
 
 TEST_F(Subnet, APortThatWasNeverConfigured) {
   edit_both_ends(at("a1", 6), [](LinkEnd& link) { link.state = PortState::init; });

@@ -1,5 +1,5 @@
 // What the readings cannot show is never called clean.
-#include "checks/clinic.hpp"
+#include "checks/check_rig.hpp"
 #include "support/fabric_builder.hpp"
 
 namespace fabric_inspect::test {
@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class Blind : public Clinic {
+class Blind : public CheckRig {
  protected:
   /// Takes a survey, and lets a day pass.
   Fabric yesterday() {

@@ -47,8 +47,8 @@ class LyingTransport final : public mad::Transport {
     for (std::size_t i = 0; i < lies_.size(); ++i) std::memcpy(&lies_[i], &script[i * sizeof(Lie)], sizeof(Lie));
   }
 
-  void send(const mad::Request& request, std::uint32_t transaction, mad::Patience patience) override {
-    honest_.send(request, transaction, patience);
+  void send(const mad::Request& request, std::uint32_t transaction, mad::RetryPolicy retry) override {
+    honest_.send(request, transaction, retry);
   }
 
   bool receive(mad::Received& into, Instant until) override {

@@ -91,12 +91,12 @@ void use_frames(std::vector<monitor::Frame> frames, bool is_live) {
   std::ostringstream out;
   metrics::Exporter exporter({.interval = std::chrono::seconds(1)}, {});
   metrics::Exposition exposition([&](std::string_view text) { out << text; });
-  tui::Chronicler chronicler;
+  tui::SceneBuilder builder;
   std::shared_ptr<const tui::Scene> scene;
   for (monitor::Frame& frame : frames) {
     monitor::write_frame(out, frame);
     if (is_live) exporter.write(exposition, frame.sweep);
-    scene = chronicler.add(std::move(frame));
+    scene = builder.add(std::move(frame));
   }
   std::ostringstream screen;
   if (scene) tui::print_scene(screen, *scene, values_of<tui::View>(), tui::Unit::bits);

@@ -96,10 +96,10 @@ TEST_F(SchedulerTest, DoesNotCondemnAClassForOneDeadRack) {
 }
 
 TEST_F(SchedulerTest, TakesLateRepeatedShortBusyAndForeignAnswersAsOrdinary) {
-  rig.transport.weather = {.late = 0.02, .repeated = 0.2, .cut_short = 0.05, .busy = 0.05, .foreign = 0.05};
+  rig.transport.injected = {.late = 0.02, .repeated = 0.2, .cut_short = 0.05, .busy = 0.05, .foreign = 0.05};
   unsigned right = 0;
   for (NodeIndex host = 0; host < 800; ++host) {
-    rig.subnet.meter({host, 1}).set(Counter::symbol_errors, host, {});
+    rig.subnet.counters({host, 1}).set(Counter::symbol_errors, host, {});
     const Node& node = rig.subnet.truth().nodes[host];
     rig.scheduler.ask(node.id, {.attribute = kPortCounters, .destination = {*node.lid()}, .port_select = 1},
                       [&, host](const Answer& answer) { right += answer && get(answer.data, bytes_at(4, 2)) == host; });
@@ -109,10 +109,10 @@ TEST_F(SchedulerTest, TakesLateRepeatedShortBusyAndForeignAnswersAsOrdinary) {
 }
 
 TEST_F(SchedulerTest, EndsRequestsThatTheKernelNeverEndsOrThatStayBusy) {
-  rig.transport.weather = {.swallowed = 1};
+  rig.transport.injected = {.swallowed = 1};
   ask_hosts(0, 1);
   EXPECT_EQ(run(), (Outcomes{{Outcome::silent, 1}}));
-  rig.transport.weather = {.busy = 1};
+  rig.transport.injected = {.busy = 1};
   ask_hosts(0, 1);
   EXPECT_EQ(run(), (Outcomes{{Outcome::garbled, 1}}));
 }

@@ -37,10 +37,10 @@ Fabric finished(sim::Builder builder = two_leaves()) { return builder.finish({kA
 
 TEST(Exporter, GivesDataInBytesAndAllElseAsRead) {
   ExporterRig rig(finished());
-  rig.subnet.meter({kLeaf1, 2}).set(Counter::tx_data, 1000, {});
-  rig.subnet.meter({kLeaf1, 2}).set(Counter::xmit_wait, 77, {});
-  rig.subnet.meter({kLeaf1, 2}).set(Counter::qp1_dropped, 5, {});
-  rig.subnet.meter({kNode1, 1}).set(Counter::rx_data, 0x1p63, {});
+  rig.subnet.counters({kLeaf1, 2}).set(Counter::tx_data, 1000, {});
+  rig.subnet.counters({kLeaf1, 2}).set(Counter::xmit_wait, 77, {});
+  rig.subnet.counters({kLeaf1, 2}).set(Counter::qp1_dropped, 5, {});
+  rig.subnet.counters({kNode1, 1}).set(Counter::rx_data, 0x1p63, {});
   const Scrape scrape = rig.scrape();
   EXPECT_THAT(scrape.values("switch_port_transmit_data_bytes_total", rig.at({kLeaf1, 2})), ElementsAre(4000));
   EXPECT_THAT(scrape.values("switch_port_transmit_wait_total", rig.at({kLeaf1, 2})), ElementsAre(77));
@@ -147,8 +147,8 @@ TEST(Exporter, LeavesOutTheCountersOfASilentDeviceUntilItAnswersAgain) {
 TEST(Exporter, MarksAFullCounterAndLeavesOutThoseThatADeviceLacks) {
   ExporterRig rig(finished());
   rig.subnet.behaviour(kLeaf2).counters = {};
-  rig.subnet.meter({kLeaf2, 1}).set(Counter::symbol_errors, 1e6, {});
-  rig.subnet.meter({kLeaf1, 1}).set(Counter::symbol_errors, 1e6, {});
+  rig.subnet.counters({kLeaf2, 1}).set(Counter::symbol_errors, 1e6, {});
+  rig.subnet.counters({kLeaf1, 1}).set(Counter::symbol_errors, 1e6, {});
   const Scrape scrape = rig.scrape();
   EXPECT_THAT(scrape.values("switch_port_symbol_error_total", rig.at({kLeaf2, 1})), ElementsAre(65535));
   EXPECT_THAT(scrape.labels("switch_port_counter_saturated"),
@@ -196,7 +196,7 @@ TEST(Exporter, SaysNothingOfTheFabricWhileTheLocalLinkIsDown) {
 
 TEST(Exporter, HasAClockByWhichRatesAreExact) {
   ExporterRig rig(finished());
-  rig.subnet.meter({kLeaf1, 2}).set_rate(Counter::tx_data, 1e9, {});
+  rig.subnet.counters({kLeaf1, 2}).set_rate(Counter::tx_data, 1e9, {});
   const Scrape before = rig.scrape(2), after = rig.scrape(3);
   const auto rise = [&](std::string_view name, std::string_view labels) {
     return after.values(name, labels).at(0) - before.values(name, labels).at(0);
@@ -258,7 +258,7 @@ TEST(LinkUp, ForgetsTheOldPortOfACableThatWasMoved) {
 
 TEST(Findings, LeaveOutTheChecksThatNeedTwoSweepsUntilThereAreTwo) {
   ExporterRig rig(finished());
-  rig.subnet.meter({kLeaf1, 21}).set(Counter::symbol_errors, 50'000, {});
+  rig.subnet.counters({kLeaf1, 21}).set(Counter::symbol_errors, 50'000, {});
   const Scrape first = rig.scrape();
   for (const char* check : {"link-errors", "link-flapping", "congestion"}) {
     EXPECT_THAT(first.values("doctor_findings", check), IsEmpty());
@@ -271,7 +271,7 @@ TEST(Findings, LeaveOutTheChecksThatNeedTwoSweepsUntilThereAreTwo) {
 TEST(Findings, NameABadCableForAFewSweepsAfterItsLastErrors) {
   ExporterRig rig(finished());
   rig.scrape(2);
-  rig.subnet.meter({kLeaf1, 21}).add(Counter::rcv_errors, 5000, rig.clock.now());
+  rig.subnet.counters({kLeaf1, 21}).add(Counter::rcv_errors, 5000, rig.clock.now());
   const std::string error = R"(check="link-errors",severity="error")";
   EXPECT_THAT(rig.scrape().labels("doctor_fault_info", error),
               ElementsAre(HasSubstr(R"(port="21",name="leaf1",uplink="leaf2"})")));

@@ -42,9 +42,9 @@ std::vector<double> Scrape::values(std::string_view name, std::string_view label
 ExporterRig::ExporterRig(Fabric truth, std::string_view counters, const checks::FabricQuestion& question)
     : subnet(std::move(truth), clock),
       exporter_({.counters = metrics::parse_counter_choice(counters), .interval = kInterval}, question) {
-  const sim::Weather weather{std::chrono::microseconds(20), std::chrono::microseconds(100)};
-  const monitor::Watch watch{
-      .connect = [this, weather] { return std::make_unique<sim::SimTransport>(subnet, weather); },
+  const sim::FaultInjection injected{std::chrono::microseconds(20), std::chrono::microseconds(100)};
+  const monitor::MonitorOptions watch{
+      .connect = [this, injected] { return std::make_unique<sim::SimTransport>(subnet, injected); },
       .selector = question.selector,
       .starts_thoroughly = true,
       .reads_firmware = true,

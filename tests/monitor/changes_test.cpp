@@ -111,7 +111,7 @@ TEST(Rechecks, ReachEveryPortInAMinuteAndAreSpreadEvenly) {
 TEST_F(Changes, LostMadsAreNoChange) {
   start();
   const auto topology = sweep().topology;
-  weather.loss = 0.05;
+  injected.loss = 0.05;
   run_for(60s);
   EXPECT_EQ(sweep().topology, topology);
 }

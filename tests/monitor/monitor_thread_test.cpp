@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 struct MonitorThread : testing::Test {
   std::unique_ptr<Sampler> sampler() {
-    Watch watch{.connect = [this] {
+    MonitorOptions watch{.connect = [this] {
       if (!has_driver) throw AccessError("the driver is not loaded", "load it");
       return std::make_unique<sim::SimTransport>(demo.subnet());
     }};

@@ -87,12 +87,12 @@ class Soak : public WatchRig {
       case 2: has_driver = false; return after(span, [this] { has_driver = true; });
       case 3: return in_mid_sweep([this, first = Lid(dice_.between(1, 30))] { fail_over(first); });
       case 4: return in_mid_sweep([this, node, span] { restart(node, span); });
-      case 5: weather.loss = 0.05; return after(span, [this] { weather.loss = 0; });
+      case 5: injected.loss = 0.05; return after(span, [this] { injected.loss = 0; });
       case 6: clock.offset += std::chrono::seconds(dice_.between(0, 7200)) - 1h; return;
       case 7:
         subnet.behaviour(node).is_silent = true;
         return after(span, [this, node] { subnet.behaviour(node).is_silent = false; });
-      case 8: cleared_at_[end.node] = clock.now(); return subnet.meter(end).clear(clock.now());
+      case 8: cleared_at_[end.node] = clock.now(); return subnet.counters(end).clear(clock.now());
       default: return set_link_rate(end, {dice_.chance(50) ? Width::x1 : Width::x4, Speed::hdr});
     }
   }

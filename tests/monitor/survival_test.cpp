@@ -90,7 +90,7 @@ TEST_F(Survival, ASwitchRebootsInTheMiddleOfASweep) {
 
 TEST(SurvivalOfALargeFabric, OneMadInTwentyIsLost) {
   WatchRig rig(sim::fat_tree(200));
-  rig.weather.loss = 0.05;
+  rig.injected.loss = 0.05;
   rig.start();
   std::size_t stale = 0, samples = 0;
   for (int i = 0; i < 30; ++i) {

@@ -43,7 +43,7 @@ TEST_F(Sweeps, TakeRatesFromEachAnswersOwnTime) {
   subnet.behaviour(kHostsLeafPort.node).counters = {.extended = true};
   send(kHostsLeafPort, 3e9);
   start();
-  weather.loss = 0.2;  // so that answers come half a second late, or not in their sweep
+  injected.loss = 0.2;  // so that answers come half a second late, or not in their sweep
   unsigned rates = 0;
   for (int i = 0; i < 100; ++i) {
     next();
@@ -91,7 +91,7 @@ TEST_F(Sweeps, ShowAFullCounterAsSaturated) {
 TEST_F(Sweeps, GiveNoRateForTheIntervalOfAReset) {
   send(kHost, 1e9);
   run_for(10s);
-  subnet.meter(kHost).clear(clock.now());
+  subnet.counters(kHost).clear(clock.now());
   next();
   EXPECT_EQ(tx_rate(kHost), std::nullopt);
   EXPECT_FALSE(sample(kHost).is_stale());
@@ -190,7 +190,7 @@ TEST_F(Sweeps, SendOnlyToTheHostsThatAreWatched) {
 
 TEST_F(Sweeps, ReadErrorDetailsOnlyWhenToldAndWhereThereAreSome) {
   watch.reads_error_details = true;
-  subnet.meter(kHost).error_details = {1, 2, 3, 4, 5, 65'535};
+  subnet.counters(kHost).error_details = {1, 2, 3, 4, 5, 65'535};
   subnet.behaviour(kHostsLeafPort.node).has_error_details = false;
   subnet.behaviour(1).ignored_attribute = mad::kPortRcvErrorDetails;
   run_for(3s);
@@ -227,7 +227,7 @@ TEST_F(Sweeps, NoticeARestartBetweenTwoOfThemAndTheFirmwareThatItBrought) {
   watch.reads_firmware = true;
   send(kHost, 1e9);
   run_for(10s);
-  subnet.meter(kHost).clear(clock.now());
+  subnet.counters(kHost).clear(clock.now());
   Firmware& firmware = *subnet.edit().nodes[kHost.node].firmware;
   firmware.version = {20, 43, 1014};
   firmware.uptime_seconds = 1;

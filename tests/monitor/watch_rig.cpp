@@ -25,7 +25,7 @@ Fabric small_tree() {
 /// Counts what passes, and keeps the simulated transport in step with the rig's settings.
 class WatchRig::Tap final : public mad::Transport {
  public:
-  explicit Tap(WatchRig& rig) : rig_(rig), inner_(rig.subnet, rig.weather) {
+  explicit Tap(WatchRig& rig) : rig_(rig), inner_(rig.subnet, rig.injected) {
     inner_.wished_partition = rig.partition;
     rig_.transport = &inner_;
     ++rig_.open_transports;
@@ -35,10 +35,10 @@ class WatchRig::Tap final : public mad::Transport {
     --rig_.open_transports;
   }
 
-  void send(const mad::Request& request, std::uint32_t transaction, mad::Patience patience) override {
+  void send(const mad::Request& request, std::uint32_t transaction, mad::RetryPolicy retry) override {
     ++(request.is_smp() ? rig_.smps : rig_.gmps);
     if (rig_.on_request) rig_.on_request(request);
-    updated().send(request, transaction, patience);
+    updated().send(request, transaction, retry);
   }
   bool receive(mad::Received& into, Instant until) override { return updated().receive(into, until); }
   std::optional<Guid> local_port_guid() const override { return inner_.local_port_guid(); }
@@ -46,7 +46,7 @@ class WatchRig::Tap final : public mad::Transport {
 
  private:
   sim::SimTransport& updated() {
-    inner_.weather = rig_.weather;
+    inner_.injected = rig_.injected;
     inner_.is_gone |= !rig_.has_driver;
     return inner_;
   }
@@ -59,7 +59,7 @@ WatchRig::WatchRig(Fabric truth) : subnet(std::move(truth), clock) {
   watch.keys = [this] { return keys; };
   watch.connect = [this] {
     if (!has_driver) throw AccessError("the driver is not loaded", "load it");
-    ++weather.seed;
+    ++injected.seed;
     return std::make_unique<Tap>(*this);
   };
 }
@@ -111,7 +111,7 @@ bool WatchRig::knows_the_truth() const {
 }
 
 void WatchRig::send(PortRef from, double bytes_per_second) {
-  subnet.meter(from).set_rate(Counter::tx_data, bytes_per_second / kBytesPerDataUnit, clock.now());
+  subnet.counters(from).set_rate(Counter::tx_data, bytes_per_second / kBytesPerDataUnit, clock.now());
 }
 
 void WatchRig::reboot(NodeIndex node, Duration downtime) {
@@ -130,7 +130,7 @@ void WatchRig::reboot(NodeIndex node, Duration downtime) {
     const std::optional<Lid> lid = truth.nodes[node].lid();
     for (Port& each : truth.nodes[node].ports) {
       each.address.lid.reset();
-      subnet.meter({node, each.number}).clear(clock.now());
+      subnet.counters({node, each.number}).clear(clock.now());
     }
     after(2s, [this, node, lid, epoch = lid_epoch_] {
       if (epoch != lid_epoch_) return;  // a new master has seen to it

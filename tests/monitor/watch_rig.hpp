@@ -51,7 +51,7 @@ class WatchRig {
   bool knows_the_truth() const;
 
   void send(PortRef from, double bytes_per_second);
-  void set(PortRef ref, Counter counter, double total) { subnet.meter(ref).set(counter, total, clock.now()); }
+  void set(PortRef ref, Counter counter, double total) { subnet.counters(ref).set(counter, total, clock.now()); }
   void after(Duration delay, std::function<void()> action) { subnet.at(clock.now() + delay, std::move(action)); }
 
   /// Its links drop and its counters clear. It returns without a LID, and gets one two seconds later.
@@ -62,9 +62,9 @@ class WatchRig {
 
   SteppingClock clock;
   sim::Subnet subnet;
-  monitor::Watch watch;
+  monitor::MonitorOptions watch;
   Duration interval = std::chrono::seconds(1);
-  sim::Weather weather = kFairWeather;
+  sim::FaultInjection injected = kNoFaults;
   std::optional<PartitionKey> partition;
   std::shared_ptr<const mad::Keys> keys;
   bool has_driver = true;

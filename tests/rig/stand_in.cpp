@@ -44,7 +44,7 @@ sim::Subnet& load_subnet(const std::string& name) {
     for (const Port& port : subnet.truth().nodes[index].ports) {
       for (const Counter counter : kCounters) {
         const auto total = port.counters ? port.counters->values[counter] : std::nullopt;
-        if (total) subnet.meter({index, port.number}).set(counter, static_cast<double>(*total), {});
+        if (total) subnet.counters({index, port.number}).set(counter, static_cast<double>(*total), {});
       }
     }
   }

@@ -23,12 +23,12 @@ struct Handshake : ::testing::Test {
                   [this](const std::string& line) { log.push_back(line); });
   }
 
-  Channel dial() const { return {connect_to("127.0.0.1", port, 60s, now(), ""), "node02", 60s}; }
+  Channel state_of() const { return {connect_to("127.0.0.1", port, 60s, now(), ""), "node02", 60s}; }
 
   /// What the caller fails with; empty where it passes.
   std::string refusal_of(const Credentials& credentials) {
     auto caller = std::async(std::launch::async, [&] {
-      Channel channel = dial();
+      Channel channel = state_of();
       return test::message_of<Failure>([&] { introduce_oneself(channel, credentials); });
     });
     while (caller.wait_for(0s) != std::future_status::ready) admitted += lobby->admit(now() + 5ms) ? 1 : 0;
@@ -60,7 +60,7 @@ TEST_F(Handshake, AdmitsOnlyWhoHasTheSecret) {
 
 TEST_F(Handshake, NamesBothVersionsToTheServer) {
   open_lobby();
-  Channel caller = dial();
+  Channel caller = state_of();
   caller.send_line(kHelloOfVersion7);
   wait_for_a_refusal();
   EXPECT_THAT(log, ElementsAre(HasSubstr("127.0.0.1 speaks version 7 of the protocol, and this ibrtt version 1")));
@@ -88,21 +88,21 @@ TEST_F(Handshake, ShowsAHostThatOnlyRepeatsTheCallersWords) {
 
 TEST_F(Handshake, IsNotKeptOutBySilentCallers) {
   open_lobby(60s, 2);
-  const std::array silent{dial(), dial(), dial()};
+  const std::array silent{state_of(), state_of(), state_of()};
   EXPECT_EQ(refusal_of({Service::serve, "open sesame"}), "");
   EXPECT_THAT(log, ElementsAre(HasSubstr("too many connections"), HasSubstr("too many connections")));
 }
 
 TEST_F(Handshake, TurnsASilentCallerAwayInTime) {
   open_lobby(20ms);
-  const Channel silent = dial();
+  const Channel silent = state_of();
   wait_for_a_refusal();
   EXPECT_THAT(log, ElementsAre(HasSubstr("did not introduce itself within 20 ms")));
 }
 
 TEST_F(Handshake, ReadsLittleFromAStranger) {
   open_lobby();
-  Channel caller = dial();
+  Channel caller = state_of();
   caller.send_line(std::string(2000, '{'));
   wait_for_a_refusal();
   EXPECT_THAT(log, ElementsAre(HasSubstr("more than 1,024 bytes")));

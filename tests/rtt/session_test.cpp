@@ -41,14 +41,14 @@ struct Session : ::testing::Test {
     return failure;
   }
 
-  verbs::Route route() const { return verbs::choose_route({"a", client.ports}, {"b", server.ports}, {}, 10s); }
+  verbs::AddressVector route() const { return verbs::choose_route({"a", client.ports}, {"b", server.ports}, {}, 10s); }
 
   // Without CPUs of their own, both ends yield while they poll.
   Station client{"node01", {test::infiniband_port("memory0", 11)}};
   Station server{"node02", {test::infiniband_port("memory0", 22)}};
   Allowance allowance{1 << 20, 60s};
   Duration echo_patience = 60s;
-  Plan plan{.count = 3, .stream_duration = 1ms};
+  TestPlan plan{.count = 3, .stream_duration = 1ms};
   Measurements results;
   std::future<std::string> echo_failure;
 };

@@ -22,7 +22,7 @@ std::string rich_snapshot() {
   test::SimRig rig(truth);
   rig.subnet.behaviour(4).is_silent = true;
   rig.subnet.behaviour(3).ignored_class = mad::Class::performance;
-  rig.subnet.meter({0, 1}).set(Counter::tx_data, 2e19, {});
+  rig.subnet.counters({0, 1}).set(Counter::tx_data, 2e19, {});
   Fabric fabric = rig.walk();
   fabric.nodes.back().ports.resize(6);
   survey::CounterReader reader(rig.scheduler);

@@ -9,12 +9,12 @@
 
 namespace fabric_inspect::test {
 
-inline constexpr sim::Weather kFairWeather{std::chrono::microseconds(20), std::chrono::microseconds(100)};
+inline constexpr sim::FaultInjection kNoFaults{std::chrono::microseconds(20), std::chrono::microseconds(100)};
 
 /// A simulated subnet on a virtual clock, with a scheduler in front of it.
 struct SimRig {
-  explicit SimRig(Fabric truth, const sim::Weather& weather = kFairWeather, const mad::Limits& limits = {})
-      : subnet(std::move(truth), clock), transport(subnet, weather), scheduler(transport, clock, limits) {}
+  explicit SimRig(Fabric truth, const sim::FaultInjection& injected = kNoFaults, const mad::Limits& limits = {})
+      : subnet(std::move(truth), clock), transport(subnet, injected), scheduler(transport, clock, limits) {}
 
   Fabric walk() { return survey::walk(scheduler); }
   double seconds() const { return to_seconds(clock.now().time_since_epoch()); }

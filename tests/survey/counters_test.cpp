@@ -14,7 +14,7 @@ struct CounterSurvey : testing::Test {
 
   void read(const std::vector<PortRef>& ports) { survey_counters(reader, fabric, ports); }
   const CounterValues& values(PortRef ref) const { return fabric.port(ref).counters->values; }
-  void set(PortRef ref, Counter counter, double total) { rig.subnet.meter(ref).set(counter, total, {}); }
+  void set(PortRef ref, Counter counter, double total) { rig.subnet.counters(ref).set(counter, total, {}); }
 
   test::SimRig rig{sim::fat_tree(4)};
   Fabric fabric = rig.walk();

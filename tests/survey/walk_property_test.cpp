@@ -116,15 +116,9 @@ TEST(WalkProperty, WithFaultsItInventsNothingAndReportsWhatItMissed) {
     test::SimRig rig(truth);
     const auto soon = [&] { return Instant(std::chrono::microseconds(dice.between(1, 6000))); };
     rig.subnet.at(Instant(Duration(1)), [&] {
-      rig.transport.weather = {test::kFairWeather.wire,
-                               test::kFairWeather.service,
-                               sometimes(50),
-                               sometimes(3),
-                               sometimes(10),
-                               sometimes(30),
-                               sometimes(30),
-                               sometimes(30),
-                               sometimes(30)};
+      rig.transport.injected = {test::kNoFaults.wire, test::kNoFaults.service, sometimes(50),
+                                sometimes(3),         sometimes(10),           sometimes(30),
+                                sometimes(30),        sometimes(30),           sometimes(30)};
     });
     for (NodeIndex index = 0; index < truth.nodes.size(); ++index) {
       const sim::Behaviour broken{.is_silent = true, .forwards = dice.chance(50)};

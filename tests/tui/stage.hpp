@@ -24,12 +24,12 @@ inline Fabric two_leaves(const std::string& last_host = "node4 mlx5_0") {
 }
 
 /// A dashboard that shows the frames that a test makes.
-class Stage : public tui::Reel {
+class Stage : public tui::Playback {
  public:
   explicit Stage(Fabric fabric = two_leaves()) : maker(std::move(fabric)) {}
 
   void show(const std::function<void()>& meanwhile = [] {}) {
-    now.scene = chronicler_.add(maker.frame(meanwhile));
+    now.scene = builder_.add(maker.frame(meanwhile));
     now.span = {kFirstSweep, now.scene->time()};
   }
 
@@ -76,7 +76,7 @@ class Stage : public tui::Reel {
   WallTime sought;
 
  private:
-  tui::Chronicler chronicler_;
+  tui::SceneBuilder builder_;
 };
 
 }  // namespace fabric_inspect::test

@@ -15,7 +15,7 @@ using test::roce_port;
 using ::testing::HasSubstr;
 
 struct RouteChoice : ::testing::Test {
-  Route choose() const { return choose_route(near, far, wish, 10s); }
+  AddressVector choose() const { return choose_route(near, far, wish, 10s); }
   std::string refusal() const {
     return test::message_of<Failure>([&] { choose(); });
   }
@@ -35,7 +35,7 @@ TEST_F(RouteChoice, StaysWithinBothPortsLimits) {
   old.reads_served = 4;
   old.largest_message = 1 << 20;
   old.bytes_per_second = 4e9;
-  const Route route = choose();
+  const AddressVector route = choose();
   EXPECT_EQ(route.mtu, 2048U);
   EXPECT_EQ(route.reads_in_flight, 4);
   EXPECT_EQ(route.largest_message, 1U << 20);
@@ -81,7 +81,7 @@ TEST_F(RouteChoice, FindsTheRocePortOfTheSameNetwork) {
 TEST_F(RouteChoice, FindsAPartitionAtEachEndsOwnIndex) {
   near.ports[0].pkeys = {0x7fff, 0x0012, 0x8012};
   far.ports[0].pkeys = {0x7fff, 0, 0, 0x0012};
-  const Route route = choose();  // two limited members of the default partition cannot talk
+  const AddressVector route = choose();  // two limited members of the default partition cannot talk
   EXPECT_EQ(route.pkey, 0x8012);
   EXPECT_EQ(route.near.pkey_index, 2);
   EXPECT_EQ(route.far.pkey_index, 3);
@@ -126,18 +126,18 @@ TEST_F(RouteChoice, ListsWhatThereIsInPlaceOfWhatWasAskedFor) {
 
 TEST_F(RouteChoice, ByAStrangerMustFitThePortsThatWereOffered) {
   const auto fits_after = [&](auto change) {
-    Route route = reversed(choose());
+    AddressVector route = reversed(choose());
     change(route);
     return starts_at_one_of(route, far.ports);
   };
-  EXPECT_TRUE(fits_after([](Route&) {}));
-  EXPECT_FALSE(fits_after([](Route& route) { route.near.port.number = 2; }));
-  EXPECT_FALSE(fits_after([](Route& route) { route.near.gid.index = 1; }));
-  EXPECT_FALSE(fits_after([](Route& route) { route.near.pkey_index = 1; }));
-  EXPECT_FALSE(fits_after([](Route& route) { route.mtu = 1500; }));
-  EXPECT_FALSE(fits_after([](Route& route) { route.service_level = 16; }));
-  EXPECT_FALSE(fits_after([](Route& route) { route.reads_in_flight = 17; }));
-  EXPECT_FALSE(fits_after([](Route& route) { route.ack_timeout = 0; }));
+  EXPECT_TRUE(fits_after([](AddressVector&) {}));
+  EXPECT_FALSE(fits_after([](AddressVector& route) { route.near.port.number = 2; }));
+  EXPECT_FALSE(fits_after([](AddressVector& route) { route.near.gid.index = 1; }));
+  EXPECT_FALSE(fits_after([](AddressVector& route) { route.near.pkey_index = 1; }));
+  EXPECT_FALSE(fits_after([](AddressVector& route) { route.mtu = 1500; }));
+  EXPECT_FALSE(fits_after([](AddressVector& route) { route.service_level = 16; }));
+  EXPECT_FALSE(fits_after([](AddressVector& route) { route.reads_in_flight = 17; }));
+  EXPECT_FALSE(fits_after([](AddressVector& route) { route.ack_timeout = 0; }));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ using ::testing::ElementsAre;
 
 struct Attributes : ::testing::Test {
   std::array<Transition, 3> steps() const {
-    const Route route = choose_route({"a", {near}}, {"b", {far}}, wish, std::chrono::seconds(10));
+    const AddressVector route = choose_route({"a", {near}}, {"b", {far}}, wish, std::chrono::seconds(10));
     return transitions(route, {.queue_pair = 0x111, .first_sequence_number = 0xaa123456},
                        {.queue_pair = 0x222, .first_sequence_number = 0xbb654321});
   }

@@ -35,7 +35,7 @@ Option add_source_options(Command& command, source::SourceOptions& into) {
   };
   const Parser partition = [&into](const std::string& given) { into.partition = parse_pkey_option(given); };
   const Parser timeout = [&into](const std::string& given) {
-    into.limits.patience.timeout = std::chrono::milliseconds(parse_whole_number(given, 1, 60'000));
+    into.limits.retry.timeout = std::chrono::milliseconds(parse_whole_number(given, 1, 60'000));
   };
 
   Option demo =
@@ -59,7 +59,7 @@ Option add_source_options(Command& command, source::SourceOptions& into) {
   command.option("--keys", "PATH", text(into.keys), "OpenSM's key folder, or a file with the M_Key").group(heading);
   command.option("--pkey", "KEY", partition, "The partition for counters and firmware").group(heading);
   command.option("-t,--timeout", "MS", timeout, "How long to wait for each try (500)").group(heading);
-  command.option("--retries", "N", number(into.limits.patience.retries, 0, 20), "Further tries (2)").group("");
+  command.option("--retries", "N", number(into.limits.retry.retries, 0, 20), "Further tries (2)").group("");
   command.option("--smp-window", "N", number(into.limits.smp_window, 1, 256), "Most SMPs in flight (16)").group("");
   command.option("--gmp-window", "N", number(into.limits.gmp_window, 1, 1024), "Most GMPs in flight (128)").group("");
   return from;

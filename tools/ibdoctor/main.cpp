@@ -109,10 +109,10 @@ Exit ibdoctor(int argc, char** argv) {
   const std::optional<DoctorOptions> options = parse_doctor_options(argc, argv);
   if (!options) return Exit::clean;
   switch (options->command) {
-    case Consultation::fabric: return judge_fabric(*options);
-    case Consultation::host: return judge_host(*options);
-    case Consultation::compare: return judge_reports(*options);
-    case Consultation::checks: options->json ? write_checks(std::cout) : print_checks(std::cout);
+    case DoctorCommand::fabric: return judge_fabric(*options);
+    case DoctorCommand::host: return judge_host(*options);
+    case DoctorCommand::compare: return judge_reports(*options);
+    case DoctorCommand::checks: options->json ? write_checks(std::cout) : print_checks(std::cout);
   }
   return Exit::clean;
 }

@@ -33,12 +33,12 @@ void reject_idle_options(const DoctorOptions& options) {
   if (options.save == "-") throw InputError("--save needs a file", "standard output holds the verdict");
   if (source.from && options.watch_seconds > 0)
     throw InputError("--watch needs a live fabric", "compare two files with --since");
-  if (options.command != Consultation::fabric &&
+  if (options.command != DoctorCommand::fabric &&
       (options.names_job() || options.watch_seconds || options.since || options.save || source.from || source.demo ||
        !source.selector.selects_all() || source.port.adapter || source.port.port)) {
     throw InputError("the options that choose a fabric, or watch it, take no command");
   }
-  if (options.command == Consultation::compare && options.expected_rate)
+  if (options.command == DoctorCommand::compare && options.expected_rate)
     throw InputError("give --expect to 'ibdoctor host'");
   if (options.sysfs != host::kSysfsRoot && !host::folder_exists(options.sysfs + "/class")) {
     throw InputError("--sysfs: " + options.sysfs + " has no folder 'class'", "name what stands in for /sys");
@@ -48,11 +48,11 @@ void reject_idle_options(const DoctorOptions& options) {
   const auto chooses_any = [&](const auto& table) {
     return std::ranges::any_of(table, [&](const auto& check) { return rules.chooses(check.name); });
   };
-  const bool has_work = options.command == Consultation::fabric ? chooses_any(checks::fabric_checks())
-                        : options.command == Consultation::host
+  const bool has_work = options.command == DoctorCommand::fabric ? chooses_any(checks::fabric_checks())
+                        : options.command == DoctorCommand::host
                             ? chooses_any(checks::host_checks())
                             : chooses_any(checks::host_checks()) || chooses_any(checks::comparison_checks());
-  if (!has_work && options.command != Consultation::checks) {
+  if (!has_work && options.command != DoctorCommand::checks) {
     throw InputError("--only and --skip leave no check of this command", "'ibdoctor checks' lists them");
   }
 }
@@ -80,9 +80,9 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
       {"ibdoctor --hosts 'node[01-02]' --watch 10", "srun ibdoctor host --json | ibdoctor compare", "ibdoctor --demo"});
   if (!line.parse(argc, argv)) return std::nullopt;
 
-  if (host.chosen()) options.command = Consultation::host;
-  if (compare.chosen()) options.command = Consultation::compare;
-  if (checks.chosen()) options.command = Consultation::checks;
+  if (host.chosen()) options.command = DoctorCommand::host;
+  if (compare.chosen()) options.command = DoctorCommand::compare;
+  if (checks.chosen()) options.command = DoctorCommand::checks;
   while (options.sysfs.size() > 1 && options.sysfs.ends_with('/')) options.sysfs.pop_back();
   reject_idle_options(options);
   return options;

@@ -13,10 +13,10 @@
 
 namespace fabric_inspect::cli {
 
-enum class Consultation : std::uint8_t { fabric, host, compare, checks };
+enum class DoctorCommand : std::uint8_t { fabric, host, compare, checks };
 
 struct DoctorOptions : CheckOptions, JobOptions {
-  Consultation command = Consultation::fabric;
+  DoctorCommand command = DoctorCommand::fabric;
   source::SourceOptions source;
   std::optional<double> watch_seconds;
   std::optional<std::string> since;

@@ -41,8 +41,8 @@ metrics::Exporter exporter_of(const MetricsOptions& options) {
   return {options.style, {options.source.selector, options.checks.expected_rate, rules_of(options.checks)}};
 }
 
-monitor::Watch watch_for(source::Source& source, const MetricsOptions& options) {
-  monitor::Watch watch = monitor::watch_of(source);
+monitor::MonitorOptions watch_for(source::Source& source, const MetricsOptions& options) {
+  monitor::MonitorOptions watch = monitor::options_of(source);
   watch.starts_thoroughly = has_group(options.style.counters, metrics::CounterGroup::fec);
   watch.reads_firmware = !options.skips_firmware;
   watch.reads_error_details = has_group(options.style.counters, metrics::CounterGroup::details);

@@ -28,6 +28,6 @@ std::optional<MetricsOptions> parse_metrics_options(int argc, char** argv);
 metrics::Exporter exporter_of(const MetricsOptions& options);
 
 /// It reads what the chosen series need, and no more.
-monitor::Watch watch_for(source::Source& source, const MetricsOptions& options);
+monitor::MonitorOptions watch_for(source::Source& source, const MetricsOptions& options);
 
 }  // namespace fabric_inspect::cli

@@ -30,7 +30,7 @@ Exit serve(const MetricsOptions& options) {
   catch_stop_signals();
   metrics::Exporter exporter = exporter_of(options);
   source::Source source(options.source);
-  monitor::Watch watch = watch_for(source, options);
+  monitor::MonitorOptions watch = watch_for(source, options);
   std::mutex choice_of_port;  // which the monitor's thread makes anew after an outage
   watch.connect = [&] {
     const std::lock_guard lock(choice_of_port);
@@ -43,14 +43,14 @@ Exit serve(const MetricsOptions& options) {
   };
 
   const Listener listener = listen_at(options.listen);
-  metrics::Site site(system_clock());
+  metrics::HttpRoutes routes(system_clock());
   std::optional<http::Server> server;
   // Early scrapers wait in the socket's queue for a first sweep that is quick, rather than being turned away.
   const Instant latest_opening = system_clock().now() + std::chrono::seconds(5);
 
   monitor::Monitor monitor(monitor::fabric_sampler(watch, system_clock()), options.style.interval);
   metrics::Status status{.version = FABRIC_INSPECT_VERSION, .source = watch.source, .interval = options.style.interval};
-  SightLog log;
+  StatusLog log;
   while (!is_stop_requested()) {
     const std::shared_ptr<const monitor::Sweep> sweep = monitor.next(std::chrono::milliseconds(100));
     if (sweep) {
@@ -59,11 +59,11 @@ Exit serve(const MetricsOptions& options) {
       status.sweep_time = from_seconds(sweep->seconds);
       auto text = compressed_metrics(exporter, sweep);
       if (is_stop_requested()) break;
-      site.publish({std::move(text), status, sweep->began + status.sweep_time});
+      routes.publish({std::move(text), status, sweep->began + status.sweep_time});
     }
     if (!server && (sweep || system_clock().now() >= latest_opening)) {
       server.emplace(listener.socket, from_seconds(options.client_timeout_seconds),
-                     [&](std::string_view path) { return site.get(path); });
+                     [&](std::string_view path) { return routes.get(path); });
       warn(fmt::format("serving {}http://{}/metrics", options.source.demo ? "a simulated fabric on " : "",
                        to_string(listener.endpoint)));
     }

@@ -12,7 +12,7 @@
 namespace fabric_inspect::cli {
 
 /// What lies behind links that are down is no gap, however much of the fabric it is.
-void SightLog::note_switches(const Fabric& fabric) {
+void StatusLog::note_switches(const Fabric& fabric) {
   const auto now = static_cast<std::size_t>(std::ranges::count_if(fabric.nodes, &Node::is_switch));
   const std::size_t before = std::exchange(switches_, now).value_or(now);
   if (now != before)
@@ -20,7 +20,7 @@ void SightLog::note_switches(const Fabric& fabric) {
         fmt::format("{} connected now, and {} before", counted(now, "switch is", "switches are"), with_commas(before)));
 }
 
-void SightLog::note(const monitor::Sweep& sweep) {
+void StatusLog::note(const monitor::Sweep& sweep) {
   const std::optional<std::string> earlier_outage = std::exchange(outage_, sweep.outage);
   if (outage_) {
     if (outage_ != earlier_outage) warn("the fabric is out of reach: " + *outage_);

@@ -9,7 +9,7 @@
 namespace fabric_inspect::cli {
 
 /// Tells on standard error what cannot be seen, when the causes change, and is silent while they stay the same.
-class SightLog {
+class StatusLog {
  public:
   void note(const monitor::Sweep& sweep);
 

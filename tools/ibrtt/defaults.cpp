@@ -25,7 +25,7 @@ std::vector<Test> tests_of(const std::vector<Operation>& operations, const std::
 
 }  // namespace
 
-Plan plan_of(const Options& options) {
+TestPlan plan_of(const Options& options) {
   const bool is_matrix = options.mode == Mode::matrix;
   if (is_matrix && (options.operations.size() > 1 || options.sizes.size() > 1)) {
     throw InputError("'ibrtt matrix' compares hosts at one operation and one size", "sweep with 'ibrtt HOST'");

@@ -19,7 +19,7 @@ void write_port_name(json::Writer& json, const std::optional<verbs::PortName>& n
 }
 
 void write_setup(json::Writer& json, const Setup& setup) {
-  const verbs::Route& route = setup.route;
+  const verbs::AddressVector& route = setup.route;
   const auto write_end = [&](const char* name, const auto& host, const verbs::RouteEnd& end, const auto& cpu) {
     json.object(name, [&] {
       json.member("host", host);

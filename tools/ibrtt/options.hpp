@@ -52,7 +52,7 @@ struct Options {
 std::optional<Options> parse_options(int argc, const char* const* argv);
 
 // With the defaults of the mode filled in. They throw InputError.
-Plan plan_of(const Options& options);
+TestPlan plan_of(const Options& options);
 Control control_of(const Options& options);
 Tolerance tolerance_of(const Options& options);
 

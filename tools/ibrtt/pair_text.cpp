@@ -14,7 +14,7 @@ using cli::Align;
 
 std::string in_microseconds(Duration time) { return fmt::format("{:.2f}", to_seconds(time) * 1e6); }
 
-std::string describe_route_end(const std::string& host, const verbs::Route& route, const verbs::RouteEnd& end,
+std::string describe_route_end(const std::string& host, const verbs::AddressVector& route, const verbs::RouteEnd& end,
                                std::optional<unsigned> cpu) {
   std::vector<std::string> parts{host + " " + to_string(end.port)};
   if (route.link_layer == host::LinkLayer::infiniband) parts.push_back(fmt::format("LID {}", end.lid));
@@ -24,7 +24,7 @@ std::string describe_route_end(const std::string& host, const verbs::Route& rout
 }
 
 void print_setup(std::ostream& out, const Setup& setup) {
-  const verbs::Route& route = setup.route;
+  const verbs::AddressVector& route = setup.route;
   out << "From  " << describe_route_end(setup.near_host, route, route.near, setup.near_cpu) << '\n'
       << "To    " << describe_route_end(setup.far_host, route, route.far, setup.far_cpu) << '\n'
       << fmt::format("Over  {}, MTU {}, SL {}, P_Key {:#06x}, inline up to {} bytes\n", word(route.near.gid.type),

@@ -36,7 +36,7 @@ monitor::Monitor::JobSource job_source(const TopOptions& options, const source::
 
 std::unique_ptr<monitor::Sampler> make_sampler(const TopOptions& options, source::Source& source) {
   if (options.sysfs) return monitor::local_sampler(*options.sysfs, options.source.port);
-  monitor::Watch watch = monitor::watch_of(source);
+  monitor::MonitorOptions watch = monitor::options_of(source);
   watch.selector.hosts = chosen_hosts(options, source);
   return monitor::fabric_sampler(std::move(watch), system_clock());
 }
@@ -47,7 +47,8 @@ Exit watch_live(const TopOptions& options) {
   const auto recorder = options.record ? std::make_unique<recording::Recorder>(*options.record, options.keep) : nullptr;
   monitor::Monitor monitor(std::move(sampler), options.interval, job_source(options, source));
   if (options.output == Output::screen) {
-    return run_dashboard(*tui::live_reel(monitor, recorder.get(), options.most_frames), options, options.most_frames);
+    return run_dashboard(*tui::live_playback(monitor, recorder.get(), options.most_frames), options,
+                         options.most_frames);
   }
   recording::FrameStream stream(monitor, recorder.get());
   FramePrinter printer(options);
@@ -89,7 +90,8 @@ Exit watch_recording(const TopOptions& options) {
   const std::size_t first = find_start(replay, options.at);
   if (options.output == Output::screen) {
     const std::size_t limit = first + std::min(options.most_frames, SIZE_MAX - first);
-    return run_dashboard(*tui::replay_reel(replay, first, options.at.has_value(), options.interval), options, limit);
+    return run_dashboard(*tui::recorded_playback(replay, first, options.at.has_value(), options.interval), options,
+                         limit);
   }
   FramePrinter printer(options);
   std::size_t frame = options.output == Output::tables ? tui::start_of_history(first) : first;

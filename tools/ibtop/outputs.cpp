@@ -12,7 +12,7 @@ namespace fabric_inspect::cli {
 namespace {
 
 /// What the screen shows changes only with this, or with an input.
-auto appearance(const tui::Reel::Status& status, tui::Size size, WallTime now) {
+auto appearance(const tui::Playback::Status& status, tui::Size size, WallTime now) {
   const auto age = std::chrono::floor<std::chrono::seconds>(now - (status.scene ? status.scene->time() : now));
   return std::tuple(status.scene != nullptr, status.frame, status.is_paused, status.is_seeking, status.nodes_found,
                     size, age);
@@ -28,10 +28,10 @@ bool pass_on(const tui::Input& input, tui::Dashboard& dashboard) {
 
 }  // namespace
 
-Exit run_dashboard(tui::Reel& reel, const TopOptions& options, std::size_t frame_limit) {
+Exit run_dashboard(tui::Playback& playback, const TopOptions& options, std::size_t frame_limit) {
   tui::Terminal terminal;
-  tui::Dashboard dashboard(reel, options.views.front(), options.unit);
-  const tui::Reel::Status& status = dashboard.status();
+  tui::Dashboard dashboard(playback, options.views.front(), options.unit);
+  const tui::Playback::Status& status = dashboard.status();
   std::optional<decltype(appearance(status, {}, {}))> shown;
   std::optional<Instant> end;
   while (!is_stop_requested() && !dashboard.wants_to_quit() && (!end || system_clock().now() < end)) {
@@ -56,7 +56,7 @@ bool FramePrinter::print(monitor::Frame frame) {
   if (options_.output == TopOptions::Output::json) {
     monitor::write_frame(std::cout, frame);
   } else {
-    tui::print_scene(std::cout, *chronicler_.add(std::move(frame)), options_.views, options_.unit);
+    tui::print_scene(std::cout, *builder_.add(std::move(frame)), options_.views, options_.unit);
   }
   return flush_to_reader(std::cout) && ++count_ < options_.most_frames;
 }

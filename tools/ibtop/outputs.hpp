@@ -7,8 +7,8 @@
 
 namespace fabric_inspect::cli {
 
-/// Until the user quits, or the reel has come to its `frame_limit`th frame. The exit code is that of the last one.
-Exit run_dashboard(tui::Reel& reel, const TopOptions& options, std::size_t frame_limit);
+/// Until the user quits, or the playback has come to its `frame_limit`th frame. The exit code is that of the last one.
+Exit run_dashboard(tui::Playback& playback, const TopOptions& options, std::size_t frame_limit);
 
 class FramePrinter {
  public:
@@ -17,7 +17,7 @@ class FramePrinter {
   /// False where no more is wanted, by the options or by whoever reads.
   bool print(monitor::Frame frame);
   /// A frame before the first, which only counts towards the tables' tallies.
-  void remember(monitor::Frame frame) { chronicler_.add(std::move(frame)); }
+  void remember(monitor::Frame frame) { builder_.add(std::move(frame)); }
   void note_loss(std::string_view what) {
     warn(what);
     is_complete_ = false;
@@ -27,7 +27,7 @@ class FramePrinter {
 
  private:
   const TopOptions& options_;
-  tui::Chronicler chronicler_;
+  tui::SceneBuilder builder_;
   std::size_t count_ = 0;
   bool is_complete_ = true;
 };

@@ -53,7 +53,7 @@ const Port& port_or_blank(const Fabric& fabric, PortRef ref) {
   return port != nullptr ? *port : kBlank;
 }
 
-std::vector<PortRef> ports_on(const Fabric& fabric, const routing::Route& route) {
+std::vector<PortRef> ports_on(const Fabric& fabric, const routing::LftPath& route) {
   std::vector<PortRef> ports;
   for (const PortRef hop : route.hops) {
     if (const auto peer = port_or_blank(fabric, hop).peer) ports.insert(ports.end(), {hop, *peer});
@@ -87,7 +87,7 @@ Cell describe_link_errors(const Fabric& fabric, const Port& sender) {
   return ends.empty() ? Cell("none") : Cell(join(ends, "; "), Tone::warning);
 }
 
-void print_route(std::ostream& out, const Fabric& fabric, const routing::Route& route) {
+void print_route(std::ostream& out, const Fabric& fabric, const routing::LftPath& route) {
   out << fmt::format(
       "From {} to {}{}: {}\n", fabric.label(route.from), fabric.label(route.to),
       route.lid ? fmt::format(" (LID {})", raw(*route.lid)) : "",
@@ -120,7 +120,7 @@ void write_port_errors(json::Writer& json, const Port& port) {
   });
 }
 
-void write_route(std::ostream& out, const Fabric& fabric, const routing::Route& route) {
+void write_route(std::ostream& out, const Fabric& fabric, const routing::LftPath& route) {
   const std::vector<unsigned> alternatives = routing::count_alternatives(fabric, route);
   json::Writer json(out);
   const auto write_end = [&](PortRef end) {
@@ -163,7 +163,7 @@ Exit report_path(std::ostream& out, const PathArguments& arguments, const source
   const auto [to, lid] = find_terminal(fabric, selection, arguments.to);
   mad::Scheduler* scheduler = source.scheduler();
   if (scheduler != nullptr) survey::survey_route(*scheduler, fabric, from, to, lid);
-  const routing::Route route = routing::trace_route(fabric, from, to, lid);
+  const routing::LftPath route = routing::trace_route(fabric, from, to, lid);
   const std::vector<PortRef> ports = ports_on(fabric, route);
   if (scheduler != nullptr) {
     survey::CounterReader reader(*scheduler);

@@ -24,13 +24,13 @@ void Trace::set(Track track, std::optional<double> tx, std::optional<double> rx,
                    static_cast<std::uint8_t>(to_level(stall, kStallSteps) & 0x7F)};
 }
 
-std::optional<float> Trace::of(std::span<const Slot> slots, const Atlas& atlas, Measure measure) const {
-  if (measure == Measure::busier_way) return std::max(of(slots, atlas, Measure::tx), of(slots, atlas, Measure::rx));
+std::optional<float> Trace::of(std::span<const Slot> slots, const TopologyIndex& index, Measure measure) const {
+  if (measure == Measure::busier_way) return std::max(of(slots, index, Measure::tx), of(slots, index, Measure::rx));
   float sum = 0, count = 0;
   int worst = 0;
   for (const Slot slot : slots) {
-    if (atlas.tracks[slot] >= marks_.size()) continue;
-    const Mark& mark = marks_[atlas.tracks[slot]];
+    if (index.tracks[slot] >= marks_.size()) continue;
+    const Mark& mark = marks_[index.tracks[slot]];
     if (measure == Measure::errors && mark.has_errors != 0) return 1;
     const int level = measure == Measure::stall ? mark.stall : measure == Measure::rx ? mark.rx : mark.tx;
     if (level == 0) continue;
@@ -42,10 +42,11 @@ std::optional<float> Trace::of(std::span<const Slot> slots, const Atlas& atlas, 
   return measure == Measure::errors ? 0 : measure == Measure::stall ? from_level(worst, kStallSteps) : sum / count;
 }
 
-Series series_of(const History& history, std::span<const Slot> slots, const Atlas& atlas, Measure measure, int length) {
+Series series_of(const History& history, std::span<const Slot> slots, const TopologyIndex& index, Measure measure,
+                 int length) {
   Series series(std::max(length, 0));
   for (std::size_t back = 1; back <= std::min(series.size(), history.size()); ++back) {
-    series[series.size() - back] = history[history.size() - back]->of(slots, atlas, measure);
+    series[series.size() - back] = history[history.size() - back]->of(slots, index, measure);
   }
   return series;
 }

@@ -26,7 +26,7 @@ class Trace {
   void mark_errors(Track track) { marks_[track].has_errors = 1; }
 
   /// The mean of the ports' loads, or the worst of their stalls. Errors are 0 or 1.
-  std::optional<float> of(std::span<const Slot> slots, const Atlas& atlas, Measure measure) const;
+  std::optional<float> of(std::span<const Slot> slots, const TopologyIndex& index, Measure measure) const;
   WallTime time() const { return time_; }
 
  private:
@@ -46,6 +46,7 @@ class Trace {
 using History = std::vector<std::shared_ptr<const Trace>>;
 
 /// The last `length` frames, unknown before the first.
-Series series_of(const History& history, std::span<const Slot> slots, const Atlas& atlas, Measure measure, int length);
+Series series_of(const History& history, std::span<const Slot> slots, const TopologyIndex& index, Measure measure,
+                 int length);
 
 }  // namespace fabric_inspect::tui

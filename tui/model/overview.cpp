@@ -13,12 +13,12 @@ namespace {
 
 void note_stale_ports(const Scene& scene, std::vector<std::string>& notices) {
   std::map<Cause, std::pair<Slot, std::size_t>> first_and_count;
-  for (Slot slot = 0; slot < scene.vitals.size(); ++slot) {
-    if (!scene.vitals[slot].is_stale) continue;
+  for (Slot slot = 0; slot < scene.status.size(); ++slot) {
+    if (!scene.status[slot].is_stale) continue;
     ++first_and_count.try_emplace(*scene.sample(slot).missing, slot, 0).first->second.second;
   }
   for (const auto& [cause, ports] : first_and_count) {
-    const std::string first = scene.atlas->place(scene.topology().ports[ports.first]);
+    const std::string first = scene.index->place(scene.topology().ports[ports.first]);
     const std::string others = ports.second > 1 ? " and " + counted(ports.second - 1, "more port") : "";
     notices.push_back(fmt::format("No counters from {}{}: {}", first, others, explain(cause)));
   }
@@ -44,19 +44,19 @@ std::vector<std::string> find_notices(const Scene& scene) {
 Overview overview_of(const Scene& scene, Series earlier_loads) {
   Overview overview{.load_history = std::move(earlier_loads), .notices = find_notices(scene)};
   Throughput sent;
-  for (const Slot end : scene.atlas->links) {
+  for (const Slot end : scene.index->links) {
     const Usage usage = usage_of_link(scene, end);
     overview.linked += usage.linked > 0;
     // An adapter's spare port is no fault.
-    overview.down += usage.down > 0 && scene.vitals[end].was_up;
+    overview.down += usage.down > 0 && scene.status[end].was_up;
     overview.with_errors += usage.with_errors > 0;
     overview.inactive += usage.inactive > 0;
     overview.stale += usage.stale > 0;
     overview.saturated += usage.saturated > 0;
   }
-  for (const Group& host : scene.atlas->hosts) {
+  for (const Group& host : scene.index->hosts) {
     for (const Slot slot : host.slots)
-      sent.add(usage_of_link(scene, slot).tx.bytes_per_second, scene.vitals[slot].capacity);
+      sent.add(usage_of_link(scene, slot).tx.bytes_per_second, scene.status[slot].capacity);
   }
   overview.bytes_per_second = sent.bytes_per_second;
   if (overview.load_history.size() == kHistoryLength) overview.load_history.erase(overview.load_history.begin());

@@ -10,7 +10,7 @@ void RecentScenes::add(std::size_t frame, std::shared_ptr<const Scene> scene) {
     scenes_.clear();
     first_ = frame;
   }
-  const std::size_t room = std::clamp<std::size_t>(most_samples / (scene->vitals.size() + 1), 1, most_scenes);
+  const std::size_t room = std::clamp<std::size_t>(most_samples / (scene->status.size() + 1), 1, most_scenes);
   scenes_.push_back(std::move(scene));
   for (; scenes_.size() > room; ++first_) scenes_.pop_front();
 }

@@ -21,7 +21,7 @@ namespace fabric_inspect::tui {}  // namespace fabric_inspect::tui
 
 namespace fabric_inspect::tui {
 
-class Reel {
+class Playback {
  public:
   struct Status {
     std::shared_ptr<const Scene> scene;  // null before the first
@@ -35,7 +35,7 @@ class Reel {
     std::size_t nodes_found = 0;  // while the first walk runs
   };
 
-  virtual ~Reel() = default;
+  virtual ~Playback() = default;
 
   /// Throws what has ended the scenes.
   virtual Status status() = 0;
@@ -47,11 +47,12 @@ class Reel {
 };
 
 /// Sweeps and the recording go on during a pause. `recorder` may be null. After `most_frames` it takes no more.
-std::unique_ptr<Reel> live_reel(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames);
+std::unique_ptr<Playback> live_playback(monitor::Monitor& monitor, recording::Recorder* recorder,
+                                        std::size_t most_frames);
 
 /// Shows a frame each interval.
-std::unique_ptr<Reel> replay_reel(recording::Replay& replay, std::size_t first_frame, bool is_paused,
-                                  Duration interval);
+std::unique_ptr<Playback> recorded_playback(recording::Replay& replay, std::size_t first_frame, bool is_paused,
+                                            Duration interval);
 
 /// The latest scenes in a row, as many as a fixed amount of memory holds.
 class RecentScenes {

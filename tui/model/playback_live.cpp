@@ -9,9 +9,9 @@
 namespace fabric_inspect::tui {
 namespace {
 
-class LiveReel : public Reel {
+class LivePlayback : public Playback {
  public:
-  LiveReel(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames)
+  LivePlayback(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames)
       : monitor_(monitor), thread_([=, this](const std::stop_token& stop) { feed(stop, recorder, most_frames); }) {}
 
   Status status() override {
@@ -58,11 +58,11 @@ class LiveReel : public Reel {
 
   void feed(const std::stop_token& stop, recording::Recorder* recorder, std::size_t most_frames) try {
     recording::FrameStream stream(monitor_, recorder);
-    Chronicler chronicler;
+    SceneBuilder builder;
     for (std::size_t count = 0; count < most_frames && !stop.stop_requested();) {
       auto frame = stream.next(std::chrono::milliseconds(20));
       if (!frame) continue;
-      auto scene = chronicler.add(std::move(*frame));
+      auto scene = builder.add(std::move(*frame));
       const std::lock_guard lock(mutex_);
       recent_.add(count++, std::move(scene));
     }
@@ -82,8 +82,9 @@ class LiveReel : public Reel {
 
 }  // namespace
 
-std::unique_ptr<Reel> live_reel(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames) {
-  return std::make_unique<LiveReel>(monitor, recorder, most_frames);
+std::unique_ptr<Playback> live_playback(monitor::Monitor& monitor, recording::Recorder* recorder,
+                                        std::size_t most_frames) {
+  return std::make_unique<LivePlayback>(monitor, recorder, most_frames);
 }
 
 }  // namespace fabric_inspect::tui

@@ -11,9 +11,9 @@
 namespace fabric_inspect::tui {
 namespace {
 
-class ReplayReel : public Reel {
+class RecordedPlayback : public Playback {
  public:
-  ReplayReel(recording::Replay& replay, std::size_t first_frame, bool is_paused, Duration interval)
+  RecordedPlayback(recording::Replay& replay, std::size_t first_frame, bool is_paused, Duration interval)
       : replay_(replay),
         status_{.frames = replay.size(),
                 .span = {replay.time_of(0), replay.time_of(replay.size() - 1)},
@@ -70,18 +70,18 @@ class ReplayReel : public Reel {
 
   /// Works towards the wanted frame one at a time, so that a new wish takes over at once.
   void read(const std::stop_token& stop) try {
-    Chronicler chronicler;
+    SceneBuilder builder;
     std::unique_lock lock(mutex_);
     while (wanted_changed_.wait(lock, stop, [this] { return !recent_.holds(wanted_); }) && !stop.stop_requested()) {
       std::size_t next = recent_.end();
       if (const std::size_t start = std::max(oldest_, start_of_history(wanted_)); next > wanted_ || next < start) {
-        chronicler = {};
+        builder = {};
         recent_ = {};
         next = start;
       }
       lock.unlock();
       try {
-        auto scene = chronicler.add(replay_.frame(next));
+        auto scene = builder.add(replay_.frame(next));
         lock.lock();
         recent_.add(next, std::move(scene));
       } catch (const recording::FrameDropped& dropped) {
@@ -109,9 +109,9 @@ class ReplayReel : public Reel {
 
 }  // namespace
 
-std::unique_ptr<Reel> replay_reel(recording::Replay& replay, std::size_t first_frame, bool is_paused,
-                                  Duration interval) {
-  return std::make_unique<ReplayReel>(replay, first_frame, is_paused, interval);
+std::unique_ptr<Playback> recorded_playback(recording::Replay& replay, std::size_t first_frame, bool is_paused,
+                                            Duration interval) {
+  return std::make_unique<RecordedPlayback>(replay, first_frame, is_paused, interval);
 }
 
 }  // namespace fabric_inspect::tui

@@ -7,12 +7,12 @@ namespace {
 
 constexpr auto kErrorsLinger = std::chrono::minutes(1);
 
-JobMap map_jobs(const monitor::JobList* list, const Atlas& atlas) {
-  JobMap map{.jobs_of_host = std::vector<std::vector<std::uint32_t>>(atlas.hosts.size())};
+JobMap map_jobs(const monitor::JobList* list, const TopologyIndex& index) {
+  JobMap map{.jobs_of_host = std::vector<std::vector<std::uint32_t>>(index.hosts.size())};
   for (std::uint32_t job = 0; list != nullptr && job < list->jobs.size(); ++job) {
     std::vector<std::uint32_t>& hosts = map.hosts_of_job.emplace_back();
     for (const std::string& name : list->jobs[job].hosts) {
-      for (const std::size_t host : atlas.host_index.find(name)) {
+      for (const std::size_t host : index.host_index.find(name)) {
         hosts.push_back(static_cast<std::uint32_t>(host));
         map.jobs_of_host[host].push_back(job);
       }
@@ -23,7 +23,7 @@ JobMap map_jobs(const monitor::JobList* list, const Atlas& atlas) {
 
 void tally_errors(Scene& scene) {
   for (const Frame::Rise& rise : scene.frame.rises) {
-    ErrorTally& tally = scene.new_errors[{scene.atlas->tracks[rise.slot], rise.counter}];
+    ErrorTally& tally = scene.new_errors[{scene.index->tracks[rise.slot], rise.counter}];
     tally = {tally.count + rise.by, scene.time()};
   }
 }
@@ -32,11 +32,11 @@ void rank_corrections(Scene& scene, std::size_t track_count) {
   Corrections& corrections = scene.corrections;
   corrections.by_track.resize(track_count);
   if (scene.frame.corrections.empty()) return;
-  for (const auto& [slot, rate] : scene.frame.corrections) corrections.by_track[scene.atlas->tracks[slot]] = rate;
+  for (const auto& [slot, rate] : scene.frame.corrections) corrections.by_track[scene.index->tracks[slot]] = rate;
 
   std::array<std::vector<float>, kWords<Speed>.size()> rates;
   for (Slot slot = 0; slot < scene.topology().size(); ++slot) {
-    const auto rate = corrections.by_track[scene.atlas->tracks[slot]];
+    const auto rate = corrections.by_track[scene.index->tracks[slot]];
     if (!rate) continue;
     if (const auto speed = scene.topology().port(slot).link.speed)
       rates[static_cast<std::size_t>(*speed)].push_back(*rate);
@@ -54,27 +54,27 @@ void extend_history(Scene& scene, std::size_t track_count) {
   auto trace = std::make_shared<Trace>(scene.time(), track_count);
   for (Slot slot = 0; slot < scene.topology().size(); ++slot) {
     const traffic::PortLoad& load = scene.frame.loads[slot];
-    const float capacity = scene.vitals[slot].capacity;
+    const float capacity = scene.status[slot].capacity;
     const auto share = [&](std::optional<float> rate) {
       return rate && capacity > 0 ? std::optional(*rate / capacity) : std::nullopt;
     };
-    trace->set(scene.atlas->tracks[slot], share(load.tx_bytes_per_second), share(load.rx_bytes_per_second),
+    trace->set(scene.index->tracks[slot], share(load.tx_bytes_per_second), share(load.rx_bytes_per_second),
                load.stalled_share);
   }
-  for (const Frame::Rise& rise : scene.frame.rises) trace->mark_errors(scene.atlas->tracks[rise.slot]);
+  for (const Frame::Rise& rise : scene.frame.rises) trace->mark_errors(scene.index->tracks[rise.slot]);
   // The largest fabrics remember half as long.
   const std::size_t length = track_count > 50'000 ? kHistoryLength / 2 : kHistoryLength;
   while (scene.history.size() >= length) scene.history.erase(scene.history.begin());
   scene.history.push_back(std::move(trace));
 }
 
-void note_totals(Vitals& vitals, const CounterValues& values) {
+void note_totals(PortStatus& status, const CounterValues& values) {
   for (const Counter counter : kCounters) {
     const bool is_data = counter == Counter::tx_data || counter == Counter::rx_data;
-    if (is_error(counter) && values[counter] > 0U) vitals.has_error_totals = true;
-    if (values.is_saturated(counter) && (is_data || is_error(counter))) vitals.is_saturated = true;
+    if (is_error(counter) && values[counter] > 0U) status.has_error_totals = true;
+    if (values.is_saturated(counter) && (is_data || is_error(counter))) status.is_saturated = true;
   }
-  vitals.hides_stall = values.is_saturated(Counter::xmit_wait);
+  status.hides_stall = values.is_saturated(Counter::xmit_wait);
 }
 
 }  // namespace
@@ -86,37 +86,37 @@ std::uint64_t Scene::rise(Slot slot, Counter counter) const {
 }
 
 ErrorTally Scene::tally(Slot slot, Counter counter) const {
-  const auto found = new_errors.find({atlas->tracks[slot], counter});
+  const auto found = new_errors.find({index->tracks[slot], counter});
   return found == new_errors.end() ? ErrorTally{} : found->second;
 }
 
 std::optional<double> Scene::corrections_beside_peers(Slot slot) const {
-  const auto rate = corrections.by_track[atlas->tracks[slot]];
+  const auto rate = corrections.by_track[index->tracks[slot]];
   const auto speed = rate ? topology().port(slot).link.speed : std::nullopt;
   const float usual = speed ? corrections.median_by_speed[static_cast<std::size_t>(*speed)] : 0;
   return usual > 0 ? std::optional(*rate / usual) : std::nullopt;
 }
 
-std::shared_ptr<const Scene> Chronicler::add(Frame frame) {
+std::shared_ptr<const Scene> SceneBuilder::add(Frame frame) {
   auto scene = std::make_shared<Scene>(Scene{.frame = std::move(frame)});
   const Sweep& sweep = *scene->frame.sweep;
   scene->since = last_ ? last_->since : sweep.time;
   if (last_) {
-    scene->atlas = last_->atlas;
+    scene->index = last_->index;
     scene->job_map = last_->job_map;
     scene->history = last_->history;
     scene->new_errors = last_->new_errors;
     scene->corrections = last_->corrections;
     scene->journal = last_->journal;
   }
-  if (!last_ || scene->atlas->topology != sweep.topology) {
-    scene->atlas = std::make_shared<Atlas>(make_atlas(sweep.topology, scene->atlas.get(), tracks_));
+  if (!last_ || scene->index->topology != sweep.topology) {
+    scene->index = std::make_shared<TopologyIndex>(index_topology(sweep.topology, scene->index.get(), tracks_));
   }
-  if (!last_ || last_->atlas != scene->atlas || last_->frame.sweep->jobs != sweep.jobs) {
-    scene->job_map = std::make_shared<JobMap>(map_jobs(sweep.jobs.get(), *scene->atlas));
+  if (!last_ || last_->index != scene->index || last_->frame.sweep->jobs != sweep.jobs) {
+    scene->job_map = std::make_shared<JobMap>(map_jobs(sweep.jobs.get(), *scene->index));
   }
   tally_errors(*scene);
-  take_vitals(*scene);
+  find_port_statuses(*scene);
   rank_corrections(*scene, tracks_.size());
   extend_history(*scene, tracks_.size());
   scene->journal.add(scene->frame);
@@ -128,7 +128,7 @@ std::shared_ptr<const Scene> Chronicler::add(Frame frame) {
   return last_ = std::move(scene);
 }
 
-void Chronicler::take_vitals(Scene& scene) {
+void SceneBuilder::find_port_statuses(Scene& scene) {
   const Topology& topology = scene.topology();
   was_up_.resize(tracks_.size());
   fresh_at_.resize(tracks_.size(), scene.time());
@@ -136,22 +136,22 @@ void Chronicler::take_vitals(Scene& scene) {
   for (const auto& [key, tally] : scene.new_errors) {
     if (scene.time() - tally.last < kErrorsLinger) has_errors[key.first] = true;
   }
-  scene.vitals.resize(topology.size());
+  scene.status.resize(topology.size());
   for (Slot slot = 0; slot < topology.size(); ++slot) {
-    const Track track = scene.atlas->tracks[slot];
+    const Track track = scene.index->tracks[slot];
     const LinkEnd& link = topology.port(slot).link;
-    Vitals& vitals = scene.vitals[slot];
-    vitals.capacity = link.rate() ? static_cast<float>(data_bytes_per_second(*link.rate())) : 0;
-    vitals.stall = static_cast<float>(traffic::stall_rank(scene.frame.loads[slot], link));
-    vitals.has_link = topology.has_link(slot);
-    vitals.was_up = was_up_[track] = was_up_[track] || vitals.has_link;
-    vitals.is_down = !vitals.has_link && (!topology.node(slot).is_switch() || scene.atlas->former_peers.contains(slot));
-    vitals.is_inactive = vitals.has_link && link.state && link.state != PortState::active;
-    vitals.is_stale = vitals.has_link && scene.sample(slot).is_stale();
-    vitals.has_errors = has_errors[track];
-    if (!vitals.is_stale) fresh_at_[track] = scene.time();
-    vitals.stale_seconds = static_cast<float>(to_seconds(scene.time() - fresh_at_[track]));
-    note_totals(vitals, scene.sample(slot).values);
+    PortStatus& status = scene.status[slot];
+    status.capacity = link.rate() ? static_cast<float>(data_bytes_per_second(*link.rate())) : 0;
+    status.stall = static_cast<float>(traffic::stall_rank(scene.frame.loads[slot], link));
+    status.has_link = topology.has_link(slot);
+    status.was_up = was_up_[track] = was_up_[track] || status.has_link;
+    status.is_down = !status.has_link && (!topology.node(slot).is_switch() || scene.index->former_peers.contains(slot));
+    status.is_inactive = status.has_link && link.state && link.state != PortState::active;
+    status.is_stale = status.has_link && scene.sample(slot).is_stale();
+    status.has_errors = has_errors[track];
+    if (!status.is_stale) fresh_at_[track] = scene.time();
+    status.stale_seconds = static_cast<float>(to_seconds(scene.time() - fresh_at_[track]));
+    note_totals(status, scene.sample(slot).values);
   }
 }
 

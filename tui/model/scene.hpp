@@ -16,7 +16,7 @@
 namespace fabric_inspect::tui {
 
 /// What the views ask of a port thousands of times, close together in memory.
-struct Vitals {
+struct PortStatus {
   float capacity = 0;  // bytes a second; 0 where unknown
   float stall = 0;     // by stall_rank()
   float stale_seconds = 0;
@@ -43,15 +43,15 @@ struct Corrections {
 };
 
 struct JobMap {
-  std::vector<std::vector<std::uint32_t>> hosts_of_job;  // places in Atlas::hosts
+  std::vector<std::vector<std::uint32_t>> hosts_of_job;  // places in TopologyIndex::hosts
   std::vector<std::vector<std::uint32_t>> jobs_of_host;  // places in JobList::jobs
 };
 
 struct Scene {
   Frame frame;
-  std::shared_ptr<const Atlas> atlas;
+  std::shared_ptr<const TopologyIndex> index;
   std::shared_ptr<const JobMap> job_map;
-  std::vector<Vitals> vitals;  // by slot
+  std::vector<PortStatus> status;  // by slot
   std::vector<traffic::CongestionTree> congestion;
   Overview overview;
 
@@ -73,12 +73,12 @@ struct Scene {
 };
 
 /// Turns frames, in order, into scenes.
-class Chronicler {
+class SceneBuilder {
  public:
   std::shared_ptr<const Scene> add(Frame frame);
 
  private:
-  void take_vitals(Scene& scene);
+  void find_port_statuses(Scene& scene);
 
   std::shared_ptr<const Scene> last_;
   std::map<PortKey, Track> tracks_;

@@ -38,7 +38,7 @@ struct FormerPeer {
   std::optional<std::string> host;
 };
 
-struct Atlas {
+struct TopologyIndex {
   std::shared_ptr<const Topology> topology;
   topology::Tiers tiers;
 
@@ -69,6 +69,7 @@ struct Atlas {
 };
 
 /// `tracks` grows by the ports that are new. `earlier` may be null.
-Atlas make_atlas(std::shared_ptr<const Topology> topology, const Atlas* earlier, std::map<PortKey, Track>& tracks);
+TopologyIndex index_topology(std::shared_ptr<const Topology> topology, const TopologyIndex* earlier,
+                             std::map<PortKey, Track>& tracks);
 
 }  // namespace fabric_inspect::tui

@@ -6,21 +6,21 @@ namespace fabric_inspect::tui {
 namespace {
 
 void add_condition(Usage& usage, const Scene& scene, Slot slot) {
-  const Vitals& vitals = scene.vitals[slot];
-  usage.linked += vitals.has_link;
-  usage.down += vitals.is_down;
-  usage.inactive += vitals.is_inactive;
-  usage.stale += vitals.is_stale;
-  usage.with_errors += vitals.has_errors;
-  usage.saturated += vitals.is_saturated;
-  usage.hiding_stall += vitals.has_link && vitals.hides_stall;
-  usage.stale_seconds = std::max(usage.stale_seconds, vitals.stale_seconds);
+  const PortStatus& status = scene.status[slot];
+  usage.linked += status.has_link;
+  usage.down += status.is_down;
+  usage.inactive += status.is_inactive;
+  usage.stale += status.is_stale;
+  usage.with_errors += status.has_errors;
+  usage.saturated += status.is_saturated;
+  usage.hiding_stall += status.has_link && status.hides_stall;
+  usage.stale_seconds = std::max(usage.stale_seconds, status.stale_seconds);
   const traffic::PortLoad& load = scene.frame.loads[slot];
-  const bool is_worse = !usage.most_stalled || vitals.stall > usage.stall;
+  const bool is_worse = !usage.most_stalled || status.stall > usage.stall;
   // Of two that are alike, a share says more than ticks.
-  if (load.wait_ticks_per_second && (is_worse || (vitals.stall == usage.stall && load.stalled_share))) {
+  if (load.wait_ticks_per_second && (is_worse || (status.stall == usage.stall && load.stalled_share))) {
     usage.most_stalled = slot;
-    usage.stall = vitals.stall;
+    usage.stall = status.stall;
   }
 }
 
@@ -46,8 +46,8 @@ double Usage::trouble() const {
 Usage usage_of(const Scene& scene, std::span<const Slot> slots) {
   Usage usage;
   for (const Slot slot : slots) {
-    usage.tx.add(scene.frame.loads[slot].tx_bytes_per_second, scene.vitals[slot].capacity);
-    usage.rx.add(scene.frame.loads[slot].rx_bytes_per_second, scene.vitals[slot].capacity);
+    usage.tx.add(scene.frame.loads[slot].tx_bytes_per_second, scene.status[slot].capacity);
+    usage.rx.add(scene.frame.loads[slot].rx_bytes_per_second, scene.status[slot].capacity);
     add_condition(usage, scene, slot);
   }
   return usage;
@@ -55,11 +55,11 @@ Usage usage_of(const Scene& scene, std::span<const Slot> slots) {
 
 Usage usage_of_link(const Scene& scene, Slot end) {
   Usage usage = usage_of(scene, {&end, 1});
-  const auto peer = scene.atlas->peers[end];
+  const auto peer = scene.index->peers[end];
   if (!peer) return usage;
   const traffic::PortLoad& far = scene.frame.loads[*peer];
-  if (!usage.tx.bytes_per_second) usage.tx.add(far.rx_bytes_per_second, scene.vitals[*peer].capacity);
-  if (!usage.rx.bytes_per_second) usage.rx.add(far.tx_bytes_per_second, scene.vitals[*peer].capacity);
+  if (!usage.tx.bytes_per_second) usage.tx.add(far.rx_bytes_per_second, scene.status[*peer].capacity);
+  if (!usage.rx.bytes_per_second) usage.rx.add(far.tx_bytes_per_second, scene.status[*peer].capacity);
   add_condition(usage, scene, *peer);
   return usage;
 }

@@ -26,8 +26,8 @@ std::vector<TreeRow> list_trees(const Scene& scene) {
     for (const PortRef victim : tree.victims) rows.push_back({*scene.topology().find(victim), &tree});
     rows.back().is_last = true;
   }
-  for (Slot slot = 0; slot < scene.vitals.size(); ++slot) {
-    if (scene.vitals[slot].has_link && scene.vitals[slot].hides_stall) rows.push_back({slot, nullptr});
+  for (Slot slot = 0; slot < scene.status.size(); ++slot) {
+    if (scene.status[slot].has_link && scene.status[slot].hides_stall) rows.push_back({slot, nullptr});
   }
   return rows;
 }
@@ -45,11 +45,11 @@ std::string_view cause_of(traffic::Bottleneck kind) {
                                                     : "cause unclear";
 }
 
-std::string explain_tree(const Atlas& atlas, const TreeRow& row) {
+std::string explain_tree(const TopologyIndex& index, const TreeRow& row) {
   if (row.tree == nullptr)
     return "This port's PortXmitWait is saturated, so how long it stalls is unknown until somebody resets it.";
-  const std::string root = atlas.place(row.tree->root);
-  const std::string receiver = atlas.place(*atlas.topology->fabric.port(row.tree->root).peer);
+  const std::string root = index.place(row.tree->root);
+  const std::string receiver = index.place(*index.topology->fabric.port(row.tree->root).peer);
   if (!row.is_root)
     return fmt::format("It waits because of {}, further downstream. Its own link is not at fault.", root);
   if (row.is_cut_short) {
@@ -72,16 +72,16 @@ std::string explain_tree(const Atlas& atlas, const TreeRow& row) {
 
 /// The job at whichever end is a host.
 std::string jobs_at_link(const Scene& scene, Slot slot) {
-  const Atlas& atlas = *scene.atlas;
-  const std::string own = jobs_on(scene, atlas.host_of[atlas.node_of(slot)]);
-  return own.empty() && atlas.peers[slot] ? jobs_on(scene, atlas.host_of[atlas.node_of(*atlas.peers[slot])]) : own;
+  const TopologyIndex& index = *scene.index;
+  const std::string own = jobs_on(scene, index.host_of[index.node_of(slot)]);
+  return own.empty() && index.peers[slot] ? jobs_on(scene, index.host_of[index.node_of(*index.peers[slot])]) : own;
 }
 
 }  // namespace
 
-Sheet congestion_sheet(const Sight& sight) {
-  const Scene& scene = sight.scene;
-  const Atlas& atlas = *scene.atlas;
+Sheet congestion_sheet(const ViewContext& context) {
+  const Scene& scene = context.scene;
+  const TopologyIndex& index = *scene.index;
   const auto rows = share(list_trees(scene));
   const auto slot = [rows](Row row) { return (*rows)[row].slot; };
   const auto usage = [&scene, rows](Row row) { return usage_of(scene, {&(*rows)[row].slot, 1}); };
@@ -89,11 +89,12 @@ Sheet congestion_sheet(const Sight& sight) {
   Sheet sheet{.size = static_cast<Row>(rows->size()), .usual_order = {"root"}};
   sheet.columns = {
       {"ROLE", essential, 8, 8, Align::left, [rows](Row row, int width) { return draw_role((*rows)[row], width); }},
-      port_column(atlas, slot),
-      peer_column(atlas, slot, essential, atlas.widest_port),
-      rate_column(atlas, slot),
-      number_column("TX", nice, 9,
-                    [usage, unit = sight.unit](Row row) { return rate_figure(usage(row).tx.bytes_per_second, unit); }),
+      port_column(index, slot),
+      peer_column(index, slot, essential, index.widest_port),
+      rate_column(index, slot),
+      number_column(
+          "TX", nice, 9,
+          [usage, unit = context.unit](Row row) { return rate_figure(usage(row).tx.bytes_per_second, unit); }),
       {"TX LOAD", important, 10, 25, Align::right,
        [=](Row row, int width) { return load_bar(usage(row).tx.share(), width); },
        [=](Row row) { return usage(row).tx.share().value_or(-1); }},
@@ -102,7 +103,7 @@ Sheet congestion_sheet(const Sight& sight) {
           [=](Row row) { return usage(row).stall; }),
       {"STALL HISTORY", luxury, 14, 60, Align::left,
        [&scene, rows](Row row, int width) {
-         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.atlas, Measure::stall, width),
+         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.index, Measure::stall, width),
                           alarm_tone);
        }},
       text_column("JOB", important, 7, 12, [&scene, slot](Row row) { return Line(jobs_at_link(scene, slot(row))); }),
@@ -116,7 +117,7 @@ Sheet congestion_sheet(const Sight& sight) {
     filter.add(draw_role((*rows)[row], 0).text());
     filter.add(jobs_at_link(scene, slot(row)));
   };
-  sheet.explain = [&atlas, rows](Row row) { return explain_tree(atlas, (*rows)[row]); };
+  sheet.explain = [&index, rows](Row row) { return explain_tree(index, (*rows)[row]); };
   const bool knows_waits = std::ranges::any_of(
       scene.frame.loads, [](const traffic::PortLoad& load) { return load.wait_ticks_per_second.has_value(); });
   sheet.when_empty =

@@ -10,7 +10,7 @@
 namespace fabric_inspect::tui {
 namespace {
 
-struct Portrait {
+struct PortDetail {
   Line title;
   Lines facts;
   Usage usage;
@@ -19,33 +19,33 @@ struct Portrait {
   std::string tx_name = "TX", rx_name = "RX";
 };
 
-Lines draw_way(const Sight& sight, const Portrait& portrait, Measure way, Size size) {
-  const Scene& scene = sight.scene;
+Lines draw_way(const ViewContext& context, const PortDetail& detail, Measure way, Size size) {
+  const Scene& scene = context.scene;
   const bool is_tx = way == Measure::tx;
-  const Throughput& now = is_tx ? portrait.usage.tx : portrait.usage.rx;
+  const Throughput& now = is_tx ? detail.usage.tx : detail.usage.rx;
   const int length = size.width - kAxisWidth;
-  Line figure = rate_figure(now.bytes_per_second, sight.unit);
+  Line figure = rate_figure(now.bytes_per_second, context.unit);
   if (now.share()) figure.add(" " + percent(*now.share()));
 
-  Lines lines{spread({is_tx ? portrait.tx_name : portrait.rx_name, Tone::heading}, figure, size.width)};
-  for (Line& line : graph(series_of(scene.history, portrait.graphed, *scene.atlas, way, length), size.height))
+  Lines lines{spread({is_tx ? detail.tx_name : detail.rx_name, Tone::heading}, figure, size.width)};
+  for (Line& line : graph(series_of(scene.history, detail.graphed, *scene.index, way, length), size.height))
     lines.push_back(std::move(line));
   const Series below =
-      series_of(scene.history, portrait.all, *scene.atlas, is_tx ? Measure::stall : Measure::errors, length);
+      series_of(scene.history, detail.all, *scene.index, is_tx ? Measure::stall : Measure::errors, length);
   lines.push_back(Line(is_tx ? "wait│" : " err│", Tone::dim).add(sparkline(below, alarm_tone)));
   return lines;
 }
 
-Lines draw_portrait(const Sight& sight, const Portrait& portrait, Size size) {
-  const History& history = sight.scene.history;
-  Line state = Line("stall ", Tone::dim).add(stall_of(sight.scene, portrait.usage)).add("  ");
-  Lines lines{spread(portrait.title, state.add(state_of(portrait.usage, portrait.graphed.size() > 1)), size.width)};
-  lines.insert(lines.end(), portrait.facts.begin(), portrait.facts.end());
+Lines draw_detail(const ViewContext& context, const PortDetail& detail, Size size) {
+  const History& history = context.scene.history;
+  Line state = Line("stall ", Tone::dim).add(stall_of(context.scene, detail.usage)).add("  ");
+  Lines lines{spread(detail.title, state.add(state_of(detail.usage, detail.graphed.size() > 1)), size.width)};
+  lines.insert(lines.end(), detail.facts.begin(), detail.facts.end());
   if (size.height < 16) return lines;
 
   const Size each{std::min((size.width - 2) / 2, kAxisWidth + static_cast<int>(kHistoryLength)),
                   std::clamp(size.height / 6, 3, 10)};
-  const Lines left = draw_way(sight, portrait, Measure::tx, each), right = draw_way(sight, portrait, Measure::rx, each);
+  const Lines left = draw_way(context, detail, Measure::tx, each), right = draw_way(context, detail, Measure::rx, each);
   if (size.height > 30) lines.emplace_back();
   for (std::size_t i = 0; i < left.size(); ++i) lines.push_back(Line(left[i]).add("  ").add(right[i]));
   if (size.height > 30) {
@@ -68,7 +68,7 @@ Line describe_node(const Node& node, const Port& port) {
 Line describe_end(const Scene& scene, Slot slot) {
   const Topology& topology = scene.topology();
   const LinkEnd& link = topology.port(slot).link;
-  Line line = Line(scene.atlas->place(topology.ports[slot]) + ": ");
+  Line line = Line(scene.index->place(topology.ports[slot]) + ": ");
   Line facts;
   if (const auto cause = scene.sample(slot).missing)
     facts.add_item({"no counters: " + std::string(explain(*cause)), Tone::warning});
@@ -77,75 +77,79 @@ Line describe_end(const Scene& scene, Slot slot) {
   return line.add(facts.add_item(describe_node(topology.node(slot), topology.port(slot))));
 }
 
-Sheet with_portrait(Sheet sheet, const Sight& sight, Portrait portrait) {
-  sheet.preface = [sight, portrait = std::move(portrait)](Size size) { return draw_portrait(sight, portrait, size); };
+Sheet with_detail(Sheet sheet, const ViewContext& context, PortDetail detail) {
+  sheet.preface = [context, detail = std::move(detail)](Size size) { return draw_detail(context, detail, size); };
   return sheet;
 }
 
-std::optional<Sheet> link_details(const Sight& sight, PortKey key) {
-  const Scene& scene = sight.scene;
-  const Atlas& atlas = *scene.atlas;
+std::optional<Sheet> link_details(const ViewContext& context, PortKey key) {
+  const Scene& scene = context.scene;
+  const TopologyIndex& index = *scene.index;
   const auto slot = scene.topology().find(key);
   if (!slot) return std::nullopt;
-  const std::string near = atlas.place(scene.topology().ports[*slot]);
-  Portrait portrait{{near, Tone::heading}, {describe_end(scene, *slot)}, usage_of_link(scene, *slot), {*slot}, {*slot}};
+  const std::string near = index.place(scene.topology().ports[*slot]);
+  PortDetail detail{{near, Tone::heading}, {describe_end(scene, *slot)}, usage_of_link(scene, *slot), {*slot}, {*slot}};
   std::vector<Group> sides{{near, {*slot}}};
-  if (const auto peer = atlas.peers[*slot]) {
-    const std::string far = atlas.place(scene.topology().ports[*peer]);
-    portrait.title.add(" ─ " + far, Tone::heading);
-    portrait.facts.push_back(describe_end(scene, *peer));
-    portrait.all.push_back(*peer);
-    portrait.tx_name = "to " + far;
-    portrait.rx_name = "to " + near;
+  if (const auto peer = index.peers[*slot]) {
+    const std::string far = index.place(scene.topology().ports[*peer]);
+    detail.title.add(" ─ " + far, Tone::heading);
+    detail.facts.push_back(describe_end(scene, *peer));
+    detail.all.push_back(*peer);
+    detail.tx_name = "to " + far;
+    detail.rx_name = "to " + near;
     sides.push_back({far, {*peer}});
-  } else if (atlas.former_peers.contains(*slot)) {
-    portrait.title.add(" was cabled to " + atlas.former_peers.at(*slot).name, Tone::dim);
+  } else if (index.former_peers.contains(*slot)) {
+    detail.title.add(" was cabled to " + index.former_peers.at(*slot).name, Tone::dim);
   }
   if (const auto rate = scene.topology().port(*slot).link.rate()) {
-    portrait.title.add("  " + to_string(*rate) + " ").add(rate_figure(data_bytes_per_second(*rate), sight.unit));
+    detail.title.add("  " + to_string(*rate) + " ").add(rate_figure(data_bytes_per_second(*rate), context.unit));
   }
-  return with_portrait(counters_sheet(sight, std::move(sides)), sight, std::move(portrait));
+  return with_detail(counters_sheet(context, std::move(sides)), context, std::move(detail));
 }
 
-Sheet group_details(const Sight& sight, const Group& group, Line facts, Side side, Sheet parts) {
-  return with_portrait(
-      side == Side::parts ? std::move(parts) : counters_sheet(sight, {{"ALL PORTS", group.slots}}), sight,
-      {{group.name, Tone::heading}, {std::move(facts)}, usage_of(sight.scene, group.slots), group.slots, group.slots});
+Sheet group_details(const ViewContext& context, const Group& group, Line facts, Side side, Sheet parts) {
+  return with_detail(side == Side::parts ? std::move(parts) : counters_sheet(context, {{"ALL PORTS", group.slots}}),
+                     context,
+                     {{group.name, Tone::heading},
+                      {std::move(facts)},
+                      usage_of(context.scene, group.slots),
+                      group.slots,
+                      group.slots});
 }
 
-Sheet ports_of(const Sight& sight, const Group& group, int widest_peer) {
-  Sheet sheet = links_sheet(sight, group.slots, widest_peer);
+Sheet ports_of(const ViewContext& context, const Group& group, int widest_peer) {
+  Sheet sheet = links_sheet(context, group.slots, widest_peer);
   sheet.usual_order = {"port"};
   return sheet;
 }
 
-std::optional<Sheet> switch_details(const Sight& sight, NodeId id, Side side) {
-  const Atlas& atlas = *sight.scene.atlas;
-  const Topology& topology = sight.scene.topology();
+std::optional<Sheet> switch_details(const ViewContext& context, NodeId id, Side side) {
+  const TopologyIndex& index = *context.scene.index;
+  const Topology& topology = context.scene.topology();
   const auto group =
-      std::ranges::find(atlas.switches, id, [&](const Group& each) { return topology.node(each.slots.front()).id; });
-  if (group == atlas.switches.end()) return std::nullopt;
+      std::ranges::find(index.switches, id, [&](const Group& each) { return topology.node(each.slots.front()).id; });
+  if (group == index.switches.end()) return std::nullopt;
   const Slot first = group->slots.front();
-  Line facts = Line(topology::tier_name(atlas.tiers.of[atlas.node_of(first)]), Tone::dim)
+  Line facts = Line(topology::tier_name(index.tiers.of[index.node_of(first)]), Tone::dim)
                    .add_item(describe_node(topology.node(first), topology.port(first)));
-  return group_details(sight, *group, facts.add_item(describe_rates(sight.scene, group->slots)), side,
-                       ports_of(sight, *group, atlas.widest_port));
+  return group_details(context, *group, facts.add_item(describe_rates(context.scene, group->slots)), side,
+                       ports_of(context, *group, index.widest_port));
 }
 
-std::optional<Sheet> host_details(const Sight& sight, const std::string& name, Side side) {
-  const Atlas& atlas = *sight.scene.atlas;
-  const auto group = std::ranges::find(atlas.hosts, name, &Group::name);
-  if (group == atlas.hosts.end()) return std::nullopt;
-  Line facts = describe_rates(sight.scene, group->slots);
-  for (const std::uint32_t index : sight.scene.job_map->jobs_of_host[group - atlas.hosts.begin()]) {
-    const jobs::Job& job = sight.scene.frame.sweep->jobs->jobs[index];
+std::optional<Sheet> host_details(const ViewContext& context, const std::string& name, Side side) {
+  const TopologyIndex& index = *context.scene.index;
+  const auto group = std::ranges::find(index.hosts, name, &Group::name);
+  if (group == index.hosts.end()) return std::nullopt;
+  Line facts = describe_rates(context.scene, group->slots);
+  for (const std::uint32_t index : context.scene.job_map->jobs_of_host[group - index.hosts.begin()]) {
+    const jobs::Job& job = context.scene.frame.sweep->jobs->jobs[index];
     facts.add_item({fmt::format("job {} ({}) of {}", job.id, job.name, job.user)});
   }
-  return group_details(sight, *group, facts, side, ports_of(sight, *group, atlas.widest_switch_port));
+  return group_details(context, *group, facts, side, ports_of(context, *group, index.widest_switch_port));
 }
 
-std::optional<Sheet> job_details(const Sight& sight, const std::string& id, Side side) {
-  const Scene& scene = sight.scene;
+std::optional<Sheet> job_details(const ViewContext& context, const std::string& id, Side side) {
+  const Scene& scene = context.scene;
   if (!scene.frame.sweep->jobs) return std::nullopt;
   const std::vector<jobs::Job>& jobs = scene.frame.sweep->jobs->jobs;
   const auto job = std::ranges::find(jobs, id, &jobs::Job::id);
@@ -153,19 +157,19 @@ std::optional<Sheet> job_details(const Sight& sight, const std::string& id, Side
   std::vector<std::uint32_t> hosts = scene.job_map->hosts_of_job[job - jobs.begin()];
   std::ranges::sort(hosts);
   return group_details(
-      sight, {"job " + id, slots_of_job(scene, job - jobs.begin())},
+      context, {"job " + id, slots_of_job(scene, job - jobs.begin())},
       Line(fmt::format("{} of {}, on {}", job->name, job->user, jobs::compress_host_list(job->hosts)), Tone::dim), side,
-      hosts_sheet(sight, std::move(hosts)));
+      hosts_sheet(context, std::move(hosts)));
 }
 
 }  // namespace
 
-Sheet details_sheet(const Sight& sight, const Subject& subject, Side side) {
+Sheet details_sheet(const ViewContext& context, const Subject& subject, Side side) {
   std::optional<Sheet> sheet;
-  if (subject.kind == Subject::Kind::link) sheet = link_details(sight, subject.port);
-  if (subject.kind == Subject::Kind::switch_) sheet = switch_details(sight, subject.port.node, side);
-  if (subject.kind == Subject::Kind::host) sheet = host_details(sight, subject.name, side);
-  if (subject.kind == Subject::Kind::job) sheet = job_details(sight, subject.name, side);
+  if (subject.kind == Subject::Kind::link) sheet = link_details(context, subject.port);
+  if (subject.kind == Subject::Kind::switch_) sheet = switch_details(context, subject.port.node, side);
+  if (subject.kind == Subject::Kind::host) sheet = host_details(context, subject.name, side);
+  if (subject.kind == Subject::Kind::job) sheet = job_details(context, subject.name, side);
   return sheet ? std::move(*sheet) : Sheet{.when_empty = "That is not in sight in this frame. Esc goes back."};
 }
 

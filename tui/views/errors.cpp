@@ -90,9 +90,9 @@ std::vector<ErrorRow> find_error_rows(const Scene& scene) {
   const auto add = [&](Slot slot, Counter counter) {
     rows.push_back({slot, counter, count_of(scene, {&slot, 1}, counter)});
   };
-  for (Slot slot = 0; slot < scene.vitals.size(); ++slot) {
+  for (Slot slot = 0; slot < scene.status.size(); ++slot) {
     if (scene.corrections_beside_peers(slot) >= kUnusualCorrections) add(slot, Counter::fec_corrected_blocks);
-    if (!scene.vitals[slot].has_error_totals && !scene.vitals[slot].has_errors) continue;
+    if (!scene.status[slot].has_error_totals && !scene.status[slot].has_errors) continue;
     for (const Counter counter : kCounters) {
       if (is_error(counter) && (scene.sample(slot).values[counter] > 0U || scene.tally(slot, counter).count > 0))
         add(slot, counter);
@@ -114,8 +114,8 @@ std::string why_no_errors(const Scene& scene) {
 
 }  // namespace
 
-Sheet errors_sheet(const Sight& sight) {
-  const Scene& scene = sight.scene;
+Sheet errors_sheet(const ViewContext& context) {
+  const Scene& scene = context.scene;
   const auto rows = share(find_error_rows(scene));
   const auto slot = [rows](Row row) { return (*rows)[row].slot; };
   const auto counter = [rows](Row row) { return (*rows)[row].counter; };
@@ -124,8 +124,8 @@ Sheet errors_sheet(const Sight& sight) {
   Sheet sheet{.size = static_cast<Row>(rows->size())};
   sheet.usual_order = {"rising", [=](Row row) { return count(row).urgency(); }};
   sheet.columns = {
-      port_column(*scene.atlas, slot),
-      peer_column(*scene.atlas, slot, important, scene.atlas->widest_port),
+      port_column(*scene.index, slot),
+      peer_column(*scene.index, slot, important, scene.index->widest_port),
       text_column(
           "COUNTER", essential, 19, 29, [=](Row row) { return Line(info(counter(row)).name); },
           [=](Row row) { return -static_cast<double>(counter(row)); }),
@@ -146,10 +146,10 @@ Sheet errors_sheet(const Sight& sight) {
           },
           [=](Row row) { return to_seconds(count(row).tally.last.time_since_epoch()); }),
       {"HISTORY", luxury, 10, 40, Align::left, [&scene, rows](Row row, int width) {
-         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.atlas, Measure::errors, width),
+         return sparkline(series_of(scene.history, {&(*rows)[row].slot, 1}, *scene.index, Measure::errors, width),
                           alarm_tone);
        }}};
-  if (!sight.is_batch) {
+  if (!context.is_batch) {
     sheet.columns.push_back(
         text_column("MEANING", luxury, 40, 60, [=](Row row) { return Line(info(counter(row)).meaning, Tone::dim); }));
   }
@@ -170,11 +170,11 @@ Sheet errors_sheet(const Sight& sight) {
   return sheet;
 }
 
-Sheet counters_sheet(const Sight& sight, std::vector<Group> sides) {
+Sheet counters_sheet(const ViewContext& context, std::vector<Group> sides) {
   std::vector<std::vector<Count>> all(kCounterCount);
   for (const Counter counter : kCounters) {
     for (const Group& side : sides)
-      all[static_cast<Row>(counter)].push_back(count_of(sight.scene, side.slots, counter));
+      all[static_cast<Row>(counter)].push_back(count_of(context.scene, side.slots, counter));
   }
   const auto counts = share(std::move(all));
 

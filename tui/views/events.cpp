@@ -15,15 +15,15 @@ Tone event_tone(EventKind kind) {
 
 }  // namespace
 
-Sheet events_sheet(const Sight& sight) {
-  const Scene& scene = sight.scene;
+Sheet events_sheet(const ViewContext& context) {
+  const Scene& scene = context.scene;
   const auto& entries = scene.journal.entries();
   const auto entry = [&entries](Row row) -> const Journal::Entry& { return *entries[entries.size() - 1 - row]; };
   const bool spans_days = scene.time() - scene.since > std::chrono::hours(12);
 
   Sheet sheet{.size = static_cast<Row>(entries.size()), .usual_order = {"newest"}};
   // What scrolls by is a log, which tells each thing once.
-  if (sight.is_batch) {
+  if (context.is_batch) {
     const auto older =
         std::find_if(entries.rbegin(), entries.rend(), [&](const auto& each) { return each->time != scene.time(); });
     sheet.size = static_cast<Row>(older - entries.rbegin());
@@ -51,7 +51,7 @@ Sheet events_sheet(const Sight& sight) {
   };
   sheet.explain = [=](Row row) { return entry(row).text(); };
   sheet.when_empty =
-      sight.is_batch ? "Nothing has happened." : "Nothing has happened since " + time_of_day(scene.since) + ".";
+      context.is_batch ? "Nothing has happened." : "Nothing has happened since " + time_of_day(scene.since) + ".";
   return sheet;
 }
 

@@ -51,17 +51,17 @@ std::string explain_job(const JobRow& row) {
 std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job) {
   std::vector<Slot> slots;
   for (const std::uint32_t host : scene.job_map->hosts_of_job[job]) {
-    slots.insert(slots.end(), scene.atlas->hosts[host].slots.begin(), scene.atlas->hosts[host].slots.end());
+    slots.insert(slots.end(), scene.index->hosts[host].slots.begin(), scene.index->hosts[host].slots.end());
   }
   return slots;
 }
 
-Sheet jobs_sheet(const Sight& sight) {
-  const auto rows = share(jobs_in_sight(sight.scene));
+Sheet jobs_sheet(const ViewContext& context) {
+  const auto rows = share(jobs_in_sight(context.scene));
   std::vector<Usage> all;
   std::size_t widest_id = 0;
   for (const JobRow& row : *rows) {
-    all.push_back(usage_of(sight.scene, row.slots));
+    all.push_back(usage_of(context.scene, row.slots));
     all.back().unseen_hosts =
         static_cast<unsigned>(row.job->hosts.size() - std::min(row.job->hosts.size(), row.hosts_in_sight));
     widest_id = std::max(widest_id, row.job->id.size());
@@ -80,7 +80,7 @@ Sheet jobs_sheet(const Sight& sight) {
                    text_column("HOST LIST", luxury, 14, 24,
                                [=](Row row) { return Line(jobs::compress_host_list(job(row).hosts)); })};
   add_usage_columns(
-      sheet, sight, usages, [rows](Row row) { return std::span((*rows)[row].slots); }, true);
+      sheet, context, usages, [rows](Row row) { return std::span((*rows)[row].slots); }, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::job, .name = job(row).id}; };
   sheet.describe = [=](Row row, Filter& filter) {
     for (const std::string& text : {job(row).id, job(row).user, job(row).name}) filter.add(text);
@@ -88,7 +88,7 @@ Sheet jobs_sheet(const Sight& sight) {
     describe_state(filter, (*usages)[row]);
   };
   sheet.explain = [rows](Row row) { return explain_job((*rows)[row]); };
-  sheet.when_empty = why_no_jobs(sight.scene.frame.sweep->jobs.get());
+  sheet.when_empty = why_no_jobs(context.scene.frame.sweep->jobs.get());
   return sheet;
 }
 

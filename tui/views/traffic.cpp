@@ -15,36 +15,36 @@ Order most_traffic_first(const Rows<Usage>& usages) {
   return {"busiest", [usages](Row row) { return (*usages)[row].bytes_per_second(); }};
 }
 
-Line cabled_to(const Atlas& atlas, const Group& host) {
+Line cabled_to(const TopologyIndex& index, const Group& host) {
   std::vector<PortRef> peers;
   for (const Slot slot : host.slots) {
-    if (const auto peer = atlas.topology->port(slot).peer) peers.push_back(*peer);
+    if (const auto peer = index.topology->port(slot).peer) peers.push_back(*peer);
   }
   if (peers.empty()) return {"-", Tone::dim};
-  if (peers.size() == 1) return {atlas.place(peers.front())};
+  if (peers.size() == 1) return {index.place(peers.front())};
   std::set<NodeIndex> others;
   for (const PortRef peer : peers) others.insert(peer.node);
-  Line line(atlas.names[peers.front().node]);
+  Line line(index.names[peers.front().node]);
   return others.size() == 1 ? line : line.add(fmt::format(" +{}", others.size() - 1), Tone::dim);
 }
 
 }  // namespace
 
-Sheet hosts_sheet(const Sight& sight, std::vector<std::uint32_t> hosts) {
-  const Scene& scene = sight.scene;
-  const Atlas& atlas = *scene.atlas;
+Sheet hosts_sheet(const ViewContext& context, std::vector<std::uint32_t> hosts) {
+  const Scene& scene = context.scene;
+  const TopologyIndex& index = *scene.index;
   std::vector<Usage> all(hosts.size());
   std::ranges::transform(hosts, all.begin(),
-                         [&](std::uint32_t host) { return usage_of(scene, atlas.hosts[host].slots); });
+                         [&](std::uint32_t host) { return usage_of(scene, index.hosts[host].slots); });
   const auto usages = share(std::move(all));
   const auto places = share(std::move(hosts));
-  const auto host = [&atlas, places](Row row) -> const Group& { return atlas.hosts[(*places)[row]]; };
+  const auto host = [&index, places](Row row) -> const Group& { return index.hosts[(*places)[row]]; };
   const auto jobs = [&scene, places](Row row) { return jobs_on(scene, (*places)[row]); };
   const bool is_local = scene.topology().fabric.source == Provenance::sysfs;
 
   Sheet sheet{.size = static_cast<Row>(places->size()), .usual_order = most_traffic_first(usages)};
   sheet.columns.push_back(
-      name_column(is_local ? "ADAPTER" : "HOST", atlas.widest_host, [=](Row row) { return host(row).name; }));
+      name_column(is_local ? "ADAPTER" : "HOST", index.widest_host, [=](Row row) { return host(row).name; }));
   if (scene.frame.sweep->jobs && !scene.frame.sweep->jobs->jobs.empty()) {
     sheet.columns.push_back(text_column(
         "JOB", nice, 7, 12, [=](Row row) { return jobs(row).empty() ? Line("-", Tone::dim) : Line(jobs(row)); },
@@ -56,12 +56,12 @@ Sheet hosts_sheet(const Sight& sight, std::vector<std::uint32_t> hosts) {
   sheet.columns.push_back(
       text_column("LINKS", nice, 11, 13, [&scene, host](Row row) { return describe_rates(scene, host(row).slots); }));
   if (!is_local) {
-    const int width = std::clamp(atlas.widest_switch_port + 1, 9, 32);
+    const int width = std::clamp(index.widest_switch_port + 1, 9, 32);
     sheet.columns.push_back(text_column("CABLED TO", luxury, std::min(width, 14), width,
-                                        [&atlas, host](Row row) { return cabled_to(atlas, host(row)); }));
+                                        [&index, host](Row row) { return cabled_to(index, host(row)); }));
   }
   add_usage_columns(
-      sheet, sight, usages, [=](Row row) { return std::span(host(row).slots); }, true);
+      sheet, context, usages, [=](Row row) { return std::span(host(row).slots); }, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::host, .name = host(row).name}; };
   sheet.describe = [=](Row row, Filter& filter) {
     for (const Slot slot : host(row).slots) filter.add_link(slot);
@@ -72,37 +72,37 @@ Sheet hosts_sheet(const Sight& sight, std::vector<std::uint32_t> hosts) {
   return sheet;
 }
 
-Sheet switches_sheet(const Sight& sight) {
-  const Scene& scene = sight.scene;
-  const Atlas& atlas = *scene.atlas;
+Sheet switches_sheet(const ViewContext& context) {
+  const Scene& scene = context.scene;
+  const TopologyIndex& index = *scene.index;
   std::vector<Usage> all;
-  all.reserve(atlas.switches.size());
-  for (const Group& each : atlas.switches) all.push_back(usage_of(scene, each.slots));
+  all.reserve(index.switches.size());
+  for (const Group& each : index.switches) all.push_back(usage_of(scene, each.slots));
   const auto usages = share(std::move(all));
-  const auto index = [&atlas](Row row) { return atlas.node_of(atlas.switches[row].slots.front()); };
-  const auto tier = [&atlas, index](Row row) { return atlas.tiers.of[index(row)]; };
+  const auto node = [&index](Row row) { return index.node_of(index.switches[row].slots.front()); };
+  const auto tier = [&index, node](Row row) { return index.tiers.of[node(row)]; };
 
   Sheet sheet{.size = static_cast<Row>(usages->size()), .usual_order = most_traffic_first(usages)};
   sheet.columns = {
-      name_column("SWITCH", atlas.widest_switch_port - 2, [&atlas](Row row) { return atlas.switches[row].name; }),
+      name_column("SWITCH", index.widest_switch_port - 2, [&index](Row row) { return index.switches[row].name; }),
       text_column(
           "TIER", nice, 6, 6, [=](Row row) { return Line(topology::tier_name(tier(row))); }, tier),
       text_column(
           "MODEL", luxury, 10, 12,
-          [&scene, index](Row row) { return Line(scene.topology().fabric.nodes[index(row)].model().value_or("-")); }),
+          [&scene, node](Row row) { return Line(scene.topology().fabric.nodes[node(row)].model().value_or("-")); }),
       number_column(
           "LINKS", nice, 7,
-          [&atlas, usages](Row row) {
-            return Line(fmt::format("{}/{}", (*usages)[row].linked, atlas.switches[row].slots.size()));
+          [&index, usages](Row row) {
+            return Line(fmt::format("{}/{}", (*usages)[row].linked, index.switches[row].slots.size()));
           },
           [usages](Row row) { return (*usages)[row].linked; })};
   add_usage_columns(
-      sheet, sight, usages, [&atlas](Row row) { return std::span(atlas.switches[row].slots); }, true);
-  sheet.subject = [&scene, index](Row row) {
-    return Subject{.kind = Subject::Kind::switch_, .port = {scene.topology().fabric.nodes[index(row)].id}};
+      sheet, context, usages, [&index](Row row) { return std::span(index.switches[row].slots); }, true);
+  sheet.subject = [&scene, node](Row row) {
+    return Subject{.kind = Subject::Kind::switch_, .port = {scene.topology().fabric.nodes[node(row)].id}};
   };
   sheet.describe = [=](Row row, Filter& filter) {
-    filter.add_node(index(row));
+    filter.add_node(node(row));
     filter.add(topology::tier_name(tier(row)));
     describe_state(filter, (*usages)[row]);
   };
@@ -110,9 +110,9 @@ Sheet switches_sheet(const Sight& sight) {
   return sheet;
 }
 
-Sheet links_sheet(const Sight& sight, std::vector<Slot> ends, int widest_peer) {
-  const Scene& scene = sight.scene;
-  const Atlas& atlas = *scene.atlas;
+Sheet links_sheet(const ViewContext& context, std::vector<Slot> ends, int widest_peer) {
+  const Scene& scene = context.scene;
+  const TopologyIndex& index = *scene.index;
   std::vector<Usage> all(ends.size());
   std::ranges::transform(ends, all.begin(), [&](Slot end) { return usage_of_link(scene, end); });
   const auto usages = share(std::move(all));
@@ -124,9 +124,9 @@ Sheet links_sheet(const Sight& sight, std::vector<Slot> ends, int widest_peer) {
                          const Usage& usage = (*usages)[row];
                          return std::max(usage.tx.share(), usage.rx.share()).value_or(-1);
                        }};
-  sheet.columns = {port_column(atlas, end), peer_column(atlas, end, essential, widest_peer), rate_column(atlas, end)};
+  sheet.columns = {port_column(index, end), peer_column(index, end, essential, widest_peer), rate_column(index, end)};
   add_usage_columns(
-      sheet, sight, usages, [slots](Row row) { return std::span(&(*slots)[row], 1); }, false);
+      sheet, context, usages, [slots](Row row) { return std::span(&(*slots)[row], 1); }, false);
   // With two names in the row there is less room, and the bars already tell the rates.
   for (Column& column : sheet.columns) {
     if (column.heading == "TX" || column.heading == "RX") column.need = nice;

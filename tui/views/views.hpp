@@ -14,24 +14,24 @@ constexpr auto words_of(View) {
 }
 
 /// Of any view but the map, which is no table.
-Sheet sheet_of(View view, const Sight& sight);
+Sheet sheet_of(View view, const ViewContext& context);
 
-/// `hosts` are places in Atlas::hosts, in order.
-Sheet hosts_sheet(const Sight& sight, std::vector<std::uint32_t> hosts);
-Sheet switches_sheet(const Sight& sight);
-Sheet jobs_sheet(const Sight& sight);
+/// `hosts` are places in TopologyIndex::hosts, in order.
+Sheet hosts_sheet(const ViewContext& context, std::vector<std::uint32_t> hosts);
+Sheet switches_sheet(const ViewContext& context);
+Sheet jobs_sheet(const ViewContext& context);
 /// Each link as seen from the given end.
-Sheet links_sheet(const Sight& sight, std::vector<Slot> ends, int widest_peer);
-Sheet errors_sheet(const Sight& sight);
-Sheet congestion_sheet(const Sight& sight);
-Sheet events_sheet(const Sight& sight);
+Sheet links_sheet(const ViewContext& context, std::vector<Slot> ends, int widest_peer);
+Sheet errors_sheet(const ViewContext& context);
+Sheet congestion_sheet(const ViewContext& context);
+Sheet events_sheet(const ViewContext& context);
 
 /// Every counter, summed over each group's ports.
-Sheet counters_sheet(const Sight& sight, std::vector<Group> sides);
+Sheet counters_sheet(const ViewContext& context, std::vector<Group> sides);
 
 /// What Enter opens has two sides: what it is made of, and its counters. A link has only the second.
 enum class Side : bool { parts, counters };
-Sheet details_sheet(const Sight& sight, const Subject& subject, Side side);
+Sheet details_sheet(const ViewContext& context, const Subject& subject, Side side);
 
 /// The ports of a job's hosts.
 std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job);

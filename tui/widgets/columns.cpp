@@ -17,9 +17,9 @@ Column names_up_to(int widest, std::string heading, Column::Need need) {
   return {std::move(heading), need, std::min(width, kRoomForNames), std::min(width, kMostForNames), Align::left};
 }
 
-Line draw_place(const Atlas& atlas, PortRef port, int width) {
-  const Line suffix(atlas.port_suffix(port));
-  return shortened(atlas.names[port.node], width == 0 ? 0 : std::max(1, width - suffix.width())).add(suffix);
+Line draw_place(const TopologyIndex& index, PortRef port, int width) {
+  const Line suffix(index.port_suffix(port));
+  return shortened(index.names[port.node], width == 0 ? 0 : std::max(1, width - suffix.width())).add(suffix);
 }
 
 void add_way(Sheet& sheet, const std::string& way, Throughput Usage::*member, const Rows<Usage>& usages, Unit unit) {
@@ -54,47 +54,47 @@ Column name_column(std::string heading, int widest, std::function<std::string(Ro
   return column;
 }
 
-Column port_column(const Atlas& atlas, const SlotOf& slot_of) {
-  Column column = names_up_to(atlas.widest_port, "PORT", essential);
-  column.draw = [&atlas, slot_of](Row row, int width) {
-    return draw_place(atlas, atlas.topology->ports[slot_of(row)], width);
+Column port_column(const TopologyIndex& index, const SlotOf& slot_of) {
+  Column column = names_up_to(index.widest_port, "PORT", essential);
+  column.draw = [&index, slot_of](Row row, int width) {
+    return draw_place(index, index.topology->ports[slot_of(row)], width);
   };
-  column.key = [&atlas, slot_of](Row row) { return -atlas.rank(atlas.topology->ports[slot_of(row)]); };
+  column.key = [&index, slot_of](Row row) { return -index.rank(index.topology->ports[slot_of(row)]); };
   return column;
 }
 
-Column peer_column(const Atlas& atlas, const SlotOf& slot_of, Column::Need need, int widest) {
-  Column column = names_up_to(atlas.former_peers.empty() ? widest : atlas.widest_port + 4, "PEER", need);
-  column.draw = [&atlas, slot_of](Row row, int width) {
-    if (const auto peer = atlas.topology->port(slot_of(row)).peer) return draw_place(atlas, *peer, width);
-    const auto former = atlas.former_peers.find(slot_of(row));
-    return Line(former == atlas.former_peers.end() ? "-" : "was " + former->second.name, Tone::dim);
+Column peer_column(const TopologyIndex& index, const SlotOf& slot_of, Column::Need need, int widest) {
+  Column column = names_up_to(index.former_peers.empty() ? widest : index.widest_port + 4, "PEER", need);
+  column.draw = [&index, slot_of](Row row, int width) {
+    if (const auto peer = index.topology->port(slot_of(row)).peer) return draw_place(index, *peer, width);
+    const auto former = index.former_peers.find(slot_of(row));
+    return Line(former == index.former_peers.end() ? "-" : "was " + former->second.name, Tone::dim);
   };
-  column.key = [&atlas, slot_of](Row row) {
-    const auto peer = atlas.peers[slot_of(row)];
-    return peer ? -atlas.rank(atlas.topology->ports[*peer]) : -1e18;
+  column.key = [&index, slot_of](Row row) {
+    const auto peer = index.peers[slot_of(row)];
+    return peer ? -index.rank(index.topology->ports[*peer]) : -1e18;
   };
   return column;
 }
 
-Column rate_column(const Atlas& atlas, const SlotOf& slot_of) {
-  const auto rate_of = [&atlas, slot_of](Row row) { return atlas.topology->port(slot_of(row)).link.rate(); };
+Column rate_column(const TopologyIndex& index, const SlotOf& slot_of) {
+  const auto rate_of = [&index, slot_of](Row row) { return index.topology->port(slot_of(row)).link.rate(); };
   return text_column(
       "RATE", nice, 7, 7, [=](Row row) { return rate_of(row) ? Line(to_string(*rate_of(row))) : Line("-", Tone::dim); },
       [=](Row row) { return rate_of(row) ? -data_bytes_per_second(*rate_of(row)) : 0; });
 }
 
-void add_usage_columns(Sheet& sheet, const Sight& sight, const Rows<Usage>& usages, const SlotsOf& slots_of,
+void add_usage_columns(Sheet& sheet, const ViewContext& context, const Rows<Usage>& usages, const SlotsOf& slots_of,
                        bool counts_ports) {
-  const Scene& scene = sight.scene;
-  add_way(sheet, "TX", &Usage::tx, usages, sight.unit);
-  add_way(sheet, "RX", &Usage::rx, usages, sight.unit);
+  const Scene& scene = context.scene;
+  add_way(sheet, "TX", &Usage::tx, usages, context.unit);
+  add_way(sheet, "RX", &Usage::rx, usages, context.unit);
   sheet.columns.push_back(number_column(
       "STALL", useful, 7, [&scene, usages](Row row) { return stall_of(scene, (*usages)[row]); },
       [usages](Row row) { return (*usages)[row].stall; }));
   sheet.columns.push_back({"HISTORY", important, 8, 60, Align::left, [&scene, slots_of](Row row, int width) {
                              return sparkline(
-                                 series_of(scene.history, slots_of(row), *scene.atlas, Measure::busier_way, width));
+                                 series_of(scene.history, slots_of(row), *scene.index, Measure::busier_way, width));
                            }});
   sheet.columns.push_back(text_column(
       "STATE", essential, 9, 20,
@@ -122,7 +122,7 @@ Line describe_rates(const Scene& scene, std::span<const Slot> slots) {
   unsigned total = 0;
   for (const Slot slot : slots) {
     const auto rate = scene.topology().port(slot).link.rate();
-    if (!rate || !scene.vitals[slot].has_link) continue;
+    if (!rate || !scene.status[slot].has_link) continue;
     ++counts[*rate];
     ++total;
   }

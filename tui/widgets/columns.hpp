@@ -33,12 +33,12 @@ Column number_column(std::string heading, Column::Need need, int width, std::fun
 Column name_column(std::string heading, int widest, std::function<std::string(Row)> name_of);
 
 /// A name that is too long is cut, never the port's number.
-Column port_column(const Atlas& atlas, const SlotOf& slot_of);
-Column peer_column(const Atlas& atlas, const SlotOf& slot_of, Column::Need need, int widest);
-Column rate_column(const Atlas& atlas, const SlotOf& slot_of);
+Column port_column(const TopologyIndex& index, const SlotOf& slot_of);
+Column peer_column(const TopologyIndex& index, const SlotOf& slot_of, Column::Need need, int widest);
+Column rate_column(const TopologyIndex& index, const SlotOf& slot_of);
 
 /// Rates, bars, the stall, a sparkline and the state.
-void add_usage_columns(Sheet& sheet, const Sight& sight, const Rows<Usage>& usages, const SlotsOf& slots_of,
+void add_usage_columns(Sheet& sheet, const ViewContext& context, const Rows<Usage>& usages, const SlotsOf& slots_of,
                        bool counts_ports);
 
 /// So that a filter finds "errors", "stale" or "down".

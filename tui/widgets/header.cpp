@@ -9,14 +9,14 @@
 namespace fabric_inspect::tui {
 
 Line describe_fabric(const Scene& scene) {
-  const Atlas& atlas = *scene.atlas;
+  const TopologyIndex& index = *scene.index;
   const Provenance source = scene.topology().fabric.source;
   Line line("ibtop  ", Tone::heading);
   if (source == Provenance::demo) line.add("simulated  ", Tone::warning);
   if (source == Provenance::sysfs) {
-    return line.add(fmt::format("{} of one host, {} up", counted(atlas.hosts.size(), "port"), scene.overview.linked));
+    return line.add(fmt::format("{} of one host, {} up", counted(index.hosts.size(), "port"), scene.overview.linked));
   }
-  return line.add(join({counted(atlas.hosts.size(), "host"), counted(atlas.switches.size(), "switch", "switches"),
+  return line.add(join({counted(index.hosts.size(), "host"), counted(index.switches.size(), "switch", "switches"),
                         counted(scene.overview.linked, "link")}));
 }
 
@@ -38,9 +38,9 @@ Line describe_health(const Scene& scene) {
   return overview.notices.empty() ? Line("healthy", Tone::good) : Line("no fault in sight", Tone::warning);
 }
 
-Line describe_traffic(const Sight& sight, int history_length) {
-  const Overview& overview = sight.scene.overview;
-  Line line = Line("traffic ", Tone::dim).add(rate_figure(overview.bytes_per_second, sight.unit));
+Line describe_traffic(const ViewContext& context, int history_length) {
+  const Overview& overview = context.scene.overview;
+  Line line = Line("traffic ", Tone::dim).add(rate_figure(overview.bytes_per_second, context.unit));
   if (history_length == 0) return line;
   Series recent(history_length);
   const auto known = std::min<std::ptrdiff_t>(history_length, std::ssize(overview.load_history));

@@ -14,7 +14,7 @@ Line describe_fabric(const Scene& scene);
 Line describe_health(const Scene& scene);
 
 /// With a sparkline of the given length.
-Line describe_traffic(const Sight& sight, int history_length);
+Line describe_traffic(const ViewContext& context, int history_length);
 
 /// Each notice on a line of its own, as far as `room` goes; wrapped where there is room to spare.
 Lines draw_notices(const Scene& scene, Size room);

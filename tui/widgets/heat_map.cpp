@@ -15,10 +15,10 @@ constexpr int kGapBetweenSwitches = 3;
 
 using Switches = std::vector<const Group*>;
 
-bool shows_switch(const Atlas& atlas, const Group& group, Filter& filter) {
+bool shows_switch(const TopologyIndex& index, const Group& group, Filter& filter) {
   if (filter.empty()) return true;
   for (const Slot slot : group.slots) filter.add_link(slot);
-  filter.add(topology::tier_name(atlas.tiers.of[atlas.node_of(group.slots.front())]));
+  filter.add(topology::tier_name(index.tiers.of[index.node_of(group.slots.front())]));
   return filter.matches();
 }
 
@@ -55,9 +55,9 @@ Line draw_cell(const Scene& scene, Slot slot, Heat heat) {
   if (usage.with_errors > 0) return {"!", Tone::bad};
   if (usage.linked == 0) return {"·", Tone::dim};
   if (heat == Heat::stall) {
-    const Vitals& vitals = scene.vitals[slot];
+    const PortStatus& status = scene.status[slot];
     if (!scene.frame.loads[slot].wait_ticks_per_second) return {"?", Tone::warning};
-    return {level_symbol(vitals.stall), alarm_tone(vitals.stall)};
+    return {level_symbol(status.stall), alarm_tone(status.stall)};
   }
   const auto share = heat == Heat::sent       ? usage.tx.share()
                      : heat == Heat::received ? usage.rx.share()
@@ -68,10 +68,10 @@ Line draw_cell(const Scene& scene, Slot slot, Heat heat) {
 }  // namespace
 
 std::vector<MapRow> lay_out_map(const Scene& scene, Filter filter, int width) {
-  const Atlas& atlas = *scene.atlas;
+  const TopologyIndex& index = *scene.index;
   std::map<unsigned, Switches, std::greater<>> tiers;
-  for (const Group& group : atlas.switches) {
-    if (shows_switch(atlas, group, filter)) tiers[atlas.tiers.of[atlas.node_of(group.slots.front())]].push_back(&group);
+  for (const Group& group : index.switches) {
+    if (shows_switch(index, group, filter)) tiers[index.tiers.of[index.node_of(group.slots.front())]].push_back(&group);
   }
   std::vector<MapRow> rows;
   for (const auto& [tier, switches] : tiers) {

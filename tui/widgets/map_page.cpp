@@ -11,13 +11,13 @@ namespace {
 
 class MapPage : public Page {
  public:
-  MapPage(const Sight& sight, Place& place, Size size) : sight_(sight), place_(place), size_(size) {
+  MapPage(const ViewContext& context, Place& place, Size size) : context_(context), place_(place), size_(size) {
     MapPage::rearrange();
   }
 
   void rearrange() override {
-    const Scene& scene = sight_.scene;
-    rows_ = lay_out_map(scene, Filter(place_.filter, *scene.atlas), size_.width);
+    const Scene& scene = context_.scene;
+    rows_ = lay_out_map(scene, Filter(place_.filter, *scene.index), size_.width);
     const auto followed = place_.followed ? scene.topology().find(place_.followed->port) : std::nullopt;
     for (int y = 0; followed && y < count(); ++y) {
       const auto cell = std::ranges::find(rows_[y].cells, *followed, &MapRow::Cell::slot);
@@ -28,11 +28,11 @@ class MapPage : public Page {
 
   Lines draw() override {
     if (rows_.empty())
-      return {{}, {sight_.scene.atlas->switches.empty() ? kEmptyMap : "Nothing matches the filter. Esc clears it."}};
+      return {{}, {context_.scene.index->switches.empty() ? kEmptyMap : "Nothing matches the filter. Esc clears it."}};
     const Heat heat = from_word<Heat>(place_.order).value_or(Heat::load);
     Lines lines;
     for (int y = place_.top; y < std::min(count(), place_.top + room()); ++y) {
-      lines.push_back(draw_map_row(sight_.scene, rows_[y], heat, cell().slot));
+      lines.push_back(draw_map_row(context_.scene, rows_[y], heat, cell().slot));
     }
     lines.resize(room());
     lines.push_back(draw_map_legend(heat));
@@ -71,7 +71,7 @@ class MapPage : public Page {
     return cell().slot == before;
   }
 
-  Subject selected() const override { return rows_.empty() ? Subject{} : link_subject(sight_.scene, cell().slot); }
+  Subject selected() const override { return rows_.empty() ? Subject{} : link_subject(context_.scene, cell().slot); }
   std::vector<std::string> order_names() const override { return {kWords<Heat>.begin(), kWords<Heat>.end()}; }
 
  private:
@@ -98,23 +98,23 @@ class MapPage : public Page {
   }
 
   Lines describe_selection() const {
-    const Scene& scene = sight_.scene;
+    const Scene& scene = context_.scene;
     const Slot slot = cell().slot;
     const Port& port = scene.topology().port(slot);
     const Usage usage = usage_of_link(scene, slot);
-    Line ends(scene.atlas->place(scene.topology().ports[slot]), Tone::heading);
-    if (port.peer) ends.add(" ─ " + scene.atlas->place(*port.peer), Tone::heading);
+    Line ends(scene.index->place(scene.topology().ports[slot]), Tone::heading);
+    if (port.peer) ends.add(" ─ " + scene.index->place(*port.peer), Tone::heading);
     if (port.link.rate()) ends.add("  " + to_string(*port.link.rate()));
     Line figures;
     for (const auto& [name, way] : {std::pair("sent ", usage.tx), std::pair("received ", usage.rx)}) {
-      figures.add(name, Tone::dim).add(rate_figure(way.bytes_per_second, sight_.unit));
+      figures.add(name, Tone::dim).add(rate_figure(way.bytes_per_second, context_.unit));
       figures.add(way.share() ? " " + percent(*way.share()) : "").add("   ");
     }
     figures.add("stall ", Tone::dim).add(stall_of(scene, usage_of(scene, {&slot, 1})));
     return {ends, figures.add("   ").add(state_of(usage, false))};
   }
 
-  Sight sight_;
+  ViewContext context_;
   Place& place_;
   Size size_;
   std::vector<MapRow> rows_;
@@ -123,8 +123,8 @@ class MapPage : public Page {
 
 }  // namespace
 
-std::unique_ptr<Page> map_page(const Sight& sight, Place& place, Size size) {
-  return std::make_unique<MapPage>(sight, place, size);
+std::unique_ptr<Page> map_page(const ViewContext& context, Place& place, Size size) {
+  return std::make_unique<MapPage>(context, place, size);
 }
 
 }  // namespace fabric_inspect::tui

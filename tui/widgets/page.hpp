@@ -53,7 +53,7 @@ class Page {
   virtual std::vector<std::string> order_names() const = 0;
 };
 
-std::unique_ptr<Page> table_page(Sheet sheet, const Atlas& atlas, Place& place, Size size);
-std::unique_ptr<Page> map_page(const Sight& sight, Place& place, Size size);
+std::unique_ptr<Page> table_page(Sheet sheet, const TopologyIndex& index, Place& place, Size size);
+std::unique_ptr<Page> map_page(const ViewContext& context, Place& place, Size size);
 
 }  // namespace fabric_inspect::tui

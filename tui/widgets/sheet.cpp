@@ -17,8 +17,8 @@ std::optional<std::vector<std::string>> hosts_in(std::string_view word) try {
 
 }  // namespace
 
-Filter::Filter(std::string_view text, const Atlas& atlas)
-    : atlas_(atlas), wants_guids_(contains_ignoring_case(text, "0x")) {
+Filter::Filter(std::string_view text, const TopologyIndex& index)
+    : index_(index), wants_guids_(contains_ignoring_case(text, "0x")) {
   for (const std::string_view each : split(text)) {
     if (const auto hosts = hosts_in(each)) {
       host_lists_.emplace_back(*hosts);
@@ -32,17 +32,17 @@ void Filter::add(std::string_view text) { (row_ += ' ') += text; }
 
 void Filter::add_node(NodeIndex node) {
   // Any digit is in some GUID, so they count only when asked for.
-  if (wants_guids_) add(to_string(atlas_.topology->fabric.nodes[node].id));
-  add(atlas_.names[node]);
+  if (wants_guids_) add(to_string(index_.topology->fabric.nodes[node].id));
+  add(index_.names[node]);
 }
 
 void Filter::add_link(Slot end) {
-  for (const auto slot : {std::optional(end), atlas_.peers[end]}) {
+  for (const auto slot : {std::optional(end), index_.peers[end]}) {
     if (!slot) continue;
-    add_node(atlas_.node_of(*slot));
-    (row_ += ':') += std::to_string(atlas_.topology->ports[*slot].port);
+    add_node(index_.node_of(*slot));
+    (row_ += ':') += std::to_string(index_.topology->ports[*slot].port);
   }
-  if (const auto former = atlas_.former_peers.find(end); former != atlas_.former_peers.end()) add(former->second.name);
+  if (const auto former = index_.former_peers.find(end); former != index_.former_peers.end()) add(former->second.name);
 }
 
 bool Filter::matches() {

@@ -21,7 +21,7 @@ struct Subject {
 };
 
 /// A scene, and how to show it. The scene outlasts all that is made from this.
-struct Sight {
+struct ViewContext {
   const Scene& scene;
   Unit unit = Unit::bits;
   bool is_batch = false;
@@ -31,7 +31,7 @@ struct Sight {
 /// names.
 class Filter {
  public:
-  Filter(std::string_view text, const Atlas& atlas);
+  Filter(std::string_view text, const TopologyIndex& index);
 
   bool empty() const { return words_.empty() && host_lists_.empty(); }
   void add(std::string_view text);
@@ -42,7 +42,7 @@ class Filter {
   bool matches();
 
  private:
-  const Atlas& atlas_;
+  const TopologyIndex& index_;
   std::vector<std::string> words_;
   std::vector<jobs::HostIndex> host_lists_;
   bool wants_guids_;

@@ -11,9 +11,9 @@ namespace {
 
 class TablePage : public Page {
  public:
-  TablePage(Sheet sheet, const Atlas& atlas, Place& place, Size size)
+  TablePage(Sheet sheet, const TopologyIndex& index, Place& place, Size size)
       : sheet_(std::move(sheet)),
-        atlas_(atlas),
+        index_(index),
         place_(place),
         size_(size),
         orders_(sheet_.orders()),
@@ -26,7 +26,7 @@ class TablePage : public Page {
   }
 
   void rearrange() override {
-    rows_ = arrange(sheet_, Filter(place_.filter, atlas_), order(), place_.is_reversed);
+    rows_ = arrange(sheet_, Filter(place_.filter, index_), order(), place_.is_reversed);
     const auto is_followed = [&](Row row) { return sheet_.subject(row) == *place_.followed; };
     const auto found = place_.followed ? std::ranges::find_if(rows_, is_followed) : rows_.begin();
     if (found != rows_.end()) {
@@ -149,7 +149,7 @@ class TablePage : public Page {
   }
 
   Sheet sheet_;
-  const Atlas& atlas_;
+  const TopologyIndex& index_;
   Place& place_;
   Size size_;
   std::vector<Order> orders_;
@@ -161,8 +161,8 @@ class TablePage : public Page {
 
 }  // namespace
 
-std::unique_ptr<Page> table_page(Sheet sheet, const Atlas& atlas, Place& place, Size size) {
-  return std::make_unique<TablePage>(std::move(sheet), atlas, place, size);
+std::unique_ptr<Page> table_page(Sheet sheet, const TopologyIndex& index, Place& place, Size size) {
+  return std::make_unique<TablePage>(std::move(sheet), index, place, size);
 }
 
 }  // namespace fabric_inspect::tui

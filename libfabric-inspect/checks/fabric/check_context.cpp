@@ -8,7 +8,7 @@
 
 namespace fabric_inspect::checks {
 
-Examination::Examination(const Fabric& now, const Fabric* before, const FabricQuestion& question)
+CheckContext::CheckContext(const Fabric& now, const Fabric* before, const FabricQuestion& question)
     : fabric(now),
       earlier(before),
       expected_rate(question.expected_rate),
@@ -27,7 +27,7 @@ Examination::Examination(const Fabric& now, const Fabric* before, const FabricQu
   lost_cables_ = pair_lost_cables(*this);
 }
 
-LinkRole Examination::role(PortRef cabled) const {
+LinkRole CheckContext::role(PortRef cabled) const {
   const unsigned here = tiers.of[cabled.node];
   const unsigned there = tiers.of[fabric.port(cabled).peer->node];
   if (here == 0 || there == 0) return LinkRole::host;
@@ -35,7 +35,7 @@ LinkRole Examination::role(PortRef cabled) const {
   return here < there ? LinkRole::up : LinkRole::down;
 }
 
-const Port* Examination::earlier_port(PortRef ref) const {
+const Port* CheckContext::earlier_port(PortRef ref) const {
   if (earlier == nullptr) return nullptr;
   const NodeId id = fabric.node(ref).id;
   // Mostly no node came or went in between.
@@ -44,18 +44,18 @@ const Port* Examination::earlier_port(PortRef ref) const {
   return index ? earlier->nodes[*index].find_port(ref.port) : nullptr;
 }
 
-std::optional<PortRef> Examination::earlier_peer(PortRef ref) const {
+std::optional<PortRef> CheckContext::earlier_peer(PortRef ref) const {
   const Port* port = earlier_port(ref);
   return port != nullptr ? port->peer : std::nullopt;
 }
 
-std::optional<PortRef> Examination::far_end(PortRef ref) const {
+std::optional<PortRef> CheckContext::far_end(PortRef ref) const {
   if (const auto lost = lost_cables_.find(ref); lost != lost_cables_.end()) return lost->second;
   const Port* port = fabric.node(ref).find_port(ref.port);
   return port != nullptr ? port->peer : std::nullopt;
 }
 
-std::vector<PortRef> Examination::uplinks(NodeIndex of_switch) const {
+std::vector<PortRef> CheckContext::uplinks(NodeIndex of_switch) const {
   std::vector<PortRef> ports;
   for (const Port& port : fabric.nodes[of_switch].ports) {
     if (port.peer && role({of_switch, port.number}) == LinkRole::up) ports.push_back({of_switch, port.number});
@@ -63,7 +63,7 @@ std::vector<PortRef> Examination::uplinks(NodeIndex of_switch) const {
   return ports;
 }
 
-bool Examination::is_uplink_port(PortRef ref) const {
+bool CheckContext::is_uplink_port(PortRef ref) const {
   if (const auto peer = earlier_peer(ref); peer && !earlier->node(*peer).is_switch()) return false;
   // Where no switch of the tier has a known peer on this port, as when all lead to one silent spine, the next counts.
   const unsigned tier = tiers.of[ref.node];
@@ -72,7 +72,7 @@ bool Examination::is_uplink_port(PortRef ref) const {
   return votes != uplink_votes_.end() && votes->second > 0;
 }
 
-std::string Examination::ends(PortRef ref) const {
+std::string CheckContext::ends(PortRef ref) const {
   const Port* port = fabric.node(ref).find_port(ref.port);
   return port != nullptr && port->peer ? fmt::format("{} <-> {}", fabric.label(ref), fabric.label(*port->peer))
                                        : fabric.label(ref);

@@ -16,8 +16,8 @@ namespace fabric_inspect::checks {
 /// Where a cabled port leads.
 enum class LinkRole : std::uint8_t { host, up, down, level };
 
-struct Examination {
-  Examination(const Fabric& now, const Fabric* before, const FabricQuestion& question);
+struct CheckContext {
+  CheckContext(const Fabric& now, const Fabric* before, const FabricQuestion& question);
 
   const Fabric& fabric;
   const Fabric* earlier;  // an earlier reading of the same fabric, where there is one

@@ -8,28 +8,28 @@ namespace fabric_inspect::checks {
 /// Whether a subnet manager has ever brought a port to Active.
 bool is_configured(const Fabric& fabric);
 
-Faults check_subnet_manager(const Examination& exam);
-Faults check_node_silent(const Examination& exam);
-Faults check_port_not_active(const Examination& exam);
-Faults check_link_down(const Examination& exam);
+Faults check_subnet_manager(const CheckContext& context);
+Faults check_node_silent(const CheckContext& context);
+Faults check_port_not_active(const CheckContext& context);
+Faults check_link_down(const CheckContext& context);
 
-Faults check_duplicate_guid(const Examination& exam);
-Faults check_duplicate_lid(const Examination& exam);
-Faults check_duplicate_description(const Examination& exam);
+Faults check_duplicate_guid(const CheckContext& context);
+Faults check_duplicate_lid(const CheckContext& context);
+Faults check_duplicate_description(const CheckContext& context);
 
-Faults check_link_degraded(const Examination& exam);
-Faults check_link_flapping(const Examination& exam);
-Faults check_link_errors(const Examination& exam);
-Faults check_congestion(const Examination& exam);
+Faults check_link_degraded(const CheckContext& context);
+Faults check_link_flapping(const CheckContext& context);
+Faults check_link_errors(const CheckContext& context);
+Faults check_congestion(const CheckContext& context);
 
-Faults check_uplinks_uneven(const Examination& exam);
-Faults check_rail_miswired(const Examination& exam);
-Faults check_host_missing(const Examination& exam);
+Faults check_uplinks_uneven(const CheckContext& context);
+Faults check_rail_miswired(const CheckContext& context);
+Faults check_host_missing(const CheckContext& context);
 
 // These compare only what is in the scope.
-Faults check_route_broken(const Examination& exam);
-Faults check_route_shared(const Examination& exam);
-Faults check_partition_mismatch(const Examination& exam);
-Faults check_firmware_mixed(const Examination& exam);
+Faults check_route_broken(const CheckContext& context);
+Faults check_route_shared(const CheckContext& context);
+Faults check_partition_mismatch(const CheckContext& context);
+Faults check_firmware_mixed(const CheckContext& context);
 
 }  // namespace fabric_inspect::checks

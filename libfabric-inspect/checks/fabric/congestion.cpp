@@ -9,18 +9,18 @@
 namespace fabric_inspect::checks {
 namespace {
 
-traffic::PortLoad load_between_readings(const Examination& exam, PortRef at) {
-  const std::optional<Duration> between = interval(exam, at);
+traffic::PortLoad load_between_readings(const CheckContext& context, PortRef at) {
+  const std::optional<Duration> between = interval(context, at);
   if (!between) return {};
-  const Port& port = exam.fabric.port(at);
-  return traffic::port_load(exam.fabric.node(at), port.link, exam.earlier_port(at)->counters->values,
+  const Port& port = context.fabric.port(at);
+  return traffic::port_load(context.fabric.node(at), port.link, context.earlier_port(at)->counters->values,
                             port.counters->values, to_seconds(*between), port.counters->tick);
 }
 
-std::string describe_pressure(const Examination& exam, const traffic::CongestionTree& tree) {
-  const traffic::PortLoad load = load_between_readings(exam, tree.root);
+std::string describe_pressure(const CheckContext& context, const traffic::CongestionTree& tree) {
+  const traffic::PortLoad load = load_between_readings(context, tree.root);
   std::vector<std::string> facts;
-  if (const auto busy = traffic::utilisation(load.tx_bytes_per_second, exam.fabric.port(tree.root).link)) {
+  if (const auto busy = traffic::utilisation(load.tx_bytes_per_second, context.fabric.port(tree.root).link)) {
     facts.push_back(fmt::format("it sends at {:.0f}% of its rate", *busy * 100));
   }
   if (tree.kind != traffic::Bottleneck::full_link) {
@@ -35,34 +35,34 @@ std::string describe_pressure(const Examination& exam, const traffic::Congestion
 
 }  // namespace
 
-Faults check_congestion(const Examination& exam) {
+Faults check_congestion(const CheckContext& context) {
   constexpr double kHarmfulStall = 0.25;
   const auto was_asked = [&](PortRef at) {
-    return exam.fabric.port(at).counters || exam.fabric.port(at).counters_missing;
+    return context.fabric.port(at).counters || context.fabric.port(at).counters_missing;
   };
   Faults faults;
   for (const traffic::CongestionTree& tree :
-       traffic::find_congestion(exam.fabric, [&](PortRef at) { return load_between_readings(exam, at); })) {
+       traffic::find_congestion(context.fabric, [&](PortRef at) { return load_between_readings(context, at); })) {
     // A full link is a fabric at work. A receiver that holds up the fabric behind it is a fault.
     const bool is_full = tree.kind == traffic::Bottleneck::full_link;
     const bool is_receiver = tree.kind == traffic::Bottleneck::slow_receiver;
     // Bursts make senders wait for no cause that one second's totals show.
-    const bool spreads = !is_full && exam.fabric.node(tree.root).is_switch() && !tree.victims.empty();
+    const bool spreads = !is_full && context.fabric.node(tree.root).is_switch() && !tree.victims.empty();
     Fault& fault = faults.emplace_back(Fault{
         .severity = (is_receiver || spreads) && tree.worst_stall >= kHarmfulStall ? Severity::warning : Severity::note,
         .at = tree.root,
-        .summary = fmt::format("{} is the root of congestion{}", exam.ends(tree.root),
+        .summary = fmt::format("{} is the root of congestion{}", context.ends(tree.root),
                                is_full       ? ": the link is full"
                                : is_receiver ? ": the host takes data too slowly"
                                              : ""),
-        .evidence = describe_pressure(exam, tree),
+        .evidence = describe_pressure(context, tree),
         .remedy = is_receiver ? "run 'ibdoctor host' there, and look at its PCIe link and its load"
                               : "see whose traffic it is with ibtop",
         .kind = {is_full ? "full links hold up others" : "ports are roots of congestion"},
         .concerns = tree.victims});
     fault.concerns.push_back(tree.root);
-    if (traffic::leaves_sight(exam.fabric, tree, was_asked)) {
-      fault.summary = exam.ends(tree.root) + " waits for a port beyond the chosen hosts' links";
+    if (traffic::leaves_sight(context.fabric, tree, was_asked)) {
+      fault.summary = context.ends(tree.root) + " waits for a port beyond the chosen hosts' links";
       fault.remedy = "to find the root, run without --job, --hosts and --rail";
       fault.kind = {"ports wait for others beyond the chosen hosts' links"};
     }

@@ -14,9 +14,9 @@ struct TwoReadings {
   const CounterReading& after;
 };
 
-std::optional<TwoReadings> two_readings(const Examination& exam, PortRef at) {
-  const auto& after = exam.fabric.port(at).counters;
-  const Port* earlier = after && !exam.shares_a_lid(at.node) ? exam.earlier_port(at) : nullptr;
+std::optional<TwoReadings> two_readings(const CheckContext& context, PortRef at) {
+  const auto& after = context.fabric.port(at).counters;
+  const Port* earlier = after && !context.shares_a_lid(at.node) ? context.earlier_port(at) : nullptr;
   if (earlier == nullptr || !earlier->counters || earlier->counters->read_at >= after->read_at) return std::nullopt;
   return TwoReadings{*earlier->counters, *after};
 }
@@ -34,14 +34,14 @@ Tally& Tally::operator+=(const Tally& more) {
   return *this;
 }
 
-std::string Tally::describe(const Examination& exam, std::string_view sign) const {
+std::string Tally::describe(const CheckContext& context, std::string_view sign) const {
   std::string text;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const Count& count = counts[i];
     text += fmt::format("{} {}{}{}", info(count.counter).name, sign, describe_count(count.value, count.is_full),
                         count.was_cleared && !count.is_full ? " or more (cleared in between)" : "");
     const bool is_last = i + 1 == counts.size();
-    if (is_last || counts[i + 1].at != count.at) text += " at " + exam.fabric.label(count.at);
+    if (is_last || counts[i + 1].at != count.at) text += " at " + context.fabric.label(count.at);
     if (!is_last) text += ", ";
   }
   return text;
@@ -53,10 +53,10 @@ bool has_counters(const Fabric& fabric) {
   });
 }
 
-Tally totals(const Examination& exam, PortRef at, std::span<const Counter> counters) {
+Tally totals(const CheckContext& context, PortRef at, std::span<const Counter> counters) {
   Tally tally;
-  const auto& reading = exam.fabric.port(at).counters;
-  if (!reading || exam.shares_a_lid(at.node)) return tally;
+  const auto& reading = context.fabric.port(at).counters;
+  if (!reading || context.shares_a_lid(at.node)) return tally;
   for (const Counter counter : counters) {
     const std::uint64_t value = reading->values[counter].value_or(0);
     if (value > 0) tally.counts.push_back({at, counter, value, reading->values.is_saturated(counter)});
@@ -64,9 +64,9 @@ Tally totals(const Examination& exam, PortRef at, std::span<const Counter> count
   return tally;
 }
 
-Tally rises(const Examination& exam, PortRef at, std::span<const Counter> counters) {
+Tally rises(const CheckContext& context, PortRef at, std::span<const Counter> counters) {
   Tally tally;
-  const auto readings = two_readings(exam, at);
+  const auto readings = two_readings(context, at);
   if (!readings) return tally;
   for (const Counter counter : counters) {
     const auto from = readings->before.values[counter];
@@ -80,35 +80,35 @@ Tally rises(const Examination& exam, PortRef at, std::span<const Counter> counte
   return tally;
 }
 
-std::optional<Duration> interval(const Examination& exam, PortRef at) {
-  const auto readings = two_readings(exam, at);
+std::optional<Duration> interval(const CheckContext& context, PortRef at) {
+  const auto readings = two_readings(context, at);
   return readings ? std::optional<Duration>(readings->after.read_at - readings->before.read_at) : std::nullopt;
 }
 
-std::optional<std::uint64_t> rise(const Examination& exam, PortRef at, Counter counter) {
-  const auto readings = two_readings(exam, at);
+std::optional<std::uint64_t> rise(const CheckContext& context, PortRef at, Counter counter) {
+  const auto readings = two_readings(context, at);
   return readings ? increase(readings->before.values, readings->after.values, counter) : std::nullopt;
 }
 
-bool has_fallen(const Examination& exam, PortRef at, Counter counter) {
-  const auto readings = two_readings(exam, at);
+bool has_fallen(const CheckContext& context, PortRef at, Counter counter) {
+  const auto readings = two_readings(context, at);
   return readings && readings->after.values.has(counter) &&
          readings->after.values[counter] < readings->before.values[counter];
 }
 
-bool has_restarted(const Examination& exam, PortRef at) {
-  const auto readings = two_readings(exam, at);
+bool has_restarted(const CheckContext& context, PortRef at) {
+  const auto readings = two_readings(context, at);
   if (!readings) return false;
-  const auto& firmware = exam.fabric.node(at).firmware;
+  const auto& firmware = context.fabric.node(at).firmware;
   if (firmware && firmware->uptime_seconds.value_or(0) > 0) {
     return std::chrono::seconds(*firmware->uptime_seconds) < readings->after.read_at - readings->before.read_at;
   }
-  if (!has_fallen(exam, at, Counter::tx_data)) return false;
+  if (!has_fallen(context, at, Counter::tx_data)) return false;
   // Clearing the counters does that too, but does not take the link down.
-  const std::optional<PortRef> peer = exam.fabric.port(at).peer;
+  const std::optional<PortRef> peer = context.fabric.port(at).peer;
   const std::array falls{Counter::link_downed};
-  return !peer || !interval(exam, *peer) || totals(exam, *peer, falls).has_full_counter() ||
-         !rises(exam, *peer, falls).empty();
+  return !peer || !interval(context, *peer) || totals(context, *peer, falls).has_full_counter() ||
+         !rises(context, *peer, falls).empty();
 }
 
 }  // namespace fabric_inspect::checks

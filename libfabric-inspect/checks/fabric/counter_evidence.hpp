@@ -45,28 +45,28 @@ struct Tally {
   Tally& operator+=(const Tally& more);
 
   /// "SymbolErrorCounter 12, PortRcvErrors 2 at leaf01 port 3". `sign` goes before each number.
-  std::string describe(const Examination& exam, std::string_view sign = "") const;
+  std::string describe(const CheckContext& context, std::string_view sign = "") const;
 };
 
 bool has_counters(const Fabric& fabric);
 
 /// Since the counters were last cleared.
-Tally totals(const Examination& exam, PortRef at, std::span<const Counter> counters);
+Tally totals(const CheckContext& context, PortRef at, std::span<const Counter> counters);
 
 /// Between the two readings. A counter that has filled up rose by at least what it had left, and one that has
 /// been cleared by at least what it holds.
-Tally rises(const Examination& exam, PortRef at, std::span<const Counter> counters);
+Tally rises(const CheckContext& context, PortRef at, std::span<const Counter> counters);
 
 /// Between the two readings of a port; nothing where it lacks one.
-std::optional<Duration> interval(const Examination& exam, PortRef at);
+std::optional<Duration> interval(const CheckContext& context, PortRef at);
 
 /// How far one counter rose; nothing where that is unknown.
-std::optional<std::uint64_t> rise(const Examination& exam, PortRef at, Counter counter);
+std::optional<std::uint64_t> rise(const CheckContext& context, PortRef at, Counter counter);
 
 /// Whether a counter is lower at the second reading: somebody cleared it, or the node restarted.
-bool has_fallen(const Examination& exam, PortRef at, Counter counter);
+bool has_fallen(const CheckContext& context, PortRef at, Counter counter);
 
 /// Whether the node restarted between the readings, by its uptime or by what the counters of its link did.
-bool has_restarted(const Examination& exam, PortRef at);
+bool has_restarted(const CheckContext& context, PortRef at);
 
 }  // namespace fabric_inspect::checks

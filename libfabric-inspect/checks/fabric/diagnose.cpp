@@ -24,36 +24,37 @@ void identify_nameless_switch(const Place& place, Fault& fault) {
                                  : "the switch is " + place.brief);
 }
 
-void name_places(const Examination& exam, Fault& fault) {
+void name_places(const CheckContext& context, Fault& fault) {
   if (!fault.at) return;
-  if (fault.place.name.empty()) fault.place = place_of(exam.fabric, *fault.at);
-  if (const auto peer = exam.far_end(*fault.at)) {
-    fault.peer = place_of(exam.fabric, *peer);
-  } else if (const auto last = exam.earlier_peer(*fault.at)) {
-    fault.peer = place_of(*exam.earlier, *last);
+  if (fault.place.name.empty()) fault.place = place_of(context.fabric, *fault.at);
+  if (const auto peer = context.far_end(*fault.at)) {
+    fault.peer = place_of(context.fabric, *peer);
+  } else if (const auto last = context.earlier_peer(*fault.at)) {
+    fault.peer = place_of(*context.earlier, *last);
   }
 }
 
 /// Weighs a fault by what it means to the chosen hosts. False where it means nothing.
-bool weigh_for_scope(const Examination& exam, Fault& fault) {
+bool weigh_for_scope(const CheckContext& context, Fault& fault) {
   if (fault.concerns_everyone || (!fault.at && fault.concerns.empty())) return true;
-  Bearing bearing = fault.concerns.empty() ? exam.scope.bearing(*fault.at) : Bearing::none;
-  for (const PortRef place : fault.concerns) bearing = std::max(bearing, exam.scope.bearing(place));
-  if (bearing == Bearing::possible && fault.severity != Severity::note) {
+  Relevance relevance = fault.concerns.empty() ? context.scope.relevance(*fault.at) : Relevance::none;
+  for (const PortRef place : fault.concerns) relevance = std::max(relevance, context.scope.relevance(place));
+  if (relevance == Relevance::possible && fault.severity != Severity::note) {
     fault.severity = Severity::warning;
-    add_evidence(fault, exam.scope.knows_routes() ? "not on the hosts' static routes, but adaptive routing may use it"
-                                                  : "on a shortest path between the hosts, whose routes are unknown");
+    add_evidence(fault, context.scope.knows_routes()
+                            ? "not on the hosts' static routes, but adaptive routing may use it"
+                            : "on a shortest path between the hosts, whose routes are unknown");
   }
-  return bearing != Bearing::none;
+  return relevance != Relevance::none;
 }
 
 /// Of the faults at one cable, keeps the worst, and of equals the first. The others become its evidence.
-void join_faults_of_one_cable(const Examination& exam, Faults& faults) {
+void join_faults_of_one_cable(const CheckContext& context, Faults& faults) {
   std::map<PortRef, std::vector<Fault*>> by_cable;
   for (Fault& fault : faults) {
     if (!fault.at || fault.at->port == 0) continue;
     if (!std::ranges::find(fabric_checks(), fault.check, &FabricCheck::name)->blames_cables) continue;
-    by_cable[std::min(*fault.at, exam.far_end(*fault.at).value_or(*fault.at))].push_back(&fault);
+    by_cable[std::min(*fault.at, context.far_end(*fault.at).value_or(*fault.at))].push_back(&fault);
   }
   for (const auto& [cable, sharing] : by_cable) {
     Fault* worst = *std::ranges::max_element(sharing, {}, &Fault::severity);
@@ -72,8 +73,8 @@ void join_faults_of_one_cable(const Examination& exam, Faults& faults) {
 }  // namespace
 
 Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQuestion& question) {
-  const Examination exam(fabric, earlier, question);
-  const Inputs inputs(exam);
+  const CheckContext context(fabric, earlier, question);
+  const Inputs inputs(context);
   Diagnosis diagnosis{.unseen = inputs.unseen(question), .watched = inputs.watched()};
   Faults faults;
   bool has_run_a_check = false;
@@ -83,16 +84,16 @@ Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQues
                             diagnosis.skipped.back().cause == SkipCause::no_second_reading;
     if (!is_admitted && !has_totals) continue;
     has_run_a_check = true;
-    for (Fault& fault : check.run(exam)) {
-      if (!weigh_for_scope(exam, fault)) continue;
+    for (Fault& fault : check.run(context)) {
+      if (!weigh_for_scope(context, fault)) continue;
       fault.check = check.name;
-      name_places(exam, fault);
+      name_places(context, fault);
       faults.push_back(std::move(fault));
     }
   }
   if (!has_run_a_check) diagnosis.record_that_no_check_ran();
   diagnosis.accepted = drop_accepted(faults, question.rules.ignore);
-  join_faults_of_one_cable(exam, faults);
+  join_faults_of_one_cable(context, faults);
   for (Fault& fault : faults) {
     identify_nameless_switch(fault.place, fault);
     if (fault.peer) identify_nameless_switch(*fault.peer, fault);

@@ -12,7 +12,7 @@
 
 namespace fabric_inspect::checks {
 
-struct Examination;
+struct CheckContext;
 
 /// What a check reads beyond the cabling.
 enum class Needs : std::uint8_t {
@@ -33,7 +33,7 @@ struct FabricCheck {
   std::string_view finds;
   Needs needs;
   bool blames_cables;  // faults of such checks at one cable have one cause, and are reported as one
-  Faults (*run)(const Examination&);
+  Faults (*run)(const CheckContext&);
 };
 
 /// Causes come before what follows from them.

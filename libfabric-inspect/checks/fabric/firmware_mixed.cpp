@@ -38,13 +38,13 @@ Fault untold_firmware(const Node& node, NodeIndex index) {
 
 }  // namespace
 
-Faults check_firmware_mixed(const Examination& exam) {
-  const Fabric& fabric = exam.fabric;
+Faults check_firmware_mixed(const CheckContext& context) {
+  const Fabric& fabric = context.fabric;
   Faults faults;
   std::vector<Node> boards(fabric.nodes.size());
   for (NodeIndex index = 0; index < boards.size(); ++index) {
     const Node& node = fabric.nodes[index];
-    if (!exam.scope.covers({index, 0})) continue;
+    if (!context.scope.covers({index, 0})) continue;
     boards[index] = {.vendor_id = node.vendor_id, .device_id = node.device_id, .firmware = node.firmware};
     if (was_asked_in_vain(node)) faults.push_back(untold_firmware(node, index));
   }

@@ -17,22 +17,22 @@ namespace {
 using Build = std::vector<std::string>;  // the names of a host's adapters, in order
 
 /// What else a missing host may be: silent, or unnamed. Empty where there is nothing of the kind.
-std::string other_explanations(const Examination& exam, const std::vector<NodeIndex>& unnamed) {
+std::string other_explanations(const CheckContext& context, const std::vector<NodeIndex>& unnamed) {
   std::vector<std::string> silent;
-  for (const Gap& gap : exam.fabric.gaps) {
-    if (gap.at && gap.cause != Cause::manager_silent) silent.push_back(exam.fabric.label(*gap.at));
+  for (const Gap& gap : context.fabric.gaps) {
+    if (gap.at && gap.cause != Cause::manager_silent) silent.push_back(context.fabric.label(*gap.at));
   }
   std::string text;
   if (!silent.empty()) text += "; it may be behind a port that got no answer: " + list_names(silent);
-  if (!unnamed.empty()) text += "; " + topology::describe_unnamed(exam.fabric, unnamed);
+  if (!unnamed.empty()) text += "; " + topology::describe_unnamed(context.fabric, unnamed);
   return text;
 }
 
 /// An adapter has a LID with or without a name.
-Fault absent_lid(const Examination& exam, const std::string& host, Lid lid) {
+Fault absent_lid(const CheckContext& context, const std::string& host, Lid lid) {
   return {.severity = Severity::error,
           .summary = fmt::format("LID {} is not on the fabric", to_string(lid)),
-          .evidence = "no port has it" + other_explanations(exam, {}),
+          .evidence = "no port has it" + other_explanations(context, {}),
           .remedy = "its host is off, has lost its link, or has a new LID: look in the subnet manager's log",
           .kind = {.many = "LIDs are not on the fabric", .has_one_cause = true},
           .place = {.name = host, .host = host}};
@@ -48,22 +48,22 @@ Fault gone_with_its_switch(const std::string& host, const LostPart& part) {
           .place = {.name = host, .host = host}};
 }
 
-Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnamed, const LostSwitches& lost) {
-  if (exam.scope.missing_hosts().empty() || exam.is_excerpt) return {};
+Faults absent_hosts(const CheckContext& context, const std::vector<NodeIndex>& unnamed, const LostSwitches& lost) {
+  if (context.scope.missing_hosts().empty() || context.is_excerpt) return {};
   jobs::HostIndex before;
-  for (NodeIndex index = 0; exam.earlier != nullptr && index < exam.earlier->nodes.size(); ++index) {
-    if (const auto host = exam.earlier->nodes[index].host()) before.add(*host, index);
+  for (NodeIndex index = 0; context.earlier != nullptr && index < context.earlier->nodes.size(); ++index) {
+    if (const auto host = context.earlier->nodes[index].host()) before.add(*host, index);
   }
   const std::string_view what = unnamed.empty() ? "not on the fabric" : "not found by name";
-  const std::string explanations = other_explanations(exam, unnamed);
+  const std::string explanations = other_explanations(context, unnamed);
   Faults faults;
-  for (const std::string& host : exam.scope.missing_hosts()) {
+  for (const std::string& host : context.scope.missing_hosts()) {
     if (const auto lid = topology::parse_lid(host)) {
-      faults.push_back(absent_lid(exam, host, *lid));
+      faults.push_back(absent_lid(context, host, *lid));
       continue;
     }
     const std::vector<std::size_t> adapters = before.find(host);
-    const auto known_as = adapters.empty() ? std::nullopt : exam.earlier->nodes[adapters.front()].host();
+    const auto known_as = adapters.empty() ? std::nullopt : context.earlier->nodes[adapters.front()].host();
     if (const LostPart* part = known_as ? lost.cut_off_with(std::string(*known_as)) : nullptr) {
       faults.push_back(gone_with_its_switch(host, *part));
       continue;
@@ -71,7 +71,7 @@ Faults absent_hosts(const Examination& exam, const std::vector<NodeIndex>& unnam
     const std::string last_seen =
         adapters.empty()
             ? ""
-            : "; last seen as " + topology::describe_place(*exam.earlier, static_cast<NodeIndex>(adapters.front()));
+            : "; last seen as " + topology::describe_place(*context.earlier, static_cast<NodeIndex>(adapters.front()));
     faults.push_back({.severity = unnamed.empty() ? Severity::error : Severity::warning,
                       .summary = fmt::format("{} is {}", host, what),
                       .evidence = fmt::format("no adapter has that name{}{}", last_seen, explanations),
@@ -96,7 +96,7 @@ const Build* fuller_build(const Build& build, const std::map<Build, std::size_t>
 
 /// The switch port where a host's adapter should be: on the leaf that its neighbours use, and there on the port with
 /// the number that the host has on its other leaves. Port 0 where only the leaf is known.
-std::optional<PortRef> expected_place(const Examination& exam, const HostMap& map, std::size_t host,
+std::optional<PortRef> expected_place(const CheckContext& context, const HostMap& map, std::size_t host,
                                       const std::string& name) {
   std::map<NodeIndex, std::size_t> leaves;
   for (const std::size_t other : map.neighbours(host, 1)) {
@@ -107,28 +107,29 @@ std::optional<PortRef> expected_place(const Examination& exam, const HostMap& ma
   std::map<PortNumber, std::size_t> numbers;
   for (const auto& [other_name, rail] : map.hosts[host].rails) ++numbers[rail.leaf.port];
   const PortRef place{most_common(leaves), most_common(numbers)};
-  const Port* port = exam.fabric.node(place).find_port(place.port);
+  const Port* port = context.fabric.node(place).find_port(place.port);
   return PortRef{place.node, port != nullptr && !port->peer ? place.port : PortNumber{0}};
 }
 
 /// Whether node-silent blames what may be a leaf.
-bool has_silent_leaf(const Examination& exam) {
-  return exam.rules.chooses("node-silent") && std::ranges::any_of(exam.fabric.gaps, [&](const Gap& gap) {
-           return gap.at && gap.cause == Cause::no_answer && exam.tiers.of[gap.at->node] > 1 &&
-                  !exam.is_uplink_port(*gap.at) && exam.scope.covers(*gap.at);
+bool has_silent_leaf(const CheckContext& context) {
+  return context.rules.chooses("node-silent") && std::ranges::any_of(context.fabric.gaps, [&](const Gap& gap) {
+           return gap.at && gap.cause == Cause::no_answer && context.tiers.of[gap.at->node] > 1 &&
+                  !context.is_uplink_port(*gap.at) && context.scope.covers(*gap.at);
          });
 }
 
-Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t number, const std::string& name,
+Fault lacking_adapter(const CheckContext& context, const HostMap& map, std::size_t number, const std::string& name,
                       std::size_t peers, bool are_some_unnamed) {
   const RailedHost& host = map.hosts[number];
-  const std::optional<PortRef> place = expected_place(exam, map, number, name);
+  const std::optional<PortRef> place = expected_place(context, map, number, name);
   const auto is_unnamed = [&](const Port& port) {
-    return port.peer && exam.fabric.node(*port.peer).kind == NodeKind::adapter && !exam.fabric.node(*port.peer).host();
+    return port.peer && context.fabric.node(*port.peer).kind == NodeKind::adapter &&
+           !context.fabric.node(*port.peer).host();
   };
   const bool may_be_unnamed =
-      place && place->port == 0 && std::ranges::any_of(exam.fabric.node(*place).ports, is_unnamed);
-  const bool may_be_unseen = !place && has_silent_leaf(exam);
+      place && place->port == 0 && std::ranges::any_of(context.fabric.node(*place).ports, is_unnamed);
+  const bool may_be_unseen = !place && has_silent_leaf(context);
   Fault fault{.severity = may_be_unnamed || may_be_unseen ? Severity::note : Severity::warning,
               .summary = are_some_unnamed ? fmt::format("{} of {} is not found by name", name, host.name)
                                           : fmt::format("{} lacks {}", host.name, name),
@@ -145,9 +146,9 @@ Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t n
     fault.evidence += "; no host on the same leaves has, so a whole leaf seems to be missing";
   } else if (place->port != 0) {
     fault.at = place;
-    fault.evidence += "; it belongs on " + exam.fabric.label(*place);
+    fault.evidence += "; it belongs on " + context.fabric.label(*place);
   } else {
-    fault.evidence += fmt::format("; it belongs on {}{}", exam.fabric.node(*place).label(),
+    fault.evidence += fmt::format("; it belongs on {}{}", context.fabric.node(*place).label(),
                                   may_be_unnamed ? ", which has an adapter without a name" : "");
   }
   return fault;
@@ -155,13 +156,13 @@ Fault lacking_adapter(const Examination& exam, const HostMap& map, std::size_t n
 
 }  // namespace
 
-Faults check_host_missing(const Examination& exam) {
-  const std::vector<NodeIndex> unnamed = topology::unnamed_adapters(exam.fabric);
-  const LostSwitches lost(exam);
-  Faults faults = absent_hosts(exam, unnamed, lost);
-  if (exam.scope.has_chosen_rails()) return faults;
+Faults check_host_missing(const CheckContext& context) {
+  const std::vector<NodeIndex> unnamed = topology::unnamed_adapters(context.fabric);
+  const LostSwitches lost(context);
+  Faults faults = absent_hosts(context, unnamed, lost);
+  if (context.scope.has_chosen_rails()) return faults;
 
-  const HostMap map(exam.fabric);
+  const HostMap map(context.fabric);
   std::map<std::string, std::map<Build, std::size_t>> families;
   for (const RailedHost& host : map.hosts) ++families[name_family(host.name)][host.rail_names()];
   for (std::size_t number = 0; number < map.hosts.size(); ++number) {
@@ -171,10 +172,11 @@ Faults check_host_missing(const Examination& exam) {
     if (fuller == nullptr) continue;
     for (const std::string& name : *fuller) {
       if (host.rails.contains(name)) continue;
-      const bool is_named_by_link_down = exam.rules.chooses("link-down") && lost.cut_off_with(host.name) != nullptr &&
-                                         !expected_place(exam, map, number, name);
+      const bool is_named_by_link_down = context.rules.chooses("link-down") &&
+                                         lost.cut_off_with(host.name) != nullptr &&
+                                         !expected_place(context, map, number, name);
       if (is_named_by_link_down) continue;
-      faults.push_back(lacking_adapter(exam, map, number, name, family.at(*fuller), !unnamed.empty()));
+      faults.push_back(lacking_adapter(context, map, number, name, family.at(*fuller), !unnamed.empty()));
     }
   }
   return faults;

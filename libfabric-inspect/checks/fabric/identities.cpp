@@ -19,13 +19,14 @@ PortRef whole(const Fabric& fabric, NodeIndex index) {
 }
 
 /// A fault that all of several places share. The second is blamed, as the one that came upon the first.
-Fault clash(const Examination& exam, const std::vector<PortRef>& places, std::string_view shared, std::string many) {
+Fault clash(const CheckContext& context, const std::vector<PortRef>& places, std::string_view shared,
+            std::string many) {
   constexpr std::size_t kMostNamed = 4;
   std::vector<std::string> names;
   std::vector<std::string> cables;
   for (const PortRef place : std::span(places).first(std::min(places.size(), kMostNamed))) {
-    names.push_back(exam.fabric.node(place).label());
-    cables.push_back(fmt::format("{} ({})", exam.ends(place), to_string(exam.fabric.node(place).id.guid)));
+    names.push_back(context.fabric.node(place).label());
+    cables.push_back(fmt::format("{} ({})", context.ends(place), to_string(context.fabric.node(place).id.guid)));
   }
   if (places.size() > kMostNamed) cables.push_back(fmt::format("and {} more", with_commas(places.size() - kMostNamed)));
   const bool names_tell = places.size() == 2 && names[0] != names[1];
@@ -54,11 +55,11 @@ void for_each_address(const Fabric& fabric, auto visit) {
   }
 }
 
-Fault nameless(const Examination& exam, NodeIndex index) {
-  const Node& node = exam.fabric.nodes[index];
-  const PortRef at = whole(exam.fabric, index);
+Fault nameless(const CheckContext& context, NodeIndex index) {
+  const Node& node = context.fabric.nodes[index];
+  const PortRef at = whole(context.fabric, index);
   const Port* port = node.find_port(at.port);
-  const std::string where = port != nullptr && port->peer ? " at " + exam.fabric.label(*port->peer) : "";
+  const std::string where = port != nullptr && port->peer ? " at " + context.fabric.label(*port->peer) : "";
   return {.severity = Severity::note,
           .at = at,
           .summary = fmt::format("{} {}{} has no name of its own", word(node.kind), to_string(node.id), where),
@@ -69,8 +70,8 @@ Fault nameless(const Examination& exam, NodeIndex index) {
 
 }  // namespace
 
-Faults check_duplicate_guid(const Examination& exam) {
-  const Fabric& fabric = exam.fabric;
+Faults check_duplicate_guid(const CheckContext& context) {
+  const Fabric& fabric = context.fabric;
   std::map<Guid, std::vector<PortRef>> holders;
   const auto add = [&](Guid guid, PortRef place) {
     std::vector<PortRef>& places = holders[guid];
@@ -90,7 +91,7 @@ Faults check_duplicate_guid(const Examination& exam) {
     for (const auto& [guid, places] : *each) {
       if (places.size() < 2) continue;
       const std::string shared = fmt::format("the {} GUID {}", each == &holders ? "port" : "node", to_string(guid));
-      faults.push_back(clash(exam, places, shared, "GUIDs are in use more than once"));
+      faults.push_back(clash(context, places, shared, "GUIDs are in use more than once"));
     }
   }
   for (const Gap& gap : fabric.gaps) {
@@ -104,9 +105,9 @@ Faults check_duplicate_guid(const Examination& exam) {
   return faults;
 }
 
-Faults check_duplicate_lid(const Examination& exam) {
+Faults check_duplicate_lid(const CheckContext& context) {
   std::map<unsigned, std::vector<PortRef>> holders;
-  for_each_address(exam.fabric, [&](PortRef place, const Address& address) {
+  for_each_address(context.fabric, [&](PortRef place, const Address& address) {
     for (const Lid lid : lids_of(address)) holders[raw(lid)].push_back(place);
   });
   Faults faults;
@@ -114,24 +115,24 @@ Faults check_duplicate_lid(const Examination& exam) {
   for (const auto& [lid, places] : holders) {
     if (places.size() < 2 || !reported.insert(places).second) continue;
     // The subnet manager takes nodes with one GUID for one node.
-    const bool share_guid =
-        exam.fabric.node(places[0]).id.guid == exam.fabric.node(places[1]).id.guid && places[0].node != places[1].node;
-    if (share_guid && exam.rules.chooses("duplicate-guid")) continue;
-    faults.push_back(clash(exam, places, fmt::format("LID {}", lid), "LIDs are in use more than once"));
+    const bool share_guid = context.fabric.node(places[0]).id.guid == context.fabric.node(places[1]).id.guid &&
+                            places[0].node != places[1].node;
+    if (share_guid && context.rules.chooses("duplicate-guid")) continue;
+    faults.push_back(clash(context, places, fmt::format("LID {}", lid), "LIDs are in use more than once"));
     faults.back().remedy = "make the subnet manager sweep (opensm: SIGHUP); if that does not help, clear its guid2lid";
   }
   return faults;
 }
 
-Faults check_duplicate_description(const Examination& exam) {
-  const Fabric& fabric = exam.fabric;
+Faults check_duplicate_description(const CheckContext& context) {
+  const Fabric& fabric = context.fabric;
   Faults faults;
   std::map<std::string, std::vector<PortRef>> holders;
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
     if (node.kind == NodeKind::aggregation || !node.name()) continue;
     if (node.kind == NodeKind::adapter ? !node.host() : is_factory_description(*node.name())) {
-      faults.push_back(nameless(exam, index));
+      faults.push_back(nameless(context, index));
     } else {
       holders[node.label()].push_back(whole(fabric, index));
     }
@@ -146,8 +147,8 @@ Faults check_duplicate_description(const Examination& exam) {
     if (std::ranges::all_of(places, is_same_box)) continue;
     // One host can call all its adapters by its own name, but it cannot have two of "mlx5_0".
     const bool are_two_hosts = first.host() && first.host() != name;
-    Fault& fault =
-        faults.emplace_back(clash(exam, places, fmt::format("the name '{}'", name), "names are in use more than once"));
+    Fault& fault = faults.emplace_back(
+        clash(context, places, fmt::format("the name '{}'", name), "names are in use more than once"));
     fault.severity = are_two_hosts ? Severity::warning : Severity::note;
     fault.remedy = "give each its own: correct the host name and restart rdma-ndd, or use a --node-name-map";
   }

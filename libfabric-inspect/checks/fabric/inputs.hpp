@@ -8,7 +8,7 @@ namespace fabric_inspect::checks {
 
 class Inputs {
  public:
-  explicit Inputs(const Examination& exam);
+  explicit Inputs(const CheckContext& context);
 
   /// Why a check with this need cannot do all its work; nothing where it can.
   std::optional<Skipped> lack(Needs needs) const;
@@ -22,7 +22,7 @@ class Inputs {
  private:
   std::optional<Cause> table_missing(const Node& of_switch) const;
 
-  const Examination& exam_;
+  const CheckContext& context_;
   std::vector<std::uint16_t> blocks_;  // of a forwarding table, that the scope needs
   bool has_port_states_ = false;
   bool has_counters_ = false;

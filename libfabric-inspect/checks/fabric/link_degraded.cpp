@@ -36,13 +36,13 @@ struct Standing {
   bool is_in_group = false;  // enough of them share its rate for that to be the design
 };
 
-class LinkKin {
+class ComparableLinks {
  public:
-  explicit LinkKin(const Examination& exam) : exam_(exam) {
-    for (const Link cable : exam.cables) {
-      const auto rate = exam.fabric.rate(cable);
+  explicit ComparableLinks(const CheckContext& context) : context_(context) {
+    for (const Link cable : context.cables) {
+      const auto rate = context.fabric.rate(cable);
       if (!rate) continue;
-      const bool to_host = exam.role(cable.a) == LinkRole::host;
+      const bool to_host = context.role(cable.a) == LinkRole::host;
       everywhere_[to_host].add(*rate);
       neighbours_[neighbourhood(cable.a)].add(*rate);
       if (to_host) {
@@ -56,14 +56,15 @@ class LinkKin {
   }
 
   Standing standing(Link cable, LinkRate rate) const {
-    Standing standing = exam_.role(cable.a) == LinkRole::host ? among_hosts(cable, rate) : among_switches(cable, rate);
+    Standing standing =
+        context_.role(cable.a) == LinkRole::host ? among_hosts(cable, rate) : among_switches(cable, rate);
     if (is_half_of_split_cable(cable, rate)) standing = {.is_in_group = true};
     // No cable is made for one lane.
     if (rate.width == Width::x1) standing.is_in_group = false;
     return standing;
   }
 
-  LinkRate usual_in_fabric(Link cable) const { return everywhere_[exam_.role(cable.a) == LinkRole::host].usual(); }
+  LinkRate usual_in_fabric(Link cable) const { return everywhere_[context_.role(cable.a) == LinkRole::host].usual(); }
 
  private:
   using Model = std::optional<std::uint16_t>;
@@ -71,11 +72,11 @@ class LinkKin {
   using Neighbourhood = std::tuple<NodeIndex, LinkRole, Model>;
 
   Family family(Link cable) const {
-    const Node& adapter = exam_.fabric.node(cable.b);
-    return {adapter.device_id, exam_.fabric.node(cable.a).device_id, name_family(adapter.host().value_or(""))};
+    const Node& adapter = context_.fabric.node(cable.b);
+    return {adapter.device_id, context_.fabric.node(cable.a).device_id, name_family(adapter.host().value_or(""))};
   }
   Neighbourhood neighbourhood(PortRef end) const {
-    return {end.node, exam_.role(end), exam_.fabric.node(*exam_.fabric.port(end).peer).device_id};
+    return {end.node, context_.role(end), context_.fabric.node(*context_.fabric.port(end).peer).device_id};
   }
 
   static Standing among(const RateCounts& kin, LinkRate rate, std::string_view like) {
@@ -120,13 +121,13 @@ class LinkKin {
   bool is_half_of_split_cable(Link cable, LinkRate rate) const {
     const auto has_twin = [&](PortRef end) {
       const auto twin = static_cast<PortNumber>(end.port % 2 == 1 ? end.port + 1 : end.port - 1);
-      const Port* port = exam_.fabric.node(end).find_port(twin);
-      return exam_.fabric.node(end).is_switch() && port != nullptr && port->link.rate() == rate;
+      const Port* port = context_.fabric.node(end).find_port(twin);
+      return context_.fabric.node(end).is_switch() && port != nullptr && port->link.rate() == rate;
     };
     return rate.width == Width::x2 && (has_twin(cable.a) || has_twin(cable.b));
   }
 
-  const Examination& exam_;
+  const CheckContext& context_;
   std::array<RateCounts, 2> everywhere_;  // links of switches, and of hosts
   std::map<Neighbourhood, RateCounts> neighbours_;
   std::map<std::pair<NodeIndex, NodeIndex>, RateCounts> parallel_;
@@ -134,11 +135,11 @@ class LinkKin {
   std::map<Family, RateCounts> family_;
 };
 
-Fault slow_link(const Examination& exam, Link cable, LinkRate rate, LinkRate due, Severity severity,
+Fault slow_link(const CheckContext& context, Link cable, LinkRate rate, LinkRate due, Severity severity,
                 std::string evidence) {
   return {.severity = severity,
           .at = cable.a,
-          .summary = fmt::format("{} runs at {}, not {}", exam.ends(cable.a), to_string(rate), to_string(due)),
+          .summary = fmt::format("{} runs at {}, not {}", context.ends(cable.a), to_string(rate), to_string(due)),
           .evidence = std::move(evidence),
           .remedy = rate.width < due.width
                         ? "lanes have failed: reseat, clean or replace the cable"
@@ -146,22 +147,22 @@ Fault slow_link(const Examination& exam, Link cable, LinkRate rate, LinkRate due
           .kind = {fmt::format("links run at {}, not {}", to_string(rate), to_string(due))}};
 }
 
-std::optional<Fault> judge_rate(const Examination& exam, const LinkKin& kin, Link cable, LinkRate rate) {
-  if (exam.expected_rate && is_slower(rate, *exam.expected_rate)) {
-    return slow_link(exam, cable, rate, *exam.expected_rate, Severity::error, "--expect makes that rate binding");
+std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLinks& kin, Link cable, LinkRate rate) {
+  if (context.expected_rate && is_slower(rate, *context.expected_rate)) {
+    return slow_link(context, cable, rate, *context.expected_rate, Severity::error, "--expect makes that rate binding");
   }
-  const LinkEnd& a = exam.fabric.port(cable.a).link;
-  const LinkEnd& b = exam.fabric.port(cable.b).link;
+  const LinkEnd& a = context.fabric.port(cable.a).link;
+  const LinkEnd& b = context.fabric.port(cable.b).link;
   const auto enabled = best_enabled(a, b);
   const auto supported = best_of(a.widths_supported & b.widths_supported, a.speeds_supported & b.speeds_supported);
   const bool is_below_enabled = enabled && is_slower(rate, *enabled);
   const Standing standing = kin.standing(cable, rate);
   if (is_below_enabled && !standing.is_in_group) {
-    return slow_link(exam, cable, rate, *enabled, Severity::error,
+    return slow_link(context, cable, rate, *enabled, Severity::error,
                      "both ends have " + to_string(*enabled) + " enabled");
   }
   if (standing.below && (!supported || is_slower(rate, *supported))) {
-    Fault fault = slow_link(exam, cable, rate, *standing.below, Severity::warning,
+    Fault fault = slow_link(context, cable, rate, *standing.below, Severity::warning,
                             fmt::format("{} run at {}", standing.like, to_string(*standing.below)));
     if (enabled) fault.remedy = "one end has nothing faster enabled: correct that, unless it is meant";
     return fault;
@@ -170,7 +171,7 @@ std::optional<Fault> judge_rate(const Examination& exam, const LinkKin& kin, Lin
   if (!is_slower(rate, usual)) return std::nullopt;
   return Fault{.severity = Severity::note,
                .at = cable.a,
-               .summary = fmt::format("{} runs at {}, seemingly by design", exam.ends(cable.a), to_string(rate)),
+               .summary = fmt::format("{} runs at {}, seemingly by design", context.ends(cable.a), to_string(rate)),
                .evidence = fmt::format("{} {}", is_below_enabled ? "both ends have enabled" : "most links run at",
                                        to_string(usual)),
                .remedy = "nothing, if they were built so; --expect makes a rate binding",
@@ -178,27 +179,27 @@ std::optional<Fault> judge_rate(const Examination& exam, const LinkKin& kin, Lin
 }
 
 /// Whether every link has one rate, and none could or should have a better. Sorting links into their like is costly.
-bool is_uniform(const Examination& exam) {
+bool is_uniform(const CheckContext& context) {
   std::optional<LinkRate> first;
-  for (const Link cable : exam.cables) {
-    const auto rate = exam.fabric.rate(cable);
+  for (const Link cable : context.cables) {
+    const auto rate = context.fabric.rate(cable);
     if (!rate) continue;
     if (!first) first = rate;
-    const auto enabled = best_enabled(exam.fabric.port(cable.a).link, exam.fabric.port(cable.b).link);
+    const auto enabled = best_enabled(context.fabric.port(cable.a).link, context.fabric.port(cable.b).link);
     if (rate != first || (enabled && is_slower(*rate, *enabled))) return false;
   }
-  return !first || !exam.expected_rate || !is_slower(*first, *exam.expected_rate);
+  return !first || !context.expected_rate || !is_slower(*first, *context.expected_rate);
 }
 
 }  // namespace
 
-Faults check_link_degraded(const Examination& exam) {
-  if (is_uniform(exam)) return {};
-  const LinkKin kin(exam);
+Faults check_link_degraded(const CheckContext& context) {
+  if (is_uniform(context)) return {};
+  const ComparableLinks kin(context);
   Faults faults;
-  for (const Link cable : exam.cables) {
-    const auto rate = exam.fabric.rate(cable);
-    if (auto fault = rate ? judge_rate(exam, kin, cable, *rate) : std::nullopt) faults.push_back(std::move(*fault));
+  for (const Link cable : context.cables) {
+    const auto rate = context.fabric.rate(cable);
+    if (auto fault = rate ? judge_rate(context, kin, cable, *rate) : std::nullopt) faults.push_back(std::move(*fault));
   }
   return faults;
 }

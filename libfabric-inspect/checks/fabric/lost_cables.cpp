@@ -8,33 +8,33 @@ namespace {
 
 bool is_down_port(const Port* port) { return port != nullptr && !port->peer && !port->is_unexplored(); }
 
-std::optional<PortRef> former_peer_if_down(const Examination& exam, PortRef at) {
-  const std::optional<PortRef> was = exam.earlier_peer(at);
-  const std::optional<NodeIndex> node = was ? exam.fabric.find(exam.earlier->node(*was).id) : std::nullopt;
-  if (!node || !is_down_port(exam.fabric.nodes[*node].find_port(was->port))) return std::nullopt;
+std::optional<PortRef> former_peer_if_down(const CheckContext& context, PortRef at) {
+  const std::optional<PortRef> was = context.earlier_peer(at);
+  const std::optional<NodeIndex> node = was ? context.fabric.find(context.earlier->node(*was).id) : std::nullopt;
+  if (!node || !is_down_port(context.fabric.nodes[*node].find_port(was->port))) return std::nullopt;
   return PortRef{*node, was->port};
 }
 
 }  // namespace
 
-std::map<PortRef, PortRef> pair_lost_cables(const Examination& exam) {
+std::map<PortRef, PortRef> pair_lost_cables(const CheckContext& context) {
   std::map<PortRef, PortRef> pairs;
   std::map<NodeIndex, std::vector<PortRef>> fallen_uplinks;
   std::map<NodeIndex, std::vector<PortRef>> fallen_downlinks;
-  for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
-    for (const Port& port : exam.fabric.nodes[index].ports) {
+  for (NodeIndex index = 0; index < context.fabric.nodes.size(); ++index) {
+    for (const Port& port : context.fabric.nodes[index].ports) {
       const PortRef at{index, port.number};
       if (!is_down_port(&port)) continue;
-      if (const auto peer = former_peer_if_down(exam, at)) {
+      if (const auto peer = former_peer_if_down(context, at)) {
         pairs[at] = *peer;
-      } else if (!exam.earlier_peer(at) && !totals(exam, at, kCableCounters).empty()) {
-        (exam.is_uplink_port(at) ? fallen_uplinks : fallen_downlinks)[index].push_back(at);
+      } else if (!context.earlier_peer(at) && !totals(context, at, kCableCounters).empty()) {
+        (context.is_uplink_port(at) ? fallen_uplinks : fallen_downlinks)[index].push_back(at);
       }
     }
   }
   if (fallen_uplinks.empty() || fallen_downlinks.empty()) return pairs;
 
-  const UplinkCensus census(exam);
+  const UplinkCensus census(context);
   std::map<NodeIndex, std::vector<PortRef>> claims;  // by the upper switch
   for (const auto& [lower, ports] : fallen_uplinks) {
     const std::optional<UplinkShortfall> lack = census.shortfall(lower);

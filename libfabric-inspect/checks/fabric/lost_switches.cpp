@@ -12,11 +12,11 @@ std::string LostPart::describe_adapters() const {
   return join(pieces, " and ");
 }
 
-LostSwitches::LostSwitches(const Examination& exam) : exam_(exam) {
-  if (exam.earlier == nullptr || exam.is_excerpt) return;
-  for (NodeIndex index = 0; index < exam.earlier->nodes.size(); ++index) {
-    const Node& node = exam.earlier->nodes[index];
-    if (node.is_switch() && !exam.fabric.find(node.id) && !part_of_node_.contains(index)) gather_part(index);
+LostSwitches::LostSwitches(const CheckContext& context) : context_(context) {
+  if (context.earlier == nullptr || context.is_excerpt) return;
+  for (NodeIndex index = 0; index < context.earlier->nodes.size(); ++index) {
+    const Node& node = context.earlier->nodes[index];
+    if (node.is_switch() && !context.fabric.find(node.id) && !part_of_node_.contains(index)) gather_part(index);
   }
 }
 
@@ -25,14 +25,14 @@ void LostSwitches::gather_part(NodeIndex first) {
   LostPart& part = parts_.emplace_back();
   part_of_node_[first] = number;
   for (std::vector<NodeIndex> waiting{first}; !waiting.empty();) {
-    const Node& lost = exam_.earlier->nodes[waiting.back()];
+    const Node& lost = context_.earlier->nodes[waiting.back()];
     waiting.pop_back();
     part.switches.push_back(short_label(lost));
     for (const Port& port : lost.ports) {
       if (!port.peer) continue;
-      const Node& peer = exam_.earlier->node(*port.peer);
-      if (const auto survivor = exam_.fabric.find(peer.id)) {
-        const Port* end = exam_.fabric.nodes[*survivor].find_port(port.peer->port);
+      const Node& peer = context_.earlier->node(*port.peer);
+      if (const auto survivor = context_.fabric.find(peer.id)) {
+        const Port* end = context_.fabric.nodes[*survivor].find_port(port.peer->port);
         if (end == nullptr) continue;
         ++part.links;
         part.is_cut_off &= !end->peer && !end->is_unexplored();
@@ -48,9 +48,9 @@ void LostSwitches::gather_part(NodeIndex first) {
 }
 
 const LostPart* LostSwitches::behind(PortRef at) const {
-  const std::optional<PortRef> was = exam_.earlier_peer(at);
+  const std::optional<PortRef> was = context_.earlier_peer(at);
   const auto found = was ? part_of_node_.find(was->node) : part_of_node_.end();
-  return found != part_of_node_.end() && exam_.earlier->node(*was).is_switch() ? &parts_[found->second] : nullptr;
+  return found != part_of_node_.end() && context_.earlier->node(*was).is_switch() ? &parts_[found->second] : nullptr;
 }
 
 const LostPart* LostSwitches::cut_off_with(const std::string& host) const {

@@ -23,7 +23,7 @@ struct LostPart {
 
 class LostSwitches {
  public:
-  explicit LostSwitches(const Examination& exam);
+  explicit LostSwitches(const CheckContext& context);
 
   /// The part that a port of the fabric once led to, or null.
   const LostPart* behind(PortRef at) const;
@@ -33,7 +33,7 @@ class LostSwitches {
  private:
   void gather_part(NodeIndex first);
 
-  const Examination& exam_;
+  const CheckContext& context_;
   std::vector<LostPart> parts_;
   std::map<NodeIndex, std::size_t> part_of_node_;  // by index in the earlier reading
   std::map<std::string, std::size_t> part_of_host_;

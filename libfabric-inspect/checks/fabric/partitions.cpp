@@ -38,17 +38,17 @@ struct PartitionedHost {
   KeySet keys;
 };
 
-std::vector<PartitionedHost> partitioned_hosts(const Examination& exam) {
-  std::vector<PortRef> ends = exam.scope.ends();
+std::vector<PartitionedHost> partitioned_hosts(const CheckContext& context) {
+  std::vector<PortRef> ends = context.scope.ends();
   std::erase_if(ends, [&](PortRef end) {
-    return !exam.fabric.port(end).partitions || exam.fabric.port(end).link.state != PortState::active;
+    return !context.fabric.port(end).partitions || context.fabric.port(end).link.state != PortState::active;
   });
   std::vector<PartitionedHost> hosts;
-  const std::vector<std::size_t> host_of = routing::number_hosts(exam.fabric, ends);
+  const std::vector<std::size_t> host_of = routing::number_hosts(context.fabric, ends);
   for (std::size_t i = 0; i < ends.size(); ++i) {
     hosts.resize(std::max(hosts.size(), host_of[i] + 1));
     hosts[host_of[i]].ports.push_back(ends[i]);
-    const auto& keys = *exam.fabric.port(ends[i]).partitions;
+    const auto& keys = *context.fabric.port(ends[i]).partitions;
     hosts[host_of[i]].keys.insert(keys.begin(), keys.end());
   }
   return hosts;
@@ -64,7 +64,7 @@ Fault shut_out(PortRef at, Severity severity, std::string summary, std::string e
 }
 
 /// Blames the hosts whose keys do not fit those of a larger or equal group.
-Faults hosts_kept_apart(const Examination& exam, const std::vector<PartitionedHost>& hosts) {
+Faults hosts_kept_apart(const CheckContext& context, const std::vector<PartitionedHost>& hosts) {
   std::map<KeySet, std::vector<PortRef>> by_keys;
   for (const PartitionedHost& host : hosts) by_keys[host.keys].push_back(host.ports.front());
   std::vector<std::pair<KeySet, std::vector<PortRef>>> groups(by_keys.rbegin(), by_keys.rend());
@@ -77,12 +77,12 @@ Faults hosts_kept_apart(const Examination& exam, const std::vector<PartitionedHo
         groups.begin(), last, [&](const auto& other) { return !have_common_partition(group->first, other.first); });
     if (apart == last) continue;
     std::vector<std::string> names;
-    for (const PortRef port : apart->second) names.emplace_back(*exam.fabric.node(port).host());
+    for (const PortRef port : apart->second) names.emplace_back(*context.fabric.node(port).host());
     const std::string others = apart == group ? "the other hosts" : list_names(names);
     for (const PortRef port : group->second) {
       faults.push_back(shut_out(
           port, Severity::error,
-          fmt::format("{} has no partition in which it can talk to {}", *exam.fabric.node(port).host(), others),
+          fmt::format("{} has no partition in which it can talk to {}", *context.fabric.node(port).host(), others),
           fmt::format("it has {}, and they have {}", describe_keys(group->first), describe_keys(apart->first)),
           "hosts have no partition in which they can talk to " + (apart == group ? "each other" : others)));
     }
@@ -90,14 +90,14 @@ Faults hosts_kept_apart(const Examination& exam, const std::vector<PartitionedHo
   return faults;
 }
 
-Faults ports_left_alone(const Examination& exam, std::vector<PartitionedHost> hosts) {
+Faults ports_left_alone(const CheckContext& context, std::vector<PartitionedHost> hosts) {
   // The subnet manager's port is a full member of the default partition even where nobody else is.
   const auto runs_manager = [&](const PartitionedHost& host) {
-    return exam.fabric.managers && std::ranges::any_of(*exam.fabric.managers, [&](const SubnetManager& manager) {
+    return context.fabric.managers && std::ranges::any_of(*context.fabric.managers, [&](const SubnetManager& manager) {
              return std::ranges::count(host.ports, manager.at) > 0;
            });
   };
-  if (!exam.scope.is_job()) std::erase_if(hosts, runs_manager);
+  if (!context.scope.is_job()) std::erase_if(hosts, runs_manager);
   if (hosts.size() < 2) return {};
   std::map<PartitionKey, std::size_t> holders;
   for (const PartitionedHost& host : hosts) {
@@ -111,11 +111,12 @@ Faults ports_left_alone(const Examination& exam, std::vector<PartitionedHost> ho
       return others_have(as_full(key)) || (is_full_member(key) && others_have(as_limited(key)));
     };
     for (const PortRef port : host.ports) {
-      const auto& keys = *exam.fabric.port(port).partitions;
+      const auto& keys = *context.fabric.port(port).partitions;
       if (std::ranges::any_of(keys, has_partner)) continue;
-      faults.push_back(shut_out(
-          port, Severity::warning, exam.fabric.label(port) + " has no partition in which it can talk to another host",
-          "it has " + describe_keys(keys), "adapter ports have no partition in which they can talk to another host"));
+      faults.push_back(shut_out(port, Severity::warning,
+                                context.fabric.label(port) + " has no partition in which it can talk to another host",
+                                "it has " + describe_keys(keys),
+                                "adapter ports have no partition in which they can talk to another host"));
     }
   }
   return faults;
@@ -123,10 +124,10 @@ Faults ports_left_alone(const Examination& exam, std::vector<PartitionedHost> ho
 
 }  // namespace
 
-Faults check_partition_mismatch(const Examination& exam) {
-  std::vector<PartitionedHost> hosts = partitioned_hosts(exam);
-  Faults faults = exam.scope.is_job() ? hosts_kept_apart(exam, hosts) : Faults{};
-  return faults.empty() ? ports_left_alone(exam, std::move(hosts)) : faults;
+Faults check_partition_mismatch(const CheckContext& context) {
+  std::vector<PartitionedHost> hosts = partitioned_hosts(context);
+  Faults faults = context.scope.is_job() ? hosts_kept_apart(context, hosts) : Faults{};
+  return faults.empty() ? ports_left_alone(context, std::move(hosts)) : faults;
 }
 
 }  // namespace fabric_inspect::checks

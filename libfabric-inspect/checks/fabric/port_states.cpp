@@ -12,25 +12,25 @@
 namespace fabric_inspect::checks {
 namespace {
 
-std::string last_known_peer(const Examination& exam, PortRef ref) {
-  if (const auto peer = exam.earlier_peer(ref))
-    return fmt::format(" (last known peer: {})", exam.earlier->label(*peer));
-  const auto likely = exam.far_end(ref);
-  return likely ? fmt::format(" (likely peer: {})", exam.fabric.label(*likely)) : "";
+std::string last_known_peer(const CheckContext& context, PortRef ref) {
+  if (const auto peer = context.earlier_peer(ref))
+    return fmt::format(" (last known peer: {})", context.earlier->label(*peer));
+  const auto likely = context.far_end(ref);
+  return likely ? fmt::format(" (likely peer: {})", context.fabric.label(*likely)) : "";
 }
 
 /// An uplink that leads nowhere is on no path, yet the hosts that use the switch's other uplinks have lost it.
-void relate_to_job(const Examination& exam, Fault& fault, Severity at_most) {
-  if (exam.scope.covers(*fault.at) || !exam.is_uplink_port(*fault.at)) return;
-  fault.concerns = exam.uplinks(fault.at->node);
+void relate_to_job(const CheckContext& context, Fault& fault, Severity at_most) {
+  if (context.scope.covers(*fault.at) || !context.is_uplink_port(*fault.at)) return;
+  fault.concerns = context.uplinks(fault.at->node);
   fault.severity = std::min(fault.severity, at_most);
 }
 
-Fault unconfigured(const Examination& exam, PortRef at, std::string_view what, std::string many) {
-  const Port* port = exam.fabric.node(at).find_port(at.port);
+Fault unconfigured(const CheckContext& context, PortRef at, std::string_view what, std::string many) {
+  const Port* port = context.fabric.node(at).find_port(at.port);
   return {.severity = Severity::error,
           .at = at,
-          .summary = fmt::format("{} {}", exam.ends(at), what),
+          .summary = fmt::format("{} {}", context.ends(at), what),
           .evidence = port != nullptr && port->link.state
                           ? fmt::format("the link is up, and the port's state is {}", word(*port->link.state))
                           : "no subnet manager has configured it",
@@ -46,42 +46,43 @@ bool is_unconfigured(const Port& port) {
 bool lacks_lid(const Port& port) { return !port.address.lid && port.address.lmc; }
 
 /// Of the two ends of a lost cable, the one in the lower tier speaks for both.
-bool is_second_end(const Examination& exam, PortRef at) {
-  const std::optional<PortRef> other = exam.far_end(at);
-  return other && std::pair(exam.tiers.of[other->node], *other) < std::pair(exam.tiers.of[at.node], at);
+bool is_second_end(const CheckContext& context, PortRef at) {
+  const std::optional<PortRef> other = context.far_end(at);
+  return other && std::pair(context.tiers.of[other->node], *other) < std::pair(context.tiers.of[at.node], at);
 }
 
-std::optional<Fault> judge_down_port(const Examination& exam, PortRef at) {
+std::optional<Fault> judge_down_port(const CheckContext& context, PortRef at) {
   constexpr std::uint64_t kTellingCount = 10;
-  const Port& port = exam.fabric.port(at);
+  const Port& port = context.fabric.port(at);
   PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
-  if (state == PhysicalState::polling && exam.far_end(at)) {
-    state = exam.fabric.port(*exam.far_end(at)).link.physical_state.value_or(state);
+  if (state == PhysicalState::polling && context.far_end(at)) {
+    state = context.fabric.port(*context.far_end(at)).link.physical_state.value_or(state);
   }
   const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
-  Tally errors = totals(exam, at, kCableCounters);
-  if (const auto other = exam.far_end(at)) errors += totals(exam, *other, kCableCounters);
-  const std::optional<PortRef> was = exam.earlier_peer(at);
+  Tally errors = totals(context, at, kCableCounters);
+  if (const auto other = context.far_end(at)) errors += totals(context, *other, kCableCounters);
+  const std::optional<PortRef> was = context.earlier_peer(at);
   if (!is_training && !was && errors.empty()) return std::nullopt;
 
   // A host that is switched off leaves a fall and a burst of symbol errors behind.
-  const bool joined_switches = was ? exam.earlier->node(*was).is_switch() : exam.is_uplink_port(at);
+  const bool joined_switches = was ? context.earlier->node(*was).is_switch() : context.is_uplink_port(at);
   const bool is_telling = errors.largest() >= kTellingCount || was || joined_switches;
   const bool is_disabled = state == PhysicalState::disabled;
   const std::string_view what = is_training ? "stuck in training" : is_disabled ? "disabled" : "down";
-  Fault fault{.severity = is_training || (is_telling && !is_disabled) ? Severity::warning : Severity::note,
-              .at = at,
-              .summary = fmt::format("{} is {}{}", exam.fabric.label(at), what, last_known_peer(exam, at)),
-              .evidence = errors.empty() ? fmt::format("its physical state is {}", word(state)) : errors.describe(exam),
-              .remedy = is_disabled ? "somebody disabled it; enable it with ibportstate once it is repaired"
-                                    : "unless the far end is switched off, reseat or replace the cable",
-              .kind = {.many = fmt::format("switch ports {}are {}", is_training ? "" : "that were once up ", what)}};
-  relate_to_job(exam, fault, Severity::note);
+  Fault fault{
+      .severity = is_training || (is_telling && !is_disabled) ? Severity::warning : Severity::note,
+      .at = at,
+      .summary = fmt::format("{} is {}{}", context.fabric.label(at), what, last_known_peer(context, at)),
+      .evidence = errors.empty() ? fmt::format("its physical state is {}", word(state)) : errors.describe(context),
+      .remedy = is_disabled ? "somebody disabled it; enable it with ibportstate once it is repaired"
+                            : "unless the far end is switched off, reseat or replace the cable",
+      .kind = {.many = fmt::format("switch ports {}are {}", is_training ? "" : "that were once up ", what)}};
+  relate_to_job(context, fault, Severity::note);
   return fault;
 }
 
 /// What all the ports that led to a lost part have to say, but for their place.
-Fault loss_of(const Examination& exam, const LostPart& part) {
+Fault loss_of(const CheckContext& context, const LostPart& part) {
   std::string headline = fmt::format("{} {} gone", list_names(part.switches), part.switches.size() == 1 ? "is" : "are");
   if (part.has_adapters()) headline += ", and so is the way to " + part.describe_adapters();
   Fault fault{.severity = part.has_adapters() ? Severity::error : Severity::warning,
@@ -91,65 +92,66 @@ Fault loss_of(const Examination& exam, const LostPart& part) {
                                         : "see whether the switch has power, or is rebooting",
               .kind = {.many = std::move(headline), .has_one_cause = true, .is_headline = true},
               .hosts_cut_off = part.hosts};
-  if (!exam.scope.is_job() || exam.scope.has_chosen_rails()) return fault;
+  if (!context.scope.is_job() || context.scope.has_chosen_rails()) return fault;
   // A host of the job that has lost one rail is still there by the others.
   const std::set<std::string_view> hosts(part.hosts.begin(), part.hosts.end());
-  for (const PortRef end : exam.scope.ends()) {
-    if (hosts.contains(exam.fabric.node(end).host().value_or(""))) fault.concerns.push_back(end);
+  for (const PortRef end : context.scope.ends()) {
+    if (hosts.contains(context.fabric.node(end).host().value_or(""))) fault.concerns.push_back(end);
   }
   return fault;
 }
 
-Fault at_down_port(const Examination& exam, PortRef at, Fault loss) {
+Fault at_down_port(const CheckContext& context, PortRef at, Fault loss) {
   loss.at = at;
-  loss.summary = fmt::format("{} is down{}", exam.fabric.label(at), last_known_peer(exam, at));
-  const PhysicalState state = exam.fabric.port(at).link.physical_state.value_or(PhysicalState::polling);
+  loss.summary = fmt::format("{} is down{}", context.fabric.label(at), last_known_peer(context, at));
+  const PhysicalState state = context.fabric.port(at).link.physical_state.value_or(PhysicalState::polling);
   if (state != PhysicalState::polling) loss.evidence += fmt::format("; this port's physical state is {}", word(state));
-  if (loss.concerns.empty()) relate_to_job(exam, loss, Severity::note);
+  if (loss.concerns.empty()) relate_to_job(context, loss, Severity::note);
   return loss;
 }
 
 }  // namespace
 
-Faults check_node_silent(const Examination& exam) {
-  const LostSwitches lost(exam);
+Faults check_node_silent(const CheckContext& context) {
+  const LostSwitches lost(context);
   Faults faults;
-  for (const Gap& gap : exam.fabric.gaps) {
+  for (const Gap& gap : context.fabric.gaps) {
     const bool is_partial = gap.cause == Cause::node_incomplete;
     const bool is_silence = is_partial || gap.cause == Cause::no_answer || gap.cause == Cause::bad_answer;
     if (!gap.at || !is_silence) continue;
-    const auto was = exam.earlier_peer(*gap.at);
-    const bool is_known_switch = was && exam.earlier->node(*was).is_switch();
-    const bool is_above = !is_partial && exam.is_uplink_port(*gap.at);
-    const bool is_below = !is_partial && exam.tiers.of[gap.at->node] > 1;
-    Fault& fault = faults.emplace_back(Fault{
-        .severity = is_partial ? Severity::warning : Severity::error,
-        .at = gap.at,
-        .summary = is_partial ? fmt::format("{}: a node answers only in part", exam.ends(*gap.at))
-                              : fmt::format("the node behind {} does not answer{}", exam.fabric.label(*gap.at),
-                                            last_known_peer(exam, *gap.at)),
-        .evidence = gap.detail,
-        .remedy = "reset the node if it hangs; if it has an M_Key, give --keys",
-        .kind = {.many = is_known_switch
-                             ? fmt::format("links lead to {}, which does not answer", exam.earlier->node(*was).label())
-                         : is_partial ? "nodes answer only in part"
-                         : is_above   ? "uplinks lead to a switch that does not answer"
-                         : is_below   ? "links lead down to a switch that does not answer"
-                                      : "links lead to a node that does not answer",
-                 // One switch stands behind many ports.
-                 .has_one_cause = is_known_switch || is_above || is_below}});
+    const auto was = context.earlier_peer(*gap.at);
+    const bool is_known_switch = was && context.earlier->node(*was).is_switch();
+    const bool is_above = !is_partial && context.is_uplink_port(*gap.at);
+    const bool is_below = !is_partial && context.tiers.of[gap.at->node] > 1;
+    Fault& fault = faults.emplace_back(
+        Fault{.severity = is_partial ? Severity::warning : Severity::error,
+              .at = gap.at,
+              .summary = is_partial ? fmt::format("{}: a node answers only in part", context.ends(*gap.at))
+                                    : fmt::format("the node behind {} does not answer{}", context.fabric.label(*gap.at),
+                                                  last_known_peer(context, *gap.at)),
+              .evidence = gap.detail,
+              .remedy = "reset the node if it hangs; if it has an M_Key, give --keys",
+              .kind = {.many = is_known_switch ? fmt::format("links lead to {}, which does not answer",
+                                                             context.earlier->node(*was).label())
+                               : is_partial    ? "nodes answer only in part"
+                               : is_above      ? "uplinks lead to a switch that does not answer"
+                               : is_below      ? "links lead down to a switch that does not answer"
+                                               : "links lead to a node that does not answer",
+                       // One switch stands behind many ports.
+                       .has_one_cause = is_known_switch || is_above || is_below}});
     if (const LostPart* part = lost.behind(*gap.at); part != nullptr && part->has_adapters()) {
       fault.evidence += "; it was the way to " + part->describe_adapters();
       fault.hosts_cut_off = part->hosts;
     }
-    relate_to_job(exam, fault, Severity::warning);
+    relate_to_job(context, fault, Severity::warning);
   }
   return faults;
 }
 
-Faults check_port_not_active(const Examination& exam) {
-  const Fabric& fabric = exam.fabric;
-  if (fabric.managers && fabric.masters().empty() && !is_configured(fabric) && exam.rules.chooses("subnet-manager")) {
+Faults check_port_not_active(const CheckContext& context) {
+  const Fabric& fabric = context.fabric;
+  if (fabric.managers && fabric.masters().empty() && !is_configured(fabric) &&
+      context.rules.chooses("subnet-manager")) {
     return {};
   }
 
@@ -159,35 +161,35 @@ Faults check_port_not_active(const Examination& exam) {
     const Node& node = fabric.nodes[index];
     if (!node.is_switch() || node.ports.empty() || !lacks_lid(node.ports.front())) continue;
     is_blamed[index] = true;
-    faults.push_back(unconfigured(exam, {index, 0}, "has no LID", "switches have no LID"));
+    faults.push_back(unconfigured(context, {index, 0}, "has no LID", "switches have no LID"));
   }
-  for (const Link cable : exam.cables) {
+  for (const Link cable : context.cables) {
     const bool is_idle = is_unconfigured(fabric.port(cable.a)) || is_unconfigured(fabric.port(cable.b));
     if (is_idle && (is_blamed[cable.a.node] || is_blamed[cable.b.node])) continue;
     if (!fabric.node(cable.b).is_switch() && lacks_lid(fabric.port(cable.b))) {
-      faults.push_back(unconfigured(exam, cable.b, "is up but has no LID", "adapter ports are up but have no LID"));
+      faults.push_back(unconfigured(context, cable.b, "is up but has no LID", "adapter ports are up but have no LID"));
     } else if (is_idle) {
       const PortRef at = is_unconfigured(fabric.port(cable.b)) ? cable.b : cable.a;
-      faults.push_back(unconfigured(exam, at, "is up but not active", "links are up but not active"));
+      faults.push_back(unconfigured(context, at, "is up but not active", "links are up but not active"));
     }
   }
   return faults;
 }
 
-Faults check_link_down(const Examination& exam) {
-  const LostSwitches lost(exam);
+Faults check_link_down(const CheckContext& context) {
+  const LostSwitches lost(context);
   std::map<const LostPart*, Fault> losses;
   Faults faults;
-  for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
-    if (!exam.fabric.nodes[index].is_switch()) continue;
-    for (const Port& port : exam.fabric.nodes[index].ports) {
+  for (NodeIndex index = 0; index < context.fabric.nodes.size(); ++index) {
+    if (!context.fabric.nodes[index].is_switch()) continue;
+    for (const Port& port : context.fabric.nodes[index].ports) {
       const PortRef at{index, port.number};
-      if (port.peer || port.is_unexplored() || is_second_end(exam, at)) continue;
+      if (port.peer || port.is_unexplored() || is_second_end(context, at)) continue;
       const LostPart* part = lost.behind(at);
       if (part != nullptr && part->is_cut_off) {
-        if (!losses.contains(part)) losses[part] = loss_of(exam, *part);
-        faults.push_back(at_down_port(exam, at, losses[part]));
-      } else if (auto fault = judge_down_port(exam, at)) {
+        if (!losses.contains(part)) losses[part] = loss_of(context, *part);
+        faults.push_back(at_down_port(context, at, losses[part]));
+      } else if (auto fault = judge_down_port(context, at)) {
         faults.push_back(std::move(*fault));
       }
     }

@@ -13,7 +13,7 @@ namespace {
 
 class RailJudge {
  public:
-  explicit RailJudge(const Examination& exam) : exam_(exam), map_(exam.fabric) {
+  explicit RailJudge(const CheckContext& context) : context_(context), map_(context.fabric) {
     std::map<std::vector<std::string>, std::size_t> builds;
     for (const RailedHost& host : map_.hosts) {
       const std::size_t build = builds.try_emplace(host.rail_names(), builds.size()).first->second;
@@ -74,10 +74,10 @@ class RailJudge {
   Fault describe(std::size_t number, const std::string& name, const Stray& stray, bool is_swap) const {
     const RailedHost& host = map_.hosts[number];
     const Rail& rail = host.rails.at(name);
-    const std::string right_leaf = exam_.fabric.nodes[stray.right_leaf].label();
+    const std::string right_leaf = context_.fabric.nodes[stray.right_leaf].label();
     Fault fault{.at = rail.adapter,
                 .summary = fmt::format("{} of {} is on the leaf of rail {}", name, host.name, stray.rail_of_leaf),
-                .evidence = fmt::format("{}; {} have {} on {}", exam_.ends(rail.adapter),
+                .evidence = fmt::format("{}; {} have {} on {}", context_.ends(rail.adapter),
                                         counted(stray.witnesses, "like host"), name, right_leaf),
                 .remedy = "move its cable to " + right_leaf,
                 .kind = {"adapters are on the wrong rail"},
@@ -85,15 +85,15 @@ class RailJudge {
     if (!is_swap) return fault;
     const Rail& twin = host.rails.at(stray.rail_of_leaf);
     fault.summary = fmt::format("{} and {} of {} are swapped", name, stray.rail_of_leaf, host.name);
-    fault.evidence = fmt::format("{} and {}; {} have them the other way round", exam_.ends(rail.adapter),
-                                 exam_.ends(twin.adapter), counted(stray.witnesses, "like host"));
+    fault.evidence = fmt::format("{} and {}; {} have them the other way round", context_.ends(rail.adapter),
+                                 context_.ends(twin.adapter), counted(stray.witnesses, "like host"));
     fault.remedy = "exchange the two cables at the host";
     fault.kind = {"pairs of adapters are swapped"};
     fault.concerns.push_back(twin.adapter);
     return fault;
   }
 
-  const Examination& exam_;
+  const CheckContext& context_;
   HostMap map_;
   std::vector<std::size_t> build_of_;  // by host; hosts of one build have adapters of the same names
   std::map<std::pair<NodeIndex, std::size_t>, std::map<std::string, std::size_t>> names_on_leaf_;  // by leaf and build
@@ -101,6 +101,6 @@ class RailJudge {
 
 }  // namespace
 
-Faults check_rail_miswired(const Examination& exam) { return RailJudge(exam).judge_all(); }
+Faults check_rail_miswired(const CheckContext& context) { return RailJudge(context).judge_all(); }
 
 }  // namespace fabric_inspect::checks

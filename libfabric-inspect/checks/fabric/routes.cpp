@@ -28,26 +28,27 @@ struct Breakage {
 using Stop = std::pair<routing::RouteEnd, PortRef>;
 
 /// Which of a LID's holders the tables lead to is for another check to say.
-bool is_shared_lid(const Examination& exam, PortRef exit, Lid lid) {
-  const Port* port = exam.fabric.node(exit).find_port(exit.port);
-  const Port& holder = port == nullptr ? exam.fabric.node(exit).ports.front() : exam.fabric.port(*port->peer);
-  return std::ranges::count(lids_of(holder.address), lid) > 0 && exam.rules.chooses("duplicate-lid");
+bool is_shared_lid(const CheckContext& context, PortRef exit, Lid lid) {
+  const Port* port = context.fabric.node(exit).find_port(exit.port);
+  const Port& holder = port == nullptr ? context.fabric.node(exit).ports.front() : context.fabric.port(*port->peer);
+  return std::ranges::count(lids_of(holder.address), lid) > 0 && context.rules.chooses("duplicate-lid");
 }
 
-void for_each_break(const Examination& exam, auto report) {
-  routing::sweep_routes(
-      exam.fabric, exam.scope.ends(), [&](PortRef to, Lid lid, std::span<const routing::RouteVisit> visits) {
-        const auto is_bad = [](const routing::RouteVisit& visit) {
-          return visit.step.end && is_broken(*visit.step.end);
-        };
-        const auto places = static_cast<std::size_t>(std::ranges::count_if(visits, is_bad));
-        for (std::size_t i = 0; places > 0 && i < visits.size(); ++i) {
-          const routing::RouteStep& step = visits[i].step;
-          if (!is_bad(visits[i]) || (step.end == routing::RouteEnd::wrong_node && is_shared_lid(exam, step.exit, lid)))
-            continue;
-          report(Stop{*step.end, step.exit}, to, places, visits[i].senders);
-        }
-      });
+void for_each_break(const CheckContext& context, auto report) {
+  routing::sweep_routes(context.fabric, context.scope.ends(),
+                        [&](PortRef to, Lid lid, std::span<const routing::RouteVisit> visits) {
+                          const auto is_bad = [](const routing::RouteVisit& visit) {
+                            return visit.step.end && is_broken(*visit.step.end);
+                          };
+                          const auto places = static_cast<std::size_t>(std::ranges::count_if(visits, is_bad));
+                          for (std::size_t i = 0; places > 0 && i < visits.size(); ++i) {
+                            const routing::RouteStep& step = visits[i].step;
+                            if (!is_bad(visits[i]) ||
+                                (step.end == routing::RouteEnd::wrong_node && is_shared_lid(context, step.exit, lid)))
+                              continue;
+                            report(Stop{*step.end, step.exit}, to, places, visits[i].senders);
+                          }
+                        });
 }
 
 Fault broken_route(PortRef at, std::string summary, std::string evidence, std::string many) {
@@ -68,16 +69,16 @@ struct LinkLoad {
 
 }  // namespace
 
-Faults check_route_broken(const Examination& exam) {
-  const Fabric& fabric = exam.fabric;
+Faults check_route_broken(const CheckContext& context) {
+  const Fabric& fabric = context.fabric;
   std::map<Stop, std::size_t> lids_at;
-  for_each_break(exam, [&](Stop stop, PortRef, std::size_t, std::uint32_t) { ++lids_at[stop]; });
+  for_each_break(context, [&](Stop stop, PortRef, std::size_t, std::uint32_t) { ++lids_at[stop]; });
   if (lids_at.empty()) return {};
 
   // The cause is whichever explains more: the switch, or the LID that many switches lack.
   std::map<Stop, Breakage> by_stop;
   std::map<PortRef, Breakage> by_destination;
-  for_each_break(exam, [&](Stop stop, PortRef to, std::size_t places, std::uint32_t senders) {
+  for_each_break(context, [&](Stop stop, PortRef to, std::size_t places, std::uint32_t senders) {
     if (stop.first == routing::RouteEnd::no_entry && places > lids_at[stop]) {
       by_destination[to].add(senders, [&] { return fabric.node(stop.second).label(); });
     } else {
@@ -106,20 +107,21 @@ Faults check_route_broken(const Examination& exam) {
   return faults;
 }
 
-Faults check_route_shared(const Examination& exam) {
+Faults check_route_shared(const CheckContext& context) {
   std::map<PortRef, LinkLoad> loads;
-  routing::sweep_routes(exam.fabric, exam.scope.ends(), [&](PortRef, Lid, std::span<const routing::RouteVisit> visits) {
-    for (const routing::RouteVisit& visit : visits) {
-      if (visit.step.end) continue;
-      LinkLoad& load = loads[visit.step.exit];
-      load = {load.routes + visit.senders, load.destinations + 1, std::max(load.senders, visit.senders)};
-    }
-  });
+  routing::sweep_routes(
+      context.fabric, context.scope.ends(), [&](PortRef, Lid, std::span<const routing::RouteVisit> visits) {
+        for (const routing::RouteVisit& visit : visits) {
+          if (visit.step.end) continue;
+          LinkLoad& load = loads[visit.step.exit];
+          load = {load.routes + visit.senders, load.destinations + 1, std::max(load.senders, visit.senders)};
+        }
+      });
 
   Faults faults;
-  for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
-    std::vector<PortRef> peers = exam.uplinks(index);
-    std::erase_if(peers, [&](PortRef port) { return !exam.scope.covers(port); });
+  for (NodeIndex index = 0; index < context.fabric.nodes.size(); ++index) {
+    std::vector<PortRef> peers = context.uplinks(index);
+    std::erase_if(peers, [&](PortRef port) { return !context.scope.covers(port); });
     if (peers.size() < 2) continue;
     LinkLoad all;
     for (const PortRef port : peers)
@@ -133,7 +135,7 @@ Faults check_route_shared(const Examination& exam) {
     if (!is_far_more || load.senders < 2) continue;
     faults.push_back({.severity = Severity::note,
                       .at = busiest,
-                      .summary = exam.ends(busiest) + " carries far more of the job's routes than its peers",
+                      .summary = context.ends(busiest) + " carries far more of the job's routes than its peers",
                       .evidence = fmt::format("{} of the {} routes that leave by the switch's {} uplinks",
                                               with_commas(load.routes), with_commas(all.routes), peers.size()),
                       .remedy = "adaptive routing or another placement of the job would spread the load",

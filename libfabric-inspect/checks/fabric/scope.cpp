@@ -78,14 +78,14 @@ Scope::Scope(const Fabric& fabric, const topology::Selector& selector)
   possible_ = std::move(possible).in_order();
 }
 
-Bearing Scope::bearing(PortRef place) const {
-  if (!is_job_ && !has_chosen_rails_) return Bearing::certain;
+Relevance Scope::relevance(PortRef place) const {
+  if (!is_job_ && !has_chosen_rails_) return Relevance::certain;
   if (!is_job_) {
-    return (place.port == 0 ? selection_.nodes[place.node] : selection_.contains(place)) ? Bearing::certain
-                                                                                         : Bearing::none;
+    return (place.port == 0 ? selection_.nodes[place.node] : selection_.contains(place)) ? Relevance::certain
+                                                                                         : Relevance::none;
   }
-  if (std::ranges::binary_search(certain_, place)) return Bearing::certain;
-  return std::ranges::binary_search(possible_, place) ? Bearing::possible : Bearing::none;
+  if (std::ranges::binary_search(certain_, place)) return Relevance::certain;
+  return std::ranges::binary_search(possible_, place) ? Relevance::possible : Relevance::none;
 }
 
 }  // namespace fabric_inspect::checks

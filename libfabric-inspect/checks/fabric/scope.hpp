@@ -10,7 +10,7 @@
 namespace fabric_inspect::checks {
 
 /// How much a fault at some place means to the chosen hosts.
-enum class Bearing : std::uint8_t {
+enum class Relevance : std::uint8_t {
   none,
   possible,  // on a shortest path between them, which adaptive routing may use
   certain,   // at one of them, or on their routes
@@ -30,8 +30,8 @@ class Scope {
   const std::vector<PortRef>& ends() const { return ends_; }
 
   /// Port 0 is the whole node.
-  Bearing bearing(PortRef place) const;
-  bool covers(PortRef place) const { return bearing(place) != Bearing::none; }
+  Relevance relevance(PortRef place) const;
+  bool covers(PortRef place) const { return relevance(place) != Relevance::none; }
 
   /// Whether the forwarding tables show every route between the hosts.
   bool knows_routes() const { return knows_routes_; }

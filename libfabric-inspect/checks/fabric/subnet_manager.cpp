@@ -42,8 +42,8 @@ bool is_configured(const Fabric& fabric) {
   });
 }
 
-Faults check_subnet_manager(const Examination& exam) {
-  const Fabric& fabric = exam.fabric;
+Faults check_subnet_manager(const CheckContext& context) {
+  const Fabric& fabric = context.fabric;
   const std::vector<SubnetManager> masters = fabric.masters();
   Faults faults;
   if (masters.empty()) faults.push_back(lack_of_master(fabric));

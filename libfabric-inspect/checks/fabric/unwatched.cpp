@@ -23,32 +23,33 @@ constexpr std::array<Watcher, 4> kWatchers{{{"link-errors", kSignalCounters},
                                             {"congestion", kWaitCounters}}};
 
 /// A site that has accepted a cable's faults does not miss its counters.
-bool is_watched_by(const Examination& exam, PortRef end, std::string_view check) {
-  const Fault any{
-      .place = place_of(exam.fabric, end), .peer = place_of(exam.fabric, *exam.fabric.port(end).peer), .check = check};
-  return exam.rules.chooses(check) && !exam.rules.ignore.accepts(any);
+bool is_watched_by(const CheckContext& context, PortRef end, std::string_view check) {
+  const Fault any{.place = place_of(context.fabric, end),
+                  .peer = place_of(context.fabric, *context.fabric.port(end).peer),
+                  .check = check};
+  return context.rules.chooses(check) && !context.rules.ignore.accepts(any);
 }
 
 class Unwatched {
  public:
-  explicit Unwatched(const Examination& exam) : exam_(exam) {}
+  explicit Unwatched(const CheckContext& context) : context_(context) {}
 
   void examine(PortRef end) {
-    const auto& reading = exam_.fabric.port(end).counters;
-    if (!reading || exam_.shares_a_lid(end.node) || !exam_.scope.covers(end)) return;
-    const bool was_read_before = interval(exam_, end).has_value();
+    const auto& reading = context_.fabric.port(end).counters;
+    if (!reading || context_.shares_a_lid(end.node) || !context_.scope.covers(end)) return;
+    const bool was_read_before = interval(context_, end).has_value();
     for (const auto& [check, counters] : kWatchers) {
       for (const Counter counter : counters) {
         const bool is_full = reading->values.is_saturated(counter);
         // A restart clears them too, but then the far end has seen what there was to see.
-        const bool was_cleared = has_fallen(exam_, end, counter) && !has_restarted(exam_, end);
-        if ((was_read_before && !is_full && !was_cleared) || !is_watched_by(exam_, end, check)) continue;
+        const bool was_cleared = has_fallen(context_, end, counter) && !has_restarted(context_, end);
+        if ((was_read_before && !is_full && !was_cleared) || !is_watched_by(context_, end, check)) continue;
         if (!was_read_before) {
-          const Node& node = exam_.fabric.node(end);
+          const Node& node = context_.fabric.node(end);
           read_once_.push_back(host_or_label(node));
           return;
         }
-        (is_full ? full_[counter] : cleared_).push_back(exam_.fabric.label(end));
+        (is_full ? full_[counter] : cleared_).push_back(context_.fabric.label(end));
       }
     }
   }
@@ -69,7 +70,7 @@ class Unwatched {
   }
 
  private:
-  const Examination& exam_;
+  const CheckContext& context_;
   std::vector<std::string> read_once_;
   std::map<Counter, std::vector<std::string>> full_;
   std::vector<std::string> cleared_;
@@ -77,11 +78,11 @@ class Unwatched {
 
 }  // namespace
 
-std::vector<std::string> describe_unwatched(const Examination& exam) {
+std::vector<std::string> describe_unwatched(const CheckContext& context) {
   // With one reading of the whole fabric, the checks are listed as skipped.
-  if (exam.earlier == nullptr || !has_counters(*exam.earlier)) return {};
-  Unwatched unwatched(exam);
-  for (const Link cable : exam.cables) {
+  if (context.earlier == nullptr || !has_counters(*context.earlier)) return {};
+  Unwatched unwatched(context);
+  for (const Link cable : context.cables) {
     for (const PortRef end : {cable.a, cable.b}) unwatched.examine(end);
   }
   return unwatched.lines();

@@ -9,6 +9,6 @@
 namespace fabric_inspect::checks {
 
 /// Lines for Diagnosis::unseen: on ports that the earlier reading lacks, and on counters that are full or were cleared.
-std::vector<std::string> describe_unwatched(const Examination& exam);
+std::vector<std::string> describe_unwatched(const CheckContext& context);
 
 }  // namespace fabric_inspect::checks

@@ -4,10 +4,10 @@
 
 namespace fabric_inspect::checks {
 
-UplinkCensus::UplinkCensus(const Examination& exam)
-    : exam_(exam), uppers_(exam.fabric.nodes.size()), lowers_(uppers_.size()), totals_(uppers_.size()) {
-  for (const Link cable : exam.cables) {
-    if (exam.role(cable.a) != LinkRole::up) continue;
+UplinkCensus::UplinkCensus(const CheckContext& context)
+    : context_(context), uppers_(context.fabric.nodes.size()), lowers_(uppers_.size()), totals_(uppers_.size()) {
+  for (const Link cable : context.cables) {
+    if (context.role(cable.a) != LinkRole::up) continue;
     if (uppers_[cable.a.node][cable.b.node]++ == 0) lowers_[cable.b.node].push_back(cable.a.node);
     ++totals_[cable.a.node];
   }
@@ -40,14 +40,14 @@ std::vector<NodeIndex> UplinkCensus::like_switches(NodeIndex lower) const {
     // Half is enough where it is all that the switch has left.
     const std::size_t most = std::max(uppers_[lower].size(), uppers_[other].size());
     const bool is_like = count * 2 > most || (count * 2 == most && count == uppers_[lower].size());
-    if (is_like && exam_.tiers.of[other] == exam_.tiers.of[lower]) like.push_back(other);
+    if (is_like && context_.tiers.of[other] == context_.tiers.of[lower]) like.push_back(other);
   }
   return like;
 }
 
 std::size_t UplinkCensus::count_unexplored(NodeIndex lower) const {
-  return static_cast<std::size_t>(std::ranges::count_if(exam_.fabric.nodes[lower].ports, [&](const Port& port) {
-    return port.is_unexplored() && (!port.link.is_up() || exam_.is_uplink_port({lower, port.number}));
+  return static_cast<std::size_t>(std::ranges::count_if(context_.fabric.nodes[lower].ports, [&](const Port& port) {
+    return port.is_unexplored() && (!port.link.is_up() || context_.is_uplink_port({lower, port.number}));
   }));
 }
 
@@ -73,10 +73,10 @@ std::vector<NodeIndex> UplinkCensus::lacking_uppers(NodeIndex lower, const std::
 
 std::vector<PortNumber> UplinkCensus::idle_ports(NodeIndex lower, const std::vector<NodeIndex>& models) const {
   std::vector<PortNumber> idle;
-  for (const Port& port : exam_.fabric.nodes[lower].ports) {
+  for (const Port& port : context_.fabric.nodes[lower].ports) {
     const auto has_uplink = [&](NodeIndex model) {
-      const Port* same = exam_.fabric.nodes[model].find_port(port.number);
-      return same != nullptr && same->peer && exam_.role({model, port.number}) == LinkRole::up;
+      const Port* same = context_.fabric.nodes[model].find_port(port.number);
+      return same != nullptr && same->peer && context_.role({model, port.number}) == LinkRole::up;
     };
     if (!port.peer && static_cast<std::size_t>(std::ranges::count_if(models, has_uplink)) * 2 > models.size()) {
       idle.push_back(port.number);

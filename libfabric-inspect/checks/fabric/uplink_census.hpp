@@ -22,7 +22,7 @@ struct UplinkShortfall {
 
 class UplinkCensus {
  public:
-  explicit UplinkCensus(const Examination& exam);
+  explicit UplinkCensus(const CheckContext& context);
 
   std::optional<UplinkShortfall> shortfall(NodeIndex lower) const;
 
@@ -35,7 +35,7 @@ class UplinkCensus {
   std::vector<NodeIndex> lacking_uppers(NodeIndex lower, const std::vector<NodeIndex>& models) const;
   std::vector<PortNumber> idle_ports(NodeIndex lower, const std::vector<NodeIndex>& models) const;
 
-  const Examination& exam_;
+  const CheckContext& context_;
   std::vector<std::map<NodeIndex, std::size_t>> uppers_;  // by node: cables to each switch above
   std::vector<std::vector<NodeIndex>> lowers_;
   std::vector<std::size_t> totals_;

@@ -9,25 +9,25 @@
 namespace fabric_inspect::checks {
 namespace {
 
-Fault short_of_uplinks(const Examination& exam, NodeIndex lower, const UplinkShortfall& lack) {
+Fault short_of_uplinks(const CheckContext& context, NodeIndex lower, const UplinkShortfall& lack) {
   const std::size_t missing = lack.due - lack.has;
   const bool knows_ports = !lack.is_by_design && lack.ports.size() == missing;
   const std::string tier =
-      exam.tiers.is_leaf(lower) ? "leaves" : topology::tier_name(exam.tiers.of[lower]) + " switches";
-  Fault fault{.severity = lack.is_by_design || exam.scope.is_job() ? Severity::note : Severity::warning,
+      context.tiers.is_leaf(lower) ? "leaves" : topology::tier_name(context.tiers.of[lower]) + " switches";
+  Fault fault{.severity = lack.is_by_design || context.scope.is_job() ? Severity::note : Severity::warning,
               .at = PortRef{lower, knows_ports ? lack.ports.front() : PortNumber{0}},
-              .summary = fmt::format("{} has {} of {}", exam.fabric.nodes[lower].label(), counted(lack.has, "uplink"),
-                                     lack.due),
+              .summary = fmt::format("{} has {} of {}", context.fabric.nodes[lower].label(),
+                                     counted(lack.has, "uplink"), lack.due),
               .evidence = fmt::format("{} {} uplinks", counted(lack.witnesses, "like switch has", "like switches have"),
                                       lack.due),
               .remedy = lack.is_by_design ? "nothing, if it was built so" : "find the cable, and reseat or replace it",
               .kind = {.many = fmt::format("{} have {{}} uplinks of {}", tier, lack.due), .figure = lack.has},
-              .concerns = exam.uplinks(lower)};
+              .concerns = context.uplinks(lower)};
   if (lack.is_by_design) return fault;
 
   std::vector<std::string> uppers;
   uppers.reserve(lack.uppers.size());
-  for (const NodeIndex upper : lack.uppers) uppers.push_back(short_label(exam.fabric.nodes[upper]));
+  for (const NodeIndex upper : lack.uppers) uppers.push_back(short_label(context.fabric.nodes[upper]));
   if (!uppers.empty()) {
     fault.summary += fmt::format(": {} missing to {}", missing == 1 ? "a cable is" : "cables are", list_names(uppers));
   }
@@ -40,11 +40,11 @@ Fault short_of_uplinks(const Examination& exam, NodeIndex lower, const UplinkSho
 
 }  // namespace
 
-Faults check_uplinks_uneven(const Examination& exam) {
-  const UplinkCensus census(exam);
+Faults check_uplinks_uneven(const CheckContext& context) {
+  const UplinkCensus census(context);
   Faults faults;
-  for (NodeIndex index = 0; index < exam.fabric.nodes.size(); ++index) {
-    if (const auto lack = census.shortfall(index)) faults.push_back(short_of_uplinks(exam, index, *lack));
+  for (NodeIndex index = 0; index < context.fabric.nodes.size(); ++index) {
+    if (const auto lack = census.shortfall(index)) faults.push_back(short_of_uplinks(context, index, *lack));
   }
   return faults;
 }

@@ -16,8 +16,8 @@ bool is_in_use(const host::AdapterFacts& adapter) {
   return std::ranges::any_of(adapter.ports, [](const host::LocalPort& port) { return port.link.has_link(); });
 }
 
-Faults check_host_adapter(const HostExamination& exam) {
-  const host::HostFacts& facts = exam.facts;
+Faults check_host_adapter(const HostContext& context) {
+  const host::HostFacts& facts = context.facts;
   if (!facts.adapters.empty()) return {};
   const bool lacks_driver = !facts.pci_adapters.empty();
   return {{.severity = Severity::error,
@@ -28,9 +28,9 @@ Faults check_host_adapter(const HostExamination& exam) {
                                   : "see whether lspci shows the adapter, and load its driver"}};
 }
 
-Faults check_device_files(const HostExamination& exam) {
+Faults check_device_files(const HostContext& context) {
   Faults faults;
-  for (const host::AdapterFacts& adapter : exam.facts.adapters) {
+  for (const host::AdapterFacts& adapter : context.facts.adapters) {
     if (!is_in_use(adapter) || (adapter.verbs_file && adapter.verbs_file_error == 0)) continue;
     faults.push_back({.severity = Severity::error,
                       .summary = adapter.name + " has no device file that this process can use",
@@ -44,7 +44,7 @@ Faults check_device_files(const HostExamination& exam) {
                       .kind = {.many = "adapters have no device file that this process can use", .has_one_cause = true},
                       .place = local_place(adapter)});
   }
-  if (faults.empty() && !exam.facts.has_rdma_cm) {
+  if (faults.empty() && !context.facts.has_rdma_cm) {
     faults.push_back({.severity = Severity::note,
                       .summary = "/dev/infiniband/rdma_cm cannot be used",
                       .evidence = "programs that connect by IP address need it; most MPIs do not",
@@ -53,9 +53,9 @@ Faults check_device_files(const HostExamination& exam) {
   return faults;
 }
 
-Faults check_verbs_provider(const HostExamination& exam) {
+Faults check_verbs_provider(const HostContext& context) {
   Faults faults;
-  for (const host::AdapterFacts& adapter : exam.facts.adapters) {
+  for (const host::AdapterFacts& adapter : context.facts.adapters) {
     // libibverbs also passes over a device whose file is missing.
     if (!is_in_use(adapter) || adapter.has_provider || !adapter.verbs_file || adapter.verbs_file_error != 0) continue;
     faults.push_back(
@@ -69,9 +69,9 @@ Faults check_verbs_provider(const HostExamination& exam) {
   return faults;
 }
 
-Faults check_locked_memory(const HostExamination& exam) {
+Faults check_locked_memory(const HostContext& context) {
   constexpr std::uint64_t kTooLittleToStart = 64 * kMebibyte;
-  const host::HostFacts& facts = exam.facts;
+  const host::HostFacts& facts = context.facts;
   const std::uint64_t limit = facts.locked_memory.soft;
   if (limit >= facts.memory_bytes / 2) return {};
   return {{.severity = facts.may_exceed_locked_memory ? Severity::note
@@ -84,9 +84,9 @@ Faults check_locked_memory(const HostExamination& exam) {
            .remedy = host::how_to_raise(facts.locked_memory)}};
 }
 
-Faults check_pcie_link(const HostExamination& exam) {
+Faults check_pcie_link(const HostContext& context) {
   Faults faults;
-  for (const host::AdapterFacts& adapter : exam.facts.adapters) {
+  for (const host::AdapterFacts& adapter : context.facts.adapters) {
     if (!adapter.pcie || !is_in_use(adapter)) continue;
     // Dual-port cards are sold with less than both ports need, so only the faster one counts.
     double needed = 0;
@@ -110,8 +110,8 @@ Faults check_pcie_link(const HostExamination& exam) {
   return faults;
 }
 
-Faults check_gpudirect(const HostExamination& exam) {
-  const host::GpuFacts& gpus = *exam.facts.gpus;
+Faults check_gpudirect(const HostContext& context) {
+  const host::GpuFacts& gpus = *context.facts.gpus;
   if (gpus.nvidia == 0 || gpus.has_peer_memory) return {};
   if (gpus.has_open_driver) {
     return {{.severity = Severity::note,
@@ -126,8 +126,8 @@ Faults check_gpudirect(const HostExamination& exam) {
            .remedy = "run 'modprobe nvidia_peermem'"}};
 }
 
-Faults check_cpu_locality(const HostExamination& exam) {
-  const host::HostFacts& facts = exam.facts;
+Faults check_cpu_locality(const HostContext& context) {
+  const host::HostFacts& facts = context.facts;
   std::vector<std::string> far;
   for (const host::AdapterFacts& adapter : facts.adapters) {
     if (!is_in_use(adapter) || adapter.near_cpus.empty()) continue;
@@ -196,17 +196,17 @@ std::span<const HostCheck> host_checks() {
   return kChecks;
 }
 
-Diagnosis diagnose_host(const HostExamination& exam, const CheckRules& rules) {
+Diagnosis diagnose_host(const HostContext& context, const CheckRules& rules) {
   Diagnosis diagnosis;
   Faults faults;
   for (const HostCheck& check : host_checks()) {
-    std::optional<Skipped> lack = check.lack != nullptr ? check.lack(exam.facts) : std::nullopt;
-    if (exam.facts.adapters.empty() && check.run != check_host_adapter)
+    std::optional<Skipped> lack = check.lack != nullptr ? check.lack(context.facts) : std::nullopt;
+    if (context.facts.adapters.empty() && check.run != check_host_adapter)
       lack = {SkipCause::no_access, "the host has no adapter"};
-    if (rules.admit(check.name, lack, diagnosis)) add_faults(faults, check.run(exam), check.name);
+    if (rules.admit(check.name, lack, diagnosis)) add_faults(faults, check.run(context), check.name);
   }
   if (diagnosis.skipped.size() == host_checks().size()) diagnosis.record_that_no_check_ran();
-  diagnosis.accepted = drop_accepted(faults, rules.ignore, exam.facts.name);
+  diagnosis.accepted = drop_accepted(faults, rules.ignore, context.facts.name);
   diagnosis.findings = gather_findings(std::move(faults));
   diagnosis.conclude(Verdict::host);
   return diagnosis;

@@ -11,7 +11,7 @@
 
 namespace fabric_inspect::checks {
 
-struct HostExamination {
+struct HostContext {
   const host::HostFacts& facts;
   std::optional<LinkRate> expected_rate;
 };
@@ -20,19 +20,19 @@ struct HostCheck {
   std::string_view name;
   std::string_view finds;
   std::optional<Skipped> (*lack)(const host::HostFacts&);  // why it cannot run; null where it always can
-  Faults (*run)(const HostExamination&);
+  Faults (*run)(const HostContext&);
 };
 
 std::span<const HostCheck> host_checks();
 
-Diagnosis diagnose_host(const HostExamination& exam, const CheckRules& rules = {});
+Diagnosis diagnose_host(const HostContext& context, const CheckRules& rules = {});
 
 // The rows that judge ports.
-Faults check_host_port(const HostExamination& exam);
-Faults check_host_link_layer(const HostExamination& exam);
-Faults check_host_rate(const HostExamination& exam);
-Faults check_host_flaps(const HostExamination& exam);
-Faults check_host_lid(const HostExamination& exam);
+Faults check_host_port(const HostContext& context);
+Faults check_host_link_layer(const HostContext& context);
+Faults check_host_rate(const HostContext& context);
+Faults check_host_flaps(const HostContext& context);
+Faults check_host_lid(const HostContext& context);
 
 /// `port` may be null.
 Place local_place(const host::AdapterFacts& adapter, const host::LocalPort* port = nullptr);

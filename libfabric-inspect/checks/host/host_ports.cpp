@@ -53,10 +53,10 @@ Place local_place(const host::AdapterFacts& adapter, const host::LocalPort* port
           .name = adapter.name};
 }
 
-Faults check_host_port(const HostExamination& exam) {
+Faults check_host_port(const HostContext& context) {
   bool is_one_up = false;
   bool has_port_to_judge = false;
-  for_each_local_port(exam.facts, [&](const host::AdapterFacts&, const host::LocalPort& port) {
+  for_each_local_port(context.facts, [&](const host::AdapterFacts&, const host::LocalPort& port) {
     is_one_up |= is_infiniband(port) && port.link.has_link();
     has_port_to_judge |= is_infiniband(port) || port.link.state == PortState::active;
   });
@@ -67,7 +67,7 @@ Faults check_host_port(const HostExamination& exam) {
                       .evidence = "its adapters show only Ethernet ports that are down, or none",
                       .remedy = "see with mlxconfig that LINK_TYPE_P1 is IB, and look in dmesg"});
   }
-  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
+  for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (!is_infiniband(port) || port.link.state == PortState::active) return;
     if (port.link.state == PortState::down) return faults.push_back(down_local_port(adapter, port, is_one_up));
     const bool is_known = port.link.state.has_value();
@@ -86,9 +86,9 @@ Faults check_host_port(const HostExamination& exam) {
   return faults;
 }
 
-Faults check_host_link_layer(const HostExamination& exam) {
+Faults check_host_link_layer(const HostContext& context) {
   Faults faults;
-  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
+  for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (is_infiniband(port)) return;
     const std::string_view what = port.link_layer == host::LinkLayer::ethernet ? "Ethernet" : "not InfiniBand";
     faults.push_back({.severity = Severity::note,
@@ -101,13 +101,13 @@ Faults check_host_link_layer(const HostExamination& exam) {
   return faults;
 }
 
-Faults check_host_rate(const HostExamination& exam) {
+Faults check_host_rate(const HostContext& context) {
   std::map<std::optional<std::string>, std::map<LinkRate, std::size_t>> by_board;
-  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
+  for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (is_active_infiniband(port) && port.link.rate()) ++by_board[adapter.board_id][*port.link.rate()];
   });
   Faults faults;
-  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
+  for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (!is_active_infiniband(port) || !port.link.rate()) return;
     const LinkRate rate = *port.link.rate();
     const auto& counts = by_board[adapter.board_id];
@@ -120,8 +120,8 @@ Faults check_host_rate(const HostExamination& exam) {
                         .kind = {"ports run at " + to_string(rate)},
                         .place = local_place(adapter, &port)});
     };
-    if (exam.expected_rate && is_slower(rate, *exam.expected_rate)) {
-      report(Severity::error, "--expect asks for " + to_string(*exam.expected_rate));
+    if (context.expected_rate && is_slower(rate, *context.expected_rate)) {
+      report(Severity::error, "--expect asks for " + to_string(*context.expected_rate));
     } else if (counts.at(rate) == 1 && sharers > 1 && is_slower(rate, usual)) {
       report(Severity::warning, fmt::format("{} ports on like boards run at {}", sharers, to_string(usual)));
     } else if (rate.width == Width::x1) {
@@ -131,10 +131,10 @@ Faults check_host_rate(const HostExamination& exam) {
   return faults;
 }
 
-Faults check_host_flaps(const HostExamination& exam) {
+Faults check_host_flaps(const HostContext& context) {
   constexpr std::uint64_t kFewestToNote = 10;
   Faults faults;
-  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
+  for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     const auto falls = adapter.times_down.find(port.number);
     if (falls == adapter.times_down.end() || falls->second < kFewestToNote) return;
     faults.push_back({.severity = Severity::note,
@@ -147,9 +147,9 @@ Faults check_host_flaps(const HostExamination& exam) {
   return faults;
 }
 
-Faults check_host_lid(const HostExamination& exam) {
+Faults check_host_lid(const HostContext& context) {
   Faults faults;
-  for_each_local_port(exam.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
+  for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
     if (!adapter.tells_lids || !is_active_infiniband(port) || (port.address.lid && port.address.sm_lid)) return;
     const std::string_view what = port.address.lid ? "no subnet manager" : "no LID";
     faults.push_back(

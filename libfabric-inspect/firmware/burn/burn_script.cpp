@@ -67,8 +67,8 @@ std::string options_for(const mad::Limits& limits) {
   const auto add = [&](std::string_view name, auto value, auto usual_value) {
     if (value != usual_value) options.push_back(fmt::format("--{}={}", name, value));
   };
-  add("timeout", limits.patience.timeout.count(), usual.patience.timeout.count());
-  add("retries", limits.patience.retries, usual.patience.retries);
+  add("timeout", limits.retry.timeout.count(), usual.retry.timeout.count());
+  add("retries", limits.retry.retries, usual.retry.retries);
   add("smp-window", limits.smp_window, usual.smp_window);
   add("gmp-window", limits.gmp_window, usual.gmp_window);
   return join(options, " ");

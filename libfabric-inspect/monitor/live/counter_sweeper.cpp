@@ -14,11 +14,11 @@ Sample::Time sample_time(Instant instant) { return std::chrono::floor<Sample::Ti
 
 }  // namespace
 
-CounterSweeper::CounterSweeper(mad::Scheduler& scheduler, TopologyKeeper& keeper, const Watch& watch,
+CounterSweeper::CounterSweeper(mad::Scheduler& scheduler, TopologyKeeper& keeper, const MonitorOptions& options,
                                std::shared_ptr<const Sweep> earlier)
     : scheduler_(scheduler),
       keeper_(keeper),
-      watch_(watch),
+      options_(options),
       reader_(scheduler),
       fec_(reader_),
       topology_(earlier ? earlier->topology : std::make_shared<Topology>()),
@@ -60,7 +60,7 @@ std::shared_ptr<Sweep> CounterSweeper::end() {
     const auto tick = reader_.tick(*device.target);
     for (Slot slot = device.first; slot < device.end; ++slot) {
       Sample& sample = open_->samples[slot];
-      if (device.is_doubted && sample.at != booked_->samples[slot].at) {
+      if (device.needs_lid_check && sample.at != booked_->samples[slot].at) {
         sample = booked_->samples[slot];
         sample.missing = Cause::unconfirmed;
         sample.error_details.reset();
@@ -113,7 +113,7 @@ void CounterSweeper::advance(Device& device) {
                  }));
   }
   if (device.asking > 0) return;
-  if (device.is_doubted && device.has_answered) return confirm(device);
+  if (device.needs_lid_check && device.has_answered) return confirm(device);
   await(device, false);
 }
 
@@ -147,7 +147,7 @@ void CounterSweeper::on_reading(Device& device, Slot slot, const survey::Counter
   device.has_answered = true;
   examine(device, slot);
   if (has_slow_turn(slot)) read_fec(device, slot);
-  if (watch_.reads_error_details && result.at >= device.details_retry_at) read_error_details(device, slot);
+  if (options_.reads_error_details && result.at >= device.details_retry_at) read_error_details(device, slot);
 }
 
 void CounterSweeper::read_fec(const Device& device, Slot slot) {

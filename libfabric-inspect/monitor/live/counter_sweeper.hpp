@@ -26,7 +26,7 @@ namespace fabric_inspect::monitor {
 class CounterSweeper {
  public:
   /// `earlier` is the last sweep from before the local port was lost.
-  CounterSweeper(mad::Scheduler& scheduler, TopologyKeeper& keeper, const Watch& watch,
+  CounterSweeper(mad::Scheduler& scheduler, TopologyKeeper& keeper, const MonitorOptions& options,
                  std::shared_ptr<const Sweep> earlier);
 
   /// A thorough sweep also reads all that is otherwise spread over a minute.
@@ -62,7 +62,7 @@ class CounterSweeper {
     bool is_due = false;      // its turn in this sweep has yet to start
     bool is_awaited = false;  // the sweep waits for it
     bool has_answered = false;
-    bool is_doubted = false;
+    bool needs_lid_check = false;
     std::optional<Cause> silence;
     Duration pause{};  // before it is asked again
     Instant retry_at;
@@ -100,7 +100,7 @@ class CounterSweeper {
 
   mad::Scheduler& scheduler_;
   TopologyKeeper& keeper_;
-  const Watch& watch_;
+  const MonitorOptions& options_;
   survey::CounterReader reader_;
   FecQueue fec_;
   std::shared_ptr<const Topology> topology_;

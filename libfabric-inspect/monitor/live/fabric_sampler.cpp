@@ -16,11 +16,12 @@ constexpr Duration kBriefly = 20ms;
 
 /// All that lives only as long as one opening of the local port.
 struct Connection {
-  Connection(const Watch& watch, LastingSelection& selection, Clock& clock, std::shared_ptr<const Sweep> earlier)
-      : transport(watch.connect()),
-        scheduler(*transport, clock, watch.limits),
-        keeper(scheduler, watch, selection),
-        sweeper(scheduler, keeper, watch, std::move(earlier)),
+  Connection(const MonitorOptions& options, LastingSelection& selection, Clock& clock,
+             std::shared_ptr<const Sweep> earlier)
+      : transport(options.connect()),
+        scheduler(*transport, clock, options.limits),
+        keeper(scheduler, options, selection),
+        sweeper(scheduler, keeper, options, std::move(earlier)),
         firmware(scheduler) {}
 
   void step(Instant until) {
@@ -39,12 +40,13 @@ struct Connection {
 
 class FabricSampler final : public Sampler {
  public:
-  FabricSampler(Watch watch, Clock& clock) : watch_(std::move(watch)), selection_(watch_.selector), clock_(clock) {}
+  FabricSampler(MonitorOptions options, Clock& clock)
+      : options_(std::move(options)), selection_(options_.selector), clock_(clock) {}
 
   void start(const std::stop_token& stop, const survey::Progress& progress) override {
     refresh_keys();
     const Instant began = clock_.now();
-    connection_.emplace(watch_, selection_, clock_, last_);
+    connection_.emplace(options_, selection_, clock_, last_);
     connection_->scheduler.use_keys(keys_);
     while (!connection_->keeper.topology() && !stop.stop_requested()) {
       connection_->step(clock_.now() + kBriefly);
@@ -89,9 +91,9 @@ class FabricSampler final : public Sampler {
     FirmwareKeeper& firmware = connection_->firmware;
     read_at_ = clock_.now();
     const Instant deadline = last_ ? read_at_ + patience : Instant::max();
-    // Silent devices must not hold up the rest, so once patience is spent a lull in the answers ends the waiting.
+    // Silent devices must not hold up the rest, so once the wait is over a lull in the answers ends the waiting.
     const auto wait = [&] {
-      const Duration lull = Duration(watch_.limits.patience.timeout) / 4;
+      const Duration lull = Duration(options_.limits.retry.timeout) / 4;
       Duration quiet{};
       while (!stop.stop_requested() && (sweeper.is_busy() || (!connection_->has_swept && firmware.is_busy()))) {
         const Instant now = clock_.now();
@@ -101,20 +103,20 @@ class FabricSampler final : public Sampler {
         quiet = std::min(quiet + std::min(clock_.now() - now, kBriefly), clock_.now() - sweeper.last_progress());
       }
     };
-    if (watch_.reads_firmware) firmware.ask(connection_->keeper.topology());
-    sweeper.begin(!last_ && watch_.starts_thoroughly);
+    if (options_.reads_firmware) firmware.ask(connection_->keeper.topology());
+    sweeper.begin(!last_ && options_.starts_thoroughly);
     wait();
     sweeper.check_local_port();
     wait();
     std::shared_ptr<Sweep> sweep = sweeper.end();
-    if (watch_.reads_firmware) firmware.complete(*sweep, sweeper.fallen());
+    if (options_.reads_firmware) firmware.complete(*sweep, sweeper.fallen());
     connection_->has_swept = true;
     reconnect_pause_ = {};
     return sweep;
   }
 
   void refresh_keys() {
-    std::shared_ptr<const mad::Keys> keys = watch_.keys ? watch_.keys() : nullptr;
+    std::shared_ptr<const mad::Keys> keys = options_.keys ? options_.keys() : nullptr;
     if (keys == keys_) return;
     keys_ = std::move(keys);
     reconnect_at_ = {};
@@ -164,7 +166,7 @@ class FabricSampler final : public Sampler {
     return sweep;
   }
 
-  const Watch watch_;
+  const MonitorOptions options_;
   LastingSelection selection_;
   Clock& clock_;
   std::shared_ptr<const mad::Keys> keys_;
@@ -180,8 +182,8 @@ class FabricSampler final : public Sampler {
 
 }  // namespace
 
-std::unique_ptr<Sampler> fabric_sampler(Watch watch, Clock& clock) {
-  return std::make_unique<FabricSampler>(std::move(watch), clock);
+std::unique_ptr<Sampler> fabric_sampler(MonitorOptions options, Clock& clock) {
+  return std::make_unique<FabricSampler>(std::move(options), clock);
 }
 
 }  // namespace fabric_inspect::monitor

@@ -9,6 +9,6 @@
 namespace fabric_inspect::monitor {
 
 /// A whole fabric, through MADs. When the local port is lost its sweeps say so, until it can start over.
-std::unique_ptr<Sampler> fabric_sampler(Watch watch, Clock& clock);
+std::unique_ptr<Sampler> fabric_sampler(MonitorOptions options, Clock& clock);
 
 }  // namespace fabric_inspect::monitor

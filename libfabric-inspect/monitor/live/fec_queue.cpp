@@ -5,7 +5,7 @@
 
 namespace fabric_inspect::monitor {
 
-void FecQueue::ask(const survey::CounterTarget& target, const mad::Route& route) {
+void FecQueue::ask(const survey::CounterTarget& target, const mad::DirectedRoute& route) {
   if (ignored_at_.contains(target.node)) return;
   auto& ports = waiting_[target.node];
   if (std::ranges::any_of(ports, [&](const auto& each) { return each.first.port == target.port; })) return;

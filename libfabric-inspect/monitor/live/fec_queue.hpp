@@ -24,7 +24,7 @@ class FecQueue {
   explicit FecQueue(survey::CounterReader& reader) : reader_(reader) {}
 
   /// It does nothing for a node that has lately ignored the question.
-  void ask(const survey::CounterTarget& target, const mad::Route& route);
+  void ask(const survey::CounterTarget& target, const mad::DirectedRoute& route);
   bool is_busy() const { return !waiting_.empty(); }
 
   /// Those that have come since the last call.
@@ -34,7 +34,8 @@ class FecQueue {
   void read_next(NodeId node);
 
   survey::CounterReader& reader_;
-  std::map<NodeId, std::deque<std::pair<survey::CounterTarget, mad::Route>>> waiting_;  // the first is being read
+  std::map<NodeId, std::deque<std::pair<survey::CounterTarget, mad::DirectedRoute>>>
+      waiting_;  // the first is being read
   std::map<NodeId, Instant> ignored_at_;
   std::vector<Reading> readings_;
 };

@@ -39,7 +39,7 @@ void FirmwareKeeper::ask(std::shared_ptr<const Topology> topology) {
 }
 
 bool FirmwareKeeper::is_busy() const {
-  const Instant overdue_at = asked_at_ + Duration(scheduler_.limits().patience.timeout) / 4;
+  const Instant overdue_at = asked_at_ + Duration(scheduler_.limits().retry.timeout) / 4;
   return asking_ > 0 && (has_had_answer_ || scheduler_.clock().now() < overdue_at);
 }
 

@@ -28,7 +28,7 @@ void CounterSweeper::examine(Device& device, Slot slot) {
   const bool fell = has_fallen(before.values, after.values);
   if (fell && (fallen_.empty() || fallen_.back() != device.key.node)) fallen_.push_back(device.key.node);
   const bool is_strange = fell || !is_possible_rise(before, after, topology_->port(slot).link);
-  device.is_doubted |= is_strange;
+  device.needs_lid_check |= is_strange;
   if (is_strange || suggests_other_link(before.values, after.values, topology_->has_link(slot))) {
     keeper_.suspect_link(topology_->key(slot));
   }
@@ -48,7 +48,7 @@ void CounterSweeper::confirm(Device& device) {
                             if (!device.target || device.target->lid != lid) return advance(device);
 
                             if (ownership == survey::Ownership::confirmed) {
-                              device.is_doubted = false;
+                              device.needs_lid_check = false;
                               device.pause = {};
                             } else if (ownership == survey::Ownership::unknown) {
                               note_silence(device, Cause::unconfirmed);
@@ -64,7 +64,7 @@ void CounterSweeper::confirm(Device& device) {
 void CounterSweeper::doubt_all() {
   has_doubted_all_ = true;
   for (auto& [key, device] : devices_) {
-    device.is_doubted = true;
+    device.needs_lid_check = true;
     if (open_ && device.asking == 0 && device.has_answered) confirm(device);
   }
 }

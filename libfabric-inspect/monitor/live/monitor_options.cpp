@@ -4,7 +4,7 @@
 
 namespace fabric_inspect::monitor {
 
-Watch watch_of(source::Source& source) {
+MonitorOptions options_of(source::Source& source) {
   return {.connect = [&source] { return source.connect(); },
           .keys = [&source] { return source.keys(); },
           .limits = source.options().limits,

@@ -18,7 +18,7 @@ struct Keys;
 namespace fabric_inspect::monitor {
 
 /// What to watch on a fabric, and how to reach it.
-struct Watch {
+struct MonitorOptions {
   /// Called again after the local port was lost. Throws AccessError.
   std::function<std::unique_ptr<mad::Transport>()> connect;
   /// Called before each sweep, if it is set. It gives the same object until the keys change.
@@ -38,6 +38,6 @@ struct Watch {
 };
 
 /// Of a live or simulated source, which must outlast whatever watches it.
-Watch watch_of(source::Source& source);
+MonitorOptions options_of(source::Source& source);
 
 }  // namespace fabric_inspect::monitor

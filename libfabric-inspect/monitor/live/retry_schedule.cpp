@@ -14,7 +14,7 @@ constexpr Duration kLongestPause = std::chrono::minutes(1);
 void CounterSweeper::note_silence(Device& device, Cause cause) {
   if (device.silence) return;  // another of the requests that went silent together
   if (device.pause == Duration{} && cause != Cause::class_ignored) keeper_.suspect_node(device.key.node);
-  device.is_doubted = true;
+  device.needs_lid_check = true;
   device.is_due = false;
   device.next = device.end;
   await(device, false);
@@ -56,7 +56,7 @@ void CounterSweeper::tend() {
 }
 
 void CounterSweeper::retry(Device& device) {
-  const Instant overdue_at = scheduler_.clock().now() + Duration(scheduler_.limits().patience.timeout) / 4;
+  const Instant overdue_at = scheduler_.clock().now() + Duration(scheduler_.limits().retry.timeout) / 4;
   retries_overdue_at_.insert(overdue_at);
   ++device.asking;
   // It may have restarted with other firmware. And so a single request goes ahead, for what it supports.

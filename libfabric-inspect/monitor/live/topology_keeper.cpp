@@ -47,8 +47,8 @@ void check_local_link(const LinkEnd& link) {
   throw AccessError("the link of the local port is down", "check its cable and its switch");
 }
 
-TopologyKeeper::TopologyKeeper(mad::Scheduler& scheduler, const Watch& watch, LastingSelection& selection)
-    : clock_(scheduler.clock()), watch_(watch), selection_(selection), walker_(scheduler) {}
+TopologyKeeper::TopologyKeeper(mad::Scheduler& scheduler, const MonitorOptions& options, LastingSelection& selection)
+    : clock_(scheduler.clock()), options_(options), selection_(selection), walker_(scheduler) {}
 
 void TopologyKeeper::retry_gaps() {
   for (const auto& [key, trouble] : troubles_) {
@@ -58,7 +58,7 @@ void TopologyKeeper::retry_gaps() {
 
 Instant TopologyKeeper::next_work() const {
   if (!walker_.is_done()) return Instant::max();
-  return suspects_.empty() ? last_routine_ + watch_.recheck_step : last_batch_ + kShortestPause;
+  return suspects_.empty() ? last_routine_ + options_.recheck_step : last_batch_ + kShortestPause;
 }
 
 void TopologyKeeper::tend() {
@@ -69,7 +69,7 @@ void TopologyKeeper::tend() {
 
   Rechecks rechecks;
   add_suspects(rechecks);
-  if (now >= last_routine_ + watch_.recheck_step) {
+  if (now >= last_routine_ + options_.recheck_step) {
     add_troubled(rechecks, now);
     add_managers(rechecks, now);
     add_routine(rechecks, now);
@@ -83,9 +83,9 @@ void TopologyKeeper::publish() {
   Topology next{walker_.fabric()};
   Fabric& fabric = next.fabric;
   if (fabric.origin->port != 0) check_local_link(fabric.port(*fabric.origin).link);
-  fabric.source = watch_.source;
+  fabric.source = options_.source;
   fabric.taken_at = std::chrono::floor<std::chrono::seconds>(clock_.wall());
-  saved::apply_name_map(fabric, watch_.names);
+  saved::apply_name_map(fabric, options_.names);
   topology::Selection selection = selection_.select(fabric);
   next.ports = std::move(selection.ports);
   fabric.gaps = std::move(selection.gaps);
@@ -112,7 +112,7 @@ void TopologyKeeper::note_managers(const Fabric& now) {
   ++manager_changes_;
   // It may have changed every port, so each one's turn is now.
   routine_owed_ = static_cast<double>(routine_.size());
-  last_routine_ = std::min(last_routine_, clock_.now() - watch_.recheck_step);
+  last_routine_ = std::min(last_routine_, clock_.now() - options_.recheck_step);
 }
 
 void TopologyKeeper::note_troubles(const Topology& now) {
@@ -159,7 +159,7 @@ void TopologyKeeper::add_suspects(Rechecks& rechecks) {
 /// Silence is asked at intervals that double. A port that is down costs only its switch a MAD, so it is asked oftener.
 void TopologyKeeper::add_troubled(Rechecks& rechecks, Instant now) {
   // More would take several time-outs in a row, and whatever is suspected meanwhile would have to wait.
-  unsigned silences_left = 2 * watch_.limits.smp_window;
+  unsigned silences_left = 2 * options_.limits.smp_window;
   for (auto& [key, trouble] : troubles_) {
     const Duration pause = (trouble.checked - trouble.since) / (trouble.is_silence ? 1 : 8);
     if (now - trouble.checked < pause || pause > kRoutinePeriod || (trouble.is_silence && silences_left == 0)) continue;

@@ -17,7 +17,7 @@ namespace fabric_inspect::monitor {
 class TopologyKeeper {
  public:
   /// Starts the first walk.
-  TopologyKeeper(mad::Scheduler& scheduler, const Watch& watch, LastingSelection& selection);
+  TopologyKeeper(mad::Scheduler& scheduler, const MonitorOptions& options, LastingSelection& selection);
 
   /// Null until the first walk is done.
   const std::shared_ptr<const Topology>& topology() const { return topology_; }
@@ -56,7 +56,7 @@ class TopologyKeeper {
   void add_routine(Rechecks& rechecks, Instant now);
 
   Clock& clock_;
-  const Watch& watch_;
+  const MonitorOptions& options_;
   LastingSelection& selection_;
   survey::Walker walker_;
   std::uint64_t published_revision_ = 0;

@@ -25,7 +25,7 @@ DirectedRoutes::DirectedRoutes(const Fabric& fabric, const Hints& hints) : steps
 
       const auto failed = hints.failures.find(exit);
       const std::uint64_t total =
-          cost + 1 + (failed == hints.failures.end() ? 0 : failed->second * mad::Route::kMostHops);
+          cost + 1 + (failed == hints.failures.end() ? 0 : failed->second * mad::DirectedRoute::kMostHops);
       if (total >= steps_[peer->node].cost) continue;
       steps_[peer->node] = {exit, total};
       if (fabric.node(*peer).is_switch()) nearest.emplace(total, peer->node);
@@ -33,14 +33,14 @@ DirectedRoutes::DirectedRoutes(const Fabric& fabric, const Hints& hints) : steps
   }
 }
 
-std::optional<mad::Route> DirectedRoutes::to(NodeIndex node) const {
+std::optional<mad::DirectedRoute> DirectedRoutes::to(NodeIndex node) const {
   if (steps_[node].cost == UINT64_MAX) return std::nullopt;
-  std::optional route = mad::Route{};
+  std::optional route = mad::DirectedRoute{};
   for (const PortRef exit : exits_to(node)) route = route ? route->through(exit.port) : std::nullopt;
   return route;
 }
 
-std::optional<mad::Route> DirectedRoutes::to(const Fabric& fabric, PortRef port) const {
+std::optional<mad::DirectedRoute> DirectedRoutes::to(const Fabric& fabric, PortRef port) const {
   if (fabric.node(port).is_switch() || port == fabric.origin) return to(port.node);
   const auto peer = fabric.port(port).peer;
   const auto route = peer ? to(peer->node) : std::nullopt;

@@ -21,10 +21,10 @@ class DirectedRoutes {
   DirectedRoutes(const Fabric& fabric, const Hints& hints);
 
   /// Nothing where no route of 63 hops or fewer is known.
-  std::optional<mad::Route> to(NodeIndex node) const;
+  std::optional<mad::DirectedRoute> to(NodeIndex node) const;
 
   /// The route that enters an adapter by this very port; for a switch's port, the switch's route.
-  std::optional<mad::Route> to(const Fabric& fabric, PortRef port) const;
+  std::optional<mad::DirectedRoute> to(const Fabric& fabric, PortRef port) const;
 
   /// The ports that the node's route leaves by, from the origin on.
   std::vector<PortRef> exits_to(NodeIndex node) const;

@@ -46,7 +46,7 @@ void redirect_references(Fabric& fabric, const std::vector<NodeIndex>& home) {
 
 }  // namespace
 
-void merge_sightings(Fabric& fabric) {
+void merge_hca_ports(Fabric& fabric) {
   // Twins beyond these are not searched for a home, so that thousands with one GUID cost no quadratic time.
   constexpr std::ptrdiff_t most_searched = 64;
   std::vector<NodeIndex> home(fabric.nodes.size());

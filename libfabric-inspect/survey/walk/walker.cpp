@@ -64,7 +64,7 @@ void Walker::revisit(std::vector<Recheck> parts) {
     for (const Recheck& part : std::ranges::equal_range(parts, visits_[index].info.guid, {}, &Recheck::guid)) {
       if (part.port == 0) ask_again(index);
       if (fabric_.nodes[index].find_port(part.port) == nullptr) continue;
-      const std::optional<Sight> sight = exit({index, part.port}).sight;
+      const std::optional<RemotePort> sight = exit({index, part.port}).sight;
       look_again({index, part.port});
       if (!part.probes) exit({index, part.port}).sight = sight;
     }
@@ -116,7 +116,7 @@ bool Walker::start_round() {
 }
 
 /// No answer but NodeInfo says who gave it, and cables move: so a route is checked before it is used again.
-void Walker::resume(NodeIndex index, const mad::Route& route, const std::vector<PortRef>& exits) {
+void Walker::resume(NodeIndex index, const mad::DirectedRoute& route, const std::vector<PortRef>& exits) {
   Visit& visit = visits_[index];
   visit.route = route;
   visit.has_progressed = false;

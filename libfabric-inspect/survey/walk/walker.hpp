@@ -59,10 +59,10 @@ class Walker {
   };
 
   /// What the far end of a port says that it is. Twins share it.
-  struct Sight {
+  struct RemotePort {
     Guid guid;
     PortNumber port;
-    friend bool operator==(const Sight&, const Sight&) = default;
+    friend bool operator==(const RemotePort&, const RemotePort&) = default;
   };
 
   /// A port that the walk can leave by: a switch's, or the local one.
@@ -70,7 +70,7 @@ class Walker {
     Stage stage = Stage::wanted;
     std::uint8_t rechecks = 0;
     std::optional<Cause> failure;
-    std::optional<Sight> sight;
+    std::optional<RemotePort> sight;
   };
 
   /// A probe from a port reached a switch, which may be one that we know.
@@ -82,7 +82,7 @@ class Walker {
   /// The walk's notes on a node. Until the end, each port of an adapter is a node of its own.
   struct Visit {
     mad::NodeInfo info;
-    mad::Route route;
+    mad::DirectedRoute route;
     Question description;
     Question address;  // PortInfo of a switch's port 0, or of an adapter's port
     Question switch_info;
@@ -109,13 +109,13 @@ class Walker {
   void on_round_end();
   bool start_round();
   bool has_work(NodeIndex index) const;
-  void resume(NodeIndex index, const mad::Route& route, const std::vector<PortRef>& exits);
+  void resume(NodeIndex index, const mad::DirectedRoute& route, const std::vector<PortRef>& exits);
   void blame_route(NodeIndex index, DirectedRoutes::Hints& hints) const;
   void wind_up();
   void drop_unreachable();
 
   // walker_nodes.cpp
-  NodeIndex add_node(const mad::NodeInfo& info, const mad::Route& route);
+  NodeIndex add_node(const mad::NodeInfo& info, const mad::DirectedRoute& route);
   void advance(NodeIndex index);
   void ask_again(NodeIndex index);
   template <class Use>
@@ -127,7 +127,7 @@ class Walker {
   // walker_ports.cpp
   Exit& exit(PortRef ref);
   const Exit& exit(PortRef ref) const;
-  mad::Request port_info_request(PortRef ref, const mad::Route& route) const;
+  mad::Request port_info_request(PortRef ref, const mad::DirectedRoute& route) const;
   void explore_next(NodeIndex index);
   bool explore_by_return_trip(PortRef ref);
   void read_port(PortRef ref);
@@ -148,7 +148,7 @@ class Walker {
   void disconnect(PortRef ref);
   bool accept_parked();
   bool recheck_twin_adapters();
-  Sight sight_of(PortRef ref) const { return {visits_[ref.node].info.guid, ref.port}; }
+  RemotePort sight_of(PortRef ref) const { return {visits_[ref.node].info.guid, ref.port}; }
 
   // walker_result.cpp
   void add_gaps(NodeIndex index, Fabric& fabric) const;

@@ -19,7 +19,7 @@ constexpr std::size_t kMostPorts = 2'000'000;
 }  // namespace
 
 void Walker::on_sight(PortRef from, const mad::NodeInfo& info) {
-  exit(from).sight = Sight{info.guid, info.entry_port};
+  exit(from).sight = RemotePort{info.guid, info.entry_port};
   const std::optional<PortRef> known = fabric_.port(from).peer;
   const bool is_as_before = known && known->port == info.entry_port && is_same_node(visits_[known->node].info, info) &&
                             visits_[known->node].info.port_guid == info.port_guid;
@@ -32,7 +32,7 @@ void Walker::on_sight(PortRef from, const mad::NodeInfo& info) {
 
 void Walker::arrive(const Arrival& arrival) {
   const auto& [from, info] = arrival;
-  if (fabric_.port(from).peer || exit(from).sight != Sight{info.guid, info.entry_port}) return;  // overtaken
+  if (fabric_.port(from).peer || exit(from).sight != RemotePort{info.guid, info.entry_port}) return;  // overtaken
   if (exit(from).sight == sight_of(from) && fabric_.node(from).is_switch()) return arrive_at_own_port(arrival);
 
   std::optional<PortRef> unsettled, blind;
@@ -73,12 +73,12 @@ void Walker::arrive_at_own_port(const Arrival& arrival) {
   const auto route = out && known != ports.end() ? out->through(known->number) : std::nullopt;
   if (!route) return connect(from, from);
 
-  const Sight expected = sight_of(*known->peer);
+  const RemotePort expected = sight_of(*known->peer);
   ask(from.node, {.attribute = mad::kNodeInfo, .route = *route}, mad::Expect::maybe,
       [this, arrival, expected](const mad::Answer& answer) {
         const auto info = answer ? mad::decode_node_info(answer.data) : std::nullopt;
         if (fabric_.port(arrival.from).peer) return;
-        if (info && Sight{info->guid, info->entry_port} == expected) return connect(arrival.from, arrival.from);
+        if (info && RemotePort{info->guid, info->entry_port} == expected) return connect(arrival.from, arrival.from);
         // Twins that are cabled together see each other, and either may have been found by another way.
         for (auto [each, end] = switches_.equal_range(arrival.info.guid); each != end; ++each) {
           const PortRef twin{each->second, arrival.from.port};

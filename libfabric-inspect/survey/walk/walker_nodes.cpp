@@ -2,7 +2,7 @@
 
 namespace fabric_inspect::survey {
 
-NodeIndex Walker::add_node(const mad::NodeInfo& info, const mad::Route& route) {
+NodeIndex Walker::add_node(const mad::NodeInfo& info, const mad::DirectedRoute& route) {
   const auto index = static_cast<NodeIndex>(fabric_.nodes.size());
   Node& node = fabric_.nodes.emplace_back(Node{.id = {info.guid},
                                                .kind = info.kind,

@@ -20,7 +20,7 @@ const Walker::Exit& Walker::exit(PortRef ref) const {
 
 Walker::Exit& Walker::exit(PortRef ref) { return const_cast<Exit&>(std::as_const(*this).exit(ref)); }
 
-mad::Request Walker::port_info_request(PortRef ref, const mad::Route& route) const {
+mad::Request Walker::port_info_request(PortRef ref, const mad::DirectedRoute& route) const {
   const auto& capabilities = fabric_.port(ref).address.capabilities;
   const bool is_extended = capabilities && (capabilities->mask & capability::kExtendedSpeeds) != 0;
   return {mad::kPortInfo, ref.port | (is_extended ? mad::kKnowsExtendedSpeeds : 0), route};

@@ -51,7 +51,7 @@ Fabric Walker::fabric() const {
   }
   blame_keys(fabric);
   share_fdr10(fabric);
-  merge_sightings(fabric);
+  merge_hca_ports(fabric);
   return fabric;
 }
 

@@ -1,4 +1,4 @@
-#include "checks/clinic.hpp"
+#include "checks/check_rig.hpp"
 
 #include <fmt/core.h>
 
@@ -42,42 +42,44 @@ std::vector<std::string> lines_of(const checks::Diagnosis& diagnosis) {
   return lines;
 }
 
-PortRef Clinic::at(std::string_view node, PortNumber port) const { return {index_of(rig.subnet.truth(), node), port}; }
+PortRef CheckRig::at(std::string_view node, PortNumber port) const {
+  return {index_of(rig.subnet.truth(), node), port};
+}
 
-void Clinic::edit_both_ends(PortRef end, const std::function<void(LinkEnd&)>& edit) {
+void CheckRig::edit_both_ends(PortRef end, const std::function<void(LinkEnd&)>& edit) {
   edit(port(end).link);
   edit(port(*port(end).peer).link);
 }
 
-void Clinic::set_link_rate(PortRef end, LinkRate rate) {
+void CheckRig::set_link_rate(PortRef end, LinkRate rate) {
   edit_both_ends(end, [&](LinkEnd& link) {
     link.width = rate.width;
     link.speed = rate.speed;
   });
 }
 
-void Clinic::set_total(PortRef ref, Counter counter, double total) {
-  rig.subnet.meter(ref).set(counter, total, rig.clock.now());
+void CheckRig::set_total(PortRef ref, Counter counter, double total) {
+  rig.subnet.counters(ref).set(counter, total, rig.clock.now());
 }
 
-void Clinic::set_rising(PortRef ref, Counter counter, double per_second) {
-  rig.subnet.meter(ref).set_rate(counter, per_second, rig.clock.now());
+void CheckRig::set_rising(PortRef ref, Counter counter, double per_second) {
+  rig.subnet.counters(ref).set_rate(counter, per_second, rig.clock.now());
 }
 
-void Clinic::unplug(PortRef end) {
+void CheckRig::unplug(PortRef end) {
   const PortRef other = *port(end).peer;
   rig.subnet.take_down(end);
   for (const PortRef each : {end, other}) set_total(each, Counter::link_downed, 0);
 }
 
-void Clinic::swap_cables(PortRef a, PortRef b) {
+void CheckRig::swap_cables(PortRef a, PortRef b) {
   const PortRef far_a = *port(a).peer;
   const PortRef far_b = *port(b).peer;
   rig.subnet.edit().connect(a, far_b);
   rig.subnet.edit().connect(b, far_a);
 }
 
-void Clinic::set_route(std::string_view of_switch, std::string_view to, PortNumber exit) {
+void CheckRig::set_route(std::string_view of_switch, std::string_view to, PortNumber exit) {
   const auto known = node(of_switch).routes;
   const Lid target = *node(to).lid();
   auto table = std::make_shared<ForwardingTable>(raw(rig.subnet.routing().highest_lid()));
@@ -93,7 +95,7 @@ void Clinic::set_route(std::string_view of_switch, std::string_view to, PortNumb
   node(of_switch).routes = std::move(table);
 }
 
-std::vector<std::string> Clinic::findings(std::vector<std::string> hosts) {
+std::vector<std::string> CheckRig::findings(std::vector<std::string> hosts) {
   Fabric fabric = rig.walk();
   question.selector.hosts = topology::resolve_hosts(fabric, std::move(hosts));
   const std::optional<Fabric> first =
@@ -102,13 +104,13 @@ std::vector<std::string> Clinic::findings(std::vector<std::string> hosts) {
   return lines_of(diagnosis);
 }
 
-Fabric Clinic::survey() {
+Fabric CheckRig::survey() {
   Fabric fabric = rig.walk();
   survey::survey_for_checks(rig.scheduler, fabric, question, {});
   return fabric;
 }
 
-std::vector<std::string> Clinic::findings_since(const Fabric& before) {
+std::vector<std::string> CheckRig::findings_since(const Fabric& before) {
   diagnosis = checks::diagnose(survey(), &before, question);
   return lines_of(diagnosis);
 }

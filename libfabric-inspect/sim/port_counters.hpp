@@ -12,23 +12,24 @@ namespace fabric_inspect::sim {
 inline constexpr std::uint8_t kTick = 7;
 
 /// The counters of one simulated port. Each has a total, and may be rising at a steady rate.
-class Meter {
+class PortCounters {
  public:
-  void set(Counter counter, double total, Instant now) { dial(counter, now).total = total; }
-  void add(Counter counter, double amount, Instant now) { dial(counter, now).total += amount; }
-  void set_rate(Counter counter, double per_second, Instant now) { dial(counter, now).rate = per_second; }
+  void set(Counter counter, double total, Instant now) { state_of(counter, now).total = total; }
+  void add(Counter counter, double amount, Instant now) { state_of(counter, now).total += amount; }
+  void set_rate(Counter counter, double per_second, Instant now) { state_of(counter, now).rate = per_second; }
 
   /// As a reboot or another tool does.
   void clear(Instant now) {
-    for (Dial& each : dials_) each = {each.counter, 0, each.rate, now};
+    for (CounterState& each : states_) each = {each.counter, 0, each.rate, now};
     error_details = {};
   }
 
   /// Packets follow from the data, unless they were set.
   std::uint64_t read(Counter counter, Instant now) const {
     constexpr std::uint64_t units_per_packet = 4096 / kBytesPerDataUnit;
-    const auto found = std::ranges::find(dials_, counter, &Dial::counter);
-    if (found != dials_.end()) return found->at(now) < 0x1p64 ? static_cast<std::uint64_t>(found->at(now)) : UINT64_MAX;
+    const auto found = std::ranges::find(states_, counter, &CounterState::counter);
+    if (found != states_.end())
+      return found->at(now) < 0x1p64 ? static_cast<std::uint64_t>(found->at(now)) : UINT64_MAX;
     if (counter == Counter::tx_packets || counter == Counter::tx_unicast_packets) {
       return read(Counter::tx_data, now) / units_per_packet;
     }
@@ -41,7 +42,7 @@ class Meter {
   ErrorDetails error_details{};
 
  private:
-  struct Dial {
+  struct CounterState {
     Counter counter;
     double total = 0;
     double rate = 0;
@@ -50,13 +51,13 @@ class Meter {
   };
 
   /// Brought up to date.
-  Dial& dial(Counter counter, Instant now) {
-    const auto found = std::ranges::find(dials_, counter, &Dial::counter);
-    if (found == dials_.end()) return dials_.emplace_back(Dial{counter, 0, 0, now});
+  CounterState& state_of(Counter counter, Instant now) {
+    const auto found = std::ranges::find(states_, counter, &CounterState::counter);
+    if (found == states_.end()) return states_.emplace_back(CounterState{counter, 0, 0, now});
     return *found = {counter, found->at(now), found->rate, now};
   }
 
-  std::vector<Dial> dials_;
+  std::vector<CounterState> states_;
 };
 
 }  // namespace fabric_inspect::sim

@@ -28,7 +28,7 @@ Fabric rail_cluster();
 /// "error link-degraded: SUMMARY" for each finding.
 std::vector<std::string> lines_of(const checks::Diagnosis& diagnosis);
 
-class Clinic : public testing::Test {
+class CheckRig : public testing::Test {
  protected:
   /// Port 0 is the whole node.
   PortRef at(std::string_view node, PortNumber port = 1) const;
