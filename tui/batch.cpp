@@ -25,7 +25,6 @@ void print_map(std::ostream& out, const Scene& scene) {
 }
 
 void print_sheet(std::ostream& out, Sheet sheet, const TopologyIndex& index) {
-  if (sheet.size == 0) return print_line(out, {sheet.when_empty});
   std::erase_if(sheet.columns, [](const Column& column) { return column.heading.ends_with("HISTORY"); });
   std::vector<cli::Column> headings;
   headings.reserve(sheet.columns.size());
@@ -40,7 +39,8 @@ void print_sheet(std::ostream& out, Sheet sheet, const TopologyIndex& index) {
     }
     table.add_row(std::move(cells));
   }
-  table.print(out);
+  sheet.size == 0 ? print_line(out, {sheet.when_empty}) : table.print(out);
+  for (const std::string& remark : sheet.remarks) print_line(out, {remark, Tone::dim});
 }
 
 }  // namespace

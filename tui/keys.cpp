@@ -22,7 +22,7 @@ constexpr auto kBindings = std::to_array<Binding>({
     {"? h F1", Action::help, "This help", "help"},
     {"Tab", Action::next_view, "Next or previous view", "view"},
     {"Shift-Tab", Action::previous_view},
-    {"1 2 3 4 5 6 7 8", Action::numbered_view, "A view by its number"},
+    {"1 2 3 4 5 6 7 8 9", Action::numbered_view, "A view by its number"},
     {"Enter", Action::open, "Open the selected row", "open"},
     {"Esc Backspace", Action::back, "Clear the filter, or go back"},
     {"Up k", Action::up, "Move; the selection then follows its row"},
@@ -52,8 +52,8 @@ constexpr auto kBindings = std::to_array<Binding>({
 constexpr std::array<std::string_view, 4> kGlossary{
     "LOAD is a share of the link's data rate. STALL is the share of time that the worst port could not send, or "
     "PortXmitWait ticks a second where the tick's length is unknown.",
-    "Errors, or erring: a counter rose within the last minute. Stalled: for 5% of the time or more. Stale: the port did not answer. Saturated: a counter "
-    "is full, and counts no further.",
+    "STATE has a word for each error or warning that ibdoctor would give; Findings has them in full. Stalled: for 5% "
+    "of the time or more. Stale: the port did not answer. Stuck: a counter is stuck at its maximum.",
     "A click selects a row, sorts by a heading or opens a tab, and a second click opens the row. The wheel scrolls.",
     "Nothing here resets a counter or changes the fabric. More: man ibtop"};
 // clang-format on

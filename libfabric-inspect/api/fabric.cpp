@@ -9,7 +9,7 @@
 #include "jobs/host_list.hpp"
 #include "model/counters.hpp"
 #include "saved/snapshot.hpp"
-#include "source/readings.hpp"
+#include "source/source.hpp"
 
 namespace fabric_inspect::v1 {
 namespace {
@@ -36,7 +36,7 @@ Port publish(const inner::Port& port) {
               .width = text_of(link.width),
               .speed = text_of(link.speed),
               .peer = publish(port.peer),
-              .counters_missing = text_of(port.counters_missing)};
+              .counters_missing = text_of(port.counters.missing())};
   if (link.rate()) result.bytes_per_second = data_bytes_per_second(*link.rate());
   if (!port.counters) return result;
   result.counters_read_at = port.counters->read_at;
@@ -82,7 +82,10 @@ inner::Fabric inspect(const Options& options, const std::optional<std::string>& 
   source::Source source(source_options(options, path));
   inner::Fabric fabric = source.read();
   const topology::Selection selection = source.select(fabric);
-  source::take_readings(source, fabric, selection, {.firmware = options.firmware, .counters = options.counters}, {});
+  ReadingKinds readings;
+  if (options.firmware) readings.add(readings_of_option("--firmware"));
+  if (options.counters) readings.add(readings_of_option("--counters"));
+  source.take_readings(fabric, selection, readings);
   if (!source.options().selector.selects_all()) topology::narrow(fabric, selection);
   return fabric;
 } catch (const inner::InputError& error) {
@@ -136,12 +139,16 @@ void Fabric::write_json(std::ostream& out) const { saved::write_snapshot(out, co
 
 std::optional<double> per_second(const Port& before, const Port& after, std::string_view counter) {
   const auto from = before.counters.find(counter), to = after.counters.find(counter);
-  if (from == before.counters.end() || to == after.counters.end()) return std::nullopt;
-  if (to->second.is_saturated || to->second.value < from->second.value) return std::nullopt;
+  const std::optional<inner::Counter> known = counter_by_key(counter);
+  if (!known || from == before.counters.end() || to == after.counters.end()) return std::nullopt;
+  CounterValues earlier, later;
+  earlier.set(*known, from->second.value, from->second.is_saturated);
+  later.set(*known, to->second.value, to->second.is_saturated);
+  const std::optional<std::uint64_t> risen = exact_rise(earlier, later, *known);
+  if (!risen) return std::nullopt;
   if (!before.counters_read_at || after.counters_read_at <= before.counters_read_at) return std::nullopt;
   const double unit = counter == "tx_data" || counter == "rx_data" ? kBytesPerDataUnit : 1;
-  return unit * static_cast<double>(to->second.value - from->second.value) /
-         to_seconds(*after.counters_read_at - *before.counters_read_at);
+  return unit * static_cast<double>(*risen) / to_seconds(*after.counters_read_at - *before.counters_read_at);
 }
 
 }  // namespace fabric_inspect::v1

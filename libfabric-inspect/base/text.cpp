@@ -118,7 +118,15 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
-std::string hexadecimal(std::span<const std::uint8_t> bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
+std::string hexadecimal(std::span<const std::uint8_t> bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text(bytes.size() * 2, '0');
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    text[i * 2] = digits[bytes[i] >> 4];
+    text[i * 2 + 1] = digits[bytes[i] & 0xF];
+  }
+  return text;
+}
 
 bool natural_less(std::string_view a, std::string_view b) {
   std::string_view left = a;

@@ -66,6 +66,7 @@ void write_local_adapter(json::Writer& json, const host::AdapterFacts& adapter) 
   json.objects("ports", adapter.ports, [&](const host::LocalPort& port) {
     json.member("number", port.number);
     json.member("link_layer", port.link_layer);
+    json.member("role", port.role);
     json.member("state", port.link.state);
     json.member("width", port.link.width);
     json.member("speed", port.link.speed);

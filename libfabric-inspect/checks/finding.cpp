@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "checks/fabric/fabric_checks.hpp"
 #include "jobs/host_list.hpp"
 
 namespace fabric_inspect::checks {
@@ -56,7 +57,7 @@ std::string summarise(const Faults& faults) {
 
 }  // namespace
 
-void add_faults(Faults& faults, Faults more, std::string_view check) {
+void add_faults(Faults& faults, Faults more, Check check) {
   for (Fault& fault : more) faults.emplace_back(std::move(fault)).check = check;
 }
 
@@ -89,7 +90,7 @@ void Diagnosis::conclude(Verdict culprit) {
 }
 
 std::vector<Finding> gather_findings(Faults faults) {
-  std::map<std::tuple<std::string_view, Severity, std::string>, std::size_t> group_of;
+  std::map<std::tuple<Check, Severity, std::string>, std::size_t> group_of;
   std::vector<Faults> groups;
   for (Fault& fault : faults) {
     std::size_t group = groups.size();
@@ -115,6 +116,24 @@ std::vector<Finding> gather_findings(Faults faults) {
   }
   std::ranges::stable_sort(findings, std::greater{}, &Finding::severity);
   return findings;
+}
+
+std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
+  constexpr std::size_t most_named = 10;
+  std::vector<std::pair<std::string, std::vector<std::string>>> reasons;
+  for (const Skipped& each : skipped) {
+    auto reason = std::ranges::find(reasons, each.detail, [](const auto& known) { return known.first; });
+    if (reason == reasons.end()) reason = reasons.insert(reason, {each.detail, {}});
+    reason->second.emplace_back(word(each.check));
+  }
+  std::vector<std::string> lines;
+  lines.reserve(reasons.size());
+  for (const auto& [detail, checks] : reasons) {
+    std::string names = checks.size() > most_named ? counted(checks.size(), "check") : join(checks);
+    if (checks.size() == fabric_checks().size()) names = "every check of the fabric";
+    lines.push_back(fmt::format("{} ({})", names, detail));
+  }
+  return lines;
 }
 
 std::string list_names(std::vector<std::string> names) {

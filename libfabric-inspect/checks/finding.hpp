@@ -9,6 +9,7 @@
 
 #include "base/time.hpp"
 #include "base/words.hpp"
+#include "checks/check.hpp"
 #include "model/ids.hpp"
 
 namespace fabric_inspect::checks {
@@ -44,20 +45,21 @@ struct Fault {
   Kind kind;
   std::vector<PortRef> concerns;  // whose users suffer, where that is not just `at`
   bool concerns_everyone = false;
+  std::vector<PortRef> also_at;  // other places that are just as wrong, such as the rest of those that share a LID
   std::vector<std::string> hosts_cut_off;
 
   // The fabric's checks leave these to diagnose().
   Place place;
   std::optional<Place> peer;
-  std::string_view check;
-  std::vector<std::string_view> also;  // other checks that blame the same cable
+  Check check = Check::other;
+  std::vector<Check> also;  // other checks that blame the same cable
 };
 using Faults = std::vector<Fault>;
 
-void add_faults(Faults& faults, Faults more, std::string_view check);
+void add_faults(Faults& faults, Faults more, Check check);
 
 struct Finding {
-  std::string_view check;
+  Check check;
   Severity severity = Severity::note;
   std::string summary;
   Faults faults;  // at least one; the first has the remedy
@@ -81,17 +83,19 @@ enum class SkipCause : std::uint8_t {
   not_in_sysfs,
   other_machine,
   part_of_fabric,
+  not_a_tree,
+  not_read,
 };
 constexpr auto words_of(SkipCause) {
   return words("not_chosen", "no_access", "no_counters", "no_second_reading", "no_port_states", "no_routes",
                "no_partitions", "no_firmware", "no_managers", "no_hosts", "not_in_sysfs", "other_machine",
-               "part_of_fabric");
+               "part_of_fabric", "not_a_tree", "not_read");
 }
 
 struct Skipped {
   SkipCause cause = SkipCause::not_chosen;
   std::string detail;
-  std::string_view check;
+  Check check = Check::other;
 };
 
 enum class Verdict : std::uint8_t { clean, fabric, host, unknown };
@@ -114,6 +118,9 @@ struct Diagnosis {
 
 /// Joins the faults that are alike. Worst first, and else in the order given.
 std::vector<Finding> gather_findings(Faults faults);
+
+/// One line for each reason: "link-down, congestion (no counters were read)".
+std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped);
 
 /// Host ranges, then other names, cut short where they would fill the screen.
 std::string list_names(std::vector<std::string> names);

@@ -7,9 +7,6 @@
 #include "base/error.hpp"
 #include "base/lines.hpp"
 #include "base/text.hpp"
-#include "checks/fabric/fabric_checks.hpp"
-#include "checks/host/host_checks.hpp"
-#include "checks/host/host_comparison.hpp"
 #include "jobs/host_list.hpp"
 #include "model/naming.hpp"
 
@@ -62,7 +59,7 @@ void IgnoreList::add(std::string_view line) {
   if (pieces.empty()) throw InputError("no check is named", "'ibdoctor checks' lists them");
   std::string_view names = pieces.front();
   if (names.ends_with(':')) names.remove_suffix(1);
-  const std::vector<std::string> checks = parse_check_names(names);
+  const std::vector<Check> checks = parse_check_names(names);
   int port = kAnyPort;
   if (pieces.size() >= 3 && lower_case(pieces[pieces.size() - 2]) == "port") {
     const auto number = parse_number<PortNumber>(pieces.back());
@@ -84,7 +81,7 @@ void IgnoreList::add(std::string_view line) {
   places_named_ += checks.size() * places.size();
   if (places_named_ > jobs::kMostHosts)
     throw InputError(fmt::format("past the limit of {} places", with_commas(jobs::kMostHosts)));
-  for (const std::string& check : checks) {
+  for (const Check check : checks) {
     for (const std::string& each : places) entries_.emplace(check, each, port);
   }
   const std::string kept = printable(tidied);
@@ -93,7 +90,7 @@ void IgnoreList::add(std::string_view line) {
 
 bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
   if (entries_.empty()) return false;
-  const std::string check(fault.check);
+  const Check check = fault.check;
   const auto holds = [&](const Place& place) {
     const std::string guid = place.node ? to_string(place.node->guid) : "";
     const std::string short_host(jobs::short_host_name(place.host));
@@ -107,28 +104,27 @@ bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
          holds({.port = fault.place.port, .host = machine});
 }
 
-bool CheckRules::chooses(std::string_view check) const {
+bool CheckRules::chooses(Check check) const {
   return (only.empty() || std::ranges::count(only, check) > 0) && std::ranges::count(skip, check) == 0;
 }
 
-bool CheckRules::admit(std::string_view check, std::optional<Skipped> lack, Diagnosis& diagnosis) const {
+bool CheckRules::admit(Check check, std::optional<Skipped> lack, Diagnosis& diagnosis) const {
   if (!chooses(check)) lack = {SkipCause::not_chosen, "left out by --skip or --only"};
   if (lack) diagnosis.skipped.push_back({lack->cause, lack->detail, check});
   return !lack;
 }
 
-std::vector<std::string> parse_check_names(std::string_view list) {
-  std::vector<std::string> names;
+std::vector<Check> parse_check_names(std::string_view list) {
+  std::vector<Check> names;
   for (const std::string_view given : split(list, ", \t")) {
     std::string name = lower_case(given);
     std::ranges::replace(name, '_', '-');
-    if (std::ranges::count(fabric_checks(), name, &FabricCheck::name) == 0 &&
-        std::ranges::count(host_checks(), name, &HostCheck::name) == 0 &&
-        std::ranges::count(comparison_checks(), name, &ComparisonCheck::name) == 0) {
+    const Check check = from_word<Check>(name).value_or(Check::other);
+    if (check == Check::other) {
       throw InputError(fmt::format("there is no check '{}'", fit_width(printable(given), 60)),
                        "'ibdoctor checks' lists them");
     }
-    names.push_back(std::move(name));
+    names.push_back(check);
   }
   if (names.empty()) throw InputError("no check is named", "'ibdoctor checks' lists them");
   return names;

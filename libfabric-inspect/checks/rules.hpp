@@ -30,23 +30,23 @@ class IgnoreList {
 
   static constexpr int kAnyPort = -1;
   std::vector<std::string> lines_;
-  std::size_t places_named_ = 0;                                 // with repeats, which take time too
-  std::set<std::tuple<std::string, std::string, int>> entries_;  // check, place in lower case or empty, port
+  std::size_t places_named_ = 0;                           // with repeats, which take time too
+  std::set<std::tuple<Check, std::string, int>> entries_;  // check, place in lower case or empty, port
 };
 
 struct CheckRules {
-  std::vector<std::string> only;  // empty for all
-  std::vector<std::string> skip;
+  std::vector<Check> only;  // empty for all
+  std::vector<Check> skip;
   IgnoreList ignore;
 
-  bool chooses(std::string_view check) const;
+  bool chooses(Check check) const;
 
   /// Whether a check is chosen and lacks nothing. If not, it is listed as skipped.
-  bool admit(std::string_view check, std::optional<Skipped> lack, Diagnosis& diagnosis) const;
+  bool admit(Check check, std::optional<Skipped> lack, Diagnosis& diagnosis) const;
 };
 
-/// The checks in "link-errors,Link_Down", as they are spelt in the tables. Throws InputError for an unknown one.
-std::vector<std::string> parse_check_names(std::string_view list);
+/// The checks in "link-errors,Link_Down". Throws InputError for an unknown one.
+std::vector<Check> parse_check_names(std::string_view list);
 
 /// Takes out the faults that the list accepts, and counts them.
 std::size_t drop_accepted(Faults& faults, const IgnoreList& ignore, const std::string& machine = {});

@@ -14,11 +14,11 @@ std::vector<topology::Cable> cables_by_identity(const MatchedSide& side) {
 
 Spot spot_on(const MatchedSide& side, PortRef by_identity) { return spot_of(side.fabric, *side.locate(by_identity)); }
 
-topology::CableRate rate_on(const MatchedSide& side, topology::Cable cable) {
-  return topology::rate_of(side.fabric, {*side.locate(cable.lower), *side.locate(cable.upper)});
+ReportedRate rate_on(const MatchedSide& side, topology::Cable cable) {
+  return side.fabric.reported_rate(*side.locate(cable.lower));
 }
 
-std::optional<ChangeKind> rate_change(topology::CableRate before, topology::CableRate after) {
+std::optional<ChangeKind> rate_change(ReportedRate before, ReportedRate after) {
   const auto is_less = [](const auto& a, const auto& b) { return a && b && *a < *b; };
   if (is_less(after.width, before.width)) return ChangeKind::link_narrower;
   if (is_less(after.speed, before.speed)) return ChangeKind::link_slower;
@@ -28,8 +28,8 @@ std::optional<ChangeKind> rate_change(topology::CableRate before, topology::Cabl
 }
 
 void compare_rates(const NodeMatch& match, const CableFate& fate, std::vector<Change>& changes) {
-  const topology::CableRate before = rate_on(match.before, fate.before);
-  const topology::CableRate after = rate_on(match.after, fate.after);
+  const ReportedRate before = rate_on(match.before, fate.before);
+  const ReportedRate after = rate_on(match.after, fate.after);
   const auto kind = rate_change(before, after);
   if (!kind) return;
   const Spot lower = spot_on(match.after, fate.after.lower);

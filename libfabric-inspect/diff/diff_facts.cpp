@@ -35,7 +35,7 @@ class FactComparer {
       if (!match_.before.has(identity) || !match_.after.has(identity)) continue;
       const Node& old = match_.before.fabric.nodes[match_.before.nodes_of[identity].front()];
       const Node& now = match_.after.fabric.nodes[match_.after.nodes_of[identity].front()];
-      if (now.kind == NodeKind::aggregation) continue;
+      if (now.is_inside_a_switch()) continue;
       if (match_.is_replaced[identity]) {
         report_replacement(old, now);
         continue;
@@ -121,13 +121,13 @@ class FactComparer {
     ErrorCounts to;
     std::vector<std::string> rises;
     for (const Counter counter : kCounters) {
-      // Not increase(): one that has filled up since has risen too, by at least that much.
-      if (!is_error(counter) || !before.has(counter) || after[counter] <= before[counter]) continue;
-      if (before.is_saturated(counter)) continue;
+      const std::optional<Rise> rise = is_error(counter) ? rise_of(before, after, counter) : std::nullopt;
+      // A change is told as two totals, which after a reset are not comparable.
+      if (!rise || rise->at_least == 0 || rise->was_reset) continue;
       from.emplace_back(counter, *before[counter]);
       to.emplace_back(counter, *after[counter]);
-      rises.push_back(fmt::format("{} +{}", info(counter).name,
-                                  describe_count(*after[counter] - *before[counter], after.is_saturated(counter))));
+      rises.push_back(
+          fmt::format("{} +{}", info(counter).name, describe_count(rise->at_least, after.is_saturated(counter))));
     }
     if (rises.empty()) return;
     const Fabric& fabric = match_.after.fabric;

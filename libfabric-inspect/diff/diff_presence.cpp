@@ -49,9 +49,7 @@ class LoneNodes {
   }
 
  private:
-  bool is_lone(NodeIndex node) const {
-    return nodes_[node].kind != NodeKind::aggregation && !other_.has(own_.identity[node]);
-  }
+  bool is_lone(NodeIndex node) const { return !nodes_[node].is_inside_a_switch() && !other_.has(own_.identity[node]); }
 
   /// A node is unseen where the other side is blind at one of its cables. It is unseen too where it hangs on such a
   /// switch, and the other side shows no empty place for it.

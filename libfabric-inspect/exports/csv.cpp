@@ -16,7 +16,7 @@ void write_cable_list(std::ostream& out, const Fabric& fabric, const topology::T
 
   out << "from_name,from_port,from_guid,to_name,to_port,to_guid,rate\n";
   for (const auto [from, to] : topology::cables_in_display_order(fabric, tiers)) {
-    const std::optional<LinkRate> rate = fabric.rate({from, to});
+    const std::optional<LinkRate> rate = fabric.rate(from);
     out << fmt::format("{},{},{},{},{},{},{}\n", cells[from.node].first, from.port, cells[from.node].second,
                        cells[to.node].first, to.port, cells[to.node].second, rate ? to_string(*rate) : "");
   }

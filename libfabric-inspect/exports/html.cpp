@@ -1,4 +1,5 @@
 // The page is html/page.html with its style, its script and the fabric put in. The script writes names only as text.
+#include <map>
 #include <ostream>
 #include <sstream>
 
@@ -7,7 +8,6 @@
 #include "json/writer.hpp"
 #include "model/naming.hpp"
 #include "topology/cables.hpp"
-#include "topology/slow_cables.hpp"
 
 namespace fabric_inspect::exports {
 namespace {
@@ -44,9 +44,45 @@ void write_page_node(json::Writer& json, const Fabric& fabric, const Node& node,
   });
 }
 
-std::string page_data(const Fabric& fabric, const topology::Tiers& tiers) {
+/// Each finding has its faults, and each of those the places that it marks: a node's index, and a port or 0.
+void write_page_findings(json::Writer& json, const Fabric& fabric, const checks::Diagnosis& diagnosis,
+                         const checks::FaultMap& faults) {
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<PortRef>> places;
+  for (const auto& [place, marks] : faults.places()) {
+    const std::optional<NodeIndex> node = fabric.find(place.node);
+    for (const checks::FaultMap::Mark& mark : marks) {
+      if (node) places[{mark.finding, mark.fault}].push_back({*node, place.port});
+    }
+  }
+  for (NodeIndex node = 0; node < fabric.nodes.size() && !faults.hosts().empty(); ++node) {
+    for (const checks::FaultMap::Mark& mark : faults.of_host(fabric.nodes[node].host().value_or("")))
+      places[{mark.finding, mark.fault}].push_back({node, 0});
+  }
+  json.objects("findings", diagnosis.findings, [&](const checks::Finding& finding) {
+    json.member("check", finding.check);
+    json.member("severity", finding.severity);
+    json.member("state", checks::state_word(finding.check));
+    json.member("summary", finding.summary);
+    json.member("remedy", finding.faults.front().remedy);
+    // A note marks nothing, and may have thousands of faults.
+    const std::size_t count = finding.severity == checks::Severity::note ? 1 : finding.faults.size();
+    json.objects("faults", std::span(finding.faults).first(count), [&](const checks::Fault& fault) {
+      json.member("summary", fault.summary);
+      json.member("evidence", fault.evidence);
+      json.objects("places", places[{&finding - diagnosis.findings.data(), &fault - finding.faults.data()}],
+                   [&](PortRef place) {
+                     json.member("node", place.node);
+                     json.member("port", place.port);
+                   });
+    });
+  });
+  json.values("unseen", diagnosis.unseen);
+  json.values("skipped", checks::describe_skipped(diagnosis.skipped));
+}
+
+std::string page_data(const Fabric& fabric, const topology::Tiers& tiers, const checks::Diagnosis& diagnosis,
+                      const checks::FaultMap& faults) {
   const std::vector<topology::Cable> cables = topology::cables_of(fabric, tiers);
-  const std::vector<std::optional<LinkRate>> expected = topology::find_slow_cables(fabric, tiers, cables);
   std::ostringstream text;
   json::Writer json(text);
   json.object([&] {
@@ -61,9 +97,9 @@ std::string page_data(const Fabric& fabric, const topology::Tiers& tiers) {
     json.objects("cables", cables, [&](const topology::Cable& cable) {
       json.values("ends",
                   std::array<unsigned, 4>{cable.lower.node, cable.lower.port, cable.upper.node, cable.upper.port});
-      json.member("rate", to_string(topology::rate_of(fabric, cable)));
-      if (const auto& rate = expected[&cable - cables.data()]) json.member("expected", to_string(*rate));
+      json.member("rate", to_string(fabric.reported_rate(cable.lower)));
     });
+    write_page_findings(json, fabric, diagnosis, faults);
     json.objects("gaps", fabric.gaps, [&](const Gap& gap) {
       if (gap.at) json.values("at", std::array<unsigned, 2>{gap.at->node, gap.at->port});
       json.member("text", describe(fabric, gap));
@@ -74,10 +110,11 @@ std::string page_data(const Fabric& fabric, const topology::Tiers& tiers) {
 
 }  // namespace
 
-void write_html(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers) {
+void write_html(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers,
+                const checks::Diagnosis& diagnosis, const checks::FaultMap& faults) {
   const std::size_t mark = kHtmlPage.find(kHtmlDataMark);
   out << kHtmlPage.substr(0, mark);
-  const std::string data = page_data(fabric, tiers);
+  const std::string data = page_data(fabric, tiers, diagnosis, faults);
   std::string_view rest = data;
   // Only "<" can end a script element, and JSON has it only in strings.
   for (std::size_t at = rest.find('<'); at != std::string_view::npos; at = rest.find('<')) {

@@ -32,8 +32,8 @@ std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes, std::s
 }
 
 Unknown why_no_firmware(const Node& node) {
-  return node.firmware_missing.value_or(
-      Unknown{Cause::not_in_file, "the file holds no firmware: save the fabric with 'ibwalk --firmware --json'"});
+  if (node.firmware.missing()) return node.firmware.why_missing();
+  return {Cause::not_in_file, "the file holds no firmware: save the fabric with 'ibwalk --firmware --json'"};
 }
 
 }  // namespace fabric_inspect::firmware

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "host/port_roles.hpp"
 
 namespace fabric_inspect::host {
 namespace {
@@ -48,6 +49,7 @@ LocalPort read_port(const std::string& path, PortNumber number) {
   if (const auto layer = read_attribute(path + "/link_layer")) {
     port.link_layer = from_word<LinkLayer>(*layer).value_or(LinkLayer::unknown);
   }
+  port.link.is_ethernet = port.link_layer == LinkLayer::ethernet;
   port.address = {.port_guid = read_port_guid(path),
                   .lid = assigned_lid(read_number<std::uint32_t>(path + "/lid").value_or(0)),
                   .lmc = read_number<std::uint8_t>(path + "/lid_mask_count"),
@@ -71,7 +73,8 @@ LocalAdapter read_adapter(const std::string& path, const std::string& name) {
                        .firmware_version = read_attribute(path + "/fw_ver"),
                        .board_id = read_attribute(path + "/board_id"),
                        .device_id = read_device_id(path),
-                       .is_virtual_function = folder_exists(path + "/device/physfn")};
+                       .is_virtual_function = folder_exists(path + "/device/physfn"),
+                       .pci_address = link_target_name(path + "/device")};
   for (const std::string& entry : list_folder(path + "/ports")) {
     if (const auto number = parse_number<PortNumber>(entry)) {
       adapter.ports.push_back(read_port(fmt::format("{}/ports/{}", path, entry), *number));
@@ -95,13 +98,18 @@ void find_mad_devices(const std::string& folder, std::vector<LocalAdapter>& adap
 
 }  // namespace
 
-std::vector<LocalAdapter> read_local_adapters(const std::string& sysfs) {
+std::optional<std::string> LocalAdapter::pci_slot() const {
+  return pci_address ? std::optional(pci_address->substr(0, pci_address->rfind('.'))) : std::nullopt;
+}
+
+std::vector<LocalAdapter> read_local_adapters(const std::string& sysfs, std::span<const LocalAdapter> earlier) {
   const std::string folder = sysfs + "/class/infiniband";
   std::vector<LocalAdapter> adapters;
   for (const std::string& name : list_folder(folder)) {
     adapters.push_back(read_adapter(fmt::format("{}/{}", folder, name), name));
   }
   find_mad_devices(sysfs + "/class/infiniband_mad", adapters);
+  assign_port_roles(adapters, earlier);
   return adapters;
 }
 
@@ -109,11 +117,13 @@ bool has_mad_interface(const std::string& sysfs) {
   return read_attribute(sysfs + "/class/infiniband_mad/abi_version").has_value();
 }
 
+std::optional<std::uint16_t> read_pkey(const LocalPort& port, std::size_t index) {
+  return read_number<std::uint16_t>(fmt::format("{}/pkeys/{}", port.path, index));
+}
+
 std::vector<std::uint16_t> read_pkeys(const LocalPort& port) {
   std::vector<std::uint16_t> pkeys;
-  while (const auto pkey = read_number<std::uint16_t>(fmt::format("{}/pkeys/{}", port.path, pkeys.size()))) {
-    pkeys.push_back(*pkey);
-  }
+  while (const auto pkey = read_pkey(port, pkeys.size())) pkeys.push_back(*pkey);
   return pkeys;
 }
 

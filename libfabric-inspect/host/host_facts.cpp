@@ -9,40 +9,19 @@
 #include <span>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
+#include "host/local_counters.hpp"
 #include "host/machine.hpp"
 #include "host/name.hpp"
 
 namespace fabric_inspect::host {
 namespace {
 
-/// From "16.0 GT/s PCIe" and "16". `which` is "current" or "max".
-std::optional<PcieLink> read_pcie_link(const LocalAdapter& adapter, std::string_view which) {
-  const std::string start = fmt::format("{}/device/{}_link_", adapter.path, which);
-  const std::string speed = read_attribute(start + "speed").value_or("");
-  PcieLink link{.lanes = parse_number<unsigned>(read_attribute(start + "width").value_or("")).value_or(0)};
-  std::from_chars(speed.data(), speed.data() + speed.size(), link.gigatransfers);
-  // A virtual function has no link of its own.
-  if (adapter.is_virtual_function || !(link.gigatransfers > 0) || link.lanes == 0 || link.lanes > 32)
-    return std::nullopt;
-  return link;
-}
-
-void read_pci_bus(const std::string& sysfs, HostFacts& facts) {
-  const std::string folder = sysfs + "/bus/pci/devices/";
-  if (!folder_exists(folder)) return;
-  GpuFacts& gpus = facts.gpus.emplace();
-  for (const std::string& address : list_folder(folder)) {
-    const std::string kind = read_attribute(folder + address + "/class").value_or("");
-    if (kind.starts_with("0x0207") || kind.starts_with("0x0c06")) facts.pci_adapters.push_back(printable(address));
-    // "3D controller": cards that drive a screen are of another class.
-    if (kind.starts_with("0x0302") && read_attribute(folder + address + "/vendor") == "0x10de") ++gpus.nvidia;
-  }
+GpuDriver read_gpu_driver(const std::string& sysfs) {
   const std::optional<std::string> taint = read_attribute(sysfs + "/module/nvidia/taint");
-  gpus.has_driver = folder_exists(sysfs + "/module/nvidia");
-  gpus.has_open_driver = taint && taint->find('P') == std::string::npos;  // P is for proprietary
-  gpus.has_peer_memory =
-      folder_exists(sysfs + "/module/nvidia_peermem") || folder_exists(sysfs + "/module/nv_peer_mem");
+  return {.is_loaded = folder_exists(sysfs + "/module/nvidia"),
+          .is_open = taint && taint->find('P') == std::string::npos,  // P is for proprietary
+          .has_peer_memory =
+              folder_exists(sysfs + "/module/nvidia_peermem") || folder_exists(sysfs + "/module/nv_peer_mem")};
 }
 
 void find_verbs_files(const std::string& sysfs, HostFacts& facts) {
@@ -80,14 +59,6 @@ void find_near_cpus(HostFacts& facts) {
 
 }  // namespace
 
-double PcieLink::bytes_per_second() const {
-  // 8b/10b through 5 GT/s, then 128b/130b; from 64 GT/s on there is no line code.
-  const double share = gigatransfers <= 5 ? 0.8 : gigatransfers <= 32 ? 128.0 / 130 : 1;
-  return gigatransfers * share * lanes * 1e9 / 8;
-}
-
-std::string to_string(PcieLink link) { return fmt::format("{:g} GT/s x{}", link.gigatransfers, link.lanes); }
-
 HostFacts read_host_facts(const std::string& sysfs) {
   HostFacts facts{.is_this_machine = sysfs == kSysfsRoot,
                   .locked_memory = read_locked_memory_limit(),
@@ -96,19 +67,19 @@ HostFacts read_host_facts(const std::string& sysfs) {
                   .cpus = given_cpus()};
   facts.is_confined = static_cast<long>(facts.cpus.size()) < ::sysconf(_SC_NPROCESSORS_ONLN);
   facts.name = this_host_name();
-  for (const LocalAdapter& adapter : read_local_adapters(sysfs)) {
+  const std::vector<LocalAdapter> adapters = read_local_adapters(sysfs);
+  for (const LocalAdapter& adapter : adapters) {
     AdapterFacts& added = facts.adapters.emplace_back(AdapterFacts{adapter});
     added.tells_lids = !adapter.ports.empty() && read_attribute(adapter.ports.front().path + "/lid") &&
                        read_attribute(adapter.ports.front().path + "/sm_lid");
-    for (const LocalPort& port : adapter.ports) {
-      if (port.link_layer != LinkLayer::infiniband) continue;
-      const auto falls = parse_number<std::uint64_t>(read_attribute(port.path + "/counters/link_downed").value_or(""));
-      if (falls) added.times_down[port.number] = *falls;
+    for (LocalPort& port : added.ports) {
+      if (port.is_on_fabric()) port.counters = read_local_counters(port, system_clock());
     }
     added.pcie = read_pcie_link(adapter, "current");
     added.best_pcie = read_pcie_link(adapter, "max");
   }
-  read_pci_bus(sysfs, facts);
+  facts.pci = read_pci_bus(sysfs, adapters);
+  facts.gpu_driver = read_gpu_driver(sysfs);
   if (facts.adapters.empty()) return facts;
   // hwloc is the slowest part by far, and a process that may run anywhere needs no map.
   if (facts.is_confined) find_near_cpus(facts);

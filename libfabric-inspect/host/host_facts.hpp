@@ -10,23 +10,13 @@
 #include "host/adapters.hpp"
 #include "host/cpus.hpp"
 #include "host/locked_memory.hpp"
+#include "host/pci.hpp"
 
 namespace fabric_inspect::host {
 
-struct PcieLink {
-  double gigatransfers = 0;  // a second, on each lane
-  unsigned lanes = 0;
-
-  /// In one direction, after the line code and before packet overhead.
-  double bytes_per_second() const;
-};
-
-/// "16 GT/s x16".
-std::string to_string(PcieLink link);
-
 struct AdapterFacts : LocalAdapter {
-  bool tells_lids = false;                         // so that a port without a LID really has none
-  std::map<PortNumber, std::uint64_t> times_down;  // of the InfiniBand ports that tell
+  std::uint32_t instance = 0;  // as in NodeId
+  bool tells_lids = false;     // so that a port without a LID really has none
   std::optional<PcieLink> pcie;
   std::optional<PcieLink> best_pcie;      // of the card, not of its slot
   std::optional<std::string> verbs_file;  // such as /dev/infiniband/uverbs0
@@ -35,10 +25,9 @@ struct AdapterFacts : LocalAdapter {
   CpuList near_cpus;  // empty where unknown
 };
 
-struct GpuFacts {
-  unsigned nvidia = 0;  // compute GPUs
-  bool has_driver = false;
-  bool has_open_driver = false;
+struct GpuDriver {
+  bool is_loaded = false;
+  bool is_open = false;
   bool has_peer_memory = false;
 };
 
@@ -46,8 +35,8 @@ struct HostFacts {
   std::string name;
   bool is_this_machine = true;  // else the devices are those of a copied tree, and their files were not looked for
   std::vector<AdapterFacts> adapters;
-  std::vector<std::string> pci_adapters;  // addresses of InfiniBand controllers, with a driver or without
-  std::optional<GpuFacts> gpus;           // empty where the PCI bus is not to be seen
+  std::optional<PciBus> pci;
+  GpuDriver gpu_driver;
   bool has_rdma_cm = false;
 
   LockedMemoryLimit locked_memory;

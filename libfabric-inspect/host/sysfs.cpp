@@ -1,4 +1,5 @@
-// Only open() and opendir() are used here: they are the calls that preloaded libraries, ibsim's among them, redirect.
+// Files are read only with open() and opendir(): they are the calls that preloaded libraries, ibsim's among them,
+// redirect.
 #include "host/sysfs.hpp"
 
 #include <dirent.h>
@@ -6,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <memory>
 
 #include "base/descriptor.hpp"
@@ -21,12 +23,23 @@ using Folder = std::unique_ptr<DIR, CloseFolder>;
 
 }  // namespace
 
-std::optional<std::string> read_attribute(const std::string& path) {
+std::optional<std::string> read_bytes(const std::string& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   std::array<char, 4096> page;
   const ssize_t size = file ? ::read(file.get(), page.data(), page.size()) : -1;
   if (size < 0) return std::nullopt;
-  return printable(trim({page.data(), static_cast<std::size_t>(size)}));
+  return std::string(page.data(), static_cast<std::size_t>(size));
+}
+
+std::optional<std::string> read_attribute(const std::string& path) {
+  const std::optional<std::string> bytes = read_bytes(path);
+  return bytes ? std::optional(printable(trim(*bytes))) : std::nullopt;
+}
+
+std::optional<std::string> link_target_name(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path target = std::filesystem::read_symlink(path, error);
+  return error ? std::nullopt : std::optional(printable(target.filename().string()));
 }
 
 std::vector<std::string> list_folder(const std::string& path) {

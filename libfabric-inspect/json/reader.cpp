@@ -133,6 +133,8 @@ std::optional<Value> Value::find(std::string_view name) const {
   return std::nullopt;
 }
 
+bool Value::is_null() const { return json_at(value_).IsNull(); }
+
 std::vector<Value> Value::items() const {
   if (!json_at(value_).IsArray()) reject("must be an array");
   std::vector<Value> items;

@@ -26,6 +26,7 @@ class Value {
   /// A member; nothing where it is absent or null.
   std::optional<Value> find(std::string_view name) const;
 
+  bool is_null() const;
   std::vector<Value> items() const;
   std::vector<std::pair<std::string_view, Value>> members() const;
   /// The items of a member; none where it is absent or null.

@@ -68,11 +68,14 @@ class Writer {
     object(write_members);
   }
 
-  void array(std::string_view name, std::invocable auto write_items) {
-    key(name);
+  void array(std::invocable auto write_items) {
     begin_array();
     write_items();
     end_array();
+  }
+  void array(std::string_view name, std::invocable auto write_items) {
+    key(name);
+    array(write_items);
   }
 
   /// An array of plain values.

@@ -1,4 +1,4 @@
-// The scheduler's waiting room for one class of MAD: who has something to send, and whose turn it is.
+// The scheduler's queues for one class of MAD: which devices have something to send, and whose turn it is.
 #pragma once
 
 #include <deque>
@@ -19,11 +19,13 @@ struct PendingMad {
   DeviceQueue* peer = nullptr;
   Expect expect = Expect::answer;
   std::uint8_t repeats = 0;
+  std::uint8_t repeats_after_pauses = 0;
   bool counts_at_device = false;
   bool is_overdue = false;
   std::uint32_t transaction = 0;
   Lid addressed_to{};  // before any redirection
-  Instant sent_at;
+  Instant sent_at;     // moved on by each pause of this process
+  Duration paused{};   // since it was sent
 };
 
 /// A list, so that a MAD moves between queues without being copied.

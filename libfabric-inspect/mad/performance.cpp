@@ -1,5 +1,7 @@
 #include "mad/performance.hpp"
 
+#include "model/reading_kinds.hpp"
+
 namespace fabric_inspect::mad {
 namespace {
 
@@ -52,7 +54,7 @@ std::optional<Destination> decode_redirection(Bytes class_port_info) {
 
 void decode_basic_counters(Bytes data, const CounterSupport& support, CounterValues& into) {
   for (const Counter counter : kCounters) {
-    if (!support.is_in_basic(counter) || support.is_in_extended(counter)) continue;
+    if (!support.is_in_basic(counter)) continue;
     const Field field{info(counter).basic_bit, info(counter).basic_bits};
     into.set_from_field(counter, get(data, field), field.bits);
   }
@@ -60,15 +62,20 @@ void decode_basic_counters(Bytes data, const CounterSupport& support, CounterVal
 
 void decode_extended_counters(Bytes data, const CounterSupport& support, CounterValues& into) {
   for (const Counter counter : kCounters) {
-    if (support.is_in_extended(counter)) {
-      into.set_from_field(counter, get(data, bytes_at(info(counter).extended_byte, 8)), 64);
-    }
+    if (!support.is_in_extended(counter)) continue;
+    const std::uint64_t value = get(data, bytes_at(info(counter).extended_byte, 8));
+    if (is_count(value)) into.set(counter, value);
   }
 }
 
-FecLayout decode_fec_layout(Bytes port_info_extended, const CounterSupport& support) {
-  if (!get<bool>(port_info_extended, port_info_extended::kHasFec)) return FecLayout::none;
-  switch (get(port_info_extended, port_info_extended::kFecMode)) {
+std::optional<std::uint16_t> decode_fec_mode(Bytes port_info_extended) {
+  if (!get<bool>(port_info_extended, port_info_extended::kHasFec)) return std::nullopt;
+  return get<std::uint16_t>(port_info_extended, port_info_extended::kFecMode);
+}
+
+FecLayout fec_layout(std::uint16_t mode, const CounterSupport& support) {
+  // No source gives the layout of the other modes, low-latency Reed-Solomon (3) among them.
+  switch (mode) {
     case 1: return FecLayout::per_lane;  // Fire code
     case 2:
     case 4: return support.reed_solomon ? FecLayout::per_port : FecLayout::none;
@@ -84,6 +91,14 @@ void decode_fec_counters(Bytes data, FecLayout layout, CounterValues& into) {
     sum_lanes(data, fec_counters::lane_corrected, Counter::fec_corrected_blocks, into);
     sum_lanes(data, fec_counters::lane_uncorrectable, Counter::fec_uncorrectable_blocks, into);
   }
+}
+
+Gauges decode_error_details(Bytes data) {
+  Gauges details;
+  std::size_t field = 0;
+  for (const GaugeInfo& row : gauges_of(ReadingKind::error_details))
+    details.add(row.gauge, get<double>(data, error_detail(field++)));
+  return details;
 }
 
 }  // namespace fabric_inspect::mad

@@ -6,6 +6,7 @@
 
 #include "mad/request.hpp"
 #include "model/counters.hpp"
+#include "model/gauges.hpp"
 
 namespace fabric_inspect::mad {
 
@@ -61,14 +62,19 @@ CounterSupport decode_counter_support(Bytes class_port_info);
 /// Nothing for a redirection by GID, which no known device uses.
 std::optional<Destination> decode_redirection(Bytes class_port_info);
 
-/// From PortCounters: only those that PortCountersExtended does not hold wider.
 void decode_basic_counters(Bytes data, const CounterSupport& support, CounterValues& into);
+/// Leaves out values just below 2^64, which real devices give in place of a count.
 void decode_extended_counters(Bytes data, const CounterSupport& support, CounterValues& into);
+
+/// PortInfoExtended's FECModeActive; nothing where the port does not say.
+std::optional<std::uint16_t> decode_fec_mode(Bytes port_info_extended);
 
 enum class FecLayout : std::uint8_t { none, per_lane, per_port };
 
 /// How a port's FEC counters are laid out; `none` where it runs without FEC, or in a mode that we cannot read.
-FecLayout decode_fec_layout(Bytes port_info_extended, const CounterSupport& support);
+FecLayout fec_layout(std::uint16_t mode, const CounterSupport& support);
 void decode_fec_counters(Bytes data, FecLayout layout, CounterValues& into);
+
+Gauges decode_error_details(Bytes data);
 
 }  // namespace fabric_inspect::mad

@@ -19,10 +19,6 @@ struct Candidate {
   PortChoice choice;
 };
 
-bool serves_smps(const host::LocalPort& port) {
-  return !port.address.capabilities || (port.address.capabilities->mask & capability::kSmDisabled) == 0;
-}
-
 bool has_link(const host::LocalPort& port) { return port.link.has_link(); }
 
 /// The other half of a port whose SMPs and GMPs use separate devices: the two share a port GUID.
@@ -31,7 +27,7 @@ std::optional<ChosenPort> other_half(std::span<const host::LocalAdapter> adapter
   for (const host::LocalAdapter& adapter : adapters) {
     for (const host::LocalPort& other : adapter.ports) {
       const bool is_half = port.address.port_guid && other.address.port_guid == port.address.port_guid &&
-                           serves_smps(other) != serves_smps(port);
+                           other.serves_smps() != port.serves_smps();
       if (is_half && (!found || (has_link(other) && !has_link(found->port)))) found = ChosenPort{adapter.name, other};
     }
   }
@@ -42,12 +38,15 @@ Candidate judge(std::span<const host::LocalAdapter> adapters, const host::LocalA
                 const host::LocalPort& port, const PortWish& wish) {
   const ChosenPort own{adapter.name, port};
   const ChosenPort other = other_half(adapters, port).value_or(own);
-  const PortChoice choice = serves_smps(port) ? PortChoice{own, other} : PortChoice{other, own};
-  const bool has_smps = serves_smps(choice.smi.port);
+  const PortChoice choice = port.serves_smps() ? PortChoice{own, other} : PortChoice{other, own};
+  const bool has_smps = choice.smi.port.serves_smps();
 
-  if (port.link_layer != host::LinkLayer::infiniband) return {Fitness::not_infiniband, choice};
+  const bool is_wanted_bridge = port.role == host::PortRole::nvlink_bridge && wish.adapter;
+  if (!port.is_on_fabric() && port.role != host::PortRole::smi && !is_wanted_bridge)
+    return {Fitness::not_infiniband, choice};
   // A virtual function can be granted SMPs, and most that claim them get silence: try one only when it is named.
-  if (adapter.is_virtual_function && !(has_smps && wish.adapter)) return {Fitness::virtual_function, choice};
+  if (port.role == host::PortRole::virtual_function && !(has_smps && wish.adapter))
+    return {Fitness::virtual_function, choice};
   if (!has_smps) return {Fitness::no_smps, choice};
   if (!has_link(choice.smi.port)) return {Fitness::link_down, choice};
   if (!choice.smi.port.mad_device) return {Fitness::no_mad_device, choice};
@@ -63,8 +62,8 @@ std::string names_of(std::span<const host::LocalAdapter> adapters) {
 AccessError link_down_error(const ChosenPort& chosen) {
   const auto state = chosen.port.link.physical_state;
   if (state == PhysicalState::disabled) {
-    return {fmt::format("the link of {} is down: the port is disabled", chosen.label()),
-            "enable it with ibportstate, or choose another port with -C and -P"};
+    return {fmt::format("the link of {} is down: the port is disabled, or has no cable", chosen.label()),
+            "check its cable, or choose another port with -C and -P"};
   }
   return {fmt::format("the link of {} is down ({})", chosen.label(), state ? word(*state) : "state unknown"),
           "check its cable and the switch, or choose another port with -C and -P"};
@@ -74,8 +73,14 @@ AccessError obstacle(const Candidate& best, bool has_mad_interface) {
   const std::string where = best.choice.smi.label();
   switch (best.fitness) {
     case Fitness::not_infiniband:
-      if (best.choice.smi.port.link_layer != host::LinkLayer::ethernet) {
-        return {where + " is not an InfiniBand port", "choose an InfiniBand port with -C and -P"};
+      if (best.choice.smi.port.role == host::PortRole::nvlink_bridge) {
+        return {where + " is the NVLink management bridge, and the host has no port on the cluster's fabric",
+                "to inspect the bridge's own subnet, name it with -C"};
+      }
+      if (best.choice.smi.port.role != host::PortRole::ethernet) {
+        return {where + " is not an InfiniBand port" +
+                    (best.choice.smi.port.role == host::PortRole::omni_path ? ", but Omni-Path" : ""),
+                "choose an InfiniBand port with -C and -P"};
       }
       return {where + " is an Ethernet (RoCE) port, which has no InfiniBand subnet to inspect",
               "choose an InfiniBand port with -C and -P, or run this on a host that has one"};
@@ -134,7 +139,7 @@ PortChoice choose_same_port(std::span<const host::LocalAdapter> adapters, bool h
     for (const host::LocalPort& port : adapter.ports) {
       const bool is_same =
           was.address.port_guid ? port.address.port_guid == was.address.port_guid : adapter.name == name;
-      if (is_same && port.number == was.number && serves_smps(port)) {
+      if (is_same && port.number == was.number && port.serves_smps()) {
         return choose_port(adapters, has_mad_interface, {adapter.name, port.number});
       }
     }
@@ -153,8 +158,12 @@ std::vector<ChosenPort> ports_elsewhere(std::span<const host::LocalAdapter> adap
   std::vector<ChosenPort> elsewhere;
   for (const host::LocalAdapter& adapter : adapters) {
     for (const host::LocalPort& port : adapter.ports) {
-      const bool could_serve = serves_smps(port) && judge(adapters, adapter, port, {}).fitness == Fitness::active;
-      if (could_serve && port.address.port_guid && !is_in_fabric(port)) elsewhere.push_back({adapter.name, port});
+      const bool could_serve = port.serves_smps() && judge(adapters, adapter, port, {}).fitness == Fitness::active;
+      const bool is_of_other_kind =
+          port.role == host::PortRole::nvlink_bridge || port.role == host::PortRole::omni_path;
+      const bool is_elsewhere = is_of_other_kind ? port.link.state == PortState::active
+                                                 : could_serve && port.address.port_guid && !is_in_fabric(port);
+      if (is_elsewhere) elsewhere.push_back({adapter.name, port});
     }
   }
   return elsewhere;

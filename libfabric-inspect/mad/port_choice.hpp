@@ -30,7 +30,7 @@ struct PortChoice {
   ChosenPort gsi;
 };
 
-/// The first InfiniBand port that is Active, else the first whose link is up. Where none can serve, throws an
+/// The first port on the fabric that is Active, else the first whose link is up. Where none can serve, throws an
 /// AccessError about the one that comes closest.
 PortChoice choose_port(std::span<const host::LocalAdapter> adapters, bool has_mad_interface, const PortWish& wish);
 
@@ -39,7 +39,7 @@ PortChoice choose_port(std::span<const host::LocalAdapter> adapters, bool has_ma
 PortChoice choose_same_port(std::span<const host::LocalAdapter> adapters, bool has_mad_interface,
                             const PortChoice& earlier);
 
-/// The active ports that this machine has in fabrics other than the given one.
+/// The active ports that this machine has in fabrics other than the given one, of whatever kind but Ethernet.
 std::vector<ChosenPort> ports_elsewhere(std::span<const host::LocalAdapter> adapters, const Fabric& fabric);
 
 }  // namespace fabric_inspect::mad

@@ -20,9 +20,9 @@ class Scheduler::Engine {
         transport_(transport),
         smp_window_(limits.smp_window),
         gmp_window_(limits.gmp_window),
-        smp_lane_(limits.smps_per_device, false),
-        performance_lane_(limits.gmps_per_device, true),
-        vendor_lane_(limits.gmps_per_device, true) {}
+        smp_queue_(limits.smps_per_device, false),
+        performance_queue_(limits.gmps_per_device, true),
+        vendor_queue_(limits.gmps_per_device, true) {}
 
   void ask(NodeId device, const Request& request, Handler handler, Expect expect) {
     ClassQueue& queue = queue_of(request);
@@ -35,7 +35,7 @@ class Scheduler::Engine {
 
   void ask_first(NodeId device, const Request& request, Handler handler) {
     ask(device, request, std::move(handler), Expect::answer);
-    first_in_line_ = &smp_lane_.peer(device);
+    first_in_line_ = &smp_queue_.peer(device);
     PendingMads& waiting = first_in_line_->waiting;
     waiting.splice(waiting.begin(), waiting, std::prev(waiting.end()));
     smp_window_.keep_one_free();
@@ -43,29 +43,32 @@ class Scheduler::Engine {
 
   void step(Instant until) {
     const std::size_t ended_before = ended_;
-    if (first_in_line_ != nullptr && smp_lane_.has_room(*first_in_line_)) {
+    const Instant start = wake(awake_at_);
+    if (first_in_line_ != nullptr && smp_queue_.has_room(*first_in_line_)) {
       DeviceQueue& peer = *std::exchange(first_in_line_, nullptr);
       if (!peer.waiting.empty()) send_next(peer);
     }
-    send_from(smp_lane_, smp_window_);
-    send_from(vendor_lane_, gmp_window_);
-    send_from(performance_lane_, gmp_window_);
+    send_from(smp_queue_, smp_window_);
+    send_from(vendor_queue_, gmp_window_);
+    send_from(performance_queue_, gmp_window_);
     if (ended_ != ended_before) return;
 
     if (unfinished == 0) {
       if (until != Instant::max()) clock.sleep_until(until);
-    } else if (transport_.receive(received_, std::min(until, next_timer_))) {
-      handle(received_);
-      // Answers may be queued behind a pause of our own, so they go first. A steady stream must not starve timers.
-      if (++handled_ % 1024 == 0) run_timers();
-    } else {
-      run_timers();
+      return;
     }
+    // Waits are short, so that a pause of this process within one shows.
+    const Instant wait_end = std::max(start, std::min({until, next_timer_, start + timing_slack / 3}));
+    const bool has_received = transport_.receive(received_, wait_end);
+    const Instant now = wake(wait_end);
+    if (has_received) handle(received_, now);
+    // Answers that are queued go before timers, but a steady stream must not starve those.
+    if (!has_received || ++handled_ % 1024 == 0) run_timers();
   }
 
   void reconsider() {
-    performance_lane_.reconsider();
-    vendor_lane_.reconsider();
+    performance_queue_.reconsider();
+    vendor_queue_.reconsider();
   }
 
   Clock& clock;
@@ -73,20 +76,41 @@ class Scheduler::Engine {
   KeyRing key_ring;
   Statistics statistics;
   std::size_t unfinished = 0;
+  Duration timing_slack = std::chrono::milliseconds(60);
 
  private:
   static constexpr std::uint8_t kMostRepeats = 5;
   static constexpr std::chrono::milliseconds kFirstBusyPause{5};
+  static constexpr std::uint8_t kMostRepeatsAfterPauses = 20;
+
+  /// Gives the time. If that is well past `expected`, the process was stopped or starved, which is no device's delay.
+  Instant wake(Instant expected) {
+    awake_at_ = clock.now();
+    if (flying_.empty() || awake_at_ - expected < timing_slack) return awake_at_;
+    for (PendingMad& pending : flying_) {
+      const Duration pause = awake_at_ - std::max(expected, pending.sent_at);
+      pending.sent_at += pause;
+      pending.paused += pause;
+    }
+    return awake_at_;
+  }
+
+  /// Counters that may have waited out a pause have no known time, and a time-out in a long one proves nothing.
+  bool is_spoilt_by_pause(const PendingMad& pending, bool timed_out) const {
+    const Attribute attribute = pending.request.attribute;
+    if (timed_out) return pending.paused >= limits.retry.timeout;
+    return pending.paused >= timing_slack && (attribute == kPortCounters || attribute == kPortCountersExtended);
+  }
 
   ClassQueue& queue_of(const Request& request) {
-    if (request.is_smp()) return smp_lane_;
-    return request.attribute.mgmt_class == Class::vendor ? vendor_lane_ : performance_lane_;
+    if (request.is_smp()) return smp_queue_;
+    return request.attribute.mgmt_class == Class::vendor ? vendor_queue_ : performance_queue_;
   }
   Window& window_of(const Request& request) { return request.is_smp() ? smp_window_ : gmp_window_; }
 
   /// By now a request that only passes through a device has passed, or the device has dropped it.
   Instant passed_at(const PendingMad& pending) const { return pending.sent_at + Duration(limits.retry.timeout) / 25; }
-  Instant overdue_at(const PendingMad& pending) const { return pending.sent_at + Duration(limits.retry.timeout) / 4; }
+  Instant overdue_at(const PendingMad& pending) const { return pending.sent_at + limits.retry.overdue_after(); }
   /// The kernel reports time-outs itself, but not every failure.
   Instant deadline_of(const PendingMad& pending) const {
     return pending.sent_at + limits.retry.in_all() + limits.retry.timeout;
@@ -112,6 +136,7 @@ class Scheduler::Engine {
     PendingMad& pending = flying_.back();
     pending.transaction = ++last_transaction_;
     pending.sent_at = clock.now();
+    pending.paused = {};
     pending.counts_at_device = true;
     pending.is_overdue = false;
     pending.request.key = key_ring.key_for(pending.request);
@@ -143,14 +168,16 @@ class Scheduler::Engine {
     return landed;
   }
 
-  void handle(Received& received) {
+  void handle(Received& received, Instant now) {
     const auto found = by_transaction_.find(get<std::uint32_t>(received.mad, header::kTransaction));
     if (found == by_transaction_.end()) return;  // late, repeated, or somebody else's
     PendingMads landed = land(found->second);
-    if (received.timed_out) return time_out(std::move(landed));
-
     PendingMad& pending = landed.front();
-    const Instant now = clock.now();
+    if (is_spoilt_by_pause(pending, received.timed_out)) {
+      if (++pending.repeats_after_pauses > kMostRepeatsAfterPauses) return end_all(landed, Outcome::garbled);
+      return send_again(std::move(landed), now);
+    }
+    if (received.timed_out) return time_out(std::move(landed));
     if (received.size < sizeof(Mad) || !is_answer_to(pending.request, received.mad))
       return repeat(std::move(landed), now);
     // An answer from beyond a switch shows that the switch forwards, not that it answers.
@@ -174,8 +201,12 @@ class Scheduler::Engine {
 
   void repeat(PendingMads landed, Instant when) {
     if (++landed.front().repeats > kMostRepeats) return end_all(landed, Outcome::garbled);
+    send_again(std::move(landed), when);
+  }
+
+  void send_again(PendingMads landed, Instant when) {
     next_timer_ = std::min(next_timer_, when);
-    paused_.emplace(when, std::move(landed));
+    repeats_.emplace(when, std::move(landed));
   }
 
   void time_out(PendingMads landed) {
@@ -204,13 +235,13 @@ class Scheduler::Engine {
   void run_timers() {
     const Instant now = clock.now();
     if (now < next_timer_) return;
-    for (; !paused_.empty() && paused_.begin()->first <= now; paused_.erase(paused_.begin())) {
-      PendingMads& pendings = paused_.begin()->second;
-      DeviceQueue& peer = *pendings.front().peer;
-      peer.waiting.splice(peer.waiting.begin(), pendings);
+    for (; !repeats_.empty() && repeats_.begin()->first <= now; repeats_.erase(repeats_.begin())) {
+      PendingMads& mads = repeats_.begin()->second;
+      DeviceQueue& peer = *mads.front().peer;
+      peer.waiting.splice(peer.waiting.begin(), mads);
       queue_of(peer.waiting.front().request).line_up(peer);
     }
-    next_timer_ = paused_.empty() ? Instant::max() : paused_.begin()->first;
+    next_timer_ = repeats_.empty() ? Instant::max() : repeats_.begin()->first;
 
     for (auto next = flying_.begin(); next != flying_.end();) {
       const auto pending = next++;
@@ -231,8 +262,8 @@ class Scheduler::Engine {
     pending.handler(answer);
   }
 
-  void end_all(const PendingMads& pendings, Outcome outcome) {
-    for (const PendingMad& pending : pendings) end(pending, {outcome, {}, clock.now()});
+  void end_all(const PendingMads& mads, Outcome outcome) {
+    for (const PendingMad& pending : mads) end(pending, {outcome, {}, clock.now()});
   }
 
   static std::pair<Class, Lid> redirection_key(const PendingMad& pending) {
@@ -242,15 +273,16 @@ class Scheduler::Engine {
   Transport& transport_;
   Window smp_window_;
   Window gmp_window_;
-  ClassQueue smp_lane_;
-  ClassQueue performance_lane_;
-  ClassQueue vendor_lane_;
+  ClassQueue smp_queue_;
+  ClassQueue performance_queue_;
+  ClassQueue vendor_queue_;
   DeviceQueue* first_in_line_ = nullptr;
   PendingMads flying_;
   std::unordered_map<std::uint32_t, PendingMads::iterator> by_transaction_;
-  std::multimap<Instant, PendingMads> paused_;
+  std::multimap<Instant, PendingMads> repeats_;
   std::map<std::pair<Class, Lid>, Destination> redirections_;
   Instant next_timer_ = Instant::max();
+  Instant awake_at_;
   std::uint32_t last_transaction_ = 0;
   std::size_t handled_ = 0;
   std::size_t ended_ = 0;
@@ -289,6 +321,7 @@ void Scheduler::run_until_idle() {
 
 void Scheduler::reconsider_ignored_classes() { engine_->reconsider(); }
 
+void Scheduler::set_timing_slack(Duration slack) { engine_->timing_slack = slack; }
 void Scheduler::use_keys(std::shared_ptr<const Keys> keys) { engine_->key_ring.use(std::move(keys)); }
 const KeyRing& Scheduler::key_ring() const { return engine_->key_ring; }
 

@@ -68,6 +68,9 @@ class Scheduler {
   /// Lets a class that was given up be tried again, on a few dozen devices.
   void reconsider_ignored_classes();
 
+  /// A pause of this process that is longer makes counters in flight be asked again, since their time is unknown.
+  void set_timing_slack(Duration slack);
+
   /// For every request that is sent from now on.
   void use_keys(std::shared_ptr<const Keys> keys);
   const KeyRing& key_ring() const;

@@ -14,6 +14,8 @@ struct RetryPolicy {
   unsigned retries = 2;
 
   Duration in_all() const { return timeout * (retries + 1); }
+  /// A sound device has answered long before, so nothing else should wait for a request after this.
+  Duration overdue_after() const { return Duration(timeout) / 4; }
 };
 
 struct Received {

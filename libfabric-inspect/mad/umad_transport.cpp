@@ -49,10 +49,13 @@ class UmadPort {
   UmadPort& operator=(const UmadPort&) = delete;
   ~UmadPort() { umad_close_port(fd_); }
 
-  void send(UmadBuffer& buffer, Class mgmt_class, RetryPolicy retry) {
+  /// False where the kernel refuses this one SMP, as it does for a wrong M_Key at the local port.
+  bool send(UmadBuffer& buffer, Class mgmt_class, RetryPolicy retry) {
     const int agent = agent_for(mgmt_class);
     const auto timeout = static_cast<int>(retry.timeout.count());
-    if (umad_send(fd_, agent, &buffer, sizeof(Mad), timeout, static_cast<int>(retry.retries)) < 0) fail("send on");
+    if (umad_send(fd_, agent, &buffer, sizeof(Mad), timeout, static_cast<int>(retry.retries)) >= 0) return true;
+    if (errno != EINVAL || mgmt_class != Class::directed_smp) fail("send on");
+    return false;
   }
 
   /// In a sweep an answer is nearly always waiting, so it reads first and saves the poll.
@@ -118,10 +121,15 @@ class UmadTransport final : public Transport {
       umad_set_pkey(&buffer, partition().index);
       last_used_ = &gsi();
     }
-    last_used_->send(buffer, request.attribute.mgmt_class, retry);
+    if (!last_used_->send(buffer, request.attribute.mgmt_class, retry)) refused_.push_back({mad, sizeof(Mad), true});
   }
 
   bool receive(Received& into, Instant until) override {
+    if (!refused_.empty()) {
+      into = refused_.back();
+      refused_.pop_back();
+      return true;
+    }
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - system_clock().now());
     const auto wait_ms = static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, 1000));
     if (!separate_gsi_) return smi_.receive(into, wait_ms);
@@ -143,9 +151,16 @@ class UmadTransport final : public Transport {
   /// The subnet manager can rewrite the table at any time, and an old index would then name another partition.
   const PartitionChoice& partition() {
     const Instant now = system_clock().now();
-    if (!partition_ || now - partition_read_at_ > std::chrono::seconds(2)) {
+    if (partition_ && now - partition_read_at_ < std::chrono::seconds(2)) return *partition_;
+    partition_read_at_ = now;
+    // Reading the table takes a firmware command for each slot. A better key may have come only if ours is a limited
+    // one.
+    constexpr auto scan_period = std::chrono::minutes(1);
+    const bool is_unchanged =
+        partition_ && host::read_pkey(choice_.gsi.port, partition_->index) == raw(partition_->key);
+    if (!is_unchanged || (is_limited_member() && now - table_scanned_at_ > scan_period)) {
       partition_ = choose_partition(host::read_pkeys(choice_.gsi.port), wished_partition_, choice_.gsi.label());
-      partition_read_at_ = now;
+      table_scanned_at_ = now;
     }
     return *partition_;
   }
@@ -157,6 +172,8 @@ class UmadTransport final : public Transport {
   UmadPort* last_used_ = &smi_;
   std::optional<PartitionChoice> partition_;
   Instant partition_read_at_;
+  Instant table_scanned_at_;
+  std::vector<Received> refused_;  // they end as time-outs, which is how a remote device refuses
 };
 
 }  // namespace

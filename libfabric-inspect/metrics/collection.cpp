@@ -30,9 +30,11 @@ Outcome outcome_of(const monitor::Sweep& sweep, const Device& device) {
   Outcome outcome{device.labels};
   for (const DevicePort& port : device.ports) {
     const monitor::Sample& sample = sweep.samples[port.slot];
-    if (sample.is_stale()) (is_silence(*sample.missing) ? outcome.timeouts : outcome.errors) = 1;
+    const bool is_stale = sweep.is_stale(port.slot);
+    if (is_stale) (is_silence(*sample.missing) ? outcome.timeouts : outcome.errors) = 1;
     outcome.seconds =
-        std::max(outcome.seconds, sample.is_stale() ? sweep.seconds : to_seconds(sample.at - sweep.began));
+        std::max(outcome.seconds,
+                 is_stale ? sweep.seconds : std::min(sweep.seconds, to_seconds(sample.read_at - sweep.began_at)));
   }
   return outcome;
 }
@@ -50,7 +52,7 @@ Outcome write_device_outcomes(Exposition& out, const monitor::Sweep& sweep, Devi
     all.timeouts += outcome.timeouts;
     outcome.labels.add(all.labels);
     outcomes.push_back(outcome);
-    // The details are read in the same pass, so they share its outcome.
+    // The details are asked only of ports that gave their counters, so they share that outcome.
     if (!has_group(style.counters, CounterGroup::details)) continue;
     outcome.labels = device.labels.with("collector", collector + "-rcv-err");
     outcomes.push_back(outcome);
@@ -93,19 +95,22 @@ void write_what_is_missing(Exposition& out, const monitor::Sweep& sweep, const D
   std::map<Cause, std::size_t> gaps{{Cause::no_answer, 0}};
   std::map<Cause, std::size_t> unread = gaps;
   std::map<Cause, std::size_t> without_firmware;
-  for (const Node& node : sweep.topology->fabric.nodes) {
-    const std::optional<Unknown>& missing = node.firmware_missing;
-    if (missing && is_lack(missing->cause)) ++without_firmware[missing->cause];
-  }
+  monitor::SweepObservation(sweep).for_each_lack([&](ReadingKind kind, PortRef, Cause cause) {
+    if (kind == ReadingKind::counters) ++unread[cause];
+    if (kind == ReadingKind::firmware) ++without_firmware[cause];
+  });
   for (const Gap& gap : sweep.topology->fabric.gaps) ++gaps[gap.cause];
-  for (const monitor::Sample& sample : sweep.samples) {
-    if (sample.is_stale()) ++unread[*sample.missing];
-  }
   if (devices.ports_left_out > 0) unread[Cause::duplicate_guid] += devices.ports_left_out;
   out.gauge("infiniband_exporter_gaps", "Places behind which the fabric could not be seen.");
   for (const auto& [cause, count] : gaps) out.count({"cause", word(cause)}, count);
   out.gauge("infiniband_exporter_unread_ports", "Ports whose counters are absent from this sweep.");
   for (const auto& [cause, count] : unread) out.count({"cause", word(cause)}, count);
+  out.gauge("infiniband_exporter_refusing_ports", "Ports that refuse one of the two attributes with their counters.");
+  for (const CounterAttribute attribute : values_of<CounterAttribute>()) {
+    out.count({"attribute", word(attribute)}, std::ranges::count_if(sweep.samples, [&](const monitor::Sample& sample) {
+                return sample.refused.has(attribute);
+              }));
+  }
   out.gauge("infiniband_exporter_unread_firmware", "Devices that were asked for their firmware in vain.");
   for (const auto& [cause, count] : without_firmware) out.count({"cause", word(cause)}, count);
 }

@@ -31,7 +31,7 @@ InputError no_such_choice(const std::string& problem) {
 
 std::string_view CounterSeries::field_name() const {
   const Counter* counter = std::get_if<Counter>(&source);
-  return counter != nullptr ? info(*counter).name : std::get<ErrorDetail>(source).name;
+  return counter != nullptr ? info(*counter).name : info(std::get<Gauge>(source)).name;
 }
 
 std::string CounterSeries::help() const {
@@ -41,20 +41,21 @@ std::string CounterSeries::help() const {
   return fmt::format("{}: {}.", field_name(), meaning);
 }
 
-std::optional<CounterSeries::Reading> CounterSeries::in(const monitor::Sample& sample) const {
+std::optional<CounterSeries::Value> CounterSeries::in(const CounterValues& counters,
+                                                      const Gauges* error_details) const {
   if (const Counter* counter = std::get_if<Counter>(&source)) {
-    const std::optional<std::uint64_t> value = sample.values[*counter];
-    return value ? std::optional(Reading{*value, sample.values.is_saturated(*counter)}) : std::nullopt;
+    const std::optional<std::uint64_t> value = counters[*counter];
+    return value ? std::optional(Value{*value, counters.is_saturated(*counter)}) : std::nullopt;
   }
-  if (!sample.error_details) return std::nullopt;
-  const std::uint16_t value = (*sample.error_details)[std::get<ErrorDetail>(source).index];
-  return Reading{value, value == UINT16_MAX};
+  const Gauge gauge = std::get<Gauge>(source);
+  const std::optional<double> value = error_details != nullptr ? error_details->number(gauge) : std::nullopt;
+  return value ? std::optional(Value{static_cast<std::uint64_t>(*value), value == info(gauge).maximum}) : std::nullopt;
 }
 
 std::span<const CounterSeries> counter_series() {
   using enum Counter;
   using enum CounterGroup;
-  // Dashboards depend on these spellings, "dli" included.
+  // Dashboards depend on these spellings.
   static constexpr auto kSeries = std::to_array<CounterSeries>({
       {tx_data, data, "transmit_data_bytes"},
       {rx_data, data, "receive_data_bytes"},
@@ -80,15 +81,19 @@ std::span<const CounterSeries> counter_series() {
       {xmit_wait, wait, "transmit_wait"},
       {fec_corrected_blocks, fec, "fec_corrected_blocks"},
       {fec_uncorrectable_blocks, fec, "fec_uncorrectable_blocks"},
-      {ErrorDetail{0, "PortLocalPhysicalErrors"}, details, "local_physical_errors"},
-      {ErrorDetail{1, "PortMalformedPktErrors"}, details, "malformed_packet_errors"},
-      {ErrorDetail{2, "PortBufferOverrunErrors"}, details, "buffer_overrun_errors"},
-      {ErrorDetail{3, "PortDLIDMappingErrors"}, details, "dli_mapping_errors"},
-      {ErrorDetail{4, "PortVLMappingErrors"}, details, "vl_mapping_errors"},
-      {ErrorDetail{5, "PortLoopingErrors"}, details, "looping_errors"},
   });
-  static_assert(kSeries.size() == kCounterCount + std::tuple_size_v<ErrorDetails>);
-  return kSeries;
+  static_assert(kSeries.size() == kCounterCount);
+  static const std::vector<CounterSeries> all = [] {
+    std::vector<CounterSeries> series(kSeries.begin(), kSeries.end());
+    for (const GaugeInfo& row : gauges_of(ReadingKind::error_details)) {
+      std::string_view name = row.metric;
+      name.remove_prefix(std::string_view("port_").size());
+      name.remove_suffix(std::string_view("_total").size());
+      series.push_back({row.gauge, details, name});
+    }
+    return series;
+  }();
+  return all;
 }
 
 CounterChoice parse_counter_choice(std::string_view list) {
@@ -105,6 +110,13 @@ CounterChoice parse_counter_choice(std::string_view list) {
     if (std::ranges::any_of(names, [&](auto name) { return goes_by(series, name); })) choice.push_back(series);
   }
   return choice;
+}
+
+ReadingKinds slow_readings_of(const CounterChoice& choice) {
+  // The checks judge FEC's counters, served or not.
+  ReadingKinds kinds{ReadingKind::fec};
+  if (has_group(choice, CounterGroup::details)) kinds.add(ReadingKind::error_details);
+  return kinds;
 }
 
 bool has_group(const CounterChoice& choice, CounterGroup group) {

@@ -17,19 +17,13 @@ namespace fabric_inspect::metrics {
 enum class CounterGroup : std::uint8_t { data, packets, casts, errors, wait, fec, details };
 constexpr auto words_of(CounterGroup) { return words("data", "packets", "casts", "errors", "wait", "fec", "details"); }
 
-/// A field of PortRcvErrorDetails.
-struct ErrorDetail {
-  std::size_t index;
-  std::string_view name;
-};
-
 struct CounterSeries {
-  struct Reading {
+  struct Value {
     std::uint64_t value;
     bool is_saturated;
   };
 
-  std::variant<Counter, ErrorDetail> source;
+  std::variant<Counter, Gauge> source;
   CounterGroup group;
   std::string_view name;  // between "infiniband_switch_port_" and "_total"
 
@@ -37,7 +31,7 @@ struct CounterSeries {
   std::string_view field_name() const;
   std::string help() const;
   /// As read: data still counts in units of four bytes.
-  std::optional<Reading> in(const monitor::Sample& sample) const;
+  std::optional<Value> in(const CounterValues& counters, const Gauges* error_details) const;
 };
 
 std::span<const CounterSeries> counter_series();
@@ -48,6 +42,9 @@ using CounterChoice = std::vector<CounterSeries>;
 /// From such as "data,errors,PortXmitWait": groups, "default", "all", "none", and counters by any of their names.
 /// Throws InputError.
 CounterChoice parse_counter_choice(std::string_view list);
+
+/// What the slow poller must read for it.
+ReadingKinds slow_readings_of(const CounterChoice& choice);
 
 bool has_group(const CounterChoice& choice, CounterGroup group);
 

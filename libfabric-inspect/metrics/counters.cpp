@@ -11,21 +11,28 @@ struct ReadPort {
   const Labels& labels;
   const monitor::Sample& sample;
   bool has_recent_fec;
+  const Gauges* error_details;
 
-  std::optional<CounterSeries::Reading> reading(const CounterSeries& series) const {
-    return series.group != CounterGroup::fec || has_recent_fec ? series.in(sample) : std::nullopt;
+  std::optional<CounterSeries::Value> reading(const CounterSeries& series) const {
+    return series.group != CounterGroup::fec || has_recent_fec ? series.in(sample.values, error_details) : std::nullopt;
   }
 };
 
-std::vector<ReadPort> read_ports(const monitor::Sweep& sweep, const std::vector<Device>& devices, Duration interval) {
-  // The turn of a port's FEC counters comes once a minute, or once a sweep where that is longer.
-  const Duration oldest_fec = std::chrono::minutes(2) + 2 * std::max(interval, from_seconds(sweep.seconds));
+std::vector<ReadPort> read_ports(const monitor::Sweep& sweep, const std::vector<Device>& devices, const Style& style) {
+  const monitor::SweepObservation now(sweep);
+  const bool wants_details = has_group(style.counters, CounterGroup::details);
   std::vector<ReadPort> ports;
   for (const Device& device : devices) {
     for (const auto& [slot, labels] : device.ports) {
       const monitor::Sample& sample = sweep.samples[slot];
       if (sample.missing || !sweep.topology->port(slot).peer) continue;
-      ports.push_back({labels, sample, sample.at - sample.fec_at <= oldest_fec});
+      const Gauges* details =
+          wants_details ? now.gauges(sweep.topology->ports[slot])[ReadingKind::error_details].get() : nullptr;
+      if (details != nullptr && !style.is_recent(ReadingKind::error_details, details->read_at, sweep))
+        details = nullptr;
+      ports.push_back({labels, sample,
+                       style.is_recent(ReadingKind::fec, sample.time_of(Counter::fec_corrected_blocks), sweep),
+                       details});
     }
   }
   return ports;
@@ -49,13 +56,13 @@ void write_values(Exposition& out, const CounterSeries& series, const std::vecto
 
 void write_counters(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style) {
   for (const DeviceKind kind : values_of<DeviceKind>()) {
-    const std::vector<ReadPort> ports = read_ports(sweep, devices.of(kind), style.interval);
+    const std::vector<ReadPort> ports = read_ports(sweep, devices.of(kind), style);
     for (const CounterSeries& series : style.counters) {
       out.counter(metric_name(kind, fmt::format("port_{}_total", series.name)), series.help());
       write_values(out, series, ports);
     }
     out.gauge(metric_name(kind, "port_counter_saturated"),
-              "1 for a counter that is full: it has stopped, and its rate is unknown.");
+              "1 for a counter that is stuck at its maximum, so that its rate is unknown.");
     for (const ReadPort& port : ports) {
       for (const CounterSeries& series : style.counters) {
         const auto reading = port.reading(series);

@@ -7,12 +7,6 @@
 #include "base/text.hpp"
 
 namespace fabric_inspect::metrics {
-namespace {
-
-DeviceKind kind_of(const Node& node) { return node.is_switch() ? DeviceKind::switch_ : DeviceKind::hca; }
-
-}  // namespace
-
 Devices::Devices(const monitor::Topology& topology) : is_unseen(topology.size()) {
   struct Owner {
     NodeIndex node;

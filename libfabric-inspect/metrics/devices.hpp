@@ -14,6 +14,8 @@ namespace fabric_inspect::metrics {
 enum class DeviceKind : std::uint8_t { switch_, hca };
 constexpr auto words_of(DeviceKind) { return words("switch", "hca"); }
 
+inline DeviceKind kind_of(const Node& node) { return node.is_switch() ? DeviceKind::switch_ : DeviceKind::hca; }
+
 struct DevicePort {
   monitor::Slot slot;
   Labels labels;  // guid, port

@@ -6,7 +6,8 @@
 
 #include "checks/fabric/fabric_checks.hpp"
 #include "metrics/families.hpp"
-#include "metrics/link_memory.hpp"
+#include "metrics/link_states.hpp"
+#include "monitor/sweep_history.hpp"
 
 namespace fabric_inspect::metrics {
 
@@ -22,13 +23,12 @@ class Exporter {
   void write(Exposition& out, const std::shared_ptr<const monitor::Sweep>& sweep);
 
  private:
-  void judge(Exposition& out, const monitor::Sweep& sweep) const;
-
   Style style_;
   checks::FabricQuestion question_;
-  std::deque<std::shared_ptr<const monitor::Sweep>> earlier_;  // oldest first, and none with an outage
-  std::optional<Devices> devices_;                             // of the last of them
-  LinkMemory links_;
+  monitor::SweepHistory history_{kSweepsJudged, {}};
+  std::shared_ptr<const monitor::Topology> topology_;  // that these two are of
+  std::optional<Devices> devices_;
+  std::optional<LinkStates> links_;
 };
 
 }  // namespace fabric_inspect::metrics

@@ -1,6 +1,8 @@
 // The metrics of one sweep, by subject.
 #pragma once
 
+#include <algorithm>
+
 #include "checks/finding.hpp"
 #include "metrics/counter_series.hpp"
 #include "metrics/devices.hpp"
@@ -11,6 +13,13 @@ struct Style {
   CounterChoice counters = parse_counter_choice("default");
   bool is_run_once = false;
   Duration interval{};  // between sweeps
+
+  /// Whether a slow reading of that time is still served in this sweep. Its turn may have been missed once.
+  bool is_recent(ReadingKind kind, WallTime read_at, const monitor::Sweep& sweep) const {
+    const bool is_saved = sweep.began_at == WallTime{};
+    return is_saved ||
+           sweep.began_at - read_at <= 2 * (info(kind).period + std::max(interval, from_seconds(sweep.seconds)));
+  }
 };
 
 /// Names, peers, rates and firmware.
@@ -18,6 +27,9 @@ void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices
 
 /// Only of ports that have a peer, and were read in this sweep.
 void write_counters(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);
+
+/// Every gauge that has a metric's name, but for those that --counters chooses among.
+void write_gauges(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);
 
 void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnosis& diagnosis);
 

@@ -22,20 +22,21 @@ Labels place_labels(const Fabric& fabric, const checks::Fault& fault) {
 void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnosis& diagnosis) {
   out.gauge("infiniband_doctor_findings", "What ibdoctor would report. A check that could not run has no series.");
   for (const checks::FabricCheck& check : checks::fabric_checks()) {
-    if (std::ranges::count(diagnosis.skipped, check.name, &checks::Skipped::check) > 0) continue;
+    const bool is_skipped = std::ranges::count(diagnosis.skipped, check.check, &checks::Skipped::check) > 0;
     for (const checks::Severity severity : values_of<checks::Severity>()) {
-      const auto is_counted = [&](const checks::Finding& each) {
-        return each.check == check.name && each.severity == severity;
-      };
-      out.count(Labels("check", check.name).add("severity", word(severity)),
-                std::ranges::count_if(diagnosis.findings, is_counted));
+      const auto count = std::ranges::count_if(diagnosis.findings, [&](const checks::Finding& each) {
+        return each.check == check.check && each.severity == severity;
+      });
+      // With one reading a check judges totals alone, and a 0 would claim more.
+      if (!is_skipped || count > 0)
+        out.count(Labels("check", word(check.check)).add("severity", word(severity)), count);
     }
   }
 
   std::set<Labels> places;  // two faults of one check can be at one place
   for (const checks::Finding& finding : diagnosis.findings) {
     if (finding.severity == checks::Severity::note) continue;
-    const Labels what = Labels("check", finding.check).add("severity", word(finding.severity));
+    const Labels what = Labels("check", word(finding.check)).add("severity", word(finding.severity));
     for (const checks::Fault& fault : finding.faults) places.insert(Labels(what).add(place_labels(fabric, fault)));
   }
   out.gauge("infiniband_doctor_fault_info", "Each place of a warning or an error.");
@@ -43,7 +44,7 @@ void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnos
 
   out.gauge("infiniband_doctor_skipped_info", "A check that did not run, and why.");
   for (const checks::Skipped& skipped : diagnosis.skipped) {
-    out.flag(Labels("check", skipped.check).add("cause", word(skipped.cause)));
+    out.flag(Labels("check", word(skipped.check)).add("cause", word(skipped.cause)));
   }
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "metrics/families.hpp"
 
 namespace fabric_inspect::metrics {
@@ -37,7 +39,8 @@ void write_link_info(Exposition& out, const monitor::Topology& topology, DeviceK
     for (const auto& [slot, labels] : device.ports) {
       const LinkEnd& link = topology.port(slot).link;
       if (!topology.has_link(slot) || devices.is_unseen[slot]) continue;
-      out.flag(labels.with("state", known(link.state)).add("width", known(link.width)).add("speed", known(link.speed)));
+      const ReportedRate rate = topology.fabric.reported_rate(topology.ports[slot]);
+      out.flag(labels.with("state", known(link.state)).add("width", known(rate.width)).add("speed", known(rate.speed)));
     }
   }
 }
@@ -46,7 +49,8 @@ void write_link_info(Exposition& out, const monitor::Topology& topology, DeviceK
 void write_rates(Exposition& out, const monitor::Topology& topology, const Devices& devices, std::string_view name,
                  std::string_view help, double (*bytes_per_second)(LinkRate)) {
   const auto rate_at = [&](monitor::Slot slot) {
-    return topology.port(slot).peer && !devices.is_unseen[slot] ? topology.port(slot).link.rate() : std::nullopt;
+    return topology.port(slot).peer && !devices.is_unseen[slot] ? topology.fabric.rate(topology.ports[slot])
+                                                                : std::nullopt;
   };
   out.gauge(fmt::format("infiniband_switch_port_{}_bytes_per_second", name), help);
   for (const Device& device : devices.switches) {
@@ -65,10 +69,11 @@ void write_rates(Exposition& out, const monitor::Topology& topology, const Devic
 }
 
 void write_firmware(Exposition& out, const monitor::Sweep& sweep, DeviceKind kind, const std::vector<Device>& devices) {
-  const std::vector<Node>& nodes = sweep.topology->fabric.nodes;
+  const monitor::SweepObservation now(sweep);
+  const std::vector<Node>& nodes = now.fabric.nodes;
   out.gauge(metric_name(kind, "hardware_info"), "The firmware that the device runs, and its board's PSID.");
   for (const Device& device : devices) {
-    const std::optional<Firmware>& firmware = nodes[device.node].firmware;
+    const Reading<Firmware>& firmware = now.firmware(device.node);
     if (!firmware) continue;
     out.flag(device.labels.with("firmware_version", to_string(firmware->version))
                  .add("psid", firmware->psid)
@@ -76,8 +81,8 @@ void write_firmware(Exposition& out, const monitor::Sweep& sweep, DeviceKind kin
   }
   out.gauge(metric_name(kind, "uptime_seconds"), "Time since the device was last reset.");
   for (const Device& device : devices) {
-    const std::optional<double> uptime = sweep.uptime_seconds(nodes[device.node]);
-    if (uptime) out.count(device.labels, static_cast<std::uint64_t>(*uptime));
+    if (const auto uptime = sweep.uptime(device.node))
+      out.count(device.labels, std::max(*uptime, Duration{}) / std::chrono::seconds(1));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "model/counters.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace fabric_inspect {
@@ -64,8 +66,25 @@ std::optional<Counter> counter_by_key(std::string_view key) {
   return std::nullopt;
 }
 
+CounterValues merge_counters(const CounterValues& basic, const CounterValues& extended) {
+  CounterValues merged = extended;
+  for (const Counter counter : kCounters) {
+    if (!basic.has(counter)) continue;
+    const bool may_be_unkept = is_error(counter) || (counter == Counter::xmit_wait && extended[counter] == 0U);
+    if (!extended.has(counter) || (may_be_unkept && basic[counter] > extended[counter])) {
+      merged.set(counter, *basic[counter], basic.is_saturated(counter));
+    }
+  }
+  return merged;
+}
+
+bool was_reset(const CounterValues& before, const CounterValues& after) {
+  return std::ranges::any_of(
+      kCounters, [&](Counter counter) { return rise_of(before, after, counter).value_or(Rise{}).was_reset; });
+}
+
 std::string describe_count(std::uint64_t count, bool is_saturated) {
-  return with_commas(count) + (is_saturated ? " (saturated)" : "");
+  return with_commas(count) + (is_saturated ? " (stuck at its maximum)" : "");
 }
 
 }  // namespace fabric_inspect

@@ -3,10 +3,12 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/choices.hpp"
 #include "base/time.hpp"
 #include "base/words.hpp"
 
@@ -73,6 +75,11 @@ inline bool is_error(Counter counter) {
   return info(counter).role == CounterRole::link_error || info(counter).role == CounterRole::drop;
 }
 
+/// These come with a reading of their own, which a monitor takes less often.
+constexpr bool is_fec(Counter counter) {
+  return counter == Counter::fec_corrected_blocks || counter == Counter::fec_uncorrectable_blocks;
+}
+
 inline constexpr auto kCounters = [] {
   std::array<Counter, kCounterCount> all{};
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<Counter>(i);
@@ -87,7 +94,7 @@ class CounterValues {
     return has(counter) ? std::optional(values_[static_cast<std::size_t>(counter)]) : std::nullopt;
   }
 
-  /// Counters stop at all ones. A full one means "at least this many, rate unknown".
+  /// Counters stop at all ones. A saturated one means "at least this many, rate unknown".
   bool is_saturated(Counter counter) const { return (saturated_ & bit(counter)) != 0; }
 
   void set(Counter counter, std::uint64_t value, bool saturated = false) {
@@ -112,33 +119,69 @@ class CounterValues {
   friend bool operator==(const CounterValues&, const CounterValues&) = default;
 
  private:
-  static constexpr std::uint32_t bit(Counter counter) { return 1U << static_cast<unsigned>(counter); }
+  using Mask = std::uint64_t;
+  static_assert(kCounterCount <= std::numeric_limits<Mask>::digits, "a recording's masks are as wide");
+  static constexpr Mask bit(Counter counter) { return Mask{1} << static_cast<unsigned>(counter); }
 
   std::array<std::uint64_t, kCounterCount> values_{};
-  std::uint32_t present_ = 0;
-  std::uint32_t saturated_ = 0;
+  Mask present_ = 0;
+  Mask saturated_ = 0;
 };
 
-/// How far a counter rose. Unknown where a reading lacks it, it is full, or it fell: counters never wrap, so a fall
-/// is a reset.
-inline std::optional<std::uint64_t> increase(const CounterValues& before, const CounterValues& after, Counter counter) {
+/// No 64-bit counter gets near its maximum in a device's life, but devices give such values for "none".
+constexpr bool is_count(std::uint64_t value) { return value >> 48 != 0xFFFF; }
+
+/// Joins what PortCounters and PortCountersExtended gave. Of an error counter the larger counts: some adapters keep
+/// their long ones at 0 while the short ones count.
+CounterValues merge_counters(const CounterValues& basic, const CounterValues& extended);
+
+/// How far a counter rose between two readings.
+struct Rise {
+  std::uint64_t at_least = 0;
+  bool is_exact = true;    // false where it is saturated, or was reset
+  bool was_reset = false;  // counters never wrap, so one that is lower was cleared, or its device restarted
+};
+
+/// Nothing where a reading lacks the counter.
+inline std::optional<Rise> rise_of(const CounterValues& before, const CounterValues& after, Counter counter) {
   const auto from = before[counter];
   const auto to = after[counter];
-  if (!from || !to || *to < *from || after.is_saturated(counter)) return std::nullopt;
-  return *to - *from;
+  if (!from || !to) return std::nullopt;
+  // A saturated value beside a higher one came from the narrower of two attributes.
+  if (*to < *from ? after.is_saturated(counter) : before.is_saturated(counter)) return Rise{0, false};
+  if (*to < *from) return Rise{*to, false, true};
+  return Rise{*to - *from, !after.is_saturated(counter)};
 }
 
-/// "1,200", or "65,535 (saturated)".
+/// For rates, which need the whole of it.
+inline std::optional<std::uint64_t> exact_rise(const CounterValues& before, const CounterValues& after,
+                                               Counter counter) {
+  const std::optional<Rise> rise = rise_of(before, after, counter);
+  return rise && rise->is_exact ? std::optional(rise->at_least) : std::nullopt;
+}
+
+/// Whether any counter was.
+bool was_reset(const CounterValues& before, const CounterValues& after);
+
+/// "1,200", or "65,535 (stuck at its maximum)".
 std::string describe_count(std::uint64_t count, bool is_saturated);
 
-/// PortRcvErrorDetails: local physical, malformed, buffer overrun, DLID mapping, VL mapping and looping errors.
-using ErrorDetails = std::array<std::uint16_t, 6>;
+/// The two attributes that hold a port's counters.
+enum class CounterAttribute : std::uint8_t { basic, extended };
+constexpr auto words_of(CounterAttribute) { return words("PortCounters", "PortCountersExtended"); }
 
-/// One reading of a port, as a snapshot holds it.
+/// One reading of a port's counters, in a snapshot or a sweep.
 struct CounterReading {
-  WallTime read_at;
+  WallTime read_at;  // by Clock::time_of(), so that differences are true
   CounterValues values;
-  std::optional<std::uint8_t> tick;  // PortSamplesControl's Tick, the unit of PortXmitWait
+  std::optional<std::uint8_t> tick;   // PortSamplesControl's Tick, the unit of PortXmitWait
+  Choices<CounterAttribute> refused;  // although the device announces them
+  WallTime fec_read_at;               // 0 where the FEC counters are as old as the others
+
+  WallTime time_of(Counter counter) const {
+    return is_fec(counter) && fec_read_at != WallTime{} ? fec_read_at : read_at;
+  }
+
   friend bool operator==(const CounterReading&, const CounterReading&) = default;
 };
 

@@ -41,7 +41,7 @@ constexpr auto kModels = std::to_array<DeviceModel>({
     {0xBD34, 0xBD36, "InfiniScale IV", 0x1B3},
     {0xC738, 0xC73B, "SwitchX", 0x245},
     {0xCB20, 0xCB20, "Switch-IB", 0x247},
-    {0xC839, 0xC839, "Switch-IB router"},
+    {kSwitchRouterDevice, kSwitchRouterDevice, "router in a switch"},
     {0xCF08, 0xCF08, "Switch-IB 2", 0x24B},
     {kAggregationNodeDevice, kAggregationNodeDevice, "SHARP aggregation node"},
     {0xD2F0, 0xD2F0, "Quantum", 0x24D},

@@ -32,4 +32,11 @@ std::string model_name(std::uint32_t vendor_id, std::uint16_t device_id);
 /// Whether Mellanox's own attributes may be sent to it. Others can use the same numbers for something else.
 bool is_mellanox_silicon(std::uint32_t vendor_id, std::uint16_t device_id);
 
+/// The router within a switch chip, from Switch-IB on.
+inline constexpr std::uint16_t kSwitchRouterDevice = 0xC839;
+
+constexpr bool is_quantum3(std::optional<std::uint16_t> device_id) {
+  return device_id == 0xD2F4 || device_id == 0xD2F6;
+}
+
 }  // namespace fabric_inspect

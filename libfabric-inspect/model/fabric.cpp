@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "model/naming.hpp"
+#include "model/observation.hpp"
 
 namespace fabric_inspect {
 
@@ -26,15 +27,32 @@ std::vector<Link> Fabric::links() const {
   return links;
 }
 
-std::optional<LinkRate> Fabric::rate(Link link) const {
-  const auto a = port(link.a).link.rate();
-  const auto b = port(link.b).link.rate();
-  if (!a || !b) return a ? a : b;
-  return data_bytes_per_second(*b) < data_bytes_per_second(*a) ? b : a;
+std::optional<PortRef> Fabric::find_port(PortKey key, NodeIndex likely) const {
+  const std::optional<NodeIndex> index =
+      likely < nodes.size() && nodes[likely].id == key.node ? likely : find(key.node);
+  if (!index || nodes[*index].find_port(key.port) == nullptr) return std::nullopt;
+  return PortRef{*index, key.port};
+}
+
+ReportedRate Fabric::reported_rate(PortRef end) const {
+  const Port& near = port(end);
+  const LinkEnd& a = near.link;
+  const LinkEnd& b = near.peer ? port(*near.peer).link : a;
+  const auto lesser = [](const auto& x, const auto& y) { return x && y ? std::min(x, y) : x ? x : y; };
+  return {lesser(a.width, b.width), lesser(a.speed, b.speed)};
 }
 
 bool Fabric::is_internal(Link link) const {
-  return node(link.a).kind == NodeKind::aggregation || node(link.b).kind == NodeKind::aggregation;
+  const Node& a = node(link.a);
+  const Node& b = node(link.b);
+  if (a.is_inside_a_switch() || b.is_inside_a_switch()) return true;
+  return is_quantum3(a.device_id) && is_quantum3(b.device_id) && link.a.node != link.b.node && a.system_guid &&
+         a.system_guid != Guid{0} && a.system_guid == b.system_guid;
+}
+
+bool Fabric::has_cable(PortRef end) const {
+  const Port& near = port(end);
+  return near.peer ? !is_internal({end, *near.peer}) : near.link.has_link();
 }
 
 std::string Fabric::label(PortRef ref) const {
@@ -48,14 +66,9 @@ std::vector<SubnetManager> Fabric::masters() const {
 }
 
 bool Fabric::is_complete() const {
-  const auto port_lacks_something = [&](const Port& port) {
-    return is_lack(port.counters_missing) || is_lack(port.partitions_missing);
-  };
-  const auto lacks_something = [&](const Node& node) {
-    return (node.firmware_missing && is_lack(node.firmware_missing->cause)) || is_lack(node.routes_missing) ||
-           std::ranges::any_of(node.ports, port_lacks_something);
-  };
-  return gaps.empty() && std::ranges::none_of(nodes, lacks_something);
+  bool lacks_readings = false;
+  Observation(*this).for_each_lack([&](ReadingKind, PortRef, Cause) { lacks_readings = true; });
+  return gaps.empty() && !lacks_readings;
 }
 
 void Fabric::connect(PortRef a, PortRef b) {

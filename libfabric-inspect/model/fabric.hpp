@@ -35,7 +35,7 @@ struct SubnetManager {
   friend bool operator==(const SubnetManager&, const SubnetManager&) = default;
 };
 
-/// A cable, or the inner link to an aggregation node. `a` is the lesser end.
+/// A cable, or a link within a switch. `a` is the lesser end.
 struct Link {
   PortRef a;
   PortRef b;
@@ -56,15 +56,22 @@ struct Fabric {
   Port& port(PortRef ref) { return *nodes[ref.node].find_port(ref.port); }
 
   std::optional<NodeIndex> find(NodeId id) const;
+  PortKey key(PortRef ref) const { return {node(ref).id, ref.port}; }
+  /// Nothing where the node or the port is not there. `likely` is an index to try first.
+  std::optional<PortRef> find_port(PortKey key, NodeIndex likely = 0) const;
 
   /// Each link once, in order.
   std::vector<Link> links() const;
 
-  /// The slower of what the two ends report, since they are read at different times.
-  std::optional<LinkRate> rate(Link link) const;
+  /// Of the link at a port: the slower of what its two ends report, since they are read at different times.
+  ReportedRate reported_rate(PortRef end) const;
+  std::optional<LinkRate> rate(PortRef end) const { return reported_rate(end).whole(); }
 
-  /// Whether it ends at an aggregation node, and so is no cable.
+  /// Whether it lies within a switch, and so is no cable: to an aggregation node or a router, or between the chips of
+  /// a Quantum-3, which only management links join.
   bool is_internal(Link link) const;
+  /// Whether the port has a link, and that is no internal one.
+  bool has_cable(PortRef end) const;
 
   /// "leaf01 port 3", or "leaf01" for port 0.
   std::string label(PortRef ref) const;

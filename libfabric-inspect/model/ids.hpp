@@ -29,6 +29,14 @@ struct PortRef {
   friend auto operator<=>(const PortRef&, const PortRef&) = default;
 };
 
+/// A port, in a way that holds from one Fabric to the next.
+struct PortKey {
+  NodeId node;
+  PortNumber port = 0;
+
+  friend auto operator<=>(const PortKey&, const PortKey&) = default;
+};
+
 /// A LID as a device reports it: 0 and 65535 mean unassigned, and multicast LIDs belong to no port.
 constexpr std::optional<Lid> assigned_lid(std::uint64_t raw) {
   return raw >= 0x0001 && raw <= 0xBFFF ? std::optional(static_cast<Lid>(raw)) : std::nullopt;

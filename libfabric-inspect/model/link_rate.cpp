@@ -17,6 +17,10 @@ double data_bytes_per_second(LinkRate rate) {
 
 std::string to_string(LinkRate rate) { return std::string(word(rate.width)).append(word(rate.speed)); }
 
+std::string to_string(ReportedRate rate) {
+  return std::string(rate.width ? word(*rate.width) : "??").append(rate.speed ? word(*rate.speed) : "???");
+}
+
 std::optional<LinkRate> parse_link_rate(std::string_view text) {
   const std::size_t speed_at = text.find_first_of("xX") + 1;
   const auto width = from_word<Width>(lower_case(text.substr(0, speed_at)));

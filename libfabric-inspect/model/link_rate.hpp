@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/choices.hpp"
 #include "base/words.hpp"
 
 namespace fabric_inspect {
@@ -18,42 +19,20 @@ constexpr auto words_of(Width) { return words("1x", "2x", "4x", "8x", "12x"); }
 enum class Speed : std::uint8_t { sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr };
 constexpr auto words_of(Speed) { return words("SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR"); }
 
-/// The widths or speeds that a port supports, or has enabled.
-template <Worded Choice>
-class Choices {
- public:
-  constexpr Choices() = default;
-  constexpr Choices(std::initializer_list<Choice> choices) {
-    for (const Choice choice : choices) add(choice);
-  }
-
-  constexpr void add(Choice choice) { bits_ |= bit(choice); }
-  constexpr bool has(Choice choice) const { return (bits_ & bit(choice)) != 0; }
-  constexpr bool empty() const { return bits_ == 0; }
-
-  constexpr std::optional<Choice> best() const {
-    std::optional<Choice> best;
-    for (const Choice choice : values_of<Choice>()) {
-      if (has(choice)) best = choice;
-    }
-    return best;
-  }
-
-  friend constexpr Choices operator&(Choices a, Choices b) {
-    a.bits_ &= b.bits_;
-    return a;
-  }
-  friend constexpr bool operator==(Choices, Choices) = default;
-
- private:
-  static constexpr std::uint16_t bit(Choice choice) { return static_cast<std::uint16_t>(1U << unsigned(choice)); }
-  std::uint16_t bits_ = 0;
-};
-
 struct LinkRate {
   Width width = Width::x4;
   Speed speed = Speed::sdr;
   friend auto operator<=>(const LinkRate&, const LinkRate&) = default;
+};
+
+/// A dump can hold a width without a speed, or the reverse.
+struct ReportedRate {
+  std::optional<Width> width;
+  std::optional<Speed> speed;
+
+  std::optional<LinkRate> whole() const {
+    return width && speed ? std::optional(LinkRate{*width, *speed}) : std::nullopt;
+  }
 };
 
 constexpr std::optional<LinkRate> best_of(Choices<Width> widths, Choices<Speed> speeds) {
@@ -70,6 +49,8 @@ inline bool is_slower(LinkRate a, LinkRate b) { return data_bytes_per_second(a) 
 
 /// "4xHDR".
 std::string to_string(LinkRate rate);
+/// "4xHDR", "4x???" or "??HDR", as ibnetdiscover has it.
+std::string to_string(ReportedRate rate);
 
 /// "4xHDR" in any letter case, with or without a space after the width.
 std::optional<LinkRate> parse_link_rate(std::string_view text);

@@ -8,16 +8,16 @@
 #include <vector>
 
 #include "model/cause.hpp"
+#include "model/devices.hpp"
 #include "model/firmware.hpp"
 #include "model/port.hpp"
+#include "model/routes.hpp"
 
 namespace fabric_inspect {
 
 /// `aggregation` is a SHARP engine inside a switch: it looks like an adapter, and has no host, cable or firmware.
 enum class NodeKind : std::uint8_t { switch_, adapter, router, aggregation };
 constexpr auto words_of(NodeKind) { return words("switch", "adapter", "router", "aggregation"); }
-
-class ForwardingTable;
 
 struct Node {
   NodeId id;
@@ -31,16 +31,19 @@ struct Node {
   std::optional<std::string> description;  // what the device says, made printable
   std::optional<std::string> mapped_name;  // from a name map
   std::optional<bool> managed;             // of a switch: whether it runs its own operating system
-  std::optional<Firmware> firmware;
-  std::optional<Unknown> firmware_missing;  // asked for, and not had
-  std::shared_ptr<const ForwardingTable> routes;
-  std::optional<Cause> routes_missing;  // asked for, and not had in full
+  Reading<Firmware> firmware;
+  Reading<ForwardingTable> routes;
+  GaugeReadings gauges;
 
   /// By number. A switch has all but port 0; an adapter has those that lie in this subnet.
   std::vector<Port> ports;
 
   bool is_switch() const { return kind == NodeKind::switch_; }
 
+  /// An aggregation node, or the router that a switch chip carries. Neither has a host, a cable or firmware of its own.
+  bool is_inside_a_switch() const {
+    return kind == NodeKind::aggregation || (kind == NodeKind::router && device_id == kSwitchRouterDevice);
+  }
   const Port* find_port(PortNumber number) const;
   Port* find_port(PortNumber number);
   /// The port of that number, added in its place if it is new.

@@ -5,15 +5,16 @@
 #include <optional>
 #include <vector>
 
+#include "base/choices.hpp"
 #include "base/words.hpp"
 #include "model/cause.hpp"
+#include "model/counters.hpp"
+#include "model/gauges.hpp"
 #include "model/ids.hpp"
 #include "model/link_rate.hpp"
+#include "model/partition.hpp"
 
 namespace fabric_inspect {
-
-struct CounterReading;
-enum class PartitionKey : std::uint16_t;
 
 /// `init` is a link that is up and that no subnet manager has configured.
 enum class PortState : std::uint8_t { down, init, armed, active };
@@ -75,6 +76,7 @@ struct LinkEnd {
   Choices<Width> widths_supported;
   Choices<Speed> speeds_enabled;
   Choices<Speed> speeds_supported;
+  bool is_ethernet = false;  // only among a host's own ports
 
   bool is_up() const { return physical_state == PhysicalState::link_up; }
   /// By either state, since some sources give only one.
@@ -95,10 +97,9 @@ struct Port {
   Address address;
   LinkEnd link;
   std::optional<PortRef> peer;
-  std::optional<Cause> counters_missing;                // asked for, and not had
-  std::shared_ptr<const CounterReading> counters;       // apart, because most fabrics hold none
-  std::optional<std::vector<PartitionKey>> partitions;  // of an end port, in table order, without the empty slots
-  std::optional<Cause> partitions_missing;
+  Reading<CounterReading> counters;
+  Reading<std::vector<PartitionKey>> partitions;  // of an end port, in table order, without the empty slots
+  GaugeReadings gauges;
 
   /// Whether something may be cabled here that was not seen.
   bool is_unexplored() const { return !peer && (link.is_up() || (!link.state && !link.physical_state)); }

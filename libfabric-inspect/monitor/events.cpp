@@ -43,7 +43,7 @@ class EventFinder {
     if (++counts_[kind] <= kMostOfAKind) events_.push_back({kind, at, text()});
   }
 
-  /// A link is told of once: by its lesser end, or by the only one that both sweeps hold.
+  /// A link gives one event: at its lesser end, or at the only one that both sweeps hold.
   static bool speaks_for_link(const Topology& topology, Slot slot, const Topology& other) {
     const auto peer = topology.port(slot).peer;
     if (!peer || topology.ports[slot] <= *peer) return true;
@@ -83,11 +83,11 @@ class EventFinder {
     }
   }
 
-  /// An adapter whose own link fell or rose needs no second event.
+  /// An adapter whose own link went down or came up needs no second event.
   void find_lone_nodes(const Topology& having, const Topology& lacking, EventKind kind, std::string_view what) {
     for (Slot slot = 0; slot < having.size(); slot = having.slots_of(having.ports[slot].node).second) {
       const Node& node = having.node(slot);
-      if (lacking.fabric.find(node.id) || node.kind == NodeKind::aggregation) continue;
+      if (lacking.fabric.find(node.id) || node.is_inside_a_switch()) continue;
       const auto peer = peer_key(having, slot);
       const auto facing = peer ? lacking.find(*peer) : std::nullopt;
       if (!node.is_switch() && facing && !lacking.has_link(*facing)) continue;

@@ -7,8 +7,7 @@ namespace {
 
 traffic::PortLoad load_between(const Sample& before, const Sample& after, const Node& node, const LinkEnd& link) {
   if (!is_possible_rise(before, after, link)) return {};
-  traffic::PortLoad load =
-      traffic::port_load(node, link, before.values, after.values, to_seconds(after.at - before.at), after.tick);
+  traffic::PortLoad load = traffic::port_load(node, link, before, after);
   if (!link.rate()) return load;
   // What is left above the link's rate is the error of timing.
   const auto most = static_cast<float>(data_bytes_per_second(*link.rate()) * (1 - 1e-7));
@@ -20,14 +19,13 @@ traffic::PortLoad load_between(const Sample& before, const Sample& after, const 
 
 void add_rises(Frame& frame, Slot slot, const Sample& before, const Sample& after) {
   for (const Counter counter : kCounters) {
-    const auto from = before.values[counter];
-    const auto to = after.values[counter];
-    if (from && to > from && is_error(counter)) frame.rises.push_back({slot, counter, *to - *from});
+    const auto rise = is_error(counter) ? rise_of(before.values, after.values, counter) : std::nullopt;
+    if (rise && rise->at_least > 0) frame.rises.push_back({slot, counter, rise->at_least});
   }
-  const auto corrected = increase(before.values, after.values, Counter::fec_corrected_blocks);
-  if (corrected && after.fec_at > before.fec_at) {
-    frame.corrections.push_back(
-        {slot, static_cast<float>(static_cast<double>(*corrected) / to_seconds(after.fec_at - before.fec_at))});
+  const auto corrected = exact_rise(before.values, after.values, Counter::fec_corrected_blocks);
+  if (corrected && after.fec_read_at > before.fec_read_at) {
+    frame.corrections.push_back({slot, static_cast<float>(static_cast<double>(*corrected) /
+                                                          to_seconds(after.fec_read_at - before.fec_read_at))});
   }
 }
 
@@ -38,21 +36,21 @@ std::span<const Frame::Rise> Frame::rises_at(Slot slot) const {
   return {range.begin(), range.end()};
 }
 
-Frame make_frame(const Sweep& before, std::shared_ptr<const Sweep> after) {
-  Frame frame{.sweep = std::move(after)};
+Frame make_frame(std::shared_ptr<const Sweep> before, std::shared_ptr<const Sweep> after) {
+  Frame frame{.sweep = std::move(after), .before = std::move(before)};
   const Topology& topology = frame.topology();
-  const auto old_slots = earlier_slots(*before.topology, topology);
+  const auto old_slots = earlier_slots(*frame.before->topology, topology);
   frame.loads.resize(topology.size());
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     if (!old_slots[slot]) continue;
-    const Sample& earlier = before.samples[*old_slots[slot]];
+    const Sample& earlier = frame.before->samples[*old_slots[slot]];
     const Sample& later = frame.sweep->samples[slot];
     add_rises(frame, slot, earlier, later);
     if (!later.missing && topology.has_link(slot)) {
       frame.loads[slot] = load_between(earlier, later, topology.node(slot), topology.port(slot).link);
     }
   }
-  frame.events = find_events(before, *frame.sweep);
+  frame.events = find_events(*frame.before, *frame.sweep);
   return frame;
 }
 

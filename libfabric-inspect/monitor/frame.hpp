@@ -13,7 +13,7 @@ namespace fabric_inspect::monitor {
 
 /// What happened between two sweeps. It depends on those alone, so a replay shows what the live run did.
 struct Frame {
-  /// An error counter that rose: by at least so much, if it is now full.
+  /// An error counter that rose, by at least so much.
   struct Rise {
     Slot slot;
     Counter counter;
@@ -26,6 +26,7 @@ struct Frame {
   };
 
   std::shared_ptr<const Sweep> sweep;    // the later one
+  std::shared_ptr<const Sweep> before;   // null for a saved fabric with one reading
   std::vector<traffic::PortLoad> loads;  // by slot
   std::vector<Rise> rises;               // in order of slot
   std::vector<Corrections> corrections;
@@ -36,7 +37,7 @@ struct Frame {
 };
 
 /// No rate is ever above its link's.
-Frame make_frame(const Sweep& before, std::shared_ptr<const Sweep> after);
+Frame make_frame(std::shared_ptr<const Sweep> before, std::shared_ptr<const Sweep> after);
 
 /// One line, as docs/schemas/frame.schema.json describes it.
 void write_frame(std::ostream& out, const Frame& frame);

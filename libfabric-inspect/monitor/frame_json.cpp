@@ -29,7 +29,8 @@ void write_frame_port(json::Writer& json, const Frame& frame, Slot slot) {
       if (sample.values.is_saturated(counter)) json.value(info(counter).key);
     }
   });
-  json.member("stale", sample.is_stale());
+  json.member("stale", frame.sweep->is_stale(slot));
+  if (!sample.refused.empty()) json.values("refused", sample.refused.list());
   if (sample.missing) json.member("cause", sample.missing);
 }
 

@@ -7,13 +7,8 @@ std::shared_ptr<const Sweep> saved_sweep(Fabric fabric, const topology::Selector
   Sweep sweep{.time = fabric.taken_at.value_or(now)};
   for (const PortRef ref : selection.ports) {
     const Port& port = fabric.port(ref);
-    Sample& sample = sweep.samples.emplace_back(Sample{.missing = port.counters_missing});
-    if (port.counters) {
-      sample.values = port.counters->values;
-      sample.tick = port.counters->tick;
-    } else if (port.peer && !sample.missing) {
-      sample.missing = Cause::not_in_file;
-    }
+    Sample& sample = sweep.samples.emplace_back(Sample{port.counters.value_or({}), port.counters.missing()});
+    if (port.peer && !port.counters.was_asked()) sample.missing = Cause::not_in_file;
   }
   fabric.gaps = std::move(selection.gaps);
   sweep.topology = std::make_shared<Topology>(Topology{std::move(fabric), std::move(selection.ports)});

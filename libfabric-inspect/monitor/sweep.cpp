@@ -1,6 +1,9 @@
 #include "monitor/sweep.hpp"
 
 #include <algorithm>
+#include <numeric>
+
+#include "model/reading_kinds.hpp"
 
 namespace fabric_inspect::monitor {
 
@@ -29,35 +32,78 @@ std::vector<std::optional<Slot>> earlier_slots(const Topology& earlier, const To
   return slots;
 }
 
-bool has_fallen(const CounterValues& before, const CounterValues& after) {
-  return std::ranges::any_of(kCounters,
-                             [&](Counter counter) { return after.has(counter) && after[counter] < before[counter]; });
-}
-
 bool is_possible_rise(const Sample& before, const Sample& after, const LinkEnd& link) {
   // An answer is timed when it is taken from the kernel, which is later than when the device gave it.
   constexpr double timing_slack_seconds = 0.1;
   const LinkRate rate = link.rate().value_or(LinkRate{Width::x12, Speed::xdr});
   const double most_units = 1.01 * data_bytes_per_second(rate) *
-                            (to_seconds(after.at - before.at) + timing_slack_seconds) / kBytesPerDataUnit;
+                            (to_seconds(after.read_at - before.read_at) + timing_slack_seconds) / kBytesPerDataUnit;
   return std::ranges::all_of(std::array{Counter::tx_data, Counter::rx_data}, [&](Counter counter) {
-    return static_cast<double>(increase(before.values, after.values, counter).value_or(0)) <= most_units;
+    return static_cast<double>(exact_rise(before.values, after.values, counter).value_or(0)) <= most_units;
   });
 }
 
-bool Sweep::is_complete() const {
-  return !outage && topology->fabric.gaps.empty() && std::ranges::none_of(samples, &Sample::is_stale);
+bool Sweep::is_stale(Slot slot) const {
+  const std::optional<Cause> missing = samples[slot].missing;
+  return missing && Observation(topology->fabric).is_lack(ReadingKind::counters, topology->ports[slot], missing);
 }
 
-std::optional<double> Sweep::uptime_seconds(const Node& node) const {
-  const auto index = topology->fabric.find(node.id);
-  if (!index || topology->boot_times.empty() || !topology->boot_times[*index]) return std::nullopt;
-  const auto [first, end] = topology->slots_of(*index);
-  const auto is_fresh = [&](const Sample& sample) {
-    return !sample.missing && sample.at >= std::chrono::floor<Sample::Time::duration>(began);
-  };
-  if (std::none_of(samples.begin() + first, samples.begin() + end, is_fresh)) return std::nullopt;
-  return to_seconds(began - *topology->boot_times[*index]) + seconds;
+bool Sweep::is_complete() const {
+  if (outage || !topology->fabric.gaps.empty()) return false;
+  for (Slot slot = 0; slot < samples.size(); ++slot) {
+    if (is_stale(slot)) return false;
+  }
+  return true;
+}
+
+std::optional<Duration> Sweep::uptime(NodeIndex node) const {
+  const std::optional<WallTime> boot_time = slow[{topology->fabric.nodes[node].id, 0}].boot_time;
+  if (!boot_time) return std::nullopt;
+  const auto [first, end] = topology->slots_of(node);
+  for (Slot slot = first; slot < end; ++slot) {
+    if (!samples[slot].missing && topology->has_link(slot)) return samples[slot].read_at - *boot_time;
+  }
+  return std::nullopt;
+}
+
+SweepObservation::SweepObservation(const Sweep& sweep, Stale stale)
+    : Observation(sweep.topology->fabric), sweep_(sweep), stale_(stale), first_slots_(fabric.nodes.size() + 1) {
+  for (const PortRef port : sweep.topology->ports) ++first_slots_[port.node + 1];
+  std::partial_sum(first_slots_.begin(), first_slots_.end(), first_slots_.begin());
+}
+
+const Sample* SweepObservation::sample(PortRef port) const {
+  const auto ports = sweep_.topology->ports.begin();
+  const auto end = ports + first_slots_[port.node + 1];
+  const auto found = std::lower_bound(ports + first_slots_[port.node], end, port);
+  return found != end && *found == port ? &sweep_.samples[found - ports] : nullptr;
+}
+
+const CounterReading* SweepObservation::counters(PortRef port) const {
+  const Sample* read = sample(port);
+  return read == nullptr || read->values.empty() || (read->missing && stale_ == Stale::missing) ? nullptr : read;
+}
+
+std::optional<Cause> SweepObservation::counters_missing(PortRef port) const {
+  const Sample* read = sample(port);
+  return read == nullptr ? std::nullopt : read->missing;
+}
+
+// A saved fabric that is shown as a sweep has these readings in itself.
+
+const Reading<Firmware>& SweepObservation::firmware(NodeIndex node) const {
+  const Reading<Firmware>& polled = sweep_.slow[{fabric.nodes[node].id, 0}].firmware;
+  return polled.was_asked() ? polled : Observation::firmware(node);
+}
+
+std::optional<Duration> SweepObservation::uptime(NodeIndex node) const {
+  const std::optional<Duration> polled = sweep_.uptime(node);
+  return polled ? polled : Observation::uptime(node);
+}
+
+const GaugeReadings& SweepObservation::gauges(PortRef place) const {
+  const GaugeReadings& polled = sweep_.slow[fabric.key(place)].gauges;
+  return polled.empty() ? Observation::gauges(place) : polled;
 }
 
 }  // namespace fabric_inspect::monitor

@@ -10,7 +10,7 @@ std::optional<monitor::Frame> FrameStream::next(Duration patience) {
   if (recorder_ != nullptr) recorder_->append(sweep);
   const std::shared_ptr<const monitor::Sweep> before = std::exchange(last_, sweep);
   if (!before) return std::nullopt;
-  return monitor::make_frame(*before, std::move(sweep));
+  return monitor::make_frame(before, std::move(sweep));
 }
 
 }  // namespace fabric_inspect::recording

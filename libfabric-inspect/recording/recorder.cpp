@@ -40,14 +40,19 @@ void Recorder::append(std::shared_ptr<const monitor::Sweep> sweep) {
   const std::string samples =
       compress_blob(encode_samples(sweep->samples, is_key ? std::span<const monitor::Sample>{} : last_->samples));
 
+  const monitor::SlowSamples::Changes changes =
+      sweep->slow.changes_since(is_key ? monitor::SlowSamples{} : last_->slow);
+  const std::string slow = changes.empty() ? "" : compress_blob(encode_slow_samples(changes));
+
   file_.execute("BEGIN IMMEDIATE");
   if (!last_ || last_->topology != sweep->topology) topology_id_ = add_blob(encode_topology(*sweep->topology));
   if (sweep->jobs && (!last_ || !last_->jobs || *last_->jobs != *sweep->jobs))
     jobs_id_ = add_blob(encode_jobs(*sweep->jobs));
-  file_.execute("INSERT INTO sweeps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+  file_.execute("INSERT INTO sweeps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 {sweep->time.time_since_epoch().count(), std::int64_t{std::llround(sweep->seconds * 1e6)},
                  std::int64_t{!last_}, std::int64_t{is_key}, topology_id_, sweep->jobs ? Value(jobs_id_) : nullptr,
-                 sweep->outage ? Value(*sweep->outage) : nullptr, samples});
+                 sweep->outage ? Value(*sweep->outage) : nullptr, samples, std::int64_t{kRecordingVersion},
+                 slow.empty() ? nullptr : Value(slow)});
   if (is_key && keep_) drop_before(sweep->time - std::chrono::floor<WallTime::duration>(*keep_));
   file_.execute("COMMIT");
 

@@ -2,6 +2,7 @@
 
 #include "recording/recording_file.hpp"
 #include "saved/snapshot.hpp"
+#include "saved/snapshot_readings.hpp"
 
 namespace fabric_inspect::recording {
 namespace {
@@ -59,6 +60,29 @@ monitor::JobList decode_jobs(std::string text, const std::string& name) {
     for (const json::Value& host : item["hosts"].items()) job.hosts.push_back(host.as<std::string>());
   }
   return list;
+}
+
+std::string encode_slow_samples(const monitor::SlowSamples::Changes& changes) {
+  return json_object([&](json::Writer& json) {
+    json.objects("places", changes, [&](const auto& change) {
+      const auto& [place, sample] = change;
+      json.identity(place.node);
+      json.member("port", place.port);
+      if (sample.boot_time) json.member("boot_time", sample.boot_time);
+      saved::write_slow_readings(json, sample.gauges, sample.firmware);
+    });
+  });
+}
+
+monitor::SlowSamples::Changes decode_slow_samples(std::string text, const std::string& name) {
+  const json::Document document(std::move(text), name);
+  monitor::SlowSamples::Changes changes;
+  for (const json::Value& item : document.root()["places"].items()) {
+    monitor::SlowSample& sample = changes[{item.identity(), item["port"].as<PortNumber>()}];
+    sample.boot_time = item.maybe<WallTime>("boot_time");
+    saved::read_slow_readings(item, sample.gauges, sample.firmware);
+  }
+  return changes;
 }
 
 }  // namespace fabric_inspect::recording

@@ -20,11 +20,16 @@ namespace {
 
 constexpr std::uint32_t kApplicationId = 0x69627470;  // "ibtp"
 
+/// A new file gets the tables of version 1, and then what each later version adds.
 constexpr const char* kTables = R"(
   CREATE TABLE blobs (id INTEGER PRIMARY KEY, content BLOB NOT NULL);
   CREATE TABLE sweeps (
     id INTEGER PRIMARY KEY, time_us INTEGER NOT NULL, duration_us INTEGER NOT NULL, starts_run INTEGER NOT NULL,
     is_key INTEGER NOT NULL, topology INTEGER NOT NULL, jobs INTEGER, outage BLOB, samples BLOB NOT NULL);
+)";
+constexpr const char* kAddedInVersion2 = R"(
+  ALTER TABLE sweeps ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE sweeps ADD COLUMN slow BLOB;
 )";
 
 }  // namespace
@@ -51,10 +56,19 @@ RecordingFile::RecordingFile(std::string path, Access access)
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   query("SELECT count(*) FROM sqlite_schema").next();
-  if (check_header(access)) return;
-  const std::string set_up = fmt::format("BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {}; {} COMMIT;",
-                                         kApplicationId, kRecordingVersion, kTables);
-  check(sqlite3_exec(opened, set_up.c_str(), nullptr, nullptr, nullptr));
+  if (!check_header(access)) {
+    run_script(fmt::format("PRAGMA application_id = {}; {} {}", kApplicationId, kTables, kAddedInVersion2));
+    return;
+  }
+  if (Rows stored = query("PRAGMA user_version"); stored.next()) version_ = static_cast<int>(stored.number(0));
+  if (access == Access::append && version_ < kRecordingVersion) run_script(kAddedInVersion2);
+}
+
+/// In one transaction, which also makes it a file of the newest version.
+void RecordingFile::run_script(const std::string& sql) {
+  const std::string script = fmt::format("BEGIN; {} PRAGMA user_version = {}; COMMIT;", sql, kRecordingVersion);
+  check(sqlite3_exec(database_.get(), script.c_str(), nullptr, nullptr, nullptr));
+  version_ = kRecordingVersion;
 }
 
 bool RecordingFile::check_header(Access access) const {

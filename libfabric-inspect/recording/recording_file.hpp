@@ -10,13 +10,12 @@
 
 #include "base/descriptor.hpp"
 #include "monitor/sweep.hpp"
+#include "recording/sample_codec.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace fabric_inspect::recording {
-
-inline constexpr int kRecordingVersion = 1;
 
 /// Every failure is an InputError that names the file.
 class RecordingFile {
@@ -39,7 +38,8 @@ class RecordingFile {
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
   };
 
-  /// To append, a missing or empty file becomes a recording. Any other file is refused before SQLite can touch it.
+  /// To append, a missing or empty file becomes a recording. One of an earlier version is brought up to date.
+  /// Any other file is refused before SQLite can touch it.
   RecordingFile(std::string path, Access access);
 
   Rows query(const char* sql, std::initializer_list<Value> values = {}) const;
@@ -50,13 +50,17 @@ class RecordingFile {
   [[noreturn]] void reject_as_damaged(std::string_view what) const;
 
   const std::string& path() const { return path_; }
+  /// Of its tables. Each sweep has its own, which is no later.
+  int version() const { return version_; }
 
  private:
   /// False where the file is empty.
   bool check_header(Access access) const;
   void check(int result) const;
+  void run_script(const std::string& sql);
 
   std::string path_;
+  int version_ = kRecordingVersion;
   Descriptor lock_;  // closed after the database, because closing any descriptor drops SQLite's locks
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };
@@ -65,8 +69,10 @@ std::string compress_blob(std::string_view bytes);
 
 std::string encode_topology(const monitor::Topology& topology);
 std::string encode_jobs(const monitor::JobList& list);
-/// `name` is what messages call the text. Both throw InputError.
+std::string encode_slow_samples(const monitor::SlowSamples::Changes& changes);
+/// `name` is what messages call the text. Each throws InputError.
 monitor::Topology decode_topology(std::string text, const std::string& name);
 monitor::JobList decode_jobs(std::string text, const std::string& name);
+monitor::SlowSamples::Changes decode_slow_samples(std::string text, const std::string& name);
 
 }  // namespace fabric_inspect::recording

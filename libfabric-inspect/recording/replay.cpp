@@ -1,5 +1,7 @@
 #include "recording/replay.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -54,7 +56,7 @@ void Replay::look_through(topology::Selector selector, saved::NameMap names) {
 
 monitor::Frame Replay::frame(std::size_t index) {
   const std::shared_ptr<const monitor::Sweep> before = filtered(sweep_at(frames_[index] - 1));
-  return monitor::make_frame(*before, filtered(sweep_at(frames_[index])));
+  return monitor::make_frame(before, filtered(sweep_at(frames_[index])));
 }
 
 std::shared_ptr<const monitor::Sweep> Replay::filtered(std::shared_ptr<const monitor::Sweep> sweep) {
@@ -103,8 +105,10 @@ void Replay::report_dropped(std::size_t row) const {
 }
 
 void Replay::load(std::size_t row) {
-  auto rows =
-      file_.query("SELECT duration_us, topology, jobs, outage, samples FROM sweeps WHERE id = ?", {rows_[row].id});
+  const std::string sql =
+      fmt::format("SELECT duration_us, topology, jobs, outage, samples, {} FROM sweeps WHERE id = ?",
+                  file_.version() < 2 ? "1, NULL" : "version, slow");
+  auto rows = file_.query(sql.c_str(), {rows_[row].id});
   if (!rows.next()) report_dropped(row);
   if (!rows_[row].is_key && rows_[row].id - 1 != rows_[loaded_row_].id) file_.reject_as_damaged("a frame is missing");
 
@@ -121,9 +125,15 @@ void Replay::load(std::size_t row) {
 
   const std::size_t count = sweep->topology->size();
   auto samples = decode_samples(file_.decompress(rows.bytes(4), most_encoded_size(count)), count,
-                                rows_[row].is_key ? std::span<const monitor::Sample>{} : loaded_->samples);
+                                rows_[row].is_key ? std::span<const monitor::Sample>{} : loaded_->samples,
+                                static_cast<int>(rows.number(5)));
   if (!samples) file_.reject_as_damaged("a frame's samples make no sense");
   sweep->samples = std::move(*samples);
+  if (!rows_[row].is_key) sweep->slow = loaded_->slow;
+  if (!rows.bytes(6).empty()) {
+    sweep->slow = sweep->slow.with(
+        decode_slow_samples(file_.decompress(rows.bytes(6), source::kLargestSavedFabric), file_.path()));
+  }
 
   loaded_ = std::move(sweep);
   loaded_row_ = row;

@@ -9,34 +9,28 @@
 namespace fabric_inspect::recording {
 namespace {
 
-/// A sample as numbers. A column that a later release adds goes at the end, and is zero in older recordings.
-enum Column : std::size_t {
-  kPresent,
-  kSaturated,
-  kMissing,
-  kTick,
-  kAt,
-  kFecAt,
-  kFirstDetails,
-  kLastDetails,
-  kFirstCounter
-};
+/// A sample as numbers: these columns, then one for each counter. Either group may grow at its end.
+enum Column : std::size_t { kPresent, kSaturated, kMissing, kTick, kAt, kFecAt, kRefused, kFirstCounter };
 constexpr std::size_t kColumns = kFirstCounter + kCounterCount;
 using Row = std::array<std::uint64_t, kColumns>;
 
-constexpr std::size_t column_of(Counter counter) { return kFirstCounter + static_cast<std::size_t>(counter); }
+/// How many columns of each group a sweep has stored, and how many of the first we understand.
+struct Layout {
+  std::size_t fixed, known, counters;
+};
+/// Version 1 does not say. After kFecAt it has two columns that no release wrote to.
+constexpr Layout kLayoutOfVersion1{8, kFecAt + 1, 24};
 
-/// Three error details share a column, under a bit that says that they were read.
-constexpr std::uint64_t kHasDetails = std::uint64_t{1} << 48;
+constexpr std::size_t column_of(Counter counter) { return kFirstCounter + static_cast<std::size_t>(counter); }
 
 Row to_row(const monitor::Sample& sample) {
   Row row{};
   row[kMissing] = sample.missing ? static_cast<unsigned>(*sample.missing) + 1 : 0;
   row[kTick] = sample.tick ? *sample.tick + 1U : 0;
-  row[kAt] = sample.at.time_since_epoch().count();
-  row[kFecAt] = sample.fec_at.time_since_epoch().count();
-  for (std::size_t i = 0; sample.error_details && i < sample.error_details->size(); ++i) {
-    row[kFirstDetails + i / 3] |= kHasDetails | std::uint64_t{(*sample.error_details)[i]} << (i % 3 * 16);
+  row[kAt] = sample.read_at.time_since_epoch().count();
+  row[kFecAt] = sample.fec_read_at.time_since_epoch().count();
+  for (const CounterAttribute attribute : values_of<CounterAttribute>()) {
+    row[kRefused] |= std::uint64_t{sample.refused.has(attribute)} << static_cast<unsigned>(attribute);
   }
   for (const Counter counter : kCounters) {
     row[kPresent] |= std::uint64_t{sample.values.has(counter)} << static_cast<unsigned>(counter);
@@ -50,20 +44,40 @@ std::optional<monitor::Sample> from_row(const Row& row) {
   constexpr std::uint64_t latest_time = INT64_MAX / 2000;  // so that differences fit in nanoseconds
   if (row[kMissing] > kWords<Cause>.size() || row[kTick] > 256 || std::max(row[kAt], row[kFecAt]) > latest_time)
     return std::nullopt;
-  monitor::Sample sample{.at = monitor::Sample::Time(std::chrono::microseconds(row[kAt])),
-                         .fec_at = monitor::Sample::Time(std::chrono::microseconds(row[kFecAt]))};
+  monitor::Sample sample;
+  sample.read_at = WallTime(std::chrono::microseconds(row[kAt]));
+  sample.fec_read_at = WallTime(std::chrono::microseconds(row[kFecAt]));
   if (row[kMissing] != 0) sample.missing = static_cast<Cause>(row[kMissing] - 1);
   if (row[kTick] != 0) sample.tick = static_cast<std::uint8_t>(row[kTick] - 1);
-  if ((row[kFirstDetails] & kHasDetails) != 0) {
-    ErrorDetails& details = sample.error_details.emplace();
-    for (std::size_t i = 0; i < details.size(); ++i)
-      details[i] = static_cast<std::uint16_t>(row[kFirstDetails + i / 3] >> (i % 3 * 16));
+  const auto is_set = [&](Column mask, auto bit) { return (row[mask] >> static_cast<unsigned>(bit) & 1) != 0; };
+  for (const CounterAttribute attribute : values_of<CounterAttribute>()) {
+    if (is_set(kRefused, attribute)) sample.refused.add(attribute);
   }
   for (const Counter counter : kCounters) {
-    const auto is_set = [&](Column mask) { return (row[mask] >> static_cast<unsigned>(counter) & 1) != 0; };
-    if (is_set(kPresent)) sample.values.set(counter, row[column_of(counter)], is_set(kSaturated));
+    if (is_set(kPresent, counter)) sample.values.set(counter, row[column_of(counter)], is_set(kSaturated, counter));
   }
   return sample;
+}
+
+/// The bytes of each of our columns; empty for one that is not stored.
+std::optional<std::array<std::string_view, kColumns>> split_columns(std::string_view bytes, std::size_t count,
+                                                                    int version) {
+  Layout layout = kLayoutOfVersion1;
+  if (version > 1) {
+    if (bytes.size() < 2) return std::nullopt;
+    layout = {static_cast<std::uint8_t>(bytes[0]), kFirstCounter, static_cast<std::uint8_t>(bytes[1])};
+    bytes.remove_prefix(2);
+  }
+  std::array<std::string_view, kColumns> columns;
+  for (std::size_t stored = 0; stored < layout.fixed + layout.counters && !bytes.empty(); ++stored) {
+    const auto planes = static_cast<std::uint8_t>(bytes[0]);
+    if (planes > 8 || bytes.size() - 1 < planes * count) return std::nullopt;
+    const bool is_fixed = stored < layout.fixed;
+    const std::size_t column = is_fixed ? stored : kFirstCounter + stored - layout.fixed;
+    if (column < (is_fixed ? layout.known : kColumns)) columns[column] = bytes.substr(1, planes * count);
+    bytes.remove_prefix(1 + planes * count);
+  }
+  return bytes.empty() ? std::optional(columns) : std::nullopt;
 }
 
 /// Nearly all packets are unicast, so those counters are stored as what they rose beyond the packet counters.
@@ -85,7 +99,11 @@ void put_byte_planes(std::string& bytes, const std::vector<std::uint64_t>& colum
 
 }  // namespace
 
-std::size_t most_encoded_size(std::size_t count) { return kColumns * (1 + 8 * count); }
+std::size_t most_encoded_size(std::size_t count) {
+  constexpr std::size_t most_columns = 96;
+  static_assert(kColumns <= most_columns);
+  return 2 + most_columns * (1 + 8 * count);
+}
 
 std::string encode_samples(std::span<const monitor::Sample> samples, std::span<const monitor::Sample> base) {
   std::array<std::vector<std::uint64_t>, kColumns> columns;
@@ -99,22 +117,16 @@ std::string encode_samples(std::span<const monitor::Sample> samples, std::span<c
     row[kAt] -= std::exchange(last_interval, row[kAt]);
     for (std::size_t column = 0; column < kColumns; ++column) columns[column].push_back(zigzag(row[column]));
   }
-  std::string bytes;
+  std::string bytes{static_cast<char>(kFirstCounter), static_cast<char>(kCounterCount)};
   for (const auto& column : columns) put_byte_planes(bytes, column);
   return bytes;
 }
 
 std::optional<std::vector<monitor::Sample>> decode_samples(std::string_view bytes, std::size_t count,
-                                                           std::span<const monitor::Sample> base) {
-  std::array<std::string_view, kColumns> columns;
-  for (std::string_view& column : columns) {
-    if (bytes.empty()) break;
-    const auto planes = static_cast<std::uint8_t>(bytes[0]);
-    if (planes > 8 || bytes.size() - 1 < planes * count) return std::nullopt;
-    column = bytes.substr(1, planes * count);
-    bytes.remove_prefix(1 + column.size());
-  }
-  if (!bytes.empty() || (!base.empty() && base.size() != count)) return std::nullopt;
+                                                           std::span<const monitor::Sample> base, int version) {
+  const auto stored = split_columns(bytes, count, version);
+  if (!stored || (!base.empty() && base.size() != count)) return std::nullopt;
+  const std::array<std::string_view, kColumns>& columns = *stored;
 
   std::vector<monitor::Sample> samples;
   samples.reserve(count);

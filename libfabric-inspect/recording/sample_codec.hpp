@@ -11,12 +11,15 @@
 
 namespace fabric_inspect::recording {
 
+inline constexpr int kRecordingVersion = 2;
+
 /// As differences from `base`, which holds the same ports or is empty. The result is meant to be compressed.
 std::string encode_samples(std::span<const monitor::Sample> samples, std::span<const monitor::Sample> base);
 
 /// Nothing where the bytes are not `count` samples.
 std::optional<std::vector<monitor::Sample>> decode_samples(std::string_view bytes, std::size_t count,
-                                                           std::span<const monitor::Sample> base);
+                                                           std::span<const monitor::Sample> base,
+                                                           int version = kRecordingVersion);
 
 std::size_t most_encoded_size(std::size_t count);
 

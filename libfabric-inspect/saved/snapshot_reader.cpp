@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/choices.hpp"
 #include "base/text.hpp"
-#include "model/counters.hpp"
 #include "saved/limits.hpp"
 #include "saved/snapshot.hpp"
-#include "saved/snapshot_tables.hpp"
+#include "saved/snapshot_readings.hpp"
 
 namespace fabric_inspect::saved {
 namespace {
@@ -44,42 +44,15 @@ LinkEnd read_link_end(const json::Value& port) {
           .widths_enabled = read_choices<Width>(port, "widths_enabled"),
           .widths_supported = read_choices<Width>(port, "widths_supported"),
           .speeds_enabled = read_choices<Speed>(port, "speeds_enabled"),
-          .speeds_supported = read_choices<Speed>(port, "speeds_supported")};
-}
-
-CounterReading read_counter_reading(const json::Value& counters) {
-  CounterReading reading{.read_at = counters["read_at"].as<WallTime>(), .tick = counters.maybe<std::uint8_t>("tick")};
-  // A counter that a later release added is passed over, like any member that we do not know.
-  for (const auto& [key, value] : counters["values"].members()) {
-    if (const auto counter = counter_by_key(key)) reading.values.set(*counter, value.as<std::uint64_t>());
-  }
-  for (const json::Value& key : counters.items_of("saturated")) {
-    const auto counter = counter_by_key(key.as<std::string>());
-    if (counter && reading.values.has(*counter)) reading.values.set(*counter, *reading.values[*counter], true);
-  }
-  return reading;
+          .speeds_supported = read_choices<Speed>(port, "speeds_supported"),
+          .is_ethernet = port.maybe<bool>("ethernet").value_or(false)};
 }
 
 Port read_snapshot_port(const json::Value& value) {
   Port port{.number = value["number"].as<PortNumber>(), .address = read_address(value), .link = read_link_end(value)};
   if (port.number == 0 || port.number == 255) value["number"].reject("is not a port number from 1 to 254");
-  if (const auto counters = value.find("counters")) {
-    port.counters = std::make_shared<CounterReading>(read_counter_reading(*counters));
-  }
-  if (const auto missing = value.find("counters_missing")) port.counters_missing = (*missing)["cause"].as<Cause>();
-  read_partitions(value, port);
+  read_readings(value, port);
   return port;
-}
-
-Firmware read_snapshot_firmware(const json::Value& value) {
-  const auto version = parse_firmware_version(value["version"].as<std::string>());
-  if (!version) value["version"].reject("is not a version such as 20.39.1002");
-  return {.version = *version,
-          .psid = value.maybe<std::string>("psid").value_or(""),
-          .date = value.maybe<std::string>("date"),
-          .uptime_seconds = value.maybe<std::uint32_t>("uptime_seconds"),
-          .hardware_id = value.maybe<std::uint16_t>("hardware_id"),
-          .hardware_revision = value.maybe<std::uint16_t>("hardware_revision")};
 }
 
 /// All but its links.
@@ -94,11 +67,7 @@ Node read_snapshot_node(const json::Value& value) {
             .description = value.maybe<std::string>("description"),
             .managed = value.maybe<bool>("managed")};
   if (auto name = value.maybe<std::string>("name"); name != node.description) node.mapped_name = std::move(name);
-  if (const auto firmware = value.find("firmware")) node.firmware = read_snapshot_firmware(*firmware);
-  if (const auto missing = value.find("firmware_missing")) {
-    node.firmware_missing = {(*missing)["cause"].as<Cause>(), missing->maybe<std::string>("detail").value_or("")};
-  }
-  read_routes(value, node);
+  read_readings(value, node);
   const std::vector<json::Value> ports = value["ports"].items();
   node.ports.reserve(std::min<std::size_t>(ports.size(), 254));
   for (const json::Value& item : ports) {

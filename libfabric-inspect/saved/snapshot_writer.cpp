@@ -1,8 +1,8 @@
 #include <string>
 
-#include "model/counters.hpp"
+#include "base/choices.hpp"
 #include "saved/snapshot.hpp"
-#include "saved/snapshot_tables.hpp"
+#include "saved/snapshot_readings.hpp"
 
 namespace fabric_inspect::saved {
 namespace {
@@ -43,21 +43,7 @@ void write_link_end(json::Writer& json, const LinkEnd& link) {
   write_choices(json, "widths_supported", link.widths_supported);
   write_choices(json, "speeds_enabled", link.speeds_enabled);
   write_choices(json, "speeds_supported", link.speeds_supported);
-}
-
-void write_counter_reading(json::Writer& json, const CounterReading& reading) {
-  json.member("read_at", reading.read_at);
-  json.member("tick", reading.tick);
-  json.object("values", [&] {
-    for (const Counter counter : kCounters) {
-      if (reading.values.has(counter)) json.member(info(counter).key, reading.values[counter]);
-    }
-  });
-  json.array("saturated", [&] {
-    for (const Counter counter : kCounters) {
-      if (reading.values.is_saturated(counter)) json.value(info(counter).key);
-    }
-  });
+  if (link.is_ethernet) json.member("ethernet", true);
 }
 
 void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Port& port) {
@@ -65,18 +51,7 @@ void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Port& p
   write_reference_or_null(json, "peer", fabric, port.peer);
   write_address(json, port.address);
   write_link_end(json, port.link);
-  write_partitions(json, port);
-  if (port.counters) json.object("counters", [&] { write_counter_reading(json, *port.counters); });
-  if (port.counters_missing) json.object("counters_missing", [&] { json.member("cause", port.counters_missing); });
-}
-
-void write_snapshot_firmware(json::Writer& json, const Firmware& firmware) {
-  json.member("version", to_string(firmware.version));
-  json.member("psid", firmware.psid.empty() ? std::nullopt : std::optional(firmware.psid));
-  json.member("date", firmware.date);
-  json.member("uptime_seconds", firmware.uptime_seconds);
-  json.member("hardware_id", firmware.hardware_id);
-  json.member("hardware_revision", firmware.hardware_revision);
+  write_readings(json, port);
 }
 
 void write_snapshot_node(json::Writer& json, const Fabric& fabric, const Node& node) {
@@ -92,14 +67,7 @@ void write_snapshot_node(json::Writer& json, const Fabric& fabric, const Node& n
   json.member("revision", node.revision);
   json.member("port_count", node.port_count);
   json.member("managed", node.managed);
-  if (node.firmware) json.object("firmware", [&] { write_snapshot_firmware(json, *node.firmware); });
-  if (node.firmware_missing) {
-    json.object("firmware_missing", [&] {
-      json.member("cause", node.firmware_missing->cause);
-      json.member("detail", node.firmware_missing->detail);
-    });
-  }
-  write_routes(json, node);
+  write_readings(json, node);
   json.objects("ports", node.ports, [&](const Port& port) { write_snapshot_port(json, fabric, port); });
 }
 

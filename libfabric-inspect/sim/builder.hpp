@@ -26,7 +26,7 @@ inline constexpr Product kConnectX8{NodeKind::adapter, 0x1023, 4, Speed::xdr, "M
 inline constexpr Product kSwitchX{NodeKind::switch_, 0xC738, 36, Speed::fdr10, "MT_1010210021", {9, 2, 8000}};
 inline constexpr Product kQuantum{NodeKind::switch_, 0xD2F0, 40, Speed::hdr, "MT_0000000063", {27, 2012, 1010}};
 inline constexpr Product kQuantum2{NodeKind::switch_, 0xD2F2, 65, Speed::ndr, "MT_0000000579", {31, 2012, 1068}};
-inline constexpr Product kQuantum3{NodeKind::switch_, 0xD2F4, 144, Speed::xdr, "MT_0000001171", {35, 2014, 3030}};
+inline constexpr Product kQuantum3{NodeKind::switch_, 0xD2F4, 149, Speed::xdr, "MT_0000001171", {35, 2014, 3030}};
 
 /// Assembles the truth of a simulated subnet, complete enough that a walk of it gives the same Fabric back.
 /// The Nth node has index N - 1, and GUIDs and LIDs rise with the index.

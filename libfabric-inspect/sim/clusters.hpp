@@ -1,4 +1,4 @@
-// Ready-made fabrics: those behind --demo, and those of current hardware.
+// Ready-made fabrics, for --demo.
 #pragma once
 
 #include <vector>
@@ -31,13 +31,5 @@ inline constexpr unsigned kMostFatTreeHosts = 40'000;
 
 /// A healthy fat tree of single-port hosts, in as few tiers as they need. Host N has index N - 1.
 Fabric fat_tree(unsigned hosts);
-
-/// Six XDR hosts, whose adapters have four planes of one lane. Each plane has a switch chip of its own, and no route
-/// leads from one plane to another.
-Fabric planar_cluster();
-
-/// A hundred NDR200 hosts on a leaf that is split into 128 ports, under a spine that is not. Each switch has one more
-/// port, to its aggregation node.
-Fabric split_cluster();
 
 }  // namespace fabric_inspect::sim

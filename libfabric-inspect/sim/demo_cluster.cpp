@@ -73,11 +73,11 @@ DemoCluster demo_cluster() {
   while (spines.size() < kSpines)
     spines.push_back(add_sharp_switch(builder, fmt::format("spine{}", spines.size() + 1)));
   builder.fabric.nodes[spines[0]].managed = true;
-  builder.fabric.nodes[spines[0]].firmware->psid = "MT_0000000577";
+  builder.fabric.nodes[spines[0]].firmware.edit().psid = "MT_0000000577";
 
   std::vector<NodeIndex> rails;
   while (rails.size() < kRails) rails.push_back(add_leaf(builder, fmt::format("rail{}", rails.size()), spines, 4));
-  builder.fabric.nodes[rails[6]].firmware->version = {31, 2010, 4102};
+  builder.fabric.nodes[rails[6]].firmware.edit().version = {31, 2010, 4102};
   const std::array storage_leaves{add_leaf(builder, "storage1", spines, 2), add_leaf(builder, "storage2", spines, 2)};
 
   for (unsigned number = 1; number <= kGpuHosts; ++number) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -39,7 +40,7 @@ class PortCounters {
     return 0;
   }
 
-  ErrorDetails error_details{};
+  std::array<std::uint16_t, 6> error_details{};  // in the order of PortRcvErrorDetails
 
  private:
   struct CounterState {

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "checks/fabric/doctor_case.hpp"
 #include "mad/key_files.hpp"
 #include "mad/umad_transport.hpp"
 #include "sim/demo.hpp"
 #include "sim/sim_transport.hpp"
 #include "source/saved_fabric.hpp"
+#include "survey/readings.hpp"
 
 namespace fabric_inspect::source {
 
@@ -21,10 +23,20 @@ Source::Source(SourceOptions options) : options_(std::move(options)) {
 Source::~Source() = default;
 
 Fabric Source::read(const survey::Progress& progress) {
-  Fabric fabric = options_.from ? read_saved_fabric(*options_.from) : survey::walk(*scheduler(), progress);
+  checks::DoctorCase found =
+      options_.from ? read_saved_case(*options_.from) : checks::DoctorCase{survey::walk(*scheduler(), progress)};
+  earlier_ = std::move(found.earlier);
+  if (earlier_) apply_names(*earlier_);
+  Fabric fabric = std::move(found.fabric);
   apply_names(fabric);
   if (demo_) fabric.source = Provenance::demo;
   return fabric;
+}
+
+void Source::take_readings(Fabric& fabric, const topology::Selection& selection, ReadingKinds kinds,
+                           const survey::Progress& progress) {
+  if (scheduler() == nullptr || kinds.empty()) return;
+  survey::survey_readings(*scheduler(), fabric, kinds, {selection.node_list(), selection.ports}, progress);
 }
 
 mad::Scheduler* Source::scheduler() {
@@ -53,14 +65,16 @@ std::shared_ptr<const mad::Keys> Source::keys() { return key_files_ ? key_files_
 std::optional<std::string> Source::take_key_problem() { return key_files_ ? key_files_->take_problem() : std::nullopt; }
 
 std::optional<std::string> Source::note_on_other_fabrics(const Fabric& walked) const {
-  // Behind a gap, a port may be in this fabric after all.
-  if (!local_port_ || options_.port.adapter || options_.port.port || !walked.gaps.empty()) return std::nullopt;
+  if (!local_port_ || options_.port.adapter || options_.port.port) return std::nullopt;
   std::vector<std::string> labels;
   for (const mad::ChosenPort& port : mad::ports_elsewhere(host::read_local_adapters(), walked))
-    labels.push_back(port.label());
+    labels.push_back(port.port.is_on_fabric() || port.port.role == host::PortRole::smi
+                         ? port.label()
+                         : fmt::format("{} ({})", port.label(), describe(port.port.role)));
   if (labels.empty()) return std::nullopt;
-  return fmt::format("this is the fabric of {}; choose another fabric or plane of this host with -C and -P: {}",
-                     local_port_->smi.label(), join(labels));
+  return fmt::format("this is the fabric of {}; choose another fabric or plane of this host{} with -C and -P: {}",
+                     local_port_->smi.label(), walked.gaps.empty() ? "" : ", unless it lies behind a gap,",
+                     join(labels));
 }
 
 }  // namespace fabric_inspect::source

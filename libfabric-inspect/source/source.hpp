@@ -5,11 +5,15 @@
 #include <optional>
 #include <string>
 
+#include "mad/key_files.hpp"
+#include "mad/keys.hpp"
 #include "mad/limits.hpp"
 #include "mad/port_choice.hpp"
 #include "mad/scheduler.hpp"
 #include "model/fabric.hpp"
+#include "model/reading_kinds.hpp"
 #include "saved/name_map.hpp"
+#include "sim/demo.hpp"
 #include "survey/walk/walk.hpp"
 #include "topology/selection.hpp"
 
@@ -46,6 +50,9 @@ class Source {
   /// The whole fabric, with mapped names: the file's, or a fresh walk at each call. Throws InputError or AccessError.
   Fabric read(const survey::Progress& progress = {});
 
+  /// An earlier reading of the counters that the file held beside the fabric of read(), or null.
+  const Fabric* earlier() const { return earlier_ ? &*earlier_ : nullptr; }
+
   const saved::NameMap& names() const { return names_; }
 
   /// For a fabric that came some other way. Any thread may call it.
@@ -53,6 +60,10 @@ class Source {
 
   /// What --hosts and --rail leave, which is everything without them. Any thread may call it. Throws InputError.
   topology::Selection select(const Fabric& fabric) const { return topology::select_part(fabric, options_.selector); }
+
+  /// Asks what is selected for these readings. A saved fabric stays as it is.
+  void take_readings(Fabric& fabric, const topology::Selection& selection, ReadingKinds kinds,
+                     const survey::Progress& progress = {});
 
   /// For asking more than the walk does. Null for a saved fabric. Throws AccessError.
   mad::Scheduler* scheduler();
@@ -78,6 +89,7 @@ class Source {
  private:
   SourceOptions options_;
   saved::NameMap names_;
+  std::optional<Fabric> earlier_;
   std::unique_ptr<mad::KeyFiles> key_files_;
   std::optional<mad::PortChoice> local_port_;
   std::unique_ptr<sim::Demo> demo_;

@@ -1,7 +1,7 @@
 // What the checks need of a live fabric beyond the walk: no more than the question calls for.
 #pragma once
 
-#include <optional>
+#include <functional>
 
 #include "checks/fabric/fabric_checks.hpp"
 #include "mad/scheduler.hpp"
@@ -9,10 +9,16 @@
 
 namespace fabric_inspect::survey {
 
-/// Adds counters, tables and firmware to a fabric just walked. With a time to watch, the counters are read twice, at
-/// least so far apart, with the other questions in between; the fabric as first read is then returned.
+/// How long to watch the counters.
+struct WatchTime {
+  Duration length{};
+  std::function<bool()> is_cut_short;  // may be empty
+};
+
+/// Adds the readings that the chosen checks need to a fabric just walked. With a time to watch, the counters are read
+/// twice, at least so far apart, with the other questions in between; the fabric as first read is then returned.
 std::optional<Fabric> survey_for_checks(mad::Scheduler& scheduler, Fabric& fabric,
-                                        const checks::FabricQuestion& question, Duration watch,
+                                        const checks::FabricQuestion& question, const WatchTime& watch,
                                         const Progress& progress = {});
 
 }  // namespace fabric_inspect::survey

@@ -8,27 +8,85 @@
 namespace fabric_inspect::survey {
 namespace {
 
-mad::Request counter_request(mad::Attribute attribute, const CounterTarget& target) {
-  return {
-      .attribute = attribute, .destination = {target.lid}, .port_select = target.port, .addressee = target.port_guid};
-}
-
 CounterReader::Result failure(const mad::Answer& answer) {
   const bool is_silent = answer.outcome == mad::Outcome::silent || answer.outcome == mad::Outcome::class_ignored;
   return {answer.cause(), {}, answer.at, is_silent};
 }
 
 /// One port's counters, which may come in two answers.
-struct PendingReading {
-  CounterReader::Handler handler;
-  mad::CounterSupport support;
-  unsigned answers_due;
-  CounterReader::Result result;
+class PortReading : public std::enable_shared_from_this<PortReading> {
+ public:
+  PortReading(mad::Scheduler& scheduler, const CounterTarget& target, mad::CounterSupport support,
+              CounterReader::Handler handler)
+      : scheduler_(scheduler), target_(target), support_(support), handler_(std::move(handler)) {}
 
-  void note(const mad::Answer& answer) {
-    if (!answer && !result.is_silent) result = failure(answer);
-    if (--answers_due == 0) handler(result);
+  void start(std::optional<std::uint64_t> last_error_sum) {
+    if (support_.extended_errors) last_error_sum_ = last_error_sum;
+    if (support_.extended) ask_extended();
+    if (!last_error_sum_) ask_basic();
   }
+
+ private:
+  void ask_extended() {
+    ++answers_due_;
+    scheduler_.ask(target_.node, counter_request(mad::kPortCountersExtended, target_),
+                   [self = shared_from_this()](const mad::Answer& answer) { self->on_extended(answer); });
+  }
+
+  void ask_basic() {
+    ++answers_due_;
+    scheduler_.ask(target_.node, counter_request(mad::kPortCounters, target_),
+                   [self = shared_from_this()](const mad::Answer& answer) { self->on_basic(answer); });
+  }
+
+  void on_extended(const mad::Answer& answer) {
+    if (answer) {
+      mad::decode_extended_counters(answer.data, support_, result_.values);
+      result_.at = answer.at;
+    }
+    const bool has_news =
+        answer ? error_sum(result_.values) != last_error_sum_ : answer.outcome == mad::Outcome::refused;
+    if (last_error_sum_ && has_news) ask_basic();
+    note(answer, CounterAttribute::extended);
+  }
+
+  void on_basic(const mad::Answer& answer) {
+    if (answer) {
+      basic_ = std::make_unique<CounterValues>();
+      mad::decode_basic_counters(answer.data, support_, *basic_);
+      basic_at_ = answer.at;
+    }
+    note(answer, CounterAttribute::basic);
+  }
+
+  void note(const mad::Answer& answer, CounterAttribute attribute) {
+    if (answer.outcome == mad::Outcome::refused) {
+      result_.refused.add(attribute);
+    } else if (!answer && !result_.is_silent) {
+      result_ = failure(answer);
+    }
+    if (--answers_due_ > 0) return;
+    if (basic_ && !result_.missing) add_basic();
+    if (result_.values.empty() && !result_.missing) result_.missing = Cause::unsupported;
+    handler_(result_);
+  }
+
+  void add_basic() {
+    if (!result_.values.has(Counter::tx_data)) result_.at = basic_at_;
+    const CounterValues merged = merge_counters(*basic_, result_.values);
+    result_.long_counters_lag = merged != result_.values;
+    result_.values = merged;
+  }
+
+  mad::Scheduler& scheduler_;
+  CounterTarget target_;
+  mad::CounterSupport support_;
+  CounterReader::Handler handler_;
+  std::optional<std::uint64_t> last_error_sum_;
+  unsigned answers_due_ = 0;
+  CounterReader::Result result_;
+  std::unique_ptr<CounterValues> basic_;
+  Instant basic_at_;
 };
 
 }  // namespace
@@ -44,14 +102,30 @@ std::optional<CounterTarget> counter_target(const Fabric& fabric, PortRef ref) {
                        traffic::has_known_wait_unit(fabric.node(ref))};
 }
 
+mad::Request counter_request(mad::Attribute attribute, const CounterTarget& target) {
+  return {
+      .attribute = attribute, .destination = {target.lid}, .port_select = target.port, .addressee = target.port_guid};
+}
+
+std::uint64_t error_sum(const CounterValues& values) {
+  std::uint64_t sum = 0;
+  for (const Counter counter : kCounters) {
+    if (is_error(counter) && !is_fec(counter)) sum += values[counter].value_or(0);
+  }
+  return sum;
+}
+
 const CounterReader::Device* CounterReader::find(NodeId node, std::optional<Guid> port_guid) const {
   const auto found = devices_.find({node, port_guid});
   return found == devices_.end() ? nullptr : &found->second;
 }
 
-void CounterReader::read(const CounterTarget& target, Handler handler) {
+void CounterReader::read(const CounterTarget& target, Handler handler, std::optional<std::uint64_t> last_error_sum) {
   Device& device = devices_[{target.node, target.port_guid}];
-  if (device.support) return ask_counters(target, device, std::move(handler));
+  if (device.support) {
+    return std::make_shared<PortReading>(scheduler_, target, *device.support, std::move(handler))
+        ->start(last_error_sum);
+  }
   device.waiting.emplace_back(target, std::move(handler));
   if (device.waiting.size() == 1) ask_support(target, device);
 }
@@ -69,77 +143,14 @@ void CounterReader::ask_support(const CounterTarget& target, Device& device) {
       scheduler_.ask(target.node, counter_request(mad::kPortSamplesControl, target), on_tick, mad::Expect::maybe);
     }
     for (auto& [port, handler] : std::exchange(device.waiting, {})) {
-      device.support ? ask_counters(port, device, std::move(handler)) : handler(failure(answer));
+      device.support ? read(port, std::move(handler)) : handler(failure(answer));
     }
   });
 }
 
-void CounterReader::ask_counters(const CounterTarget& target, Device& device, Handler handler) {
-  const mad::CounterSupport support = *device.support;
-  const bool needs_basic = !support.extended_errors;
-  const auto pending = std::make_shared<PendingReading>(
-      PendingReading{std::move(handler), support, (needs_basic ? 1U : 0U) + (support.extended ? 1U : 0U)});
-  if (support.extended) {
-    scheduler_.ask(target.node, counter_request(mad::kPortCountersExtended, target),
-                   [pending](const mad::Answer& answer) {
-                     if (answer) mad::decode_extended_counters(answer.data, pending->support, pending->result.values);
-                     pending->result.at = answer.at;
-                     pending->note(answer);
-                   });
-  }
-  if (needs_basic) {
-    scheduler_.ask(target.node, counter_request(mad::kPortCounters, target), [pending](const mad::Answer& answer) {
-      if (answer) mad::decode_basic_counters(answer.data, pending->support, pending->result.values);
-      if (!pending->support.extended) pending->result.at = answer.at;
-      pending->note(answer);
-    });
-  }
-}
-
-bool CounterReader::may_have_fec(const Fabric& fabric, PortRef ref) const {
-  const Port& port = fabric.port(ref);
-  const Device* device = find(fabric.node(ref).id, port.address.port_guid);
-  return device != nullptr && device->support && !device->lacks_fec && port.link.speed >= Speed::fdr &&
-         port.address.capabilities && (port.address.capabilities->mask2 & capability2::kPortInfoExtended) != 0;
-}
-
-void CounterReader::read_fec(const CounterTarget& target, const mad::DirectedRoute& route, Handler handler) {
-  Device& device = devices_[{target.node, target.port_guid}];
-  // Both attributes are optional, and some devices ignore what they lack.
-  const auto on_mode = [this, target, &device, handler = std::move(handler)](const mad::Answer& mode) {
-    device.lacks_fec |= mode.outcome == mad::Outcome::refused;
-    const auto layout =
-        mode && device.support ? mad::decode_fec_layout(mode.data, *device.support) : mad::FecLayout::none;
-    if (layout == mad::FecLayout::none) return handler({mode ? Cause::unsupported : mode.cause(), {}, mode.at});
-
-    const auto on_counters = [layout, &device, handler](const mad::Answer& answer) {
-      device.lacks_fec |= answer.outcome == mad::Outcome::refused;
-      Result result{answer ? std::nullopt : std::optional(answer.cause()), {}, answer.at};
-      if (answer) mad::decode_fec_counters(answer.data, layout, result.values);
-      handler(result);
-    };
-    scheduler_.ask(target.node, counter_request(mad::kPortExtendedSpeedsCounters, target), on_counters,
-                   mad::Expect::maybe);
-  };
-  scheduler_.ask(target.node, {mad::kPortInfoExtended, target.port, route}, on_mode, mad::Expect::maybe);
-}
-
-bool CounterReader::may_have_error_details(const CounterTarget& target) const {
-  const Device* device = find(target.node, target.port_guid);
-  return device != nullptr && !device->lacks_error_details;
-}
-
-void CounterReader::read_error_details(const CounterTarget& target, Handler handler) {
-  Device& device = devices_[{target.node, target.port_guid}];
-  const auto on_answer = [&device, handler = std::move(handler)](const mad::Answer& answer) {
-    device.lacks_error_details |= answer.outcome == mad::Outcome::refused;
-    if (!answer) return handler({answer.cause(), {}, answer.at});
-    ErrorDetails details;
-    for (std::size_t i = 0; i < details.size(); ++i)
-      details[i] = mad::get<std::uint16_t>(answer.data, mad::error_detail(i));
-    handler({.at = answer.at, .error_details = details});
-  };
-  scheduler_.ask(target.node, counter_request(mad::kPortRcvErrorDetails, target), on_answer, mad::Expect::maybe);
+std::optional<mad::CounterSupport> CounterReader::support(NodeId node, std::optional<Guid> port_guid) const {
+  const Device* device = find(node, port_guid);
+  return device == nullptr ? std::nullopt : device->support;
 }
 
 std::optional<std::uint8_t> CounterReader::tick(const CounterTarget& target) const {
@@ -149,10 +160,7 @@ std::optional<std::uint8_t> CounterReader::tick(const CounterTarget& target) con
 
 void CounterReader::forget(const CounterTarget& target) {
   const auto found = devices_.find({target.node, target.port_guid});
-  if (found == devices_.end()) return;
-  Device& device = found->second;
-  device.support.reset();
-  device.lacks_fec = device.lacks_error_details = false;
+  if (found != devices_.end()) found->second.support.reset();
 }
 
 }  // namespace fabric_inspect::survey

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/choices.hpp"
 #include "mad/performance.hpp"
 #include "mad/scheduler.hpp"
 #include "model/fabric.hpp"
@@ -23,6 +24,12 @@ struct CounterTarget {
 /// Nothing where the port has no LID, or no subnet manager has made it and the local port active.
 std::optional<CounterTarget> counter_target(const Fabric& fabric, PortRef ref);
 
+/// A Get of the performance class.
+mad::Request counter_request(mad::Attribute attribute, const CounterTarget& target);
+
+/// Changes when any error counter does, FEC's aside.
+std::uint64_t error_sum(const CounterValues& values);
+
 /// Reads counters with as few MADs as each device allows, and asks each device only once what that is.
 class CounterReader {
  public:
@@ -31,7 +38,8 @@ class CounterReader {
     CounterValues values;
     Instant at;              // of the answer that held the data counters
     bool is_silent = false;  // the whole device, so that its other ports are not worth asking
-    std::optional<ErrorDetails> error_details;
+    Choices<CounterAttribute> refused;
+    bool long_counters_lag = false;  // behind the short ones, so that only reading both shows what rises
   };
   using Handler = std::function<void(const Result&)>;
 
@@ -40,18 +48,12 @@ class CounterReader {
 
   mad::Scheduler& scheduler() const { return scheduler_; }
 
-  /// Every counter but those of FEC. The handler is called once, from the scheduler's step.
-  void read(const CounterTarget& target, Handler handler);
+  /// Every counter but those of FEC. The handler is called once, from the scheduler's step. Given the last error_sum(),
+  /// a device that has all its counters in PortCountersExtended is asked for PortCounters only if the sum has changed.
+  void read(const CounterTarget& target, Handler handler, std::optional<std::uint64_t> last_error_sum = std::nullopt);
 
-  /// Whether the port can have FEC counters at all. Known once the device has been read.
-  bool may_have_fec(const Fabric& fabric, PortRef ref) const;
-
-  /// The two FEC counters. `route` leads to the port, whose FEC mode decides their layout.
-  void read_fec(const CounterTarget& target, const mad::DirectedRoute& route, Handler handler);
-
-  bool may_have_error_details(const CounterTarget& target) const;
-  void read_error_details(const CounterTarget& target, Handler handler);
-
+  /// Both are known once the device has been read.
+  std::optional<mad::CounterSupport> support(NodeId node, std::optional<Guid> port_guid) const;
   std::optional<std::uint8_t> tick(const CounterTarget& target) const;
 
   /// After a reboot or a change of firmware, a device may count other things.
@@ -62,14 +64,11 @@ class CounterReader {
   struct Device {
     std::optional<mad::CounterSupport> support;
     std::optional<std::uint8_t> tick;
-    bool lacks_fec = false;
-    bool lacks_error_details = false;
     std::vector<std::pair<CounterTarget, Handler>> waiting;  // for `support`
   };
 
   const Device* find(NodeId node, std::optional<Guid> port_guid) const;
   void ask_support(const CounterTarget& target, Device& device);
-  void ask_counters(const CounterTarget& target, Device& device, Handler handler);
 
   mad::Scheduler& scheduler_;
   std::map<std::pair<NodeId, std::optional<Guid>>, Device> devices_;

@@ -1,67 +1,80 @@
 #include "survey/counters.hpp"
 
-#include <map>
+#include <algorithm>
 
+#include "model/reading.hpp"
 #include "model/shared_lids.hpp"
+#include "survey/lid_owner.hpp"
 #include "survey/walk/directed_routes.hpp"
+#include "traffic/congestion.hpp"
 
 namespace fabric_inspect::survey {
 
-std::vector<PortRef> ports_with_counters(const Fabric& fabric) {
-  std::vector<PortRef> ports;
-  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
-    for (const Port& port : fabric.nodes[index].ports) ports.push_back({index, port.number});
-  }
-  return ports;
+namespace {
+
+bool has_telling_change(const Node& node, const Port& port, const CounterReading& before) {
+  const CounterReading& after = *port.counters;
+  const auto has_moved = [&](Counter counter) {
+    return is_error(counter) && before.values.has(counter) && after.values[counter] != before.values[counter];
+  };
+  if (was_reset(before.values, after.values) || std::ranges::any_of(kCounters, has_moved)) return true;
+  return traffic::stall_rank(traffic::port_load(node, port.link, before, after), port.link) >= traffic::kStalledShare;
 }
 
+}  // namespace
+
 void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports, const Progress& progress) {
-  const Instant start = reader.scheduler().clock().now();
-  const WallTime wall_start = reader.scheduler().clock().wall();
+  const Clock& clock = reader.scheduler().clock();
   const SharedLids shared(fabric);
-  std::vector<std::pair<CounterTarget, std::shared_ptr<CounterReading>>> readings;
+  std::size_t answers = 0;
   for (const PortRef ref : ports) {
     Port& port = fabric.port(ref);
     const auto target = counter_target(fabric, ref);
-    port.counters.reset();
-    port.counters_missing = target ? Cause::duplicate_lid : Cause::no_lid;
-    if (!target || shared.contains(target->lid)) continue;
+    if (!target || shared.contains(target->lid)) {
+      port.counters = target ? Cause::duplicate_lid : Cause::no_lid;
+      continue;
+    }
     reader.read(*target, [&, target](const CounterReader::Result& result) {
-      port.counters_missing = result.missing;
-      if (result.missing) return;
-      const WallTime read_at = wall_start + std::chrono::floor<WallTime::duration>(result.at - start);
-      port.counters =
-          readings.emplace_back(*target, std::make_shared<CounterReading>(CounterReading{read_at, result.values}))
-              .second;
-      if (progress) progress(readings.size(), "ports read");
+      if (result.missing) {
+        port.counters = *result.missing;
+        return;
+      }
+      port.counters = CounterReading{clock.time_of(result.at), result.values, reader.tick(*target), result.refused};
+      if (progress) progress(++answers, "ports read");
     });
   }
   reader.scheduler().run_until_idle();
-  for (const auto& [target, reading] : readings) reading->tick = reader.tick(target);
+
+  // A device's Tick can come after its first counters.
+  for (const PortRef ref : ports) {
+    Reading<CounterReading>& reading = fabric.port(ref).counters;
+    if (!reading || reading->tick || !fabric.node(ref).is_switch()) continue;
+    if (const auto tick = reader.tick(*counter_target(fabric, ref))) reading.edit().tick = tick;
+  }
 }
 
-void survey_fec_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports) {
+void confirm_changed_counters(mad::Scheduler& scheduler, Fabric& fabric, const Fabric& earlier) {
   const DirectedRoutes routes(fabric);
-  std::map<NodeIndex, std::vector<PortRef>> waiting;
-  for (const PortRef ref : ports) {
-    if (fabric.port(ref).counters && reader.may_have_fec(fabric, ref)) waiting[ref.node].push_back(ref);
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    Node& node = fabric.nodes[index];
+    for (const Port& port : node.ports) {
+      const PortRef here{index, port.number};
+      const std::optional<PortRef> was = port.counters ? earlier.find_port(fabric.key(here), index) : std::nullopt;
+      if (!was || !earlier.port(*was).counters || !has_telling_change(node, port, *earlier.port(*was).counters))
+        continue;
+      const auto drop_unless_confirmed = [&node, lid = port.address.lid](Ownership ownership) {
+        for (Port& each : node.ports) {
+          if (ownership != Ownership::confirmed && each.counters && each.address.lid == lid)
+            each.counters = Cause::unconfirmed;
+        }
+      };
+      const auto route = routes.to(fabric, here);
+      route ? check_lid_owner(scheduler, *counter_target(fabric, here), *route, drop_unless_confirmed)
+            : drop_unless_confirmed(Ownership::unknown);
+      if (node.is_switch()) break;
+    }
   }
-  // A device's first port shows whether its others are worth asking about.
-  const std::function<void(std::vector<PortRef>&)> read_next = [&](std::vector<PortRef>& left) {
-    const PortRef ref = left.back();
-    left.pop_back();
-    const auto route = routes.to(fabric, ref);
-    if (!route) return;
-    reader.read_fec(*counter_target(fabric, ref), *route, [&, ref](const CounterReader::Result& result) {
-      auto reading = std::make_shared<CounterReading>(*fabric.port(ref).counters);
-      reading->values.add(result.values);
-      fabric.port(ref).counters = std::move(reading);
-      if (!left.empty() && result.missing != Cause::no_answer && reader.may_have_fec(fabric, left.back()))
-        read_next(left);
-    });
-  };
-  for (auto& [node, left] : waiting) read_next(left);
-  reader.scheduler().run_until_idle();
+  scheduler.run_until_idle();
 }
 
 }  // namespace fabric_inspect::survey

@@ -1,22 +1,18 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "model/fabric.hpp"
+#include "mad/scheduler.hpp"
 #include "survey/counter_reader.hpp"
 #include "survey/walk/walk.hpp"
 
 namespace fabric_inspect::survey {
 
-/// Both ends of every link, and the other ports of switches: a cable that died still has its counts.
-std::vector<PortRef> ports_with_counters(const Fabric& fabric);
-
-/// Takes one reading of each port, and sets its `counters` or its `counters_missing`.
+/// Takes one reading of each port, into its `counters`.
 void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports,
                      const Progress& progress = {});
 
-/// Adds the FEC counters to readings just taken, where a port has them. It costs two more MADs a port.
-void survey_fec_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports);
+/// Counters are read by LID, and a subnet manager may have moved LIDs since the walk. So each device whose counters
+/// would show a fault against `earlier` is asked by directed route; unless it confirms its LID, its counters are
+/// dropped.
+void confirm_changed_counters(mad::Scheduler& scheduler, Fabric& fabric, const Fabric& earlier);
 
 }  // namespace fabric_inspect::survey

@@ -8,8 +8,7 @@
 
 namespace fabric_inspect::survey {
 
-/// Reads the P_Key table of each of these end ports of a walked fabric, and sets its `partitions` or its
-/// `partitions_missing`.
+/// Reads the P_Key table of each of these end ports of a walked fabric, into its `partitions`.
 void survey_partitions(mad::Scheduler& scheduler, Fabric& fabric, std::span<const PortRef> ends,
                        const Progress& progress = {});
 

@@ -22,8 +22,8 @@ class TableReader {
   /// `blocks` must last until finish(). Those above the table's top are passed over.
   void want(NodeIndex index, const Blocks& blocks) {
     const auto& known = fabric_.nodes[index].routes;
-    Reading& reading = readings_[index] = {.blocks = &blocks, .route = routes_.to(index)};
-    if (known) reading.table = std::make_shared<ForwardingTable>(*known);
+    TableReading& reading = readings_[index] = {.blocks = &blocks, .route = routes_.to(index)};
+    if (known) reading.table = *known;
     start(index, reading);
   }
 
@@ -31,22 +31,21 @@ class TableReader {
     scheduler_.run_until_idle();
     retry_by_other_routes();
     for (auto& [index, reading] : readings_) {
-      fabric_.nodes[index].routes = std::move(reading.table);
-      fabric_.nodes[index].routes_missing = reading.failure;
+      fabric_.nodes[index].routes = {std::move(reading.table), reading.failure};
     }
     readings_.clear();
   }
 
  private:
-  struct Reading {
+  struct TableReading {
     const Blocks* blocks = nullptr;
     std::optional<mad::DirectedRoute> route;
-    std::shared_ptr<ForwardingTable> table;
+    std::optional<ForwardingTable> table;
     std::size_t next = 0;
     std::optional<Cause> failure;
   };
 
-  void start(NodeIndex index, Reading& reading) {
+  void start(NodeIndex index, TableReading& reading) {
     reading.next = 0;
     reading.failure = reading.route ? std::nullopt : std::optional(Cause::hop_limit);
     if (!reading.route) return;
@@ -58,17 +57,17 @@ class TableReader {
                        return;
                      }
                      const auto top = mad::get<std::uint16_t>(answer.data, mad::switch_info::kLinearTableTop);
-                     reading.table = std::make_shared<ForwardingTable>(top);
+                     reading.table.emplace(top);
                      ask_blocks(index, reading);
                    });
   }
 
   /// Each answer asks for the next block: a large fabric has too many to queue at once.
-  void ask_blocks(NodeIndex index, Reading& reading) {
+  void ask_blocks(NodeIndex index, TableReading& reading) {
     for (unsigned i = 0; i < scheduler_.limits().smps_per_device; ++i) ask_next_block(index, reading);
   }
 
-  void ask_next_block(NodeIndex index, Reading& reading) {
+  void ask_next_block(NodeIndex index, TableReading& reading) {
     const Blocks& blocks = *reading.blocks;
     const auto is_in_table = [&] {
       return reading.next < blocks.size() && blocks[reading.next] < reading.table->block_count();
@@ -108,7 +107,7 @@ class TableReader {
   Fabric& fabric_;
   DirectedRoutes routes_;
   Progress progress_;
-  std::map<NodeIndex, Reading> readings_;
+  std::map<NodeIndex, TableReading> readings_;
   std::size_t blocks_read_ = 0;
 };
 
@@ -118,7 +117,7 @@ void read_until_traced(mad::Scheduler& scheduler, Fabric& fabric, auto follow) {
   while (true) {
     std::map<NodeIndex, std::set<std::uint16_t>> unread;
     follow([&](NodeIndex index, Lid lid) {
-      if (!fabric.nodes[index].routes_missing)
+      if (!fabric.nodes[index].routes.missing())
         unread[index].insert(static_cast<std::uint16_t>(ForwardingTable::block_of(lid)));
     });
     if (unread.empty()) return;

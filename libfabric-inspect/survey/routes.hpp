@@ -11,7 +11,7 @@ namespace fabric_inspect::survey {
 
 enum class TableExtent : bool { whole, lids_in_use };
 
-/// Sets each switch's `routes`, and its `routes_missing` where a block was asked for in vain.
+/// Sets each switch's `routes`, with a cause where a block was asked for in vain.
 void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const NodeIndex> switches, TableExtent extent,
                    const Progress& progress = {});
 

@@ -17,17 +17,6 @@ std::vector<Cable> cables_of(const Fabric& fabric, const Tiers& tiers) {
   return cables;
 }
 
-CableRate rate_of(const Fabric& fabric, Cable cable) {
-  const auto lesser = [](const auto& a, const auto& b) { return a && b ? std::min(a, b) : a ? a : b; };
-  const LinkEnd& lower = fabric.port(cable.lower).link;
-  const LinkEnd& upper = fabric.port(cable.upper).link;
-  return {lesser(lower.width, upper.width), lesser(lower.speed, upper.speed)};
-}
-
-std::string to_string(CableRate rate) {
-  return std::string(rate.width ? word(*rate.width) : "??").append(rate.speed ? word(*rate.speed) : "???");
-}
-
 std::vector<NodeIndex> display_order(const Fabric& fabric, const Tiers& tiers) {
   std::vector<std::string> labels(fabric.nodes.size());
   std::ranges::transform(fabric.nodes, labels.begin(), &Node::label);

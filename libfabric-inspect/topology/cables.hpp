@@ -18,16 +18,6 @@ struct Cable {
 /// Every link but those inside a switch.
 std::vector<Cable> cables_of(const Fabric& fabric, const Tiers& tiers);
 
-/// The lesser of what the two ends report. A dump can hold one part without the other.
-struct CableRate {
-  std::optional<Width> width;
-  std::optional<Speed> speed;
-};
-CableRate rate_of(const Fabric& fabric, Cable cable);
-
-/// "4xHDR", "4x???" or "??HDR", as ibnetdiscover has it.
-std::string to_string(CableRate rate);
-
 /// Every node, by tier and then by name as people count.
 std::vector<NodeIndex> display_order(const Fabric& fabric, const Tiers& tiers);
 

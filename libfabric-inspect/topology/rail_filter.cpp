@@ -14,6 +14,10 @@ namespace {
 
 constexpr std::size_t kMostRailPatterns = 1000;
 
+bool is_match(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+}
+
 /// Shell patterns. A bracket with a list or range of numbers counts as in a host list, so "[8-11]" is four adapters.
 std::vector<std::string> rail_patterns(std::string_view rail) {
   std::vector<std::string> patterns;
@@ -51,8 +55,24 @@ bool RailFilter::passes(const Node& adapter) {
   const std::size_t blank = name.find(' ');
   const std::string device(blank == std::string::npos ? "" : trim(std::string_view(name).substr(blank)));
   const auto [verdict, is_new] = by_device_.try_emplace(device);
-  if (is_new) verdict->second = matches(device) || matches(device.substr(0, device.find(' ')));
-  return verdict->second || matches(name);
+  const auto passes_as = [&](const std::string& each) {
+    if (matches(each)) passed_.insert(each);
+    return passed_.contains(each);
+  };
+  if (is_new) {
+    const bool as_whole = passes_as(device);
+    verdict->second = passes_as(device.substr(0, device.find(' '))) || as_whole;
+  }
+  return passes_as(name) || verdict->second;
+}
+
+std::vector<std::string> RailFilter::unmatched() const {
+  std::vector<std::string> left = patterns_.value_or(std::vector<std::string>{});
+  std::erase_if(left, [&](const std::string& pattern) {
+    return pattern.empty() ||
+           std::ranges::any_of(passed_, [&](const std::string& name) { return is_match(pattern, name); });
+  });
+  return left;
 }
 
 std::string RailFilter::devices_seen() const {
@@ -64,9 +84,8 @@ std::string RailFilter::devices_seen() const {
 }
 
 bool RailFilter::matches(const std::string& name) const {
-  return !patterns_ || std::ranges::any_of(*patterns_, [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-  });
+  return !patterns_ ||
+         std::ranges::any_of(*patterns_, [&](const std::string& pattern) { return is_match(pattern, name); });
 }
 
 }  // namespace fabric_inspect::topology

@@ -31,13 +31,13 @@ std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selec
   RailFilter rail(selector.rail);
   std::vector<bool> found(selector.hosts.size());
   std::vector<PathEnd> ends;
-  bool met_a_host = false;
+  std::vector<bool> met(selector.hosts.size());
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
     if (node.kind != NodeKind::adapter) continue;
     const std::vector<std::size_t> hosts = node.host() ? wanted.find(*node.host()) : std::vector<std::size_t>{};
     if (hosts.empty() && !selector.hosts.empty()) continue;
-    met_a_host = true;
+    for (const std::size_t host : hosts) met[host] = true;
     if (!rail.passes(node)) continue;
     selection.nodes[index] = true;
     for (const std::size_t host : hosts) found[host] = true;
@@ -48,9 +48,16 @@ std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selec
   }
   for (std::size_t host = 0; host < found.size(); ++host) {
     if (!found[host]) selection.missing_hosts.push_back(selector.hosts[host]);
+    if (!found[host] && met[host]) selection.hosts_without_rail.push_back(selector.hosts[host]);
+  }
+  if (const std::vector<std::string> unmatched = rail.unmatched(); !unmatched.empty()) {
+    selection.unmatched_rails =
+        fmt::format("no {}host has {}, which --rail names", selector.hosts.empty() ? "" : "chosen ",
+                    fit_width(printable(join(unmatched)), 200));
   }
   if (std::ranges::count(selection.nodes, true) > 0) return ends;
-  if (met_a_host || selector.hosts.empty()) {
+
+  if (!selection.hosts_without_rail.empty() || selector.hosts.empty()) {
     const std::string seen = rail.devices_seen();
     throw InputError(fmt::format("no adapter's name matches --rail '{}'", printable(*selector.rail)),
                      seen.empty() ? "" : "there are " + seen);
@@ -123,6 +130,7 @@ Selection select_part(const Fabric& fabric, const Selector& selector) {
     }
   }
   select_gaps(fabric, selection);
+  if (selection.unmatched_rails) selection.gaps.push_back({{}, Cause::host_not_found, *selection.unmatched_rails});
   if (!selection.missing_hosts.empty()) {
     selection.gaps.push_back(missing_hosts_gap(fabric, selector, selection.missing_hosts));
   }

@@ -26,6 +26,8 @@ struct Selection {
   /// Those of the fabric that could hide something selected, and one for the hosts that were not found.
   std::vector<Gap> gaps;
   std::vector<std::string> missing_hosts;
+  std::vector<std::string> hosts_without_rail;  // of those, the ones that have only other adapters
+  std::optional<std::string> unmatched_rails;   // a sentence on the parts of --rail that match nothing; it is a gap too
 
   bool contains(PortRef port) const;
   std::vector<NodeIndex> node_list() const;

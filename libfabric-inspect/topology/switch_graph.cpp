@@ -10,7 +10,8 @@ SwitchGraph switch_graph(const Fabric& fabric) {
     if (!fabric.nodes[index].is_switch()) continue;
     std::vector<NodeIndex>& neighbours = graph[index];
     for (const Port& port : fabric.nodes[index].ports) {
-      if (port.peer && port.peer->node != index && fabric.node(*port.peer).is_switch()) {
+      if (port.peer && port.peer->node != index && fabric.node(*port.peer).is_switch() &&
+          fabric.has_cable({index, port.number})) {
         neighbours.push_back(port.peer->node);
       }
     }

@@ -1,5 +1,5 @@
-// Switches that share most of their neighbours are kin, and kin with a leaf's share of hosts are leaves. The others
-// are stacked by their distance from those, and a branch that joins no leaves is folded back down.
+// Switches that share most of their neighbours form a group, and groups with a leaf's share of hosts are leaves. The
+// others are stacked by their distance from those, and a branch that joins no leaves is folded back down.
 #include "topology/tiers.hpp"
 
 #include <algorithm>
@@ -13,12 +13,12 @@
 namespace fabric_inspect::topology {
 namespace {
 
-/// Each switch's kin, named by one of them. Kin share two thirds of all their neighbours, at least through others.
-std::vector<NodeIndex> find_kin(const SwitchGraph& graph) {
-  std::vector<NodeIndex> kin(graph.size());
-  std::iota(kin.begin(), kin.end(), 0);
+/// Each switch's group, named by one member. They share two thirds of all their neighbours, at least through others.
+std::vector<NodeIndex> find_groups(const SwitchGraph& graph) {
+  std::vector<NodeIndex> group(graph.size());
+  std::iota(group.begin(), group.end(), 0);
   const auto head = [&](NodeIndex node) {
-    while (kin[node] != node) node = kin[node] = kin[kin[node]];
+    while (group[node] != node) node = group[node] = group[group[node]];
     return node;
   };
   std::vector<unsigned> shared(graph.size());
@@ -33,29 +33,36 @@ std::vector<NodeIndex> find_kin(const SwitchGraph& graph) {
     }
     for (const NodeIndex other : met) {
       const std::size_t both = std::exchange(shared[other], 0);
-      if (3 * both >= 2 * (graph[node].size() + graph[other].size() - both)) kin[head(node)] = head(other);
+      if (3 * both >= 2 * (graph[node].size() + graph[other].size() - both)) group[head(node)] = head(other);
     }
   }
-  for (NodeIndex node = 0; node < graph.size(); ++node) kin[node] = head(node);
-  return kin;
+  for (NodeIndex node = 0; node < graph.size(); ++node) group[node] = head(node);
+  return group;
 }
 
 class TierFinder {
  public:
   explicit TierFinder(const Fabric& fabric)
-      : graph_(switch_graph(fabric)), kin_(find_kin(graph_)), own_(graph_.size()), of_kin_(graph_.size()) {
+      : graph_(switch_graph(fabric)), group_(find_groups(graph_)), own_(graph_.size()), of_group_(graph_.size()) {
     for (NodeIndex node = 0; node < graph_.size(); ++node) {
       if (fabric.nodes[node].is_switch()) count_cables(fabric, node);
     }
   }
 
   Tiers find() const {
+    Tiers tiers{.of = std::vector<unsigned>(graph_.size())};
     std::vector<unsigned> seen(graph_.size());
     std::vector<NodeIndex> leaves;
     for (NodeIndex node = 0; node < graph_.size(); ++node) {
-      if (own_[node].switches != 0 && seen[node] == 0) add_plain_leaves(spread_from(graph_, {node}, seen), leaves);
+      if (own_[node].switches == 0 || seen[node] != 0) continue;
+      const std::vector<NodeIndex> island = spread_from(graph_, {node}, seen);
+      if (is_direct_network(island, seen)) {
+        leaves.insert(leaves.end(), island.begin(), island.end());
+        tiers.is_tree = false;
+      } else {
+        add_plain_leaves(island, leaves);
+      }
     }
-    Tiers tiers{.of = std::vector<unsigned>(graph_.size())};
     fold(spread_from(graph_, std::move(leaves), tiers.of), tiers.of);
     for (const unsigned tier : tiers.of) tiers.height = std::max(tiers.height, tier);
     return tiers;
@@ -73,33 +80,57 @@ class TierFinder {
   using LeafSet = std::bitset<4096>;
 
   void count_cables(const Fabric& fabric, NodeIndex node) {
-    for (Cables* cables : {&own_[node], &of_kin_[kin_[node]]}) {
+    for (Cables* cables : {&own_[node], &of_group_[group_[node]]}) {
       ++cables->switches;
       for (const Port& port : fabric.nodes[node].ports) {
-        if (!port.peer || port.peer->node == node || fabric.node(*port.peer).kind == NodeKind::aggregation) continue;
+        if (!port.peer || port.peer->node == node || !fabric.has_cable({node, port.number})) continue;
         ++(fabric.node(*port.peer).is_switch() ? cables->to_switches : cables->to_hosts);
       }
     }
   }
 
-  const Cables& of_kin(NodeIndex node) const { return of_kin_[kin_[node]]; }
+  const Cables& of_group(NodeIndex node) const { return of_group_[group_[node]]; }
+
+  /// By the cables between switches alone. In a fat tree many switches have the same neighbours as another, and cables
+  /// join two sides of unlike size, the odd tiers and the even. `hops` are counted from any one switch.
+  bool is_direct_network(const std::vector<NodeIndex>& island, const std::vector<unsigned>& hops) const {
+    std::size_t ends = 0;
+    std::size_t ends_within_a_side = 0;
+    std::size_t odd = 0;
+    std::size_t with_twin = 0;
+    for (const NodeIndex node : island) {
+      const std::vector<NodeIndex>& neighbours = graph_[node];
+      ends += neighbours.size();
+      odd += hops[node] % 2;
+      std::size_t of_own_group = 0;
+      for (const NodeIndex other : neighbours) {
+        ends_within_a_side += hops[other] == hops[node] ? 1U : 0U;
+        of_own_group += group_[other] == group_[node] ? 1U : 0U;
+      }
+      with_twin += of_group(node).switches > 1 && 2 * of_own_group < neighbours.size() ? 1U : 0U;
+    }
+    const bool has_cycle = ends / 2 >= island.size();
+    if (island.size() < 4 || !has_cycle || 3 * with_twin >= island.size()) return false;
+    const std::size_t larger_side = std::max(odd, island.size() - odd);
+    return 8 * ends_within_a_side >= ends || 20 * (larger_side - 1) <= 11 * island.size();
+  }
 
   /// How many hosts share a switch with the median host.
   double usual_hosts_each(std::vector<NodeIndex> island) const {
-    std::ranges::sort(island, {}, [&](NodeIndex node) { return of_kin(node).hosts_each(); });
+    std::ranges::sort(island, {}, [&](NodeIndex node) { return of_group(node).hosts_each(); });
     std::size_t all = 0;
     for (const NodeIndex node : island) all += own_[node].to_hosts;
     std::size_t passed = 0;
-    return of_kin(*std::ranges::find_if(island,
-                                        [&](NodeIndex node) { return 2 * (passed += own_[node].to_hosts) >= all; }))
+    return of_group(*std::ranges::find_if(island,
+                                          [&](NodeIndex node) { return 2 * (passed += own_[node].to_hosts) >= all; }))
         .hosts_each();
   }
 
   bool has_hosts_of_a_leaf(NodeIndex node, double usual) const {
-    const Cables& cables = of_kin(node);
+    const Cables& cables = of_group(node);
     if (cables.to_hosts > cables.to_switches) return true;
     const auto has_far_more = [&](NodeIndex other) {
-      return of_kin(other).to_hosts > 2 * cables.to_hosts && of_kin(other).hosts_each() > cables.hosts_each();
+      return of_group(other).to_hosts > 2 * cables.to_hosts && of_group(other).hosts_each() > cables.hosts_each();
     };
     return 2 * cables.hosts_each() > usual && std::ranges::count_if(graph_[node], has_far_more) < 2;
   }
@@ -109,12 +140,13 @@ class TierFinder {
     const double usual = usual_hosts_each(island);
     const std::size_t before = leaves.size();
     for (const NodeIndex node : island) {
-      // Cores over one large pod and one small are kin to the large one's leaves, but have spines that those lack.
-      const auto serves_kin_with_hosts = [&](NodeIndex above) {
+      // Cores over one large pod and one small are in a group with the large one's leaves, but have spines that those
+      // lack.
+      const auto serves_group_with_hosts = [&](NodeIndex above) {
         return std::ranges::any_of(
-            graph_[above], [&](NodeIndex other) { return kin_[other] == kin_[node] && own_[other].to_hosts > 0; });
+            graph_[above], [&](NodeIndex other) { return group_[other] == group_[node] && own_[other].to_hosts > 0; });
       };
-      if (has_hosts_of_a_leaf(node, usual) && std::ranges::all_of(graph_[node], serves_kin_with_hosts)) {
+      if (has_hosts_of_a_leaf(node, usual) && std::ranges::all_of(graph_[node], serves_group_with_hosts)) {
         leaves.push_back(node);
       }
     }
@@ -123,7 +155,7 @@ class TierFinder {
     const NodeIndex emptiest = std::ranges::min(
         island, {}, [&](NodeIndex node) { return std::pair(own_[node].to_switches, graph_[node].size()); });
     for (const NodeIndex node : island) {
-      if (kin_[node] == kin_[emptiest]) leaves.push_back(node);
+      if (group_[node] == group_[emptiest]) leaves.push_back(node);
     }
   }
 
@@ -167,9 +199,9 @@ class TierFinder {
   }
 
   SwitchGraph graph_;
-  std::vector<NodeIndex> kin_;
+  std::vector<NodeIndex> group_;
   std::vector<Cables> own_;
-  std::vector<Cables> of_kin_;
+  std::vector<Cables> of_group_;
 };
 
 }  // namespace
@@ -177,7 +209,7 @@ class TierFinder {
 Tiers infer_tiers(const Fabric& fabric) { return TierFinder(fabric).find(); }
 
 Tiers keep_tiers(const Tiers& tiers, const std::vector<NodeIndex>& kept) {
-  Tiers part;
+  Tiers part{.is_tree = tiers.is_tree};
   for (const NodeIndex node : kept) part.height = std::max(part.height, part.of.emplace_back(tiers.of[node]));
   return part;
 }

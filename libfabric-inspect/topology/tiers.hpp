@@ -13,12 +13,14 @@ struct Tiers {
   std::vector<unsigned> of;
   /// The highest tier.
   unsigned height = 0;
+  /// False for a torus, mesh, hypercube or dragonfly. All of its switches are leaves, whichever hosts are on.
+  bool is_tree = true;
 
   bool is_leaf(NodeIndex node) const { return of[node] == 1; }
 };
 
 /// From the cables alone, never from names. A leaf without hosts is still a leaf, and a spine with a few hosts is still
-/// a spine. Cables may join switches of one tier: in a torus or a chain, every switch with hosts is a leaf.
+/// a spine. Cables may join switches of one tier: in a chain, every switch with hosts is a leaf.
 Tiers infer_tiers(const Fabric& fabric);
 
 /// Those of the given nodes, for the fabric that keep_nodes() or narrow() leaves. A small part seldom shows its tiers.

@@ -7,7 +7,7 @@
 namespace fabric_inspect::traffic {
 namespace {
 
-/// Flow control and headers keep a saturated link a little below its data rate.
+/// Flow control and headers keep a full link a little below its data rate.
 constexpr double kFullShare = 0.93;
 
 struct Pressure {
@@ -58,7 +58,8 @@ double stall_rank(const PortLoad& load, const LinkEnd& link) {
   return utilisation(load.wait_ticks_per_second.value_or(0) * fewest_bytes_a_tick, link).value_or(0);
 }
 
-std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::function<PortLoad(PortRef)>& load_of) {
+std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::function<PortLoad(PortRef)>& load_of,
+                                            const std::function<bool(PortRef)>& was_asked) {
   Pressures pressures;
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     for (const Port& port : fabric.nodes[index].ports) {
@@ -83,22 +84,20 @@ std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::fun
 
   std::vector<CongestionTree> trees;
   for (auto& [root, tree] : by_root) {
+    const NodeIndex next = fabric.port(root).peer->node;
+    const auto is_hidden = [&](const Port& port) { return port.peer && !was_asked({next, port.number}); };
     if (!pressures.at(root).is_stalled()) {
       tree.kind = Bottleneck::full_link;
-    } else if (!fabric.node(*fabric.port(root).peer).is_switch()) {
+    } else if (!fabric.nodes[next].is_switch()) {
       tree.kind = Bottleneck::slow_receiver;
+    } else if (std::ranges::any_of(fabric.nodes[next].ports, is_hidden)) {
+      tree.kind = Bottleneck::beyond_selection;
     }
     std::ranges::stable_sort(tree.victims, std::greater{}, [&](PortRef victim) { return pressures.at(victim).stall; });
     trees.push_back(std::move(tree));
   }
   std::ranges::stable_sort(trees, std::greater{}, &CongestionTree::worst_stall);
   return trees;
-}
-
-bool leaves_sight(const Fabric& fabric, const CongestionTree& tree, const std::function<bool(PortRef)>& is_watched) {
-  const NodeIndex next = fabric.port(tree.root).peer->node;
-  const auto is_hidden = [&](const Port& port) { return port.peer && !is_watched({next, port.number}); };
-  return tree.kind == Bottleneck::unclear && std::ranges::any_of(fabric.nodes[next].ports, is_hidden);
 }
 
 }  // namespace fabric_inspect::traffic

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "model/fabric.hpp"
@@ -10,9 +11,10 @@
 namespace fabric_inspect::traffic {
 
 enum class Bottleneck : std::uint8_t {
-  slow_receiver,  // the adapter behind the root takes data more slowly than its link brings it
-  full_link,      // more wants to go through the root than its link carries
-  unclear,        // the root waits, and nothing that was read beyond it does
+  slow_receiver,     // the adapter behind the root takes data more slowly than its link brings it
+  full_link,         // more wants to go through the root than its link carries
+  unclear,           // the root waits, and nothing that was read beyond it does
+  beyond_selection,  // the same, but ports beyond it were not asked
 };
 
 struct CongestionTree {
@@ -31,9 +33,11 @@ double stall_rank(const PortLoad& load, const LinkEnd& link);
 
 /// Follows the waiting downstream. Counters do not say which way a port's packets go on, so at each switch it takes
 /// the port under the most pressure. Worst tree first.
-std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::function<PortLoad(PortRef)>& load_of);
+std::vector<CongestionTree> find_congestion(const Fabric& fabric, const std::function<PortLoad(PortRef)>& load_of,
+                                            const std::function<bool(PortRef)>& was_asked);
 
-/// Whether the trail may go on from the root to a port whose counters were not asked for.
-bool leaves_sight(const Fabric& fabric, const CongestionTree& tree, const std::function<bool(PortRef)>& is_watched);
+/// What to say after the name of a root that is `beyond_selection`, and what to do about it.
+inline constexpr std::string_view kWaitsBeyondSelection = "waits for a port beyond the chosen hosts' links";
+inline constexpr std::string_view kWidenSelection = "to find the root, run without --job, --hosts and --rail";
 
 }  // namespace fabric_inspect::traffic

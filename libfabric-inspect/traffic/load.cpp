@@ -23,18 +23,18 @@ WaitUnit wait_unit(const Node& node) {
 
 bool has_known_wait_unit(const Node& node) { return wait_unit(node) != WaitUnit::unknown; }
 
-PortLoad port_load(const Node& node, const LinkEnd& link, const CounterValues& before, const CounterValues& after,
-                   double seconds, std::optional<std::uint8_t> tick) {
+PortLoad port_load(const Node& node, const LinkEnd& link, const CounterReading& before, const CounterReading& after) {
+  const double seconds = to_seconds(after.read_at - before.read_at);
   const auto rate_of = [&](Counter counter, double unit) -> std::optional<float> {
-    const auto risen = increase(before, after, counter);
+    const auto risen = exact_rise(before.values, after.values, counter);
     if (!risen || seconds <= 0) return std::nullopt;
     return static_cast<float>(static_cast<double>(*risen) * unit / seconds);
   };
   PortLoad load{rate_of(Counter::tx_data, kBytesPerDataUnit), rate_of(Counter::rx_data, kBytesPerDataUnit),
                 rate_of(Counter::xmit_wait, 1)};
-  if (!tick || !load.wait_ticks_per_second || !link.rate()) return load;
+  if (!after.tick || !load.wait_ticks_per_second || !link.rate()) return load;
   if (const WaitUnit unit = wait_unit(node); unit != WaitUnit::unknown) {
-    const double bytes_a_tick = (*tick + 1.0) * (unit == WaitUnit::lane_bytes ? lanes(*link.width) : 1);
+    const double bytes_a_tick = (*after.tick + 1.0) * (unit == WaitUnit::lane_bytes ? lanes(*link.width) : 1);
     load.stalled_share = static_cast<float>(*utilisation(*load.wait_ticks_per_second * bytes_a_tick, link));
   }
   return load;

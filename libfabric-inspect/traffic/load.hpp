@@ -9,7 +9,7 @@
 
 namespace fabric_inspect::traffic {
 
-/// Each is unknown where its counter is absent, full or was reset.
+/// Each is unknown where its counter is absent, saturated or was reset.
 struct PortLoad {
   std::optional<float> tx_bytes_per_second;
   std::optional<float> rx_bytes_per_second;
@@ -20,8 +20,7 @@ struct PortLoad {
 /// Whether the device's Tick says how long PortXmitWait's ticks are. For adapters no source does.
 bool has_known_wait_unit(const Node& node);
 
-PortLoad port_load(const Node& node, const LinkEnd& link, const CounterValues& before, const CounterValues& after,
-                   double seconds, std::optional<std::uint8_t> tick);
+PortLoad port_load(const Node& node, const LinkEnd& link, const CounterReading& before, const CounterReading& after);
 
 /// A share of the link's data rate.
 std::optional<double> utilisation(std::optional<double> bytes_per_second, const LinkEnd& link);

@@ -74,6 +74,7 @@ std::vector<DevicePort> list_device_ports() {
   std::optional<Problem> first_problem;
   // A container sees all the host's devices in sysfs, and may open only some.
   for (const host::LocalAdapter& adapter : host::read_local_adapters()) {
+    if (std::ranges::none_of(adapter.ports, &host::LocalPort::carries_data)) continue;
     try {
       add_ports_of(adapter, ports);
     } catch (const Failure& failure) {

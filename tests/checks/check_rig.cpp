@@ -37,7 +37,7 @@ std::vector<std::string> lines_of(const checks::Diagnosis& diagnosis) {
   std::vector<std::string> lines;
   lines.reserve(diagnosis.findings.size());
   for (const checks::Finding& finding : diagnosis.findings) {
-    lines.push_back(fmt::format("{} {}: {}", word(finding.severity), finding.check, finding.summary));
+    lines.push_back(fmt::format("{} {}: {}", word(finding.severity), word(finding.check), finding.summary));
   }
   return lines;
 }
@@ -92,14 +92,14 @@ void CheckRig::set_route(std::string_view of_switch, std::string_view to, PortNu
     }
     table->set_block(block, exits);
   }
-  node(of_switch).routes = std::move(table);
+  node(of_switch).routes = std::move(*table);
 }
 
 std::vector<std::string> CheckRig::findings(std::vector<std::string> hosts) {
   Fabric fabric = rig.walk();
   question.selector.hosts = topology::resolve_hosts(fabric, std::move(hosts));
   const std::optional<Fabric> first =
-      survey::survey_for_checks(rig.scheduler, fabric, question, std::chrono::seconds(1));
+      survey::survey_for_checks(rig.scheduler, fabric, question, {std::chrono::seconds(1)});
   diagnosis = checks::diagnose(fabric, first ? &*first : nullptr, question);
   return lines_of(diagnosis);
 }

@@ -16,7 +16,10 @@ host::AdapterFacts healthy_adapter(const std::string& name) {
   host::AdapterFacts adapter{
       {.name = name, .firmware_version = "20.39.1002", .board_id = "MT_0000000223", .ports = {port}}};
   adapter.tells_lids = adapter.has_provider = true;
-  adapter.times_down[1] = 0;
+  CounterReading counters;
+  counters.values.set(Counter::link_downed, 0);
+  counters.values.set(Counter::symbol_errors, 0);
+  adapter.ports[0].counters = counters;
   adapter.pcie = adapter.best_pcie = host::PcieLink{16, 16};
   adapter.verbs_file = "/dev/infiniband/uverbs0";
   adapter.near_cpus = {0, 1};
@@ -26,13 +29,13 @@ host::AdapterFacts healthy_adapter(const std::string& name) {
 class Host : public testing::Test {
  protected:
   std::vector<std::string> findings(std::optional<LinkRate> expected = {}) const {
-    return lines_of(checks::diagnose_host({facts, expected}));
+    return lines_of(checks::diagnose_host(facts, {.expected_rate = expected}));
   }
   host::LocalPort& port(std::size_t adapter) { return facts.adapters[adapter].ports[0]; }
 
   host::HostFacts facts{.name = "node01",
                         .adapters = {healthy_adapter("mlx5_0"), healthy_adapter("mlx5_1"), healthy_adapter("mlx5_2")},
-                        .gpus = host::GpuFacts{},
+                        .pci = host::PciBus{},
                         .has_rdma_cm = true,
                         .locked_memory = {host::LockedMemoryLimit::kUnlimited, host::LockedMemoryLimit::kUnlimited},
                         .memory_bytes = 512'000 * kMebibyte,
@@ -41,17 +44,18 @@ class Host : public testing::Test {
 
 TEST_F(Host, AHealthyOneHasNoFindingAndSkipsNothing) {
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_THAT(checks::diagnose_host({facts}).skipped, IsEmpty());
+  EXPECT_THAT(checks::diagnose_host(facts).skipped, IsEmpty());
 }
 
 TEST_F(Host, ASparePortAndAnEthernetPortAreNotes) {
   port(1) = {.number = 1, .link = {PortState::down, PhysicalState::polling}};
   port(2).link_layer = host::LinkLayer::ethernet;
+  port(2).role = host::PortRole::ethernet;
   EXPECT_THAT(findings(), ElementsAre("note host-port: mlx5_1 port 1 is not in use",
                                       "note host-link-layer: mlx5_2 port 1 is Ethernet"));
 }
 
-TEST_F(Host, APortThatFellIsAWarningAndTheLastOneAnError) {
+TEST_F(Host, APortThatWentDownIsAWarningAndTheLastOneAnError) {
   port(1).link = {PortState::down, PhysicalState::polling};
   EXPECT_THAT(findings(), ElementsAre("warning host-port: mlx5_1 port 1 is down, after having been in use"));
   port(0).link = port(2).link = port(1).link;
@@ -61,7 +65,10 @@ TEST_F(Host, APortThatFellIsAWarningAndTheLastOneAnError) {
 
 TEST_F(Host, OnlyDeadEthernetPortsAreNotClean) {
   facts.adapters.resize(1);
-  port(0) = {.number = 1, .link_layer = host::LinkLayer::ethernet, .link = {PortState::down}};
+  port(0) = {.number = 1,
+             .link_layer = host::LinkLayer::ethernet,
+             .link = {PortState::down},
+             .role = host::PortRole::ethernet};
   EXPECT_THAT(findings(),
               ElementsAre(HasSubstr("error host-port: the host has no InfiniBand port"), HasSubstr("note")));
 }
@@ -73,7 +80,7 @@ TEST_F(Host, PortsThatNoManagerConfigured) {
                                       "error host-lid: mlx5_1 port 1 has no subnet manager"));
 }
 
-TEST_F(Host, ARateBelowItsLikeOrBelowWhatIsExpected) {
+TEST_F(Host, ARateBelowComparablePortsOrBelowWhatIsExpected) {
   port(1).link.speed = Speed::edr;
   EXPECT_THAT(findings(), ElementsAre("warning host-rate: mlx5_1 port 1 runs at 4xEDR"));
   EXPECT_THAT(findings({{Width::x4, Speed::hdr}}), ElementsAre("error host-rate: mlx5_1 port 1 runs at 4xEDR"));
@@ -102,9 +109,10 @@ TEST_F(Host, APcieLinkBelowWhatThePortNeedsOrTheCardCanDo) {
 }
 
 TEST_F(Host, GpusWithoutGpuDirect) {
-  facts.gpus = {.nvidia = 8, .has_driver = true};
+  facts.pci->nvidia_gpus = 8;
+  facts.gpu_driver.is_loaded = true;
   EXPECT_THAT(findings(), ElementsAre("warning gpudirect: the host has 8 GPUs, but no GPUDirect RDMA"));
-  facts.gpus->has_peer_memory = true;
+  facts.gpu_driver.has_peer_memory = true;
   EXPECT_THAT(findings(), IsEmpty());
 }
 
@@ -134,7 +142,7 @@ TEST(HostFacts, ComeFromSysfs) {
     sysfs.write(name, text);
   }
   const auto facts = host::read_host_facts(sysfs.path());
-  EXPECT_THAT(lines_of(checks::diagnose_host({facts}, {.skip = {"locked-memory"}})),
+  EXPECT_THAT(lines_of(checks::diagnose_host(facts, {.rules = {.skip = {checks::Check::locked_memory}}})),
               ElementsAre("error host-lid: mlx5_0 port 1 has no LID",
                           "warning pcie-link: the PCIe link of mlx5_0 is too slow for its port: 16 GT/s x16",
                           "warning gpudirect: the host has 1 GPU, but no GPUDirect RDMA",

@@ -12,7 +12,7 @@ TEST_F(Links, AHealthyClusterIsCleanAndSaysHowLongItWasWatched) {
   EXPECT_THAT(findings(), IsEmpty());
   EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean);
   EXPECT_NEAR(to_seconds(diagnosis.watched.value()), 1.0, 0.05);
-  EXPECT_THAT(diagnosis.skipped, ElementsAre(testing::Field(&checks::Skipped::check, "route-shared")));
+  EXPECT_THAT(diagnosis.skipped, ElementsAre(testing::Field(&checks::Skipped::check, checks::Check::route_shared)));
 }
 
 TEST_F(Links, BelowWhatBothEndsHaveEnabledIsAnError) {
@@ -105,7 +105,7 @@ TEST_F(Links, AFlapWhileWatchingIsFound) {
 TEST_F(Links, ARebootBetweenTwoSnapshotsIsNoFlap) {
   const Fabric before = survey();
   rig.clock.sleep_until(rig.clock.now() + 24h);
-  node("gpu04 mlx5_1").firmware->uptime_seconds = 600;
+  node("gpu04 mlx5_1").firmware.edit().uptime_seconds = 600;
   set_total(at("a1", 4), Counter::link_downed, 3);
   set_total(at("a1", 4), Counter::symbol_errors, 65000);
   findings_since(before);
@@ -117,7 +117,7 @@ TEST_F(Links, OneBadCableIsOneFinding) {
   set_rising(at("a1", 3), Counter::symbol_errors, 900);
   set_rising(at("gpu03 mlx5_1"), Counter::link_error_recoveries, 5);
   EXPECT_THAT(findings(), ElementsAre(HasSubstr("error link-degraded: a1 port 3 <-> gpu03 mlx5_1 port 1")));
-  EXPECT_THAT(first_fault().also, ElementsAre("link-flapping", "link-errors"));
+  EXPECT_THAT(first_fault().also, ElementsAre(checks::Check::link_flapping, checks::Check::link_errors));
 }
 
 TEST_F(Links, ADeadUplinkIsOneFindingWithItsLastKnownPeer) {
@@ -127,7 +127,7 @@ TEST_F(Links, ADeadUplinkIsOneFindingWithItsLastKnownPeer) {
   rig.subnet.take_down(at("b1", 34));
   EXPECT_THAT(findings_since(before),
               ElementsAre("warning link-down: b1 port 34 is down (last known peer: spine1 port 12)"));
-  EXPECT_THAT(first_fault().also, testing::Contains("uplinks-uneven"));
+  EXPECT_THAT(first_fault().also, testing::Contains(checks::Check::uplinks_uneven));
 }
 
 TEST_F(Links, ADeadUplinkIsOneWarningWithoutASnapshotToo) {

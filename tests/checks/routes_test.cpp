@@ -37,7 +37,7 @@ TEST_F(Routes, StaleTablesAndTheirDeadCableAreOneFinding) {
   set_route("a1", "gpu13 mlx5_1", 33);
   rig.subnet.take_down(at("a1", 33));
   EXPECT_THAT(findings(), ElementsAre(testing::MatchesRegex("error route-broken: .* end early: a1 port 33 is down")));
-  EXPECT_THAT(first_fault().also, testing::IsSupersetOf({"link-down", "uplinks-uneven"}));
+  EXPECT_THAT(first_fault().also, testing::IsSupersetOf({checks::Check::link_down, checks::Check::uplinks_uneven}));
 }
 
 TEST_F(Routes, AnUnreadTableIsNoCleanVerdict) {

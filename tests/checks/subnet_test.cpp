@@ -102,9 +102,9 @@ TEST_F(Subnet, SwappedRails) {
 }
 
 TEST_F(Subnet, MixedFirmwareUnderOnePsidOnly) {
-  node("gpu02 mlx5_0").firmware->version = node("gpu07 mlx5_3").firmware->version = {20, 31, 1014};
-  node("admin mlx5_0").firmware->psid = "DEL0000000013";
-  node("admin mlx5_0").firmware->version = {20, 28, 1002};
+  node("gpu02 mlx5_0").firmware.edit().version = node("gpu07 mlx5_3").firmware.edit().version = {20, 31, 1014};
+  node("admin mlx5_0").firmware.edit().psid = "DEL0000000013";
+  node("admin mlx5_0").firmware.edit().version = {20, 28, 1002};
   EXPECT_THAT(findings(), ElementsAre("warning firmware-mixed: 2 ConnectX-6 devices (MT_0000000223) run firmware "
                                       "20.31.1014, not 20.39.1002: gpu[02,07]"));
   EXPECT_THAT(findings({"gpu03", "gpu04"}), IsEmpty());
@@ -135,14 +135,14 @@ TEST_F(Subnet, NamedHostsThatAreAbsent) {
 TEST_F(Subnet, TenantsAreKeptApartOnPurposeButAJobIsNot) {
   for (Node& each : rig.subnet.edit().nodes) {
     if (!each.label().starts_with("gpu")) continue;
-    each.ports[0].partitions = {PartitionKey{0x7FFF},
-                                each.label() < "gpu09" ? PartitionKey{0x8001} : PartitionKey{0x8002}};
+    each.ports[0].partitions =
+        std::vector{PartitionKey{0x7FFF}, each.label() < "gpu09" ? PartitionKey{0x8001} : PartitionKey{0x8002}};
   }
   EXPECT_THAT(findings(), IsEmpty());
   EXPECT_THAT(findings({"gpu01", "gpu02"}), IsEmpty());
   EXPECT_THAT(findings({"gpu01", "gpu02", "gpu09"}),
               ElementsAre("error partition-mismatch: gpu09 has no partition in which it can talk to gpu[01-02]"));
-  port(at("gpu04 mlx5_1")).partitions = {PartitionKey{0x7FFF}};
+  port(at("gpu04 mlx5_1")).partitions = std::vector{PartitionKey{0x7FFF}};
   EXPECT_THAT(findings(), ElementsAre("warning partition-mismatch: gpu04 mlx5_1 port 1 has no partition in which it "
                                       "can talk to another host"));
 }

@@ -31,7 +31,7 @@ class Blind : public CheckRig {
 void fill_counter(Fabric& fabric, PortRef at, Counter counter) {
   auto reading = std::make_shared<CounterReading>(*fabric.port(at).counters);
   reading->values.set_from_field(counter, 65535, 16);
-  fabric.port(at).counters = std::move(reading);
+  fabric.port(at).counters = std::move(*reading);
 }
 
 TEST_F(Blind, AFullCounterCannotRise) {
@@ -45,7 +45,8 @@ TEST_F(Blind, AFullCounterCannotRise) {
   EXPECT_THAT(diagnosis.unseen, ElementsAre(HasSubstr("whether SymbolErrorCounter rises at a3 port 2: it is full")));
 
   EXPECT_EQ(checks::diagnose(now, &before, {.selector = {{"gpu03", "gpu04"}}}).verdict, checks::Verdict::clean);
-  EXPECT_EQ(checks::diagnose(now, &before, {.rules = {.skip = {"link-errors"}}}).verdict, checks::Verdict::clean);
+  EXPECT_EQ(checks::diagnose(now, &before, {.rules = {.skip = {checks::Check::link_errors}}}).verdict,
+            checks::Verdict::clean);
   EXPECT_EQ(checks::diagnose(now, &before, {.rules = {.ignore = {"link-errors gpu02", "list"}}}).verdict,
             checks::Verdict::clean);
 }
@@ -78,7 +79,7 @@ TEST_F(Blind, AClearedCounterRoseByAtLeastWhatItHolds) {
 }
 
 TEST_F(Blind, ClearingIsARebootOnlyIfTheLinkWentDown) {
-  question.rules.skip = {"firmware-mixed"};  // so that no uptime tells
+  question.rules.skip = {checks::Check::firmware_mixed};  // so that no uptime tells
   const PortRef adapter = at("gpu03 mlx5_1");
   set_total(adapter, Counter::tx_data, 1e9);
   set_total(adapter, Counter::symbol_errors, 60000);
@@ -124,8 +125,10 @@ TEST_F(Blind, AnExcerptIsNotBlamedForWhatItLeavesOut) {
 
 TEST_F(Blind, AVerdictWithoutAnyCheckIsUnknown) {
   const Fabric cabling = rig.walk();
-  EXPECT_EQ(checks::diagnose(cabling, nullptr, {.rules = {.only = {"link-errors"}}}).verdict, checks::Verdict::unknown);
-  EXPECT_EQ(checks::diagnose(survey(), nullptr, {.rules = {.only = {"link-errors"}}}).verdict, checks::Verdict::clean);
+  EXPECT_EQ(checks::diagnose(cabling, nullptr, {.rules = {.only = {checks::Check::link_errors}}}).verdict,
+            checks::Verdict::unknown);
+  EXPECT_EQ(checks::diagnose(survey(), nullptr, {.rules = {.only = {checks::Check::link_errors}}}).verdict,
+            checks::Verdict::clean);
 }
 
 TEST_F(Blind, ALeafThatIsGoneIsOneFindingWithItsHosts) {

@@ -95,13 +95,13 @@ TEST_F(DiffFabrics, ComparesFactsThatBothSidesHold) {
     reading->values.set_from_field(Counter::symbol_errors, symbol_errors, 16);
     reading->values.set(Counter::link_downed, link_downed);
     reading->values.set(Counter::tx_data, symbol_errors);
-    aisle.fabric.port(aisle.at("a", 2)).counters = reading;
+    aisle.fabric.port(aisle.at("a", 2)).counters = *reading;
   };
-  now.node("a").firmware = {{27, 2, 0}, "MT_1"};
+  now.node("a").firmware = Firmware{{27, 2, 0}, "MT_1"};
   now.fabric.port(now.at("n1 mlx5_0")).address.lid = Lid{99};
   count(now, 65535, 0);
   EXPECT_THAT(changes(), IsEmpty());
-  old.node("a").firmware = {{27, 1, 0}, "MT_1"};
+  old.node("a").firmware = Firmware{{27, 1, 0}, "MT_1"};
   now.node("s").description = "spine";
   count(old, 35, 4);
   EXPECT_THAT(changes({.lids = true}),

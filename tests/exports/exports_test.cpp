@@ -5,12 +5,9 @@
 #include "base/csv.hpp"
 #include "saved/ibnetdiscover/ibnetdiscover.hpp"
 #include "support/fabric_builder.hpp"
-#include "topology/slow_cables.hpp"
 
 namespace fabric_inspect::exports {
 namespace {
-
-using ::testing::ElementsAre;
 
 TEST(CsvCell, NeverStartsAFormula) {
   EXPECT_EQ(csv_cell("=1+1"), "'=1+1");
@@ -82,21 +79,6 @@ TEST(WriteIbnetdiscover, KeepsAGapAGap) {
   EXPECT_EQ(read.gaps, builder.fabric.gaps);
   EXPECT_TRUE(read.port({leaf, 2}).is_unexplored());
   EXPECT_FALSE(read.port({leaf, 3}).is_unexplored());
-}
-
-TEST(FindSlowCables, GoesByWhatIsEnabledAndElseByWhatIsUsual) {
-  test::FabricBuilder builder;
-  const NodeIndex leaf = builder.add_switch("leaf");
-  for (const Width width : {Width::x4, Width::x4, Width::x4, Width::x1})
-    builder.cable(builder.add_adapter("n"), leaf, {width, Speed::hdr});
-  const Link split = builder.cable(builder.add_adapter("n"), leaf, {Width::x2, Speed::hdr});
-  for (const PortRef end : {split.a, split.b}) {
-    builder.fabric.port(end).link.widths_enabled = {Width::x1, Width::x2};
-    builder.fabric.port(end).link.speeds_enabled = {Speed::hdr};
-  }
-  const topology::Tiers tiers = topology::infer_tiers(builder.fabric);
-  EXPECT_THAT(topology::find_slow_cables(builder.fabric, tiers, topology::cables_of(builder.fabric, tiers)),
-              ElementsAre(std::nullopt, std::nullopt, std::nullopt, test::kHdr, std::nullopt));
 }
 
 }  // namespace

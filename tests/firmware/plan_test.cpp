@@ -11,7 +11,7 @@
 #include "support/property.hpp"
 #include "support/sim_rig.hpp"
 #include "support/thrown.hpp"
-#include "survey/firmware.hpp"
+#include "survey/readings.hpp"
 #include "topology/targets.hpp"
 
 namespace fabric_inspect::firmware {
@@ -74,7 +74,7 @@ class Burns : public testing::Test {
   Burns() {
     test::FabricBuilder builder;
     for (const char* name : {"leaf1", "leaf2"}) {
-      builder.fabric.nodes[builder.add_switch(name)].firmware = {{27, 9, 0}, "A"};
+      builder.fabric.nodes[builder.add_switch(name)].firmware = Firmware{{27, 9, 0}, "A"};
     }
     builder.cable(0, 1);
     builder.cable(builder.add_adapter("node1 mlx5_0"), 0);
@@ -93,7 +93,7 @@ class Burns : public testing::Test {
   BurnPlan carry_out() {
     std::ostringstream saved;
     write_plan_json(saved, plan({image_of("A", 10)}));
-    for (const NodeIndex leaf : {0, 1}) fabric.nodes[leaf].firmware->version = {27, 10, 0};
+    for (const NodeIndex leaf : {0, 1}) fabric.nodes[leaf].firmware.edit().version = {27, 10, 0};
     return read_plan_json(json::Document(saved.str(), "plan"));
   }
   std::vector<std::string_view> shortfalls(const BurnPlan& done, std::optional<std::size_t> wave = {}) const {
@@ -115,7 +115,7 @@ TEST_F(Burns, TakeTheNewestUndamagedImage) {
 
 TEST_F(Burns, TakeAnImageThatLooksEncryptedOnlyAsTheLastResort) {
   constexpr Chip quantum2{0x257};
-  for (const NodeIndex leaf : {0, 1}) fabric.nodes[leaf].firmware->hardware_id = quantum2.hardware_id;
+  for (const NodeIndex leaf : {0, 1}) fabric.nodes[leaf].firmware.edit().hardware_id = quantum2.hardware_id;
   const auto encrypted = image_of("A", 11, quantum2, ImageCause::encrypted);
   const BurnPlan both = plan({encrypted, image_of("A", 10, quantum2)});
   EXPECT_EQ(both.devices[0].image, 1U);
@@ -138,7 +138,7 @@ TEST_F(Burns, LeaveOutADowngradeUnlessItIsAllowed) {
 
 TEST_F(Burns, NeedTheChipAndItsRevision) {
   EXPECT_THAT(leaf1({image_of("A", 10, {0x257})}).detail, HasSubstr("another chip or revision (Quantum-2)"));
-  fabric.nodes[0].firmware->hardware_revision = 0xA1;
+  fabric.nodes[0].firmware.edit().hardware_revision = 0xA1;
   EXPECT_EQ(leaf1({image_of("A", 10)}).action, BurnAction::no_image);
   EXPECT_EQ(leaf1({image_of("A", 10, {0x24D, 1})}).action, BurnAction::burn);
 }
@@ -146,7 +146,7 @@ TEST_F(Burns, NeedTheChipAndItsRevision) {
 TEST_F(Burns, GoByTheReportedChipOfAnUnknownModel) {
   fabric.nodes[0].device_id = 0xD2FF;
   EXPECT_EQ(leaf1({image_of("A", 10, {0x2FF})}).action, BurnAction::no_image);
-  fabric.nodes[0].firmware->hardware_id = 0x2FF;
+  fabric.nodes[0].firmware.edit().hardware_id = 0x2FF;
   EXPECT_EQ(leaf1({image_of("A", 10, {0x2FF})}).action, BurnAction::burn);
 }
 
@@ -213,14 +213,14 @@ TEST_F(Burns, NeverGetAnImageOfAnotherPsidOrChipOrADamagedOne) {
 TEST_F(Burns, AreVerifiedByVersionAndPsid) {
   const BurnPlan done = carry_out();
   EXPECT_THAT(shortfalls(done), ElementsAre());
-  fabric.nodes[0].firmware->version = {27, 9, 0};
+  fabric.nodes[0].firmware.edit().version = {27, 9, 0};
   EXPECT_THAT(check_burns(done, {}, fabric).shortfalls.at(0).summary, HasSubstr("may only be awaiting a reboot"));
   EXPECT_THAT(shortfalls(done, 1), ElementsAre());
   EXPECT_THAT(shortfalls(done, 2), ElementsAre("old_version"));
-  fabric.nodes[0].firmware->version = {27, 11, 0};
-  fabric.nodes[1].firmware->psid = "B";
+  fabric.nodes[0].firmware.edit().version = {27, 11, 0};
+  fabric.nodes[1].firmware.edit().psid = "B";
   EXPECT_THAT(shortfalls(done), ElementsAre("other_version", "other_psid"));
-  fabric.nodes[0].firmware.reset();
+  fabric.nodes[0].firmware = {};
   EXPECT_THAT(shortfalls(done, 2), ElementsAre("version_unknown"));
   EXPECT_EQ(test::message_of<InputError>([&] { shortfalls(done, 3); }), "there is no wave 3: the plan has 2 waves");
 }
@@ -251,7 +251,7 @@ class Readiness : public testing::Test {
       for (const NodeIndex spine : {3, 4}) builder.cable(leaf, spine);
       builder.cable(builder.add_adapter("node" + std::to_string(leaf + 1) + " mlx5_0"), leaf);
     }
-    for (const NodeIndex spine : {3, 4}) builder.fabric.nodes[spine].firmware = {{27, 9, 0}, "A"};
+    for (const NodeIndex spine : {3, 4}) builder.fabric.nodes[spine].firmware = Firmware{{27, 9, 0}, "A"};
     fabric = builder.build();
     std::ostringstream saved;
     write_plan_json(saved, plan_burns(fabric, std::vector<NodeIndex>{3, 4}, {image_of("A", 10)}, {}));
@@ -259,7 +259,7 @@ class Readiness : public testing::Test {
   }
 
   NodeIndex spine_of(std::size_t wave) const { return *fabric.find(plan.waves.at(wave - 1).switches.at(0)); }
-  void finish(std::size_t wave) { fabric.nodes[spine_of(wave)].firmware->version = {27, 10, 0}; }
+  void finish(std::size_t wave) { fabric.nodes[spine_of(wave)].firmware.edit().version = {27, 10, 0}; }
   void cut(PortRef at) {
     for (const PortRef end : {at, *fabric.port(at).peer}) {
       fabric.port(end).peer.reset();
@@ -347,13 +347,13 @@ TEST(FirmwareSurvey, AsksEachDeviceOfThisVendorOnceByALidOfItsOwn) {
   Fabric truth = builder.finish({1, 1});
   truth.nodes[2].device_id = 0x10FF;
   truth.nodes[3].vendor_id = 0x001175;
-  truth.nodes[4].firmware.reset();
+  truth.nodes[4].firmware = {};
   test::SimRig rig(truth);
   Fabric fabric = rig.walk();
   fabric.nodes[6].ports[0].address.lid = fabric.nodes[5].lid();
 
   const auto sent_before = rig.scheduler.statistics().sent;
-  survey::survey_firmware(rig.scheduler, fabric, every_node(fabric));
+  survey::survey_readings(rig.scheduler, fabric, {ReadingKind::firmware}, {every_node(fabric)});
   EXPECT_EQ(rig.scheduler.statistics().sent - sent_before, 4U);
   for (const NodeIndex node : {0, 1, 2}) EXPECT_EQ(fabric.nodes[node].firmware, truth.nodes[node].firmware);
   std::vector<std::string_view> causes;

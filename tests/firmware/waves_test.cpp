@@ -26,7 +26,7 @@ struct Cabling : test::FabricBuilder {
     std::vector<NodeIndex> added;
     for (unsigned i = 1; i <= count; ++i) {
       added.push_back(add_switch(prefix + std::to_string(i)));
-      fabric.nodes.back().firmware = {.psid = "A"};
+      fabric.nodes.back().firmware = Firmware{.psid = "A"};
     }
     return added;
   }
@@ -263,7 +263,7 @@ Fabric random_cluster(Dice& dice) {
     }
     if (!is_ring && dice.chance(20)) cabling.add_hosts({dice.pick(spines)}, 1);
   }
-  for (Node& node : cabling.fabric.nodes) node.firmware = {.psid = dice.chance(70) ? "A" : "B"};
+  for (Node& node : cabling.fabric.nodes) node.firmware = Firmware{.psid = dice.chance(70) ? "A" : "B"};
   cabling.run_master_on("n" + std::to_string(dice.between(1, cabling.hosts)) + " mlx");
   return cabling.build();
 }

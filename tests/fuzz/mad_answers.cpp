@@ -9,6 +9,7 @@
 #include "monitor/live/fabric_sampler.hpp"
 #include "recording/recording_file.hpp"
 #include "sim/sim_transport.hpp"
+#include "support/virtual_clock.hpp"
 #include "survey/checkup.hpp"
 
 namespace fabric_inspect::fuzz {
@@ -75,7 +76,7 @@ void survey_once(sim::Subnet& subnet, std::string_view script, const checks::Fab
   LyingTransport transport(subnet, script);
   mad::Scheduler scheduler(transport, subnet.clock());
   Fabric fabric = survey::walk(scheduler);
-  const std::optional<Fabric> earlier = survey::survey_for_checks(scheduler, fabric, question, 1s);
+  const std::optional<Fabric> earlier = survey::survey_for_checks(scheduler, fabric, question, {1s});
   checks::diagnose(fabric, earlier ? &*earlier : nullptr, question);
   use_fabric(fabric);
 }
@@ -87,16 +88,15 @@ void watch_a_while(sim::Subnet& subnet, std::string_view script) {
   subnet.at(clock.now() + 30s, [&] { subnet.bring_up({0, 2}); });
   const auto sampler =
       monitor::fabric_sampler({.connect = [&] { return std::make_unique<LyingTransport>(subnet, script); },
-                               .starts_thoroughly = true,
-                               .reads_firmware = true,
-                               .reads_error_details = true},
+                               .readings = {ReadingKind::fec, ReadingKind::firmware, ReadingKind::error_details},
+                               .starts_thoroughly = true},
                               clock);
   sampler->start({}, {});
   std::shared_ptr<const monitor::Sweep> last = sampler->sweep(1s, {});
   std::vector<monitor::Frame> frames;
   while (frames.size() < 3) {
     for (const Instant next = clock.now() + 20s; clock.now() < next;) sampler->rest(next);
-    frames.push_back(monitor::make_frame(*last, sampler->sweep(1s, {})));
+    frames.push_back(monitor::make_frame(last, sampler->sweep(1s, {})));
     last = frames.back().sweep;
   }
   try {
@@ -112,7 +112,7 @@ void watch_a_while(sim::Subnet& subnet, std::string_view script) {
 /// The first byte chooses who asks.
 void mad_answers(std::string_view input) {
   if (input.empty()) return;
-  VirtualClock clock;
+  test::VirtualClock clock;
   sim::Subnet subnet(small_fabric(), clock);
   switch (static_cast<std::uint8_t>(input[0]) % 3) {
     case 0: return survey_once(subnet, input.substr(1), {});

@@ -39,7 +39,8 @@ void sweeps(std::string_view input) {
     sweep.samples = *samples;
     sweep.time += std::chrono::seconds(1);
     if (before.samples.size() == samples->size())
-      frames.push_back(monitor::make_frame(before, std::make_shared<monitor::Sweep>(sweep)));
+      frames.push_back(
+          monitor::make_frame(std::make_shared<monitor::Sweep>(before), std::make_shared<monitor::Sweep>(sweep)));
   }
   use_frames(std::move(frames));
 }

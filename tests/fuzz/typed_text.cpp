@@ -36,7 +36,7 @@ void read_as_name_map(std::string_view input) {
 
 void read_as_ignore_list(std::string_view input) {
   const checks::IgnoreList list(input, "the list");
-  list.accepts({.place = {.name = "leaf1"}, .check = "link-errors"}, "node1");
+  list.accepts({.place = {.name = "leaf1"}, .check = checks::Check::link_errors}, "node1");
   std::vector<std::string> again;
   allowing_refusal([&] { again = checks::IgnoreList(join(list.lines(), "\n"), "the saved list").lines(); });
   require(again == list.lines(), "a saved list reads back as it was");

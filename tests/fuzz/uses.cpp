@@ -31,11 +31,13 @@ void save_and_open(const Fabric& fabric) try {
 void export_all(std::ostream& out, const Fabric& fabric) {
   const topology::Tiers tiers = topology::infer_tiers(fabric);
   exports::write_cable_list(out, fabric, tiers);
-  exports::write_dot(out, fabric, tiers);
+  const checks::Diagnosis diagnosis = checks::diagnose(fabric);
+  const checks::FaultMap faults(fabric, diagnosis);
+  exports::write_dot(out, fabric, tiers, diagnosis, faults);
   saved::write_ibnetdiscover(out, fabric);
   allowing_refusal([&] { exports::write_slurm_topology(out, fabric, tiers); });
   std::ostringstream page;
-  exports::write_html(page, fabric, tiers);
+  exports::write_html(page, fabric, tiers, diagnosis, faults);
 }
 
 void compare(std::ostream& out, const Fabric& fabric) {

@@ -6,6 +6,7 @@
 #include "support/sim_rig.hpp"
 #include "support/thrown.hpp"
 #include "survey/counters.hpp"
+#include "survey/readings.hpp"
 
 namespace fabric_inspect::mad {
 namespace {
@@ -40,17 +41,17 @@ TEST(PartitionChoice, ReadsKeysAsPeopleWriteThem) {
 TEST(LimitedMembership, HidesCountersButNotTheTopologyUntilAnotherPartitionIsChosen) {
   test::SimRig rig(sim::fat_tree(4));
   for (Node& node : rig.subnet.edit().nodes)
-    node.ports.front().partitions = {PartitionKey{0x7FFF}, PartitionKey{0x8001}};
+    node.ports.front().partitions = std::vector{PartitionKey{0x7FFF}, PartitionKey{0x8001}};
   Fabric fabric = rig.walk();
   EXPECT_TRUE(fabric.is_complete());
   survey::CounterReader reader(rig.scheduler);
-  survey::survey_counters(reader, fabric, survey::ports_with_counters(fabric));
-  EXPECT_EQ(fabric.port({2, 1}).counters_missing, Cause::class_ignored);
+  survey::survey_counters(reader, fabric, survey::whole_fabric(fabric).ports);
+  EXPECT_EQ(fabric.port({2, 1}).counters.missing(), Cause::class_ignored);
   EXPECT_THAT(std::string(explain(Cause::class_ignored)), testing::HasSubstr("--pkey"));
 
   rig.transport.wished_partition = PartitionKey{0x8001};
   rig.subnet.violations = 0;
-  survey::survey_counters(reader, fabric, survey::ports_with_counters(fabric));
+  survey::survey_counters(reader, fabric, survey::whole_fabric(fabric).ports);
   EXPECT_TRUE(fabric.is_complete());
   EXPECT_EQ(rig.subnet.violations, 0U);
 }

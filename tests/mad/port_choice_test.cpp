@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "sim/clusters.hpp"
 #include "sim/host.hpp"
+#include "support/current_clusters.hpp"
 #include "support/scratch.hpp"
 #include "support/sim_rig.hpp"
 #include "support/thrown.hpp"

@@ -291,7 +291,7 @@ TEST(Findings, NoticeThatTheSubnetManagerHangs) {
 
 TEST(Findings, FollowTheSitesRules) {
   const checks::FabricQuestion question{.expected_rate = LinkRate{Width::x4, Speed::ndr},
-                                        .rules = {.skip = {"link-errors"}}};
+                                        .rules = {.skip = {checks::Check::link_errors}}};
   const Scrape scrape = ExporterRig(finished(), "none", question).scrape();
   EXPECT_THAT(scrape.labels("doctor_fault_info", "link-degraded"), SizeIs(5));
   EXPECT_THAT(scrape.labels("doctor_skipped_info", "link-errors"), ElementsAre(HasSubstr("not_chosen")));

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "metrics/scrape.hpp"
+#include "support/virtual_clock.hpp"
 
 namespace fabric_inspect::metrics {
 namespace {
@@ -17,7 +18,7 @@ class HttpRoutesTest : public testing::Test {
   void wait(int seconds) { clock.sleep_until(clock.now() + std::chrono::seconds(seconds)); }
   double scraped(std::string_view name) const { return test::Scrape(routes.get("/metrics").text).values(name).at(0); }
 
-  VirtualClock clock;
+  test::VirtualClock clock;
   HttpRoutes routes{clock};
   std::shared_ptr<const http::GzipText> text = std::make_shared<http::GzipText>();
 };

@@ -43,12 +43,13 @@ ExporterRig::ExporterRig(Fabric truth, std::string_view counters, const checks::
     : subnet(std::move(truth), clock),
       exporter_({.counters = metrics::parse_counter_choice(counters), .interval = kInterval}, question) {
   const sim::FaultInjection injected{std::chrono::microseconds(20), std::chrono::microseconds(100)};
-  const monitor::MonitorOptions watch{
+  monitor::MonitorOptions watch{
       .connect = [this, injected] { return std::make_unique<sim::SimTransport>(subnet, injected); },
       .selector = question.selector,
-      .starts_thoroughly = true,
-      .reads_firmware = true,
-      .reads_error_details = has_group(metrics::parse_counter_choice(counters), metrics::CounterGroup::details)};
+      .readings = {ReadingKind::fec, ReadingKind::firmware},
+      .starts_thoroughly = true};
+  if (has_group(metrics::parse_counter_choice(counters), metrics::CounterGroup::details))
+    watch.readings.add(ReadingKind::error_details);
   sampler_ = monitor::fabric_sampler(watch, clock);
 }
 

@@ -9,6 +9,7 @@
 #include "metrics/exporter.hpp"
 #include "monitor/live/fabric_sampler.hpp"
 #include "sim/subnet.hpp"
+#include "support/virtual_clock.hpp"
 
 namespace fabric_inspect::test {
 

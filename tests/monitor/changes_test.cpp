@@ -156,7 +156,7 @@ TEST_F(Changes, ALidThatTwoNodesHaveIsNotAsked) {
   subnet.edit().port(kHost).address.lmc = 1;  // which takes in the next host's
   next();
   EXPECT_EQ(sample({5, 1}).missing, Cause::duplicate_lid);
-  EXPECT_FALSE(sample(kHost).is_stale());
+  EXPECT_FALSE(sweep().is_stale(*slot(kHost)));
 }
 
 TEST_F(Changes, WithoutASubnetManagerThereAreNoLidsUntilOneStarts) {

@@ -19,7 +19,7 @@ struct MonitorThread : testing::Test {
       if (!has_driver) throw AccessError("the driver is not loaded", "load it");
       return std::make_unique<sim::SimTransport>(demo.subnet());
     }};
-    watch.reads_firmware = true;
+    watch.readings.add(ReadingKind::firmware);
     watch.recheck_step = 5ms;
     return fabric_sampler(std::move(watch), system_clock());
   }
@@ -36,7 +36,7 @@ TEST_F(MonitorThread, HandsOverSweepsThatNeverChangeAfterwards) {
   const std::vector<Sample> copy = first->samples;
   for (std::shared_ptr<const Sweep> last = first; last->topology->fabric.nodes.size() == 9 || last == first;) {
     monitor.set_interval(monitor.interval() == 5ms ? 6ms : 5ms);
-    const Frame frame = make_frame(*last, monitor.next(60s));
+    const Frame frame = make_frame(last, monitor.next(60s));
     ASSERT_GT(frame.sweep->began, last->began);
     ASSERT_LT(frame.sweep->began, first->began + 60s);
     last = frame.sweep;

@@ -19,7 +19,7 @@ constexpr bool kIsSanitized = false;
 class Soak : public WatchRig {
  public:
   explicit Soak(Dice& dice) : dice_(dice) {
-    watch.reads_firmware = watch.reads_error_details = true;
+    watch.readings.add({ReadingKind::firmware, ReadingKind::error_details});
     watch.recheck_step = 5s;
     subnet.behaviour(kFirstLeaf + 2).counters = {.extended = true};
     for (const Link link : subnet.truth().links()) {
@@ -57,7 +57,7 @@ class Soak : public WatchRig {
 
   Fabric seen_without_firmware() const {
     Fabric fabric = seen();
-    for (Node& node : fabric.nodes) node.firmware_missing.reset();
+    for (Node& node : fabric.nodes) node.firmware.missing().reset();
     return fabric;
   }
 
@@ -88,7 +88,7 @@ class Soak : public WatchRig {
       case 3: return in_mid_sweep([this, first = Lid(dice_.between(1, 30))] { fail_over(first); });
       case 4: return in_mid_sweep([this, node, span] { restart(node, span); });
       case 5: injected.loss = 0.05; return after(span, [this] { injected.loss = 0; });
-      case 6: clock.offset += std::chrono::seconds(dice_.between(0, 7200)) - 1h; return;
+      case 6: clock.wall_offset += std::chrono::seconds(dice_.between(0, 7200)) - 1h; return;
       case 7:
         subnet.behaviour(node).is_silent = true;
         return after(span, [this, node] { subnet.behaviour(node).is_silent = false; });

@@ -5,6 +5,7 @@
 #include "model/partition.hpp"
 #include "monitor/watch_rig.hpp"
 #include "sim/clusters.hpp"
+#include "support/current_clusters.hpp"
 #include "support/thrown.hpp"
 
 namespace fabric_inspect::test {
@@ -95,7 +96,7 @@ TEST(SurvivalOfALargeFabric, OneMadInTwentyIsLost) {
   std::size_t stale = 0, samples = 0;
   for (int i = 0; i < 30; ++i) {
     rig.next();
-    stale += std::ranges::count_if(rig.sweep().samples, &monitor::Sample::is_stale);
+    stale += rig.stale_ports();
     samples += rig.sweep().samples.size();
     EXPECT_LT(rig.sweep().seconds, 1.3);
   }
@@ -106,7 +107,7 @@ TEST_F(Survival, TheClockSteps) {
   for (const auto step : {-1h, 48h}) {
     next();
     const WallTime before = sweep().time;
-    clock.offset += step;
+    clock.wall_offset += step;
     next();
     EXPECT_NEAR(to_seconds(sweep().time - before - step), 1, 0.01);
     EXPECT_NEAR(tx_rate(kHost).value(), 5e9, 1e6);
@@ -130,12 +131,12 @@ TEST_F(Survival, TheKeyChangesAndItsFileFollows) {
 
 TEST(SurvivalOfALargeFabric, ALimitedMemberSaysWhyAndRaisesFewTraps) {
   WatchRig rig(sim::fat_tree(200));
-  for (Node& node : rig.subnet.edit().nodes) node.ports.front().partitions = {PartitionKey{0x7FFF}};
+  for (Node& node : rig.subnet.edit().nodes) node.ports.front().partitions = std::vector{PartitionKey{0x7FFF}};
   rig.interval = 15s;
   rig.run_for(1h);
   EXPECT_EQ(rig.sample({100, 1}).missing, Cause::class_ignored);
   EXPECT_LE(rig.subnet.violations, 7 * 48 * 3U);  // a trial every ten minutes
-  rig.subnet.edit().port({0, 1}).partitions = {PartitionKey{0xFFFF}};
+  rig.subnet.edit().port({0, 1}).partitions = std::vector{PartitionKey{0xFFFF}};
   EXPECT_LE(rig.seconds_until([&] { return rig.sweep().is_complete(); }, 1h), 630);
 }
 

@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include "monitor/watch_rig.hpp"
-#include "recording/sample_codec.hpp"
 #include "sim/clusters.hpp"
 
 namespace fabric_inspect::test {
@@ -94,7 +93,7 @@ TEST_F(Sweeps, GiveNoRateForTheIntervalOfAReset) {
   subnet.counters(kHost).clear(clock.now());
   next();
   EXPECT_EQ(tx_rate(kHost), std::nullopt);
-  EXPECT_FALSE(sample(kHost).is_stale());
+  EXPECT_FALSE(sweep().is_stale(*slot(kHost)));
   next();
   EXPECT_NEAR(tx_rate(kHost).value(), 1e9, 1e6);
 }
@@ -154,7 +153,7 @@ TEST(SweepsOfALargeFabric, KeepTheirLimitsAndTheirPaceAmongSilentHosts) {
   for (int i = 0; i < 40; ++i) {
     rig.next();
     EXPECT_LT(rig.sweep().seconds, i < 3 ? 1 : 0.1) << i;
-    EXPECT_EQ(std::ranges::count_if(rig.sweep().samples, &monitor::Sample::is_stale), 300) << i;
+    EXPECT_EQ(rig.stale_ports(), 300) << i;
   }
   for (NodeIndex host = 100; host < 400; ++host) rig.subnet.behaviour(host).is_silent = false;
   EXPECT_LE(rig.seconds_until([&] { return rig.sweep().is_complete(); }), 60);
@@ -167,11 +166,11 @@ TEST(SweepsOfAnAdapter, ReadOnePortWhileTheOtherIsSilent) {
   for (const NodeIndex adapter : {local, dual, dual}) builder.cable(adapter, leaf);
   builder.add_manager({local, 1}, ManagerState::master, 1);
   WatchRig rig(builder.finish({local, 1}));
-  rig.subnet.edit().port({dual, 1}).partitions = {PartitionKey{0x8005}};
+  rig.subnet.edit().port({dual, 1}).partitions = std::vector{PartitionKey{0x8005}};
   rig.run_for(5s);
   for (int i = 0; i < 20; ++i) {
     rig.next();
-    EXPECT_TRUE(rig.sample({dual, 1}).is_stale());
+    EXPECT_TRUE(rig.sweep().is_stale(*rig.slot({dual, 1})));
     EXPECT_EQ(rig.tx_rate({dual, 2}), 0);
     EXPECT_LT(rig.sweep().seconds, 0.01);
   }
@@ -189,71 +188,71 @@ TEST_F(Sweeps, SendOnlyToTheHostsThatAreWatched) {
 }
 
 TEST_F(Sweeps, ReadErrorDetailsOnlyWhenToldAndWhereThereAreSome) {
-  watch.reads_error_details = true;
+  watch.readings.add(ReadingKind::error_details);
   subnet.counters(kHost).error_details = {1, 2, 3, 4, 5, 65'535};
   subnet.behaviour(kHostsLeafPort.node).has_error_details = false;
   subnet.behaviour(1).ignored_attribute = mad::kPortRcvErrorDetails;
-  run_for(3s);
-  count_requests();
-  next();
-  EXPECT_EQ(sample(kHost).error_details, (ErrorDetails{1, 2, 3, 4, 5, 65'535}));
-  EXPECT_EQ(sample(kHostsLeafPort).error_details, std::nullopt);
-  EXPECT_EQ(asked[mad::kPortRcvErrorDetails.id], kLinkEnds - 5 - 1);
+  run_for(70s);
+  const auto details = [&](PortRef port) { return slow(port).gauges[ReadingKind::error_details]; };
+  ASSERT_TRUE(details(kHost));
+  EXPECT_EQ(details(kHost)->number(Gauge::local_physical_errors), 1);
+  EXPECT_EQ(details(kHost)->number(Gauge::looping_errors), 65'535);
+  EXPECT_FALSE(details(kHostsLeafPort));
   EXPECT_TRUE(sweep().is_complete());
-  EXPECT_EQ(recording::decode_samples(recording::encode_samples(sweep().samples, {}), sweep().samples.size(), {}),
-            sweep().samples);
-  subnet.behaviour(kHost.node).is_silent = true;
-  next();
-  EXPECT_EQ(sample(kHost).error_details, std::nullopt);
+
+  subnet.counters(kHost).error_details[0] = 9;
+  set(kHost, Counter::rcv_errors, 8);
+  run_for(2s);
+  EXPECT_EQ(details(kHost)->number(Gauge::local_physical_errors), 9) << "asked at once, since PortRcvErrors rose";
 }
 
 TEST_F(Sweeps, KnowFirmwareFromTheFirstAndCountUptimeWithoutAsking) {
-  watch.reads_firmware = true;
+  watch.readings.add(ReadingKind::firmware);
   start();
   const Firmware& truth = *subnet.truth().node(kHost).firmware;
-  EXPECT_EQ(seen_node(kHost.node).firmware.value().psid, truth.psid);
+  EXPECT_EQ(firmware_of(kHost)->psid, truth.psid);
   const auto topology = sweep().topology;
   count_requests();
   run_for(100s);
-  EXPECT_NEAR(sweep().uptime_seconds(seen_node(kHost.node)).value(), *truth.uptime_seconds + 100.0, 1.1);
+  EXPECT_NEAR(to_seconds(uptime(kHost).value()), *truth.uptime_seconds + 100.0, 1.1);
   EXPECT_EQ(asked[mad::kGeneralInfo.id], 0U);
   EXPECT_EQ(sweep().topology, topology);
   subnet.behaviour(kHost.node).is_silent = true;
   next();
-  EXPECT_EQ(sweep().uptime_seconds(seen_node(kHost.node)), std::nullopt);
+  EXPECT_EQ(uptime(kHost), std::nullopt);
 }
 
 TEST_F(Sweeps, NoticeARestartBetweenTwoOfThemAndTheFirmwareThatItBrought) {
-  watch.reads_firmware = true;
+  watch.readings.add(ReadingKind::firmware);
   send(kHost, 1e9);
   run_for(10s);
   subnet.counters(kHost).clear(clock.now());
-  Firmware& firmware = *subnet.edit().nodes[kHost.node].firmware;
+  Firmware& firmware = subnet.edit().nodes[kHost.node].firmware.edit();
   firmware.version = {20, 43, 1014};
   firmware.uptime_seconds = 1;
   next();
-  EXPECT_EQ(sweep().uptime_seconds(seen_node(kHost.node)), std::nullopt);
+  EXPECT_EQ(uptime(kHost), std::nullopt);
   next();
-  EXPECT_EQ(seen_node(kHost.node).firmware.value().version, firmware.version);
-  EXPECT_NEAR(sweep().uptime_seconds(seen_node(kHost.node)).value(), 1, 0.1);
+  EXPECT_EQ(firmware_of(kHost)->version, firmware.version);
+  EXPECT_NEAR(to_seconds(uptime(kHost).value()), 1, 0.1);
 }
 
 TEST_F(Sweeps, AreNotHeldUpByADeviceThatIgnoresTheFirmwareQuestion) {
-  watch.reads_firmware = true;
+  watch.readings.add(ReadingKind::firmware);
   subnet.behaviour(kHost.node).ignored_class = mad::Class::vendor;
   start();
-  EXPECT_EQ(seen_node(kHost.node).firmware_missing.value().cause, Cause::no_answer);
+  EXPECT_EQ(firmware_of(kHost).missing(), Cause::no_answer);
   count_requests();
   EXPECT_GT(seconds_until([&] { return sweep().seconds > 0.01; }, 5min), 300);
   EXPECT_EQ(asked[mad::kGeneralInfo.id], 3U);
 }
 
 TEST_F(Sweeps, DoNotWaitForFirmwareWhereNoDeviceTellsIt) {
-  watch.reads_firmware = true;
+  watch.readings.add(ReadingKind::firmware);
   for (NodeIndex node = 0; node < kDevices; ++node) subnet.behaviour(node).vendor_key = 1;
   start();
   EXPECT_LT(sweep().seconds, 0.2);
-  EXPECT_EQ(seen_node(kHost.node).firmware_missing.value().cause, Cause::no_answer);
+  EXPECT_EQ(firmware_of(kHost).missing(), Cause::no_answer);
 }
 
 }  // namespace

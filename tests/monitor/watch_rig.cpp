@@ -76,7 +76,7 @@ const monitor::Frame& WatchRig::next() {
     sampler_->rest(last_->began + interval);
   } while (clock.now() < last_->began + interval);
   subnet.run_script();
-  frame_ = monitor::make_frame(*last_, sampler_->sweep(interval * 3 / 4, {}));
+  frame_ = monitor::make_frame(last_, sampler_->sweep(interval * 3 / 4, {}));
   last_ = frame_.sweep;
   return frame_;
 }
@@ -94,7 +94,7 @@ void WatchRig::run_for(Duration span) {
 }
 
 std::optional<monitor::Slot> WatchRig::slot(PortRef ref) const {
-  return last_->topology->find(monitor::PortKey{subnet.truth().node(ref).id, ref.port});
+  return last_->topology->find(PortKey{subnet.truth().node(ref).id, ref.port});
 }
 
 std::uint64_t WatchRig::rise(PortRef ref, Counter counter) const {
@@ -104,10 +104,14 @@ std::uint64_t WatchRig::rise(PortRef ref, Counter counter) const {
   return 0;
 }
 
+int WatchRig::stale_ports() const {
+  int stale = 0;
+  for (monitor::Slot each = 0; each < last_->topology->size(); ++each) stale += last_->is_stale(each) ? 1 : 0;
+  return stale;
+}
+
 bool WatchRig::knows_the_truth() const {
-  Fabric fabric = seen();
-  for (Node& node : fabric.nodes) node.firmware_missing.reset();
-  return last_->is_complete() && inventory_of(std::move(fabric)) == inventory_of(subnet.truth());
+  return last_->is_complete() && inventory_of(seen()) == inventory_of(subnet.truth());
 }
 
 void WatchRig::send(PortRef from, double bytes_per_second) {
@@ -126,7 +130,7 @@ void WatchRig::reboot(NodeIndex node, Duration downtime) {
     for (const PortRef end : ends) {
       if (truth.port(end).peer) truth.port(end).link.state = PortState::init;
     }
-    truth.nodes[node].firmware->uptime_seconds = 0;
+    truth.nodes[node].firmware.edit().uptime_seconds = 0;
     const std::optional<Lid> lid = truth.nodes[node].lid();
     for (Port& each : truth.nodes[node].ports) {
       each.address.lid.reset();

@@ -7,18 +7,9 @@
 #include "monitor/frame.hpp"
 #include "monitor/live/fabric_sampler.hpp"
 #include "support/sim_rig.hpp"
+#include "support/virtual_clock.hpp"
 
 namespace fabric_inspect::test {
-
-/// Virtual time, under a wall clock that can be stepped.
-struct SteppingClock final : Clock {
-  Instant now() const override { return steady.now(); }
-  WallTime wall() const override { return steady.wall() + offset; }
-  void sleep_until(Instant instant) override { steady.sleep_until(instant); }
-
-  VirtualClock steady;
-  std::chrono::seconds offset{};
-};
 
 /// Nine hosts, three on each of three leaves, under two spines, all of eight ports. Host 0 is the origin and runs the
 /// master subnet manager; host 8 runs the standby. Leaves have their hosts on ports 1 to 3, and spines on 4 and 5.
@@ -45,6 +36,12 @@ class WatchRig {
   const monitor::Sample& sample(PortRef ref) const { return last_->samples.at(slot(ref).value()); }
   const Port& port(PortRef ref) const { return last_->topology->port(slot(ref).value()); }
   std::optional<float> tx_rate(PortRef ref) const { return frame_.loads.at(slot(ref).value()).tx_bytes_per_second; }
+  const monitor::SlowSample& slow(PortRef ref) const { return last_->slow[subnet.truth().key(ref)]; }
+  const Reading<Firmware>& firmware_of(PortRef ref) const { return slow({ref.node, 0}).firmware; }
+  std::optional<Duration> uptime(PortRef ref) const {
+    return last_->uptime(seen().find(subnet.truth().node(ref).id).value());
+  }
+  int stale_ports() const;
   /// How far an error counter rose in the last frame.
   std::uint64_t rise(PortRef ref, Counter counter) const;
   /// Whether all was read, and the topology is the subnet's.
@@ -60,7 +57,7 @@ class WatchRig {
   void fail_over(Lid first);
   void set_link_rate(PortRef end, LinkRate rate);
 
-  SteppingClock clock;
+  VirtualClock clock;
   sim::Subnet subnet;
   monitor::MonitorOptions watch;
   Duration interval = std::chrono::seconds(1);

@@ -29,7 +29,7 @@ class Frames : public testing::Test {
 TEST_F(Frames, TakeRatesFromEachAnswersOwnTime) {
   const monitor::Frame frame = maker.frame([&] {
     maker.send(host, 8e9);
-    maker.now.samples[host].at += std::chrono::seconds(1);
+    maker.now.samples[host].read_at += std::chrono::seconds(1);
   });
   EXPECT_FLOAT_EQ(frame.loads[host].tx_bytes_per_second.value(), 4e9);
   EXPECT_FLOAT_EQ(frame.loads[maker.slot("leaf")].rx_bytes_per_second.value(), 8e9);
@@ -53,7 +53,7 @@ TEST_F(Frames, ShowASilentPortAsStaleAndThenAverageOverItsSilence) {
 
   const monitor::Frame back = maker.frame([&] {
     maker.now.samples[host].missing.reset();
-    maker.now.samples[host].at += std::chrono::seconds(1);
+    maker.now.samples[host].read_at += std::chrono::seconds(1);
     maker.raise(host, Counter::tx_data, 2e9);
   });
   EXPECT_FLOAT_EQ(back.loads[host].tx_bytes_per_second.value(), 4e9);

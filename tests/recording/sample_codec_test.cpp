@@ -14,8 +14,8 @@ std::vector<monitor::Sample> random_samples(test::Dice& dice, std::size_t count)
     for (const Counter counter : kCounters) {
       if (dice.chance(70)) sample.values.set(counter, dice.chance(5) ? UINT64_MAX : any_size(), dice.chance(10));
     }
-    sample.at += std::chrono::microseconds(any_size() >> 14);
-    sample.fec_at += std::chrono::microseconds(any_size() >> 14);
+    sample.read_at += std::chrono::microseconds(any_size() >> 14);
+    sample.fec_read_at += std::chrono::microseconds(any_size() >> 14);
     if (dice.chance(20)) sample.missing = static_cast<Cause>(dice.between(0, kWords<Cause>.size() - 1));
     if (dice.chance(50)) sample.tick = static_cast<std::uint8_t>(dice.between(0, 255));
   }

@@ -28,6 +28,7 @@
 #include "sim/demo.hpp"
 #include "sim/host.hpp"
 #include "source/saved_fabric.hpp"
+#include "support/current_clusters.hpp"
 
 namespace {
 

@@ -8,6 +8,7 @@
 #include "support/sim_rig.hpp"
 #include "support/thrown.hpp"
 #include "survey/counters.hpp"
+#include "survey/readings.hpp"
 
 namespace fabric_inspect::saved {
 namespace {
@@ -26,9 +27,9 @@ std::string rich_snapshot() {
   Fabric fabric = rig.walk();
   fabric.nodes.back().ports.resize(6);
   survey::CounterReader reader(rig.scheduler);
-  survey::survey_counters(reader, fabric, survey::ports_with_counters(fabric));
+  survey::survey_counters(reader, fabric, survey::whole_fabric(fabric).ports);
   fabric.nodes[0].firmware = truth.nodes[0].firmware;
-  fabric.nodes[1].firmware_missing = {Cause::no_answer, "silence"};
+  fabric.nodes[1].firmware = Unknown{Cause::no_answer, "silence"};
   fabric.nodes[1].mapped_name = "renamed";
   return test::snapshot_of(fabric);
 }

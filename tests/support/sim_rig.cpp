@@ -15,7 +15,7 @@ std::string snapshot_of(const Fabric& fabric) {
 std::string inventory_of(Fabric fabric) {
   fabric.source = Provenance::demo;
   fabric.taken_at.reset();
-  for (Node& node : fabric.nodes) node.firmware.reset();
+  for (Node& node : fabric.nodes) node.firmware = {};
   return snapshot_of(fabric);
 }
 

@@ -5,6 +5,7 @@
 #include "mad/scheduler.hpp"
 #include "sim/builder.hpp"
 #include "sim/sim_transport.hpp"
+#include "support/virtual_clock.hpp"
 #include "survey/walk/walk.hpp"
 
 namespace fabric_inspect::test {

@@ -7,7 +7,8 @@ namespace fabric_inspect::test {
 
 SweepMaker::SweepMaker(Fabric fabric) : now{.time = kFirstSweep, .seconds = 0.012} {
   std::vector<PortRef> ports = topology::select_part(fabric, {}).ports;
-  monitor::Sample zero{.tick = 0};
+  monitor::Sample zero;
+  zero.tick = 0;
   for (const Counter counter : kCounters) zero.values.set(counter, 0);
   now.samples.assign(ports.size(), zero);
   now.topology = std::make_shared<monitor::Topology>(monitor::Topology{std::move(fabric), std::move(ports)});
@@ -47,7 +48,7 @@ void SweepMaker::stop_watching(monitor::Slot slot) {
 
 std::shared_ptr<const monitor::Sweep> SweepMaker::take() {
   for (monitor::Sample& each : now.samples) {
-    if (!each.missing) each.at += std::chrono::seconds(1);
+    if (!each.missing) each.read_at += std::chrono::seconds(1);
   }
   last_ = std::make_shared<monitor::Sweep>(now);
   now.time += std::chrono::seconds(1);
@@ -57,7 +58,7 @@ std::shared_ptr<const monitor::Sweep> SweepMaker::take() {
 monitor::Frame SweepMaker::frame(const std::function<void()>& meanwhile) {
   const std::shared_ptr<const monitor::Sweep> before = last_ ? last_ : take();
   meanwhile();
-  return monitor::make_frame(*before, take());
+  return monitor::make_frame(before, take());
 }
 
 }  // namespace fabric_inspect::test

@@ -4,6 +4,7 @@
 
 #include "sim/clusters.hpp"
 #include "support/sim_rig.hpp"
+#include "survey/readings.hpp"
 
 namespace fabric_inspect::survey {
 namespace {
@@ -23,9 +24,9 @@ struct CounterSurvey : testing::Test {
 
 TEST_F(CounterSurvey, AsksACurrentDeviceOnceWhatItHasAndThenOnceAPort) {
   set(kDownPort, Counter::symbol_errors, 70'000);
-  read(ports_with_counters(fabric));
+  read(whole_fabric(fabric).ports);
   EXPECT_EQ(rig.transport.gmps.sent, 44 + 5 + 1U);  // and the switch's tick
-  read(ports_with_counters(fabric));
+  read(whole_fabric(fabric).ports);
   EXPECT_EQ(rig.transport.gmps.sent, 50 + 44U);
   EXPECT_EQ(values(kDownPort)[Counter::symbol_errors], 70'000U);
   EXPECT_EQ(fabric.port(kSwitchPort).counters->tick, 7);
@@ -56,8 +57,8 @@ TEST_F(CounterSurvey, SaysWhyAReadingIsMissing) {
   rig.subnet.behaviour(kHost.node).ignored_class = mad::Class::performance;
   fabric.port(kSwitchPort).address.lid.reset();
   read({kHost, kSwitchPort});
-  EXPECT_EQ(fabric.port(kHost).counters_missing, Cause::no_answer);
-  EXPECT_EQ(fabric.port(kSwitchPort).counters_missing, Cause::no_lid);
+  EXPECT_EQ(fabric.port(kHost).counters.missing(), Cause::no_answer);
+  EXPECT_EQ(fabric.port(kSwitchPort).counters.missing(), Cause::no_lid);
   EXPECT_FALSE(fabric.is_complete());
 }
 
@@ -66,7 +67,7 @@ TEST_F(CounterSurvey, ReadsFecCountersOnlyWhereAPortHasThem) {
   set(kSwitchPort, Counter::fec_uncorrectable_blocks, 3);
   const std::vector ports{kHost, kSwitchPort, kDownPort};
   read(ports);
-  survey_fec_counters(reader, fabric, ports);
+  survey_readings(reader, fabric, {ReadingKind::fec}, {.ports = ports});
   EXPECT_EQ(values(kSwitchPort)[Counter::fec_uncorrectable_blocks], 3U);
   EXPECT_FALSE(values(kHost).has(Counter::fec_uncorrectable_blocks));
   EXPECT_FALSE(values(kDownPort).has(Counter::fec_uncorrectable_blocks));

@@ -10,7 +10,7 @@
 #include "support/sim_rig.hpp"
 #include "support/thrown.hpp"
 #include "survey/counters.hpp"
-#include "survey/firmware.hpp"
+#include "survey/readings.hpp"
 
 namespace fabric_inspect::survey {
 namespace {
@@ -57,8 +57,8 @@ struct ProtectedSubnet : testing::Test {
   Fabric survey() {
     Fabric fabric = walk_with(folder.path());
     CounterReader reader(rig.scheduler);
-    survey_counters(reader, fabric, ports_with_counters(fabric));
-    survey_firmware(rig.scheduler, fabric, std::vector<NodeIndex>{kHost});
+    survey_counters(reader, fabric, whole_fabric(fabric).ports);
+    survey_readings(rig.scheduler, fabric, {ReadingKind::firmware}, {std::vector<NodeIndex>{kHost}});
     return fabric;
   }
 
@@ -90,8 +90,8 @@ TEST_F(ProtectedSubnet, NamesTheKeyOfAClassThatItIgnores) {
   protect(0);
   write_table("guid2mkey", &sim::Behaviour::m_key);
   const Fabric fabric = survey();
-  EXPECT_EQ(fabric.port({kHost, 1}).counters_missing, Cause::class_ignored);
-  EXPECT_THAT(fabric.nodes[kHost].firmware_missing.value().detail, HasSubstr("--keys"));
+  EXPECT_EQ(fabric.port({kHost, 1}).counters.missing(), Cause::class_ignored);
+  EXPECT_THAT(fabric.nodes[kHost].firmware.why_missing().detail, HasSubstr("--keys"));
 }
 
 TEST_F(ProtectedSubnet, GivesAPortThatTheFilesLackTheKeyThatMostHave) {

@@ -21,7 +21,8 @@ struct Congestion : testing::Test {
   }
 
   std::vector<CongestionTree> trees() {
-    return find_congestion(fabric, [&](PortRef port) { return loads[port]; });
+    return find_congestion(
+        fabric, [&](PortRef port) { return loads[port]; }, [](PortRef) { return true; });
   }
 
   Fabric fabric;
@@ -61,7 +62,9 @@ TEST_F(Congestion, IsAShareOfTimeOnlyWhereTheTickIsUnderstood) {
   const auto share = [&](NodeIndex index, std::uint16_t device, std::uint8_t tick) {
     fabric.nodes[index].vendor_id = kMellanoxVendor;
     fabric.nodes[index].device_id = device;
-    return port_load(fabric.nodes[index], fabric.nodes[index].ports[0].link, before, after, 2, tick).stalled_share;
+    return port_load(fabric.nodes[index], fabric.nodes[index].ports[0].link, {{}, before, tick},
+                     {WallTime{std::chrono::seconds(2)}, after, tick})
+        .stalled_share;
   };
   EXPECT_EQ(share(1, 0xD2F0, 7), 0.02F);
   EXPECT_EQ(share(1, 0xCF08, 31), 0.32F);

@@ -29,7 +29,8 @@ class Stage : public tui::Playback {
   explicit Stage(Fabric fabric = two_leaves()) : maker(std::move(fabric)) {}
 
   void show(const std::function<void()>& meanwhile = [] {}) {
-    now.scene = builder_.add(maker.frame(meanwhile));
+    now.scene = builder_.add(maker.frame(meanwhile),
+                             [this](const monitor::SweepWindow& window) { return judge.judge(window); });
     now.span = {kFirstSweep, now.scene->time()};
   }
 
@@ -69,6 +70,7 @@ class Stage : public tui::Playback {
   void go_to(WallTime time) override { sought = time; }
 
   SweepMaker maker;
+  tui::Judge judge{{}};
   Status now{.interval = std::chrono::seconds(1)};
   tui::Size size{120, 30};
   tui::Dashboard dashboard{*this, tui::View::hosts, tui::Unit::bits};

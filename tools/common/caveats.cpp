@@ -12,37 +12,25 @@ void warn_if_simulated(const Fabric& fabric) {
   if (fabric.source == Provenance::demo) warn("this is a simulated fabric");
 }
 
-std::vector<std::string> describe_missing_readings(const Fabric& fabric) {
-  struct Tally {
-    std::size_t count = 0;
-    std::string first;
-  };
-  std::map<Cause, Tally> counters, firmware, tables;
-  for (const Node& node : fabric.nodes) {
-    const auto count = [&](std::map<Cause, Tally>& tallies, Cause cause) {
-      if (is_lack(cause) && tallies[cause].count++ == 0) tallies[cause].first = node.label();
-    };
-    if (node.firmware_missing) count(firmware, node.firmware_missing->cause);
-    if (node.routes_missing) count(tables, *node.routes_missing);
-    for (const Port& port : node.ports) {
-      if (port.partitions_missing) count(tables, *port.partitions_missing);
-      if (port.counters_missing) count(counters, *port.counters_missing);
-    }
-  }
+Fabric read_fabric(source::Source& source, const survey::Progress& progress) {
+  Fabric fabric = source.read(progress);
+  if (const auto note = source.note_on_other_fabrics(fabric)) warn(*note);
+  return fabric;
+}
+
+std::vector<std::string> describe_missing_readings(const Observation& observation) {
+  std::map<std::pair<ReadingKind, Cause>, std::pair<NodeIndex, std::size_t>> first_and_count;
+  observation.for_each_lack([&](ReadingKind kind, PortRef place, Cause cause) {
+    ++first_and_count.try_emplace({kind, cause}, place.node, 0).first->second.second;
+  });
   std::vector<std::string> sentences;
-  sentences.reserve(counters.size() + firmware.size() + tables.size());
-  for (const auto& [cause, tally] : counters) {
-    sentences.push_back(fmt::format("no counters from {}, the first on {}: {}", counted(tally.count, "port"),
-                                    tally.first, explain(cause)));
-  }
-  for (const auto& [cause, tally] : firmware) {
-    sentences.push_back(fmt::format("no firmware from {}, the first being {}: {}", counted(tally.count, "device"),
-                                    tally.first, explain(cause)));
-  }
-  for (const auto& [cause, tally] : tables) {
-    sentences.push_back(fmt::format("{} not read, the first on {}: {}",
-                                    counted(tally.count, "forwarding or partition table"), tally.first,
-                                    explain(cause)));
+  sentences.reserve(first_and_count.size());
+  for (const auto& [what, where] : first_and_count) {
+    const bool is_of_ports = info(what.first).of == ReadingInfo::Of::port;
+    sentences.push_back(fmt::format("no {} from {}, the first {} {}: {}", info(what.first).noun,
+                                    counted(where.second, is_of_ports ? "port" : "device"),
+                                    is_of_ports ? "on" : "being", observation.fabric.nodes[where.first].label(),
+                                    explain(what.second)));
   }
   return sentences;
 }
@@ -55,10 +43,12 @@ void warn_of_gaps(const Fabric& fabric, const std::vector<Gap>& gaps) {
   }
 }
 
-Exit warn_if_partial(const Fabric& fabric) {
+Exit warn_if_partial(const Observation& observation) {
+  const Fabric& fabric = observation.fabric;
   warn_of_gaps(fabric, fabric.gaps);
-  for (const std::string& sentence : describe_missing_readings(fabric)) warn(sentence);
-  return fabric.is_complete() ? Exit::clean : Exit::partial;
+  const std::vector<std::string> missing = describe_missing_readings(observation);
+  for (const std::string& sentence : missing) warn(sentence);
+  return fabric.gaps.empty() && missing.empty() ? Exit::clean : Exit::partial;
 }
 
 }  // namespace fabric_inspect::cli

@@ -6,6 +6,8 @@
 
 #include "common/run.hpp"
 #include "model/fabric.hpp"
+#include "model/observation.hpp"
+#include "source/source.hpp"
 
 namespace fabric_inspect::cli {
 
@@ -16,9 +18,12 @@ void warn_if_simulated(const Fabric& fabric);
 void warn_of_gaps(const Fabric& fabric, const std::vector<Gap>& gaps);
 
 /// The same, and the readings that are missing. Gives `partial` or `clean`.
-Exit warn_if_partial(const Fabric& fabric);
+Exit warn_if_partial(const Observation& observation);
 
-/// A sentence for each cause of missing counters or firmware.
-std::vector<std::string> describe_missing_readings(const Fabric& fabric);
+/// Reads the source's fabric, and names the other fabrics that this host is on.
+Fabric read_fabric(source::Source& source, const survey::Progress& progress);
+
+/// A sentence for each kind of reading that is missing, and each cause.
+std::vector<std::string> describe_missing_readings(const Observation& observation);
 
 }  // namespace fabric_inspect::cli

@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kSiteIgnoreFile = "/etc/fabric-inspect/ibdoctor.ignore";
 
-Parser check_names(std::vector<std::string>& into) {
+Parser check_names(std::vector<checks::Check>& into) {
   return [&into](const std::string& given) {
     std::ranges::move(checks::parse_check_names(given), std::back_inserter(into));
   };
@@ -20,14 +20,15 @@ Parser check_names(std::vector<std::string>& into) {
 
 }  // namespace
 
-void add_check_options(Command& command, CheckOptions& into) {
+void add_check_options(Command& command, CheckOptions& into, ChecksAre checks) {
   const Parser expect = [&into](const std::string& given) {
     into.expected_rate = diff::parse_rate_cell(given);
     if (!into.expected_rate) throw InputError("'" + given + "' is not a rate such as 4xNDR, HDR100 or 400G");
   };
   command.option("--expect", "RATE", expect, "A slower link is an error: 4xNDR");
-  command.option("--only", "CHECKS", check_names(into.only), "Run only these checks").repeatable();
-  command.option("--skip", "CHECKS", check_names(into.skip), "Leave these checks out").repeatable();
+  const std::string heading = checks == ChecksAre::the_main_work ? "Options" : "";
+  command.option("--only", "CHECKS", check_names(into.only), "Run only these checks").repeatable().group(heading);
+  command.option("--skip", "CHECKS", check_names(into.skip), "Leave these checks out").repeatable().group(heading);
   command.option("--ignore", "FILE", text(into.ignore_file), "Known findings, to accept");
 }
 
@@ -38,6 +39,10 @@ checks::CheckRules rules_of(const CheckOptions& options) {
     rules.ignore = checks::IgnoreList(read_text_file(path, 16 * kMebibyte), input_name(path));
   }
   return rules;
+}
+
+checks::FabricQuestion question_of(const CheckOptions& options, topology::Selector selector) {
+  return {std::move(selector), options.expected_rate, rules_of(options)};
 }
 
 }  // namespace fabric_inspect::cli

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "checks/fabric/fabric_checks.hpp"
 #include "checks/rules.hpp"
 #include "common/command_line.hpp"
 #include "model/link_rate.hpp"
@@ -13,14 +14,17 @@ namespace fabric_inspect::cli {
 
 struct CheckOptions {
   std::optional<LinkRate> expected_rate;
-  std::vector<std::string> only;
-  std::vector<std::string> skip;
+  std::vector<checks::Check> only;
+  std::vector<checks::Check> skip;
   std::optional<std::string> ignore_file;
 };
 
-void add_check_options(Command& command, CheckOptions& into);
+/// --help lists --only and --skip only for a tool whose main work the checks are.
+enum class ChecksAre : bool { the_main_work, a_part };
+void add_check_options(Command& command, CheckOptions& into, ChecksAre checks = ChecksAre::the_main_work);
 
 /// With the ignore file read: the one given, else the site's if there is one.
 checks::CheckRules rules_of(const CheckOptions& options);
+checks::FabricQuestion question_of(const CheckOptions& options, topology::Selector selector = {});
 
 }  // namespace fabric_inspect::cli

@@ -116,6 +116,12 @@ Option Command::flag(const std::string& names, bool& into, const std::string& he
   return Option(app_->add_flag(names, into, help)->disable_flag_override());
 }
 
+Option Command::action(const std::string& names, const Parser& parser, const std::string& help) {
+  return Option(app_->add_flag_callback(
+                        names, [parser] { parser(""); }, help)
+                    ->disable_flag_override());
+}
+
 Option Command::option(const std::string& names, const std::string& value_name, const Parser& parser,
                        const std::string& help) {
   return Option(app_->add_option(names, calling(names, parser), help)->type_name(value_name)->take_last());

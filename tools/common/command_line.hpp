@@ -89,6 +89,8 @@ class Command {
   /// `names` is such as "-C,--ca".
   Option flag(const std::string& names, bool& into, const std::string& help);
   Option option(const std::string& names, const std::string& value_name, const Parser& parser, const std::string& help);
+  /// A flag that calls the parser, with an empty text.
+  Option action(const std::string& names, const Parser& parser, const std::string& help);
   /// Takes a value only after "=". Without one, the parser gets an empty text.
   Option flag_with_value(const std::string& names, const Parser& parser, const std::string& help);
   Option positional(const std::string& name, const Parser& parser, const std::string& help);

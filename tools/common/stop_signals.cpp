@@ -16,9 +16,10 @@ namespace fabric_inspect::cli {
 namespace {
 
 std::atomic<int> stop_signal = 0;
+std::atomic<unsigned> grace_seconds = 0;
 
 void request_stop(int number) {
-  if (stop_signal.exchange(number) == 0) ::alarm(5);
+  if (stop_signal.exchange(number) == 0) ::alarm(grace_seconds);
 }
 
 void end_by_stop_signal(int) {
@@ -28,7 +29,8 @@ void end_by_stop_signal(int) {
 
 }  // namespace
 
-void catch_stop_signals() {
+void catch_stop_signals(std::chrono::seconds grace) {
+  grace_seconds = static_cast<unsigned>(grace.count());
   for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGHUP}) {
     if (std::signal(number, request_stop) == SIG_IGN) std::signal(number, SIG_IGN);
   }

@@ -7,10 +7,13 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "checks/fabric/counter_evidence.hpp"
+#include "common/caveats.hpp"
 #include "common/progress.hpp"
 #include "common/run.hpp"
+#include "common/stop_signals.hpp"
 #include "source/saved_fabric.hpp"
 #include "survey/checkup.hpp"
+#include "survey/counters.hpp"
 #include "topology/lookup.hpp"
 
 namespace fabric_inspect::cli {
@@ -52,8 +55,8 @@ void lend_counters(const Fabric& from, Fabric& to) {
 
 checks::DoctorCase gather_case(const DoctorOptions& options) {
   source::Source source(options.source);
-  const checks::FabricQuestion asked{
-      {chosen_hosts(options, source), options.source.selector.rail}, options.expected_rate, rules_of(options)};
+  const checks::FabricQuestion asked =
+      question_of(options, {chosen_hosts(options, source), options.source.selector.rail});
   std::optional<Fabric> since;
   if (options.since) source.apply_names(since.emplace(source::read_saved_fabric(*options.since)));
 
@@ -64,22 +67,27 @@ checks::DoctorCase gather_case(const DoctorOptions& options) {
     source.apply_names(found.fabric);
     if (found.earlier) source.apply_names(*found.earlier);
   } else {
-    found.fabric = source.read(progress.callback());
+    found.fabric = read_fabric(source, progress.callback());
   }
   if (since) check_is_earlier(*since, found.fabric, *options.since);
   checks::FabricQuestion question = merged(asked, found.question.value_or(checks::FabricQuestion{}));
   if (found.question && !options.ignore_file) question.rules.ignore = found.question->rules.ignore;
   question.selector.hosts = topology::resolve_hosts(found.fabric, std::move(question.selector.hosts));
 
-  const bool is_since_enough = since && checks::has_counters(*since);
+  const bool is_since_enough = since && Observation(*since).held().has(ReadingKind::counters);
   if (since && !is_since_enough) {
     warn(fmt::format(
         "--since: {} holds no counters, so errors since then are unknown; 'ibwalk --counters --json' keeps them",
         input_name(*options.since)));
   }
   if (mad::Scheduler* scheduler = source.scheduler()) {
-    const Duration watch = from_seconds(is_since_enough ? 0 : options.watch_seconds.value_or(1));
+    const survey::WatchTime watch{from_seconds(is_since_enough ? 0 : options.watch_seconds.value_or(1)), [] {
+                                    // From its first call on, an interrupt ends only the waiting.
+                                    catch_stop_signals(std::chrono::minutes(1));
+                                    return is_stop_requested();
+                                  }};
     found.earlier = survey::survey_for_checks(*scheduler, found.fabric, question, watch, progress.callback());
+    if (is_since_enough) survey::confirm_changed_counters(*scheduler, found.fabric, *since);
   }
   if (since && found.earlier && !is_since_enough) lend_counters(*found.earlier, *since);
   if (since) found.earlier = std::move(since);

@@ -47,9 +47,9 @@ Subject subject_of(const checks::DoctorCase& found, const checks::Diagnosis& dia
 /// Without the fabric, this host is all that can be judged, and the verdict is never clean.
 Exit judge_host_instead(const DoctorOptions& options, const AccessError& obstacle) {
   const host::HostFacts facts = host::read_host_facts();
-  checks::Diagnosis diagnosis = checks::diagnose_host({facts, options.expected_rate}, rules_of(options));
+  checks::Diagnosis diagnosis = checks::diagnose_host(facts, question_of(options));
   for (const checks::FabricCheck& check : checks::fabric_checks())
-    diagnosis.skipped.push_back({checks::SkipCause::no_access, "no access to it", check.name});
+    diagnosis.skipped.push_back({checks::SkipCause::no_access, "no access to it", check.check});
   diagnosis.unseen.push_back("the fabric: " + printable(obstacle.what()));
   diagnosis.conclude(checks::Verdict::host);
   const Exit exit = present(diagnosis, {"on this host", "the fabric is out of reach"}, options);
@@ -82,7 +82,7 @@ Exit judge_fabric(const DoctorOptions& options) {
 
 Exit judge_host(const DoctorOptions& options) {
   const host::HostFacts facts = host::read_host_facts(options.sysfs);
-  const checks::Diagnosis diagnosis = checks::diagnose_host({facts, options.expected_rate}, rules_of(options));
+  const checks::Diagnosis diagnosis = checks::diagnose_host(facts, question_of(options));
   if (!options.json) {
     const std::string name = facts.is_this_machine ? facts.name : "the host of " + printable(options.sysfs);
     return present(diagnosis, {"on " + name, counted(facts.adapters.size(), "adapter")}, options);

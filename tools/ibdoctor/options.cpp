@@ -46,7 +46,7 @@ void reject_idle_options(const DoctorOptions& options) {
 
   const checks::CheckRules rules{options.only, options.skip};
   const auto chooses_any = [&](const auto& table) {
-    return std::ranges::any_of(table, [&](const auto& check) { return rules.chooses(check.name); });
+    return std::ranges::any_of(table, [&](const auto& check) { return rules.chooses(check.check); });
   };
   const bool has_work = options.command == DoctorCommand::fabric ? chooses_any(checks::fabric_checks())
                         : options.command == DoctorCommand::host

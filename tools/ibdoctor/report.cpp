@@ -17,7 +17,6 @@ namespace {
 
 constexpr std::size_t kMostFindings = 20;
 constexpr std::size_t kMostUnseen = 5;
-constexpr std::size_t kMostSkipped = 10;
 constexpr std::string_view kIndent = "         ";
 
 Tone tone_of(checks::Severity severity) {
@@ -63,33 +62,16 @@ void print_faults(std::ostream& out, const checks::Finding& finding, bool verbos
 
 void print_finding(std::ostream& out, const checks::Finding& finding, bool verbose) {
   out << fmt::format("\n{}  {} {}\n", paint(fmt::format("{:7}", word(finding.severity)), tone_of(finding.severity)),
-                     paint(finding.summary, Tone::heading), paint(fmt::format("[{}]", finding.check), Tone::dim));
+                     paint(finding.summary, Tone::heading), paint(fmt::format("[{}]", word(finding.check)), Tone::dim));
   print_faults(out, finding, verbose);
   out << kIndent << "Do: " << finding.faults.front().remedy << '\n';
 }
 
-/// One line for each reason.
-std::vector<std::string> describe_skipped(const std::vector<checks::Skipped>& skipped) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> reasons;
-  for (const checks::Skipped& each : skipped) {
-    auto reason = std::ranges::find(reasons, each.detail, [](const auto& known) { return known.first; });
-    if (reason == reasons.end()) reason = reasons.insert(reason, {each.detail, {}});
-    reason->second.emplace_back(each.check);
-  }
-  std::vector<std::string> lines;
-  lines.reserve(reasons.size());
-  for (const auto& [detail, checks] : reasons) {
-    std::string names = checks.size() > kMostSkipped ? counted(checks.size(), "check") : join(checks);
-    if (checks.size() == checks::fabric_checks().size()) names = "every check of the fabric";
-    lines.push_back(fmt::format("Skipped: {} ({})", names, detail));
-  }
-  return lines;
-}
-
 void for_each_check(auto visit) {
-  for (const checks::FabricCheck& check : checks::fabric_checks()) visit(check.name, "fabric", check.finds);
-  for (const checks::HostCheck& check : checks::host_checks()) visit(check.name, "host", check.finds);
-  for (const checks::ComparisonCheck& check : checks::comparison_checks()) visit(check.name, "compare", check.finds);
+  for (const checks::FabricCheck& check : checks::fabric_checks()) visit(word(check.check), "fabric", check.finds);
+  for (const checks::HostCheck& check : checks::host_checks()) visit(word(check.check), "host", check.finds);
+  for (const checks::ComparisonCheck& check : checks::comparison_checks())
+    visit(word(check.check), "compare", check.finds);
 }
 
 }  // namespace
@@ -110,7 +92,7 @@ void print_diagnosis(std::ostream& out, const checks::Diagnosis& diagnosis, cons
   }
   if (diagnosis.accepted > 0)
     notes.push_back(fmt::format("Accepted: {} in the ignore file", counted(diagnosis.accepted, "fault")));
-  std::ranges::move(describe_skipped(diagnosis.skipped), std::back_inserter(notes));
+  for (const std::string& skipped : checks::describe_skipped(diagnosis.skipped)) notes.push_back("Skipped: " + skipped);
   if (!notes.empty()) out << '\n' << join(notes, "\n") << '\n';
 }
 

@@ -9,7 +9,7 @@
 #include "common/caveats.hpp"
 #include "common/progress.hpp"
 #include "jobs/host_list.hpp"
-#include "survey/firmware.hpp"
+#include "survey/readings.hpp"
 #include "topology/targets.hpp"
 
 namespace fabric_inspect::cli {
@@ -39,7 +39,7 @@ void keep_targets(const FirmwareOptions& options, Devices& devices) {
 }  // namespace
 
 Devices survey_devices(source::Source& source, const FirmwareOptions& options) {
-  Devices devices{.fabric = source.read(ProgressLine().callback())};
+  Devices devices{.fabric = read_fabric(source, ProgressLine().callback())};
   const topology::Selection selection = source.select(devices.fabric);
   devices.gaps = selection.gaps;
   for (NodeIndex node = 0; node < devices.fabric.nodes.size(); ++node) {
@@ -50,7 +50,8 @@ Devices survey_devices(source::Source& source, const FirmwareOptions& options) {
   }
   if (!options.targets.empty()) keep_targets(options, devices);
   if (source.scheduler() != nullptr) {
-    survey::survey_firmware(*source.scheduler(), devices.fabric, devices.chosen, ProgressLine().callback());
+    survey::survey_readings(*source.scheduler(), devices.fabric, {ReadingKind::firmware}, {devices.chosen},
+                            ProgressLine().callback());
   }
   return devices;
 }

@@ -12,7 +12,7 @@
 #include "common/progress.hpp"
 #include "firmware/burn/burn_json.hpp"
 #include "ibfw/devices.hpp"
-#include "survey/firmware.hpp"
+#include "survey/readings.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -42,7 +42,7 @@ Look look_once(const firmware::BurnPlan& plan, const FirmwareOptions& options) {
     if (const auto node = look.fabric.find(id)) present.push_back(*node);
   }
   if (source.scheduler() != nullptr)
-    survey::survey_firmware(*source.scheduler(), look.fabric, present, progress.callback());
+    survey::survey_readings(*source.scheduler(), look.fabric, {ReadingKind::firmware}, {present}, progress.callback());
   look.check = options.is_before_wave ? firmware::check_before_wave(plan, *options.wave, look.fabric)
                                       : firmware::check_burns(plan, options.wave, look.fabric);
   return look;

@@ -5,7 +5,6 @@
 #include "common/progress.hpp"
 #include "common/stop_signals.hpp"
 #include "ibmetrics/commands.hpp"
-#include "metrics/readings.hpp"
 #include "metrics/status.hpp"
 #include "monitor/live/fabric_sampler.hpp"
 #include "monitor/saved_sweep.hpp"
@@ -13,25 +12,23 @@
 namespace fabric_inspect::cli {
 namespace {
 
-struct Reading {
+struct Attempt {
   std::shared_ptr<const monitor::Sweep> sweep;
-  std::optional<std::string> other_fabrics;
   Exit failure = Exit::cannot_inspect;  // where the sweep has an outage
 };
 
-Reading take_one_sweep(const MetricsOptions& options) {
+Attempt take_one_sweep(const MetricsOptions& options) {
   source::Source source(options.source);
   if (options.source.from)
     return {monitor::saved_sweep(source.read({}), options.source.selector, system_clock().wall())};
   ProgressLine progress;
   const std::unique_ptr<monitor::Sampler> sampler = monitor::fabric_sampler(watch_for(source, options), system_clock());
   sampler->start({}, progress.callback());
-  const std::shared_ptr<const monitor::Sweep> sweep = sampler->sweep(std::chrono::hours(1), {});
-  return {sweep, source.note_on_other_fabrics(sweep->topology->fabric)};
+  return {sampler->sweep(std::chrono::hours(1), {})};
 }
 
 /// Whatever keeps the sweep from being taken is its outage.
-Reading try_one_sweep(const MetricsOptions& options) try {
+Attempt try_one_sweep(const MetricsOptions& options) try {
   return take_one_sweep(options);
 } catch (const Error& error) {
   return {
@@ -44,7 +41,7 @@ Reading try_one_sweep(const MetricsOptions& options) try {
 Exit export_once(const MetricsOptions& options) {
   if (options.output) check_replaceable(*options.output);
   metrics::Exporter exporter = exporter_of(options);
-  const Reading reading = try_one_sweep(options);
+  const Attempt reading = try_one_sweep(options);
   const std::shared_ptr<const monitor::Sweep>& sweep = reading.sweep;
   const Provenance wanted = options.source.demo ? Provenance::demo : Provenance::live;
   const Provenance source = sweep->topology ? sweep->topology->fabric.source : wanted;
@@ -70,9 +67,9 @@ Exit export_once(const MetricsOptions& options) {
   }
   if (sweep->outage) return reading.failure;
   warn_if_simulated(sweep->topology->fabric);
-  if (reading.other_fabrics) warn(*reading.other_fabrics);
+  if (sweep->topology->other_fabrics) warn(*sweep->topology->other_fabrics);
   // Firmware that is unknown gets its warning, but leaves the sweep complete.
-  warn_if_partial(sweep->is_complete() ? sweep->topology->fabric : metrics::fabric_with_readings(*sweep));
+  warn_if_partial(monitor::SweepObservation(*sweep));
   return sweep->is_complete() ? Exit::clean : Exit::partial;
 }
 

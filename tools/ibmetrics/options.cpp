@@ -38,14 +38,15 @@ std::optional<MetricsOptions> parse_metrics_options(int argc, char** argv) {
 }
 
 metrics::Exporter exporter_of(const MetricsOptions& options) {
-  return {options.style, {options.source.selector, options.checks.expected_rate, rules_of(options.checks)}};
+  return {options.style, question_of(options.checks, options.source.selector)};
 }
 
 monitor::MonitorOptions watch_for(source::Source& source, const MetricsOptions& options) {
   monitor::MonitorOptions watch = monitor::options_of(source);
-  watch.starts_thoroughly = has_group(options.style.counters, metrics::CounterGroup::fec);
-  watch.reads_firmware = !options.skips_firmware;
-  watch.reads_error_details = has_group(options.style.counters, metrics::CounterGroup::details);
+  watch.starts_thoroughly = has_group(options.style.counters, metrics::CounterGroup::fec) ||
+                            has_group(options.style.counters, metrics::CounterGroup::details);
+  watch.readings = slow_readings_of(options.style.counters);
+  if (!options.skips_firmware) watch.readings.add(ReadingKind::firmware);
   return watch;
 }
 

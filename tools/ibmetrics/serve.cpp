@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <mutex>
-
 #include "common/stop_signals.hpp"
 #include "ibmetrics/commands.hpp"
 #include "ibmetrics/status_log.hpp"
@@ -31,11 +29,6 @@ Exit serve(const MetricsOptions& options) {
   metrics::Exporter exporter = exporter_of(options);
   source::Source source(options.source);
   monitor::MonitorOptions watch = watch_for(source, options);
-  std::mutex choice_of_port;  // which the monitor's thread makes anew after an outage
-  watch.connect = [&] {
-    const std::lock_guard lock(choice_of_port);
-    return source.connect();
-  };
   watch.keys = [&] {
     auto keys = source.keys();
     if (const auto problem = source.take_key_problem()) warn("the last keys stay in use: " + *problem);
@@ -68,10 +61,7 @@ Exit serve(const MetricsOptions& options) {
                        to_string(listener.endpoint)));
     }
     if (sweep) log.note(*sweep);
-    if (sweep && status.sweeps == 1) {
-      const std::lock_guard lock(choice_of_port);
-      if (const auto note = source.note_on_other_fabrics(sweep->topology->fabric)) warn(*note);
-    }
+    if (sweep && status.sweeps == 1 && sweep->topology->other_fabrics) warn(*sweep->topology->other_fabrics);
   }
   return Exit::clean;
 }

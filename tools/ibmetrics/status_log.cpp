@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "common/caveats.hpp"
-#include "metrics/readings.hpp"
 
 namespace fabric_inspect::cli {
 
@@ -32,18 +31,19 @@ void StatusLog::note(const monitor::Sweep& sweep) {
     if (earlier_outage || !causes_.empty()) warn("all that is connected is in sight again");
     causes_.clear();
     // Firmware is all that can be missing here. Hosts come and go, so once is enough.
-    if (!has_told_of_firmware_) has_told_of_firmware_ = warn_if_partial(sweep.topology->fabric) != Exit::clean;
+    if (!has_told_of_firmware_)
+      has_told_of_firmware_ = warn_if_partial(monitor::SweepObservation(sweep)) != Exit::clean;
     return;
   }
 
   const std::size_t told = causes_.size();
   for (const Gap& gap : sweep.topology->fabric.gaps) causes_.insert(gap.cause);
-  for (const monitor::Sample& sample : sweep.samples) {
-    if (sample.is_stale()) causes_.insert(*sample.missing);
+  for (monitor::Slot slot = 0; slot < sweep.samples.size(); ++slot) {
+    if (sweep.is_stale(slot)) causes_.insert(*sweep.samples[slot].missing);
   }
   if (causes_.size() == told) return;
   warn("the fabric is in sight only in part");
-  warn_if_partial(metrics::fabric_with_readings(sweep));
+  warn_if_partial(monitor::SweepObservation(sweep));
 }
 
 }  // namespace fabric_inspect::cli

@@ -34,24 +34,27 @@ monitor::Monitor::JobSource job_source(const TopOptions& options, const source::
   };
 }
 
-std::unique_ptr<monitor::Sampler> make_sampler(const TopOptions& options, source::Source& source) {
+std::unique_ptr<monitor::Sampler> make_sampler(const TopOptions& options, source::Source& source,
+                                               const topology::Selector& selector) {
   if (options.sysfs) return monitor::local_sampler(*options.sysfs, options.source.port);
   monitor::MonitorOptions watch = monitor::options_of(source);
-  watch.selector.hosts = chosen_hosts(options, source);
+  watch.selector = selector;
   return monitor::fabric_sampler(std::move(watch), system_clock());
 }
 
 Exit watch_live(const TopOptions& options) {
   source::Source source(options.source);
-  std::unique_ptr<monitor::Sampler> sampler = make_sampler(options, source);
+  const checks::FabricQuestion question =
+      question_of(options.checks, {chosen_hosts(options, source), options.source.selector.rail});
+  std::unique_ptr<monitor::Sampler> sampler = make_sampler(options, source, question.selector);
   const auto recorder = options.record ? std::make_unique<recording::Recorder>(*options.record, options.keep) : nullptr;
   monitor::Monitor monitor(std::move(sampler), options.interval, job_source(options, source));
   if (options.output == Output::screen) {
-    return run_dashboard(*tui::live_playback(monitor, recorder.get(), options.most_frames), options,
+    return run_dashboard(*tui::live_playback(monitor, recorder.get(), options.most_frames, question), options,
                          options.most_frames);
   }
   recording::FrameStream stream(monitor, recorder.get());
-  FramePrinter printer(options);
+  FramePrinter printer(options, question);
   while (!is_stop_requested()) {
     auto frame = stream.next(std::chrono::milliseconds(50));
     if (frame && !printer.print(std::move(*frame))) break;
@@ -62,10 +65,16 @@ Exit watch_live(const TopOptions& options) {
 Exit show_saved(const TopOptions& options) {
   source::Source source(options.source);
   const topology::Selector selector{chosen_hosts(options, source), options.source.selector.rail};
-  monitor::Frame frame{.sweep = monitor::saved_sweep(source.read({}), selector, system_clock().wall())};
-  frame.loads.resize(frame.topology().size());
-  warn("a saved fabric has one reading at most, and so no rates; --record and --replay keep many");
-  FramePrinter printer(options);
+  const WallTime now = system_clock().wall();
+  monitor::Frame frame{.sweep = monitor::saved_sweep(source.read({}), selector, now)};
+  if (source.earlier() != nullptr) {
+    frame = monitor::make_frame(monitor::saved_sweep(*source.earlier(), {}, now), frame.sweep);
+    warn("the rates are approximate: they are means between the two readings in the file");
+  } else {
+    frame.loads.resize(frame.topology().size());
+    warn("a saved fabric with one reading has no rates; --record and --replay keep many");
+  }
+  FramePrinter printer(options, question_of(options.checks, selector));
   printer.print(std::move(frame));
   return printer.exit();
 }
@@ -84,16 +93,17 @@ Exit watch_recording(const TopOptions& options) {
   recording::Replay replay(*options.replay);
   topology::Selector selector = options.source.selector;
   if (options.job) selector.hosts = replay.hosts_of_job(*options.job);
+  const checks::FabricQuestion question = question_of(options.checks, selector);
   // The usual name map is not for it: a recording has the names of its own site.
   replay.look_through(std::move(selector),
                       options.source.name_map ? saved::read_name_map(*options.source.name_map) : saved::NameMap{});
   const std::size_t first = find_start(replay, options.at);
   if (options.output == Output::screen) {
     const std::size_t limit = first + std::min(options.most_frames, SIZE_MAX - first);
-    return run_dashboard(*tui::recorded_playback(replay, first, options.at.has_value(), options.interval), options,
-                         limit);
+    return run_dashboard(*tui::recorded_playback(replay, first, options.at.has_value(), options.interval, question),
+                         options, limit);
   }
-  FramePrinter printer(options);
+  FramePrinter printer(options, question);
   std::size_t frame = options.output == Output::tables ? tui::start_of_history(first) : first;
   for (bool wants_more = true; wants_more && frame < replay.size() && !is_stop_requested();) {
     try {

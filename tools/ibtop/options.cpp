@@ -42,12 +42,14 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
   line.option("-n,--frames", "N", number(options.most_frames, 1, UINT32_MAX), "Stop after so many frames");
   line.flag("-b,--batch", batch, "Plain tables, as when the output is no terminal");
   const Option json_flag = line.flag("--json", json, "A frame a line, with every linked port");
-  line.option("--view", "NAMES", view_list(options.views), join({kWords<tui::View>.begin(), kWords<tui::View>.end()}))
+  line.option("--view", "NAMES", view_list(options.views),
+              join({kWords<tui::View>.begin(), kWords<tui::View>.end()}, ","))
       .suggest(kWords<tui::View>)
       .repeatable()
       .excludes(json_flag);
   line.flag("--bytes", bytes, "Rates in bytes a second, not bits");
   add_job_options(line, options);
+  add_check_options(line, options.checks, ChecksAre::a_part);
 
   const Parser keep = [&options](const std::string& given) {
     duration(options.keep, 0.1, 3650 * day)(given);

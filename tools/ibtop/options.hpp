@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/check_options.hpp"
 #include "common/job_option.hpp"
 #include "source/source.hpp"
 #include "tui/views/views.hpp"
@@ -16,6 +17,7 @@ struct TopOptions : JobOptions {
   enum class Output : std::uint8_t { screen, tables, json };
 
   source::SourceOptions source;
+  CheckOptions checks;
   std::optional<std::string> sysfs;  // for this host's adapters, in place of the fabric
   std::optional<std::string> replay;
   std::optional<std::string> at;

@@ -14,8 +14,9 @@ namespace {
 /// What the screen shows changes only with this, or with an input.
 auto appearance(const tui::Playback::Status& status, tui::Size size, WallTime now) {
   const auto age = std::chrono::floor<std::chrono::seconds>(now - (status.scene ? status.scene->time() : now));
-  return std::tuple(status.scene != nullptr, status.frame, status.is_paused, status.is_seeking, status.nodes_found,
-                    size, age);
+  return std::tuple(status.scene != nullptr,
+                    status.scene && status.scene->judgement ? status.scene->judgement->time : WallTime{}, status.frame,
+                    status.is_paused, status.is_seeking, status.nodes_found, size, age);
 }
 
 /// False after a hang-up.
@@ -53,10 +54,12 @@ Exit run_dashboard(tui::Playback& playback, const TopOptions& options, std::size
 
 bool FramePrinter::print(monitor::Frame frame) {
   is_complete_ &= frame.sweep->is_complete();
+  if (count_ == 0 && frame.topology().other_fabrics) warn(*frame.topology().other_fabrics);
   if (options_.output == TopOptions::Output::json) {
     monitor::write_frame(std::cout, frame);
   } else {
-    tui::print_scene(std::cout, *builder_.add(std::move(frame)), options_.views, options_.unit);
+    const auto judging = [this](const monitor::SweepWindow& window) { return judge_.judge(window); };
+    tui::print_scene(std::cout, *builder_.add(std::move(frame), judging), options_.views, options_.unit);
   }
   return flush_to_reader(std::cout) && ++count_ < options_.most_frames;
 }

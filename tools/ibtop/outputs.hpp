@@ -12,7 +12,8 @@ Exit run_dashboard(tui::Playback& playback, const TopOptions& options, std::size
 
 class FramePrinter {
  public:
-  explicit FramePrinter(const TopOptions& options) : options_(options) {}
+  FramePrinter(const TopOptions& options, checks::FabricQuestion question)
+      : options_(options), judge_(std::move(question)) {}
 
   /// False where no more is wanted, by the options or by whoever reads.
   bool print(monitor::Frame frame);
@@ -27,6 +28,7 @@ class FramePrinter {
 
  private:
   const TopOptions& options_;
+  tui::Judge judge_;
   tui::SceneBuilder builder_;
   std::size_t count_ = 0;
   bool is_complete_ = true;

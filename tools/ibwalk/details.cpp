@@ -43,7 +43,13 @@ void print_facts(std::ostream& out, const Fabric& fabric, NodeIndex index) {
   }
   if (node.firmware)
     facts.add_row({"Firmware", fmt::format("{} {}", to_string(node.firmware->version), node.firmware->psid)});
-  if (node.firmware_missing) facts.add_row({"Firmware", {node.firmware_missing->detail, Tone::warning}});
+  if (node.firmware.missing()) facts.add_row({"Firmware", {node.firmware.why_missing().detail, Tone::warning}});
+  for (const auto& [kind, reading] : node.gauges) {
+    for (const GaugeInfo& row : gauges_of(kind)) {
+      if (reading && !reading->describe(row.gauge).empty()) facts.add_row({row.name, reading->describe(row.gauge)});
+    }
+    if (!reading) facts.add_row({info(kind).noun, {reading.why_missing().detail, Tone::warning}});
+  }
   for (const SubnetManager& manager : fabric.managers.value_or(std::vector<SubnetManager>{})) {
     if (manager.at.node == index) facts.add_row({"Subnet manager", manager.state});
   }
@@ -61,16 +67,17 @@ void print_ports(std::ostream& out, const Fabric& fabric, std::span<const Port> 
     const Cell peer = port.peer              ? Cell(fabric.label(*port.peer))
                       : port.is_unexplored() ? Cell("not seen", Tone::bad)
                                              : Cell(std::nullopt);
-    ports.add_row({port.number, state_of(link), link.rate(), best_of(link.widths_enabled, link.speeds_enabled),
+    ports.add_row({port.number, state_of(link), port.peer ? fabric.rate(*port.peer) : link.rate(),
+                   best_of(link.widths_enabled, link.speeds_enabled),
                    best_of(link.widths_supported, link.speeds_supported), link.mtu, peer});
   }
   ports.print(out, 2);
 }
 
-bool was_asked_for_counters(const Port& port) { return port.counters || port.counters_missing; }
+bool was_asked_for_counters(const Port& port) { return port.counters.was_asked(); }
 
 Cell count_of(const Port& port, Counter counter) {
-  if (port.counters_missing) return {"not read", Tone::warning};
+  if (port.counters.missing()) return {"not read", Tone::warning};
   const auto total = port.counters ? port.counters->values[counter] : std::nullopt;
   if (!total) return std::nullopt;
   return {describe_count(*total, port.counters->values.is_saturated(counter)),
@@ -93,12 +100,33 @@ void print_counters_of_link(std::ostream& out, const Fabric& fabric, const Port&
   counts.print(out, 2);
 }
 
+void print_gauges_of_link(std::ostream& out, const Fabric& fabric, const Port& port) {
+  const Port nobody;
+  const Port& far = port.peer ? fabric.port(*port.peer) : nobody;
+  Table table({{"READING"}, {fmt::format("port {}", port.number)}, {port.peer ? fabric.label(*port.peer) : "PEER"}});
+  for (const ReadingKind kind : values_of<ReadingKind>()) {
+    const Reading<Gauges>&here = port.gauges[kind], &there = far.gauges[kind];
+    const auto cause = [](const Reading<Gauges>& reading) {
+      return reading.missing() ? Cell(reading.why_missing().detail, Tone::warning) : Cell(std::nullopt);
+    };
+    if (here.missing() || there.missing())
+      table.add_row({fmt::format("no {}", info(kind).noun), cause(here), cause(there)});
+    for (const GaugeInfo& row : gauges_of(kind)) {
+      const std::string near_text = here ? here->describe(row.gauge) : "",
+                        far_text = there ? there->describe(row.gauge) : "";
+      const auto cell = [](const std::string& text) { return text.empty() ? Cell(std::nullopt) : Cell(text); };
+      if (!near_text.empty() || !far_text.empty()) table.add_row({row.name, cell(near_text), cell(far_text)});
+    }
+  }
+  if (!table.empty()) table.print(out << '\n', 2);
+}
+
 void print_error_counts(std::ostream& out, std::span<const Port> shown) {
   Table errors({{"PORT", Align::right}, {"COUNTER"}, {"TOTAL", Align::right}});
   for (const Port& port : shown) {
-    if (port.counters_missing)
+    if (port.counters.missing())
       errors.add_row(
-          {port.number, {fmt::format("not read: {}", word(*port.counters_missing)), Tone::warning}, std::nullopt});
+          {port.number, {fmt::format("not read: {}", word(*port.counters.missing())), Tone::warning}, std::nullopt});
     if (!port.counters) continue;
     for (const Counter counter : kCounters) {
       const std::uint64_t total = port.counters->values[counter].value_or(0);
@@ -108,7 +136,8 @@ void print_error_counts(std::ostream& out, std::span<const Port> shown) {
     }
   }
   out << '\n';
-  errors.empty() ? static_cast<void>(out << "  Every error counter of this switch is zero.\n") : errors.print(out, 2);
+  errors.empty() ? static_cast<void>(out << "  Every error counter that this switch gave is zero.\n")
+                 : errors.print(out, 2);
 }
 
 }  // namespace
@@ -124,11 +153,14 @@ void print_details(std::ostream& out, const Fabric& fabric, std::span<const Node
     const Node& node = fabric.nodes[index];
     const std::span<const Port> shown = only ? std::span(node.find_port(*only), 1) : std::span(node.ports);
     print_ports(out, fabric, shown);
-    if (std::ranges::none_of(shown, was_asked_for_counters)) continue;
+    const bool has_counters = std::ranges::any_of(shown, was_asked_for_counters);
     if (node.is_switch() && !only) {
-      print_error_counts(out, shown);
-    } else {
-      for (const Port& port : shown) print_counters_of_link(out, fabric, port);
+      if (has_counters) print_error_counts(out, shown);
+      continue;
+    }
+    for (const Port& port : shown) {
+      if (has_counters) print_counters_of_link(out, fabric, port);
+      print_gauges_of_link(out, fabric, port);
     }
   }
 }

@@ -7,10 +7,12 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "common/caveats.hpp"
 #include "common/progress.hpp"
 #include "diff/change_filter.hpp"
-#include "source/readings.hpp"
+#include "model/observation.hpp"
 #include "source/saved_fabric.hpp"
+#include "survey/counters.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -49,7 +51,7 @@ diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions s
   source::Source source(std::move(source_options));
   auto saved = source::read_fabric_or_plan(arguments.before);
   ProgressLine progress;
-  Fabric after = source.read(progress.callback());
+  Fabric after = read_fabric(source, progress.callback());
   diff::Comparison comparison{.is_simulated = after.source == Provenance::demo};
   diff::ChangeFilter filter(source.options().selector);
   const topology::Selection selection = filter.add(after);
@@ -58,8 +60,9 @@ diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions s
     source.apply_names(*before);
     filter.add(*before);
     // Asking for what the old fabric lacks would load the subnet for nothing.
-    const source::Readings held = source::readings_in(*before);
-    source::take_readings(source, after, selection, {held.firmware, held.counters}, progress.callback());
+    const ReadingKinds compared{ReadingKind::firmware, ReadingKind::counters, ReadingKind::fec};
+    source.take_readings(after, selection, Observation(*before).held() & compared, progress.callback());
+    if (mad::Scheduler* scheduler = source.scheduler()) survey::confirm_changed_counters(*scheduler, after, *before);
     comparison.changes = diff::diff_fabrics(*before, after, arguments.options);
     comparison.is_simulated = comparison.is_simulated || before->source == Provenance::demo;
     add_caveats(*before, after, "old fabric", comparison.caveats);

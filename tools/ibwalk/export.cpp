@@ -11,15 +11,16 @@
 
 namespace fabric_inspect::cli {
 
-void write_export(std::ostream& out, Format format, const Fabric& fabric, const topology::Tiers& tiers) {
+void write_export(std::ostream& out, Format format, const Inventory& inventory) {
+  const auto& [fabric, tiers, diagnosis, faults] = inventory;
   std::vector<NodeIndex> misnamed;
   switch (format) {
     case Format::json: return saved::write_snapshot(out, fabric);
     case Format::csv: exports::write_cable_list(out, fabric, tiers); break;
-    case Format::dot: exports::write_dot(out, fabric, tiers); break;
+    case Format::dot: exports::write_dot(out, fabric, tiers, diagnosis, faults); break;
     case Format::slurm: misnamed = exports::write_slurm_topology(out, fabric, tiers); break;
     case Format::ibnetdiscover: saved::write_ibnetdiscover(out, fabric); break;
-    case Format::html: exports::write_html(out, fabric, tiers); break;
+    case Format::html: exports::write_html(out, fabric, tiers, diagnosis, faults); break;
   }
   out.flush();
   warn_if_simulated(fabric);

@@ -4,6 +4,8 @@
 #include <iosfwd>
 
 #include "base/words.hpp"
+#include "checks/fault_map.hpp"
+#include "checks/finding.hpp"
 #include "model/fabric.hpp"
 #include "topology/tiers.hpp"
 
@@ -12,7 +14,17 @@ namespace fabric_inspect::cli {
 enum class Format : std::uint8_t { json, csv, dot, slurm, ibnetdiscover, html };
 constexpr auto words_of(Format) { return words("json", "csv", "dot", "slurm", "ibnetdiscover", "html"); }
 
+constexpr bool shows_findings(Format format) { return format == Format::dot || format == Format::html; }
+
+/// What is selected of a fabric. The rest is worked out on the whole, and only for the outputs that show it.
+struct Inventory {
+  Fabric fabric;
+  topology::Tiers tiers;
+  checks::Diagnosis diagnosis;
+  checks::FaultMap faults;
+};
+
 /// Says on standard error which adapters it could not name.
-void write_export(std::ostream& out, Format format, const Fabric& fabric, const topology::Tiers& tiers);
+void write_export(std::ostream& out, Format format, const Inventory& inventory);
 
 }  // namespace fabric_inspect::cli

@@ -27,37 +27,34 @@ Exit report_route(std::ostream& out, const WalkOptions& options) {
   return report_path(out, options.path, options.source, options.format.has_value());
 }
 
-struct Inventory {
-  Fabric fabric;
-  topology::Tiers tiers;              // only for the exports that show them
-  std::vector<std::string> oddities;  // only for the summary
-  std::optional<std::string> other_fabrics;
-};
-
 Inventory take_inventory(const WalkOptions& options) {
+  const checks::FabricQuestion question = question_of(options.checks, options.source.selector);
   source::Source source(options.source);
   ProgressLine progress;
-  Fabric fabric = source.read(progress.callback());
+  Inventory inventory{read_fabric(source, progress.callback())};
+  Fabric& fabric = inventory.fabric;
   const topology::Selection selection = source.select(fabric);
-  source::take_readings(source, fabric, selection, options.readings, progress.callback());
-  topology::Tiers tiers;
-  if (options.format.value_or(Format::json) != Format::json)
-    tiers = topology::keep_tiers(topology::infer_tiers(fabric), selection.node_list());
-  std::vector<std::string> oddities;
-  if (options.view == View::summary && !options.format) oddities = find_oddities(fabric, options.source.selector);
-  auto other_fabrics = source.note_on_other_fabrics(fabric);
+  source.take_readings(fabric, selection, options.readings, progress.callback());
+  if (options.format.value_or(Format::json) != Format::json) {
+    inventory.tiers = topology::keep_tiers(topology::infer_tiers(fabric), selection.node_list());
+  }
+  if (options.format ? shows_findings(*options.format) : options.view == View::summary) {
+    inventory.diagnosis = checks::diagnose(fabric, source.earlier(), question);
+    inventory.faults = checks::FaultMap(fabric, inventory.diagnosis);
+  }
   if (!options.source.selector.selects_all()) topology::narrow(fabric, selection);
-  return {std::move(fabric), std::move(tiers), std::move(oddities), std::move(other_fabrics)};
+  return inventory;
 }
 
 /// Says which of the readings that were asked for a saved fabric does not hold. False where there are none.
 bool warn_of_unsaved_readings(const Fabric& fabric, const WalkOptions& options) {
   if (!options.source.from) return false;
-  const source::Readings held = source::readings_in(fabric);
+  const ReadingKinds held = Observation(fabric).held();
   std::vector<std::string> lacking;
-  if (options.readings.firmware && !held.firmware) lacking.emplace_back("--firmware");
-  if (options.readings.counters && !held.counters) lacking.emplace_back("--counters");
-  if (options.readings.routes && !held.routes) lacking.emplace_back("--routes");
+  for (const ReadingKind kind : options.readings.list()) {
+    if ((held & readings_of_option(info(kind).option)).empty()) lacking.emplace_back(info(kind).option);
+  }
+  sort_unique(lacking);
   if (lacking.empty()) return false;
   warn(fmt::format("the file holds nothing for {0}; save the fabric with 'ibwalk --json {0}'", join(lacking, " ")));
   return true;
@@ -72,21 +69,21 @@ void show(std::ostream& out, const Fabric& fabric, const std::string& thing) {
 }
 
 Exit report_inventory(std::ostream& out, const WalkOptions& options) {
-  const auto [fabric, tiers, oddities, other_fabrics] = take_inventory(options);
-  if (other_fabrics) warn(*other_fabrics);
+  const Inventory inventory = take_inventory(options);
+  const Fabric& fabric = inventory.fabric;
   const bool lacks_readings = warn_of_unsaved_readings(fabric, options);
   if (options.view == View::summary && !options.format) {
-    print_summary(out, fabric, oddities);
+    print_summary(out, fabric, inventory.diagnosis);
     return fabric.is_complete() && !lacks_readings ? Exit::clean : Exit::partial;
   }
-  if (options.format) write_export(out, *options.format, fabric, tiers);
+  if (options.format) write_export(out, *options.format, inventory);
   if (options.view == View::nodes) print_nodes(out, fabric);
   if (options.view == View::links) print_links(out, fabric);
   if (options.view == View::gaps) print_gaps(out, fabric);
   if (options.view == View::show) show(out, fabric, join(options.thing, " "));
   out.flush();
   if (!options.format) warn_if_simulated(fabric);
-  const Exit exit = warn_if_partial(fabric);
+  const Exit exit = warn_if_partial(Observation(fabric));
   return lacks_readings ? Exit::partial : exit;
 }
 

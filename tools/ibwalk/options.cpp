@@ -39,11 +39,16 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
       .suggest(kWords<Format>)
       .excludes(json_flag);
   line.option("-o,--output", "FILE", text(options.output), "Replace FILE with the output, in one step");
-  line.flag("--firmware", options.readings.firmware, "Also ask each device for its firmware");
-  line.flag("--counters", options.readings.counters, "Also read each port's counters");
-  line.flag("--routes", options.readings.routes, "Also read the forwarding and partition tables");
+  const auto asking = [&](std::string_view option) -> Parser {
+    return [&options, option](const std::string&) { options.readings.add(readings_of_option(option)); };
+  };
+  line.action("--firmware", asking("--firmware"), "Also ask each device for its firmware");
+  line.action("--counters", asking("--counters"), "Also read each port's counters");
+  line.action("--routes", asking("--routes"), "Also read the forwarding and partition tables");
   bool all = false;
   line.flag("--all", all, "All three");
+  line.action("--error-details", asking("--error-details"), "Also read each port's PortRcvErrorDetails").group("");
+  add_check_options(line, options.checks, ChecksAre::a_part);
   add_source_options(line, options.source);
   line.examples({"ibwalk --json -o fabric.json", "ibwalk diff fabric.json", "ibwalk --from fabric.json show node01",
                  "ibwalk --demo --format html -o map.html"});
@@ -52,7 +57,9 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   for (const auto& [view, command] : commands) {
     if (command.chosen()) options.view = view;
   }
-  if (all) options.readings = {true, true, true};
+  for (const std::string_view option : {"--firmware", "--counters", "--routes"}) {
+    if (all) options.readings.add(readings_of_option(option));
+  }
   if (json) options.format = Format::json;
   if (options.output == "-" || options.output == "/dev/stdout") options.output.reset();
   for (const std::string_view format_name : kWords<Format>) {

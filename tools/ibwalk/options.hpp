@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "common/check_options.hpp"
 #include "ibwalk/diff.hpp"
 #include "ibwalk/export.hpp"
 #include "ibwalk/path.hpp"
-#include "source/readings.hpp"
 
 namespace fabric_inspect::cli {
 
@@ -16,7 +16,8 @@ enum class View : std::uint8_t { summary, nodes, links, gaps, show, path, diff }
 struct WalkOptions {
   View view = View::summary;
   source::SourceOptions source;
-  source::Readings readings;
+  ReadingKinds readings;
+  CheckOptions checks;
   std::optional<Format> format;
   std::optional<std::string> output;
   std::vector<std::string> thing;

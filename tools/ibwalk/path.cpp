@@ -103,8 +103,8 @@ void print_route(std::ostream& out, const Fabric& fabric, const routing::LftPath
     const PortRef hop = route.hops[i];
     const Port& port = port_or_blank(fabric, hop);
     table.add_row({fabric.node(hop).label(), hop.port, port.peer ? Cell(fabric.node(*port.peer).label()) : std::nullopt,
-                   port.peer ? Cell(port.peer->port) : std::nullopt,
-                   port.peer ? fabric.rate({hop, *port.peer}) : port.link.rate(), describe_link_errors(fabric, port)});
+                   port.peer ? Cell(port.peer->port) : std::nullopt, port.peer ? fabric.rate(hop) : port.link.rate(),
+                   describe_link_errors(fabric, port)});
     if (alternatives[i] > 0) forks.push_back(fmt::format("{} from {}", alternatives[i], fabric.node(hop).label()));
   }
   if (!table.empty()) table.print(out << '\n');
@@ -157,7 +157,7 @@ void write_route(std::ostream& out, const Fabric& fabric, const routing::LftPath
 Exit report_path(std::ostream& out, const PathArguments& arguments, const source::SourceOptions& options,
                  bool as_json) {
   source::Source source(options);
-  Fabric fabric = source.read(ProgressLine().callback());
+  Fabric fabric = read_fabric(source, ProgressLine().callback());
   const topology::Selection selection = source.select(fabric);
   const PortRef from = find_terminal(fabric, selection, arguments.from).at;
   const auto [to, lid] = find_terminal(fabric, selection, arguments.to);
@@ -176,7 +176,9 @@ Exit report_path(std::ostream& out, const PathArguments& arguments, const source
     warn("the file lacks a forwarding table on the way; save the fabric with 'ibwalk --json --routes'");
   }
   if (routing::is_broken(route.end)) return Exit::findings;
-  const auto is_unread = [&](PortRef ref) { return is_lack(fabric.port(ref).counters_missing); };
+  const auto is_unread = [&](PortRef ref) {
+    return Observation(fabric).is_lack(ReadingKind::counters, ref, fabric.port(ref).counters.missing());
+  };
   if (std::ranges::any_of(ports, is_unread)) warn("the counters of some ports on the way could not be read");
   return route.end == routing::RouteEnd::arrived && std::ranges::none_of(ports, is_unread) ? Exit::clean
                                                                                            : Exit::partial;

@@ -5,17 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "checks/finding.hpp"
 #include "model/fabric.hpp"
 #include "topology/selection.hpp"
 
 namespace fabric_inspect::cli {
 
-/// The errors and warnings that a walk alone shows, a line each. Takes the whole fabric: links are judged by their
-/// like.
-std::vector<std::string> find_oddities(const Fabric& fabric, const topology::Selector& selector);
-
 /// Fits a screen.
-void print_summary(std::ostream& out, const Fabric& fabric, const std::vector<std::string>& oddities);
+void print_summary(std::ostream& out, const Fabric& fabric, const checks::Diagnosis& diagnosis);
 
 void print_nodes(std::ostream& out, const Fabric& fabric);
 void print_links(std::ostream& out, const Fabric& fabric);

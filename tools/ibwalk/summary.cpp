@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "checks/fabric/fabric_checks.hpp"
 #include "common/caveats.hpp"
 #include "common/table.hpp"
 #include "ibwalk/reports.hpp"
@@ -64,7 +63,8 @@ void print_counts(std::ostream& out, const Fabric& fabric) {
   }
   Census cables;
   for (const Link link : fabric.links()) {
-    if (!fabric.is_internal(link)) cables.count(fabric.rate(link) ? to_string(*fabric.rate(link)) : "of unknown rate");
+    if (!fabric.is_internal(link))
+      cables.count(fabric.rate(link.a) ? to_string(*fabric.rate(link.a)) : "of unknown rate");
   }
 
   Table table({{}, {"", Align::right}, {}});
@@ -107,15 +107,10 @@ std::vector<std::string> describe_managers(const Fabric& fabric) {
   return lines;
 }
 
-}  // namespace
-
-std::vector<std::string> find_oddities(const Fabric& fabric, const topology::Selector& selector) {
+std::vector<std::string> describe_faults(const checks::Diagnosis& diagnosis) {
   constexpr std::size_t widest = 140;
-  const checks::CheckRules rules{
-      .only = {"subnet-manager", "duplicate-guid", "duplicate-lid", "link-degraded", "port-not-active"}};
   std::vector<std::string> lines;
-  for (const checks::Finding& finding :
-       checks::diagnose(fabric, nullptr, {.selector = selector, .rules = rules}).findings) {
+  for (const checks::Finding& finding : diagnosis.findings) {
     if (finding.severity == checks::Severity::note) continue;
     const std::string_view shown = fit_width(finding.summary, widest);
     lines.push_back(paint(fmt::format("{}{}", shown, shown == finding.summary ? "" : "..."),
@@ -124,17 +119,24 @@ std::vector<std::string> find_oddities(const Fabric& fabric, const topology::Sel
   return lines;
 }
 
-void print_summary(std::ostream& out, const Fabric& fabric, const std::vector<std::string>& oddities) {
+}  // namespace
+
+void print_summary(std::ostream& out, const Fabric& fabric, const checks::Diagnosis& diagnosis) {
   out << paint(headline(fabric), Tone::heading) << "\n\n";
   print_counts(out, fabric);
   print_section(out, "Subnet managers", describe_managers(fabric), "see 'ibwalk --json'");
-  if (oddities.empty()) {
-    out << "\nNothing odd at a glance; 'ibdoctor' looks deeper.\n";
+  if (const std::vector<std::string> faults = describe_faults(diagnosis); faults.empty()) {
+    out << "\nNo fault in what was read.\n";
   } else {
-    print_section(out, "Odd at a glance; 'ibdoctor' looks deeper, and says what to do", oddities, "see 'ibdoctor'");
+    print_section(out, "Faults; 'ibdoctor' says what to do", faults, "see 'ibdoctor'");
   }
+  std::vector<std::string> skipped;
+  for (const checks::Skipped& each : diagnosis.skipped) {
+    if (each.cause != checks::SkipCause::no_hosts) skipped.emplace_back(word(each.check));
+  }
+  if (!skipped.empty()) out << "Not checked: " << join(skipped) << '\n';
 
-  std::vector<std::string> unseen = describe_missing_readings(fabric);
+  std::vector<std::string> unseen = describe_missing_readings(Observation(fabric));
   for (const Gap& gap : fabric.gaps) unseen.push_back(describe(fabric, gap));
   if (!unseen.empty()) print_section(out, "Not seen, so this inventory is partial", unseen, "see 'ibwalk gaps'");
 }

@@ -41,7 +41,7 @@ std::vector<NodeIndex> in_reading_order(const Fabric& fabric) {
 
 void print_nodes(std::ostream& out, const Fabric& fabric) {
   const bool has_firmware =
-      std::ranges::any_of(fabric.nodes, [](const Node& node) { return node.firmware.has_value(); });
+      std::ranges::any_of(fabric.nodes, [](const Node& node) { return static_cast<bool>(node.firmware); });
   std::vector<Column> columns{{"GUID"}, {"KIND"}, {"MODEL"}, {"LID", Align::right}, {"PORTS", Align::right}, {"NAME"}};
   if (has_firmware) columns.insert(columns.end() - 1, {{"FIRMWARE"}, {"PSID"}});
   Table table(columns);
@@ -63,7 +63,7 @@ void print_links(std::ostream& out, const Fabric& fabric) {
       if (!port.peer || is_listed[port.peer->node] || (port.peer->node == index && port.peer->port < port.number))
         continue;
       const Link link{{index, port.number}, *port.peer};
-      table.add_row({distinct_label(fabric.node(link.a)), link.a.port, fabric.rate(link), link_state(fabric, link),
+      table.add_row({distinct_label(fabric.node(link.a)), link.a.port, fabric.rate(link.a), link_state(fabric, link),
                      link.b.port, distinct_label(fabric.node(link.b))});
     }
     is_listed[index] = true;

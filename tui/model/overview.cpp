@@ -47,10 +47,6 @@ Overview overview_of(const Scene& scene, Series earlier_loads) {
   for (const Slot end : scene.index->links) {
     const Usage usage = usage_of_link(scene, end);
     overview.linked += usage.linked > 0;
-    // An adapter's spare port is no fault.
-    overview.down += usage.down > 0 && scene.status[end].was_up;
-    overview.with_errors += usage.with_errors > 0;
-    overview.inactive += usage.inactive > 0;
     overview.stale += usage.stale > 0;
     overview.saturated += usage.saturated > 0;
   }

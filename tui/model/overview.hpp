@@ -13,7 +13,7 @@ struct Scene;
 
 struct Overview {
   // Numbers of links.
-  unsigned linked = 0, down = 0, with_errors = 0, inactive = 0, stale = 0, saturated = 0;
+  unsigned linked = 0, stale = 0, saturated = 0;
   /// What the hosts send, so that no byte counts once for each hop.
   std::optional<double> bytes_per_second;
   Series load_history;

@@ -5,6 +5,9 @@
 #include <memory>
 #include <string>
 
+#include "monitor/live/monitor.hpp"
+#include "recording/recorder.hpp"
+#include "recording/replay.hpp"
 #include "tui/model/scene.hpp"
 #include "tui/widgets/local_time.hpp"
 
@@ -48,16 +51,19 @@ class Playback {
 
 /// Sweeps and the recording go on during a pause. `recorder` may be null. After `most_frames` it takes no more.
 std::unique_ptr<Playback> live_playback(monitor::Monitor& monitor, recording::Recorder* recorder,
-                                        std::size_t most_frames);
+                                        std::size_t most_frames, checks::FabricQuestion question);
 
 /// Shows a frame each interval.
 std::unique_ptr<Playback> recorded_playback(recording::Replay& replay, std::size_t first_frame, bool is_paused,
-                                            Duration interval);
+                                            Duration interval, checks::FabricQuestion question);
 
 /// The latest scenes in a row, as many as a fixed amount of memory holds.
 class RecentScenes {
  public:
   void add(std::size_t frame, std::shared_ptr<const Scene> scene);
+
+  /// Of a frame that it holds.
+  void replace(std::size_t frame, std::shared_ptr<const Scene> scene) { scenes_[frame - first_] = std::move(scene); }
 
   bool holds(std::size_t frame) const { return frame >= first_ && frame < end(); }
   const std::shared_ptr<const Scene>& operator[](std::size_t frame) const { return scenes_[frame - first_]; }

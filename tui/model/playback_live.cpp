@@ -11,8 +11,11 @@ namespace {
 
 class LivePlayback : public Playback {
  public:
-  LivePlayback(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames)
-      : monitor_(monitor), thread_([=, this](const std::stop_token& stop) { feed(stop, recorder, most_frames); }) {}
+  LivePlayback(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames,
+               checks::FabricQuestion question)
+      : monitor_(monitor),
+        judge_(std::move(question)),
+        thread_([=, this](const std::stop_token& stop) { feed(stop, recorder, most_frames); }) {}
 
   Status status() override {
     const std::lock_guard lock(mutex_);
@@ -59,12 +62,23 @@ class LivePlayback : public Playback {
   void feed(const std::stop_token& stop, recording::Recorder* recorder, std::size_t most_frames) try {
     recording::FrameStream stream(monitor_, recorder);
     SceneBuilder builder;
-    for (std::size_t count = 0; count < most_frames && !stop.stop_requested();) {
-      auto frame = stream.next(std::chrono::milliseconds(20));
-      if (!frame) continue;
-      auto scene = builder.add(std::move(*frame));
-      const std::lock_guard lock(mutex_);
-      recent_.add(count++, std::move(scene));
+    const auto judging = [this](const monitor::SweepWindow& window) {
+      return judge_.submit(window, std::min<Duration>(monitor_.interval() / 4, std::chrono::milliseconds(100)));
+    };
+    std::shared_ptr<const Scene> last;
+    for (std::size_t count = 0; !stop.stop_requested();) {
+      constexpr std::chrono::milliseconds briefly(20);
+      if (count == most_frames) std::this_thread::sleep_for(briefly);
+      if (auto frame = count < most_frames ? stream.next(briefly) : std::nullopt) {
+        last = builder.add(std::move(*frame), judging);
+        const std::lock_guard lock(mutex_);
+        recent_.add(count++, last);
+      } else if (auto judgement = judge_.newest(); last && judgement != last->judgement) {
+        last = with_judgement(*last, std::move(judgement));
+        const std::lock_guard lock(mutex_);
+        recent_.replace(count - 1, last);
+        if (held_ && held_frame_ == count - 1) held_ = last;
+      }
     }
   } catch (...) {
     const std::lock_guard lock(mutex_);
@@ -72,6 +86,7 @@ class LivePlayback : public Playback {
   }
 
   monitor::Monitor& monitor_;
+  BackgroundJudge judge_;
   std::mutex mutex_;
   RecentScenes recent_;
   std::shared_ptr<const Scene> held_;
@@ -83,8 +98,8 @@ class LivePlayback : public Playback {
 }  // namespace
 
 std::unique_ptr<Playback> live_playback(monitor::Monitor& monitor, recording::Recorder* recorder,
-                                        std::size_t most_frames) {
-  return std::make_unique<LivePlayback>(monitor, recorder, most_frames);
+                                        std::size_t most_frames, checks::FabricQuestion question) {
+  return std::make_unique<LivePlayback>(monitor, recorder, most_frames, std::move(question));
 }
 
 }  // namespace fabric_inspect::tui

@@ -13,8 +13,10 @@ namespace {
 
 class RecordedPlayback : public Playback {
  public:
-  RecordedPlayback(recording::Replay& replay, std::size_t first_frame, bool is_paused, Duration interval)
+  RecordedPlayback(recording::Replay& replay, std::size_t first_frame, bool is_paused, Duration interval,
+                   checks::FabricQuestion question)
       : replay_(replay),
+        judge_(std::move(question)),
         status_{.frames = replay.size(),
                 .span = {replay.time_of(0), replay.time_of(replay.size() - 1)},
                 .interval = interval,
@@ -31,7 +33,7 @@ class RecordedPlayback : public Playback {
       status_.is_paused = wanted_ + 1 == status_.frames;
       want(wanted_ + 1);
     }
-    if (recent_.holds(wanted_) && (!status_.scene || status_.frame != wanted_)) {
+    if (is_ready() && (!status_.scene || status_.frame != wanted_)) {
       status_.scene = recent_[wanted_];
       status_.frame = wanted_;
       shown_at_ = now;
@@ -63,6 +65,18 @@ class RecordedPlayback : public Playback {
   }
 
  private:
+  bool is_ready() const { return recent_.holds(wanted_) && recent_[wanted_]->is_judged(); }
+
+  /// Only a frame that is shown needs it, not those that lead up to it.
+  void judge_wanted(std::unique_lock<std::mutex>& lock) {
+    const std::size_t frame = wanted_;
+    std::shared_ptr<const Scene> scene = recent_[frame];
+    lock.unlock();
+    scene = with_judgement(*scene, judge_.judge(scene->window));
+    lock.lock();
+    recent_.replace(frame, std::move(scene));
+  }
+
   void want(std::size_t frame) {
     wanted_ = std::clamp(frame, oldest_, status_.frames - 1);
     wanted_changed_.notify_all();
@@ -72,7 +86,11 @@ class RecordedPlayback : public Playback {
   void read(const std::stop_token& stop) try {
     SceneBuilder builder;
     std::unique_lock lock(mutex_);
-    while (wanted_changed_.wait(lock, stop, [this] { return !recent_.holds(wanted_); }) && !stop.stop_requested()) {
+    while (wanted_changed_.wait(lock, stop, [this] { return !is_ready(); }) && !stop.stop_requested()) {
+      if (recent_.holds(wanted_)) {
+        judge_wanted(lock);
+        continue;
+      }
       std::size_t next = recent_.end();
       if (const std::size_t start = std::max(oldest_, start_of_history(wanted_)); next > wanted_ || next < start) {
         builder = {};
@@ -96,6 +114,7 @@ class RecordedPlayback : public Playback {
   }
 
   recording::Replay& replay_;  // only its times are used outside the thread
+  Judge judge_;
   std::mutex mutex_;
   std::condition_variable_any wanted_changed_;
   Status status_;
@@ -110,8 +129,8 @@ class RecordedPlayback : public Playback {
 }  // namespace
 
 std::unique_ptr<Playback> recorded_playback(recording::Replay& replay, std::size_t first_frame, bool is_paused,
-                                            Duration interval) {
-  return std::make_unique<RecordedPlayback>(replay, first_frame, is_paused, interval);
+                                            Duration interval, checks::FabricQuestion question) {
+  return std::make_unique<RecordedPlayback>(replay, first_frame, is_paused, interval, std::move(question));
 }
 
 }  // namespace fabric_inspect::tui

@@ -1,11 +1,10 @@
 #include "tui/model/scene.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace fabric_inspect::tui {
 namespace {
-
-constexpr auto kErrorsLinger = std::chrono::minutes(1);
 
 JobMap map_jobs(const monitor::JobList* list, const TopologyIndex& index) {
   JobMap map{.jobs_of_host = std::vector<std::vector<std::uint32_t>>(index.hosts.size())};
@@ -77,6 +76,33 @@ void note_totals(PortStatus& status, const CounterValues& values) {
   status.hides_stall = values.is_saturated(Counter::xmit_wait);
 }
 
+void find_unjudged_ports(Scene& scene) {
+  for (PortStatus& status : scene.status) status.is_unjudged = !scene.judgement;
+  if (!scene.judgement || scene.is_judged()) return;
+  std::set<Track> risen;
+  for (const auto& [key, tally] : scene.new_errors) {
+    if (tally.last > scene.judgement->time) risen.insert(key.first);
+  }
+  const Topology &judged = *scene.judgement->topology, &now = scene.topology();
+  const bool is_same = &judged == &now;
+  const auto old_slots = is_same ? std::vector<std::optional<Slot>>{} : monitor::earlier_slots(judged, now);
+  for (Slot slot = 0; slot < now.size(); ++slot) {
+    const bool has_changed =
+        !is_same && (!old_slots[slot] || judged.port(*old_slots[slot]).link != now.port(slot).link);
+    scene.status[slot].is_unjudged = has_changed || risen.contains(scene.index->tracks[slot]);
+  }
+}
+
+void apply_judgement(Scene& scene, std::shared_ptr<const Judgement> judgement) {
+  scene.judgement = std::move(judgement);
+  find_unjudged_ports(scene);
+  for (PortStatus& status : scene.status) status.has_faults = false;
+  if (!scene.judgement) return;
+  for (const auto& [place, marks] : scene.judgement->faults.places()) {
+    if (const auto slot = scene.topology().find(place)) scene.status[*slot].has_faults = true;
+  }
+}
+
 }  // namespace
 
 std::uint64_t Scene::rise(Slot slot, Counter counter) const {
@@ -97,8 +123,15 @@ std::optional<double> Scene::corrections_beside_peers(Slot slot) const {
   return usual > 0 ? std::optional(*rate / usual) : std::nullopt;
 }
 
-std::shared_ptr<const Scene> SceneBuilder::add(Frame frame) {
+std::shared_ptr<const Scene> with_judgement(const Scene& scene, std::shared_ptr<const Judgement> judgement) {
+  auto judged = std::make_shared<Scene>(scene);
+  apply_judgement(*judged, std::move(judgement));
+  return judged;
+}
+
+std::shared_ptr<const Scene> SceneBuilder::add(Frame frame, const Judging& judging) {
   auto scene = std::make_shared<Scene>(Scene{.frame = std::move(frame)});
+  scene->window = history_.add(scene->frame);
   const Sweep& sweep = *scene->frame.sweep;
   scene->since = last_ ? last_->since : sweep.time;
   if (last_) {
@@ -110,7 +143,7 @@ std::shared_ptr<const Scene> SceneBuilder::add(Frame frame) {
     scene->journal = last_->journal;
   }
   if (!last_ || scene->index->topology != sweep.topology) {
-    scene->index = std::make_shared<TopologyIndex>(index_topology(sweep.topology, scene->index.get(), tracks_));
+    scene->index = std::make_shared<TopologyIndex>(index_topology(sweep.topology, *scene->window.last_peers, tracks_));
   }
   if (!last_ || last_->index != scene->index || last_->frame.sweep->jobs != sweep.jobs) {
     scene->job_map = std::make_shared<JobMap>(map_jobs(sweep.jobs.get(), *scene->index));
@@ -120,22 +153,23 @@ std::shared_ptr<const Scene> SceneBuilder::add(Frame frame) {
   rank_corrections(*scene, tracks_.size());
   extend_history(*scene, tracks_.size());
   scene->journal.add(scene->frame);
-  scene->congestion = traffic::find_congestion(sweep.topology->fabric, [&](PortRef port) {
-    const auto slot = sweep.topology->find(port);
-    return slot ? scene->frame.loads[*slot] : traffic::PortLoad{};
-  });
+  scene->congestion = traffic::find_congestion(
+      sweep.topology->fabric,
+      [&](PortRef port) {
+        const auto slot = sweep.topology->find(port);
+        return slot ? scene->frame.loads[*slot] : traffic::PortLoad{};
+      },
+      [&](PortRef port) { return sweep.topology->find(port).has_value(); });
+  apply_judgement(*scene, judging ? judging(scene->window) : nullptr);
   scene->overview = overview_of(*scene, last_ ? last_->overview.load_history : Series{});
   return last_ = std::move(scene);
 }
 
 void SceneBuilder::find_port_statuses(Scene& scene) {
   const Topology& topology = scene.topology();
-  was_up_.resize(tracks_.size());
   fresh_at_.resize(tracks_.size(), scene.time());
   std::vector<bool> has_errors(tracks_.size());
-  for (const auto& [key, tally] : scene.new_errors) {
-    if (scene.time() - tally.last < kErrorsLinger) has_errors[key.first] = true;
-  }
+  for (const auto& [key, tally] : scene.new_errors) has_errors[key.first] = true;
   scene.status.resize(topology.size());
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     const Track track = scene.index->tracks[slot];
@@ -144,11 +178,8 @@ void SceneBuilder::find_port_statuses(Scene& scene) {
     status.capacity = link.rate() ? static_cast<float>(data_bytes_per_second(*link.rate())) : 0;
     status.stall = static_cast<float>(traffic::stall_rank(scene.frame.loads[slot], link));
     status.has_link = topology.has_link(slot);
-    status.was_up = was_up_[track] = was_up_[track] || status.has_link;
-    status.is_down = !status.has_link && (!topology.node(slot).is_switch() || scene.index->former_peers.contains(slot));
-    status.is_inactive = status.has_link && link.state && link.state != PortState::active;
-    status.is_stale = status.has_link && scene.sample(slot).is_stale();
-    status.has_errors = has_errors[track];
+    status.is_stale = status.has_link && scene.frame.sweep->is_stale(slot);
+    status.has_new_errors = has_errors[track];
     if (!status.is_stale) fresh_at_[track] = scene.time();
     status.stale_seconds = static_cast<float>(to_seconds(scene.time() - fresh_at_[track]));
     note_totals(status, scene.sample(slot).values);

@@ -3,14 +3,17 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <vector>
 
 #include "monitor/frame.hpp"
+#include "monitor/sweep_history.hpp"
 #include "traffic/congestion.hpp"
 #include "tui/model/history.hpp"
 #include "tui/model/journal.hpp"
+#include "tui/model/judge.hpp"
 #include "tui/model/overview.hpp"
 
 namespace fabric_inspect::tui {
@@ -21,11 +24,10 @@ struct PortStatus {
   float stall = 0;     // by stall_rank()
   float stale_seconds = 0;
   bool has_link : 1 = false;
-  bool is_down : 1 = false;      // and has had a link, or is an adapter's
-  bool was_up : 1 = false;       // at some time since the start
-  bool is_inactive : 1 = false;  // up, and not configured
+  bool has_faults : 1 = false;  // by the scene's judgement
+  bool is_unjudged : 1 = true;  // the checks have not yet seen what is new here
   bool is_stale : 1 = false;
-  bool has_errors : 1 = false;  // within the last minute
+  bool has_new_errors : 1 = false;  // since the start
   bool has_error_totals : 1 = false;
   bool is_saturated : 1 = false;  // an error or data counter
   bool hides_stall : 1 = false;   // PortXmitWait is saturated
@@ -49,6 +51,9 @@ struct JobMap {
 
 struct Scene {
   Frame frame;
+  monitor::SweepWindow window;
+  /// Null before the first. Where the checks take longer than a frame, it is that of an earlier one.
+  std::shared_ptr<const Judgement> judgement;
   std::shared_ptr<const TopologyIndex> index;
   std::shared_ptr<const JobMap> job_map;
   std::vector<PortStatus> status;  // by slot
@@ -64,6 +69,7 @@ struct Scene {
   const Topology& topology() const { return frame.topology(); }
   const Sample& sample(Slot slot) const { return frame.sweep->samples[slot]; }
   WallTime time() const { return frame.sweep->time; }
+  bool is_judged() const { return judgement && judgement->time == time(); }
 
   /// In this frame.
   std::uint64_t rise(Slot slot, Counter counter) const;
@@ -72,17 +78,24 @@ struct Scene {
   std::optional<double> corrections_beside_peers(Slot slot) const;
 };
 
+/// A copy of the scene with another judgement.
+std::shared_ptr<const Scene> with_judgement(const Scene& scene, std::shared_ptr<const Judgement> judgement);
+
 /// Turns frames, in order, into scenes.
 class SceneBuilder {
  public:
-  std::shared_ptr<const Scene> add(Frame frame);
+  using Judging = std::function<std::shared_ptr<const Judgement>(const monitor::SweepWindow&)>;
+
+  /// Without `judging`, the scene is left unjudged.
+  std::shared_ptr<const Scene> add(Frame frame, const Judging& judging = {});
 
  private:
   void find_port_statuses(Scene& scene);
 
   std::shared_ptr<const Scene> last_;
   std::map<PortKey, Track> tracks_;
-  std::vector<bool> was_up_;        // by track
+  /// So that what rose is judged for half a minute to a minute.
+  monitor::SweepHistory history_{2, std::chrono::seconds(30)};
   std::vector<WallTime> fresh_at_;  // by track
 };
 

@@ -21,7 +21,7 @@ void group_hosts(TopologyIndex& index) {
   std::unordered_map<std::string, std::vector<Slot>> slots_by_host;
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     const Node& node = topology.node(slot);
-    if (node.is_switch() || node.kind == NodeKind::aggregation) continue;
+    if (node.is_switch() || node.is_inside_a_switch()) continue;
     slots_by_host[topology.fabric.source == Provenance::sysfs ? index.place(topology.ports[slot]) : host_name(node)]
         .push_back(slot);
   }
@@ -57,7 +57,7 @@ void name_nodes_and_group_switches(TopologyIndex& index) {
     const NodeIndex node = by_name[rank];
     index.name_ranks[node] = rank;
     const auto [first, end] = index.topology->slots_of(node);
-    if (first == end || nodes[node].kind == NodeKind::aggregation) continue;
+    if (first == end || nodes[node].is_inside_a_switch()) continue;
     const std::string last_port = index.place(index.topology->ports[end - 1]);
     widen(index.widest_port, last_port);
     if (nodes[node].is_switch()) {
@@ -68,21 +68,20 @@ void name_nodes_and_group_switches(TopologyIndex& index) {
   }
 }
 
-void remember_peers(TopologyIndex& index, const TopologyIndex& earlier) {
-  const auto old_slots = monitor::earlier_slots(*earlier.topology, *index.topology);
-  for (Slot slot = 0; slot < old_slots.size(); ++slot) {
-    if (!old_slots[slot] || index.topology->port(slot).peer) continue;
-    std::optional<FormerPeer> former;
-    if (const auto known = earlier.former_peers.find(*old_slots[slot]); known != earlier.former_peers.end())
-      former = known->second;
-    if (const auto peer = earlier.topology->port(*old_slots[slot]).peer) {
-      const Node& node = earlier.topology->fabric.node(*peer);
-      former = {{node.id, peer->port}, earlier.place(*peer)};
-      if (node.kind == NodeKind::adapter) former->host = host_name(node);
+std::string suffix_of(const Node& node, PortNumber port) {
+  const bool is_only_port = !node.is_switch() && node.ports.size() == 1 && port == 1;
+  return is_only_port ? "" : ":" + std::to_string(port);
+}
+
+void name_former_peers(TopologyIndex& index, const Fabric& lost) {
+  for (const Link link : lost.links()) {
+    for (const auto& [near, far] : {std::pair(link.a, link.b), std::pair(link.b, link.a)}) {
+      const std::optional<Slot> slot = index.topology->find(lost.key(near));
+      if (!slot) continue;
+      const Node& node = lost.node(far);
+      FormerPeer& former = index.former_peers[*slot] = {lost.key(far), short_label(node) + suffix_of(node, far.port)};
+      if (node.kind == NodeKind::adapter) former.host = host_name(node);
     }
-    // A cable that was moved is not down.
-    const auto moved = former ? index.topology->find(former->key) : std::nullopt;
-    if (former && !(moved && index.topology->port(*moved).peer)) index.former_peers[slot] = std::move(*former);
   }
 }
 
@@ -111,18 +110,14 @@ void list_links(TopologyIndex& index) {
 
 }  // namespace
 
-std::string TopologyIndex::port_suffix(PortRef port) const {
-  const Node& node = topology->fabric.node(port);
-  const bool is_only_port = !node.is_switch() && node.ports.size() == 1 && port.port == 1;
-  return is_only_port ? "" : ":" + std::to_string(port.port);
-}
+std::string TopologyIndex::port_suffix(PortRef port) const { return suffix_of(topology->fabric.node(port), port.port); }
 
-TopologyIndex index_topology(std::shared_ptr<const Topology> topology, const TopologyIndex* earlier,
+TopologyIndex index_topology(std::shared_ptr<const Topology> topology, const topology::LastPeers& last_peers,
                              std::map<PortKey, Track>& tracks) {
   TopologyIndex index{std::move(topology)};
   index.tiers = topology::infer_tiers(index.topology->fabric);
   name_nodes_and_group_switches(index);
-  if (earlier != nullptr) remember_peers(index, *earlier);
+  name_former_peers(index, last_peers.lost());
   group_hosts(index);
   list_links(index);
   for (Slot slot = 0; slot < index.topology->size(); ++slot) {

@@ -10,6 +10,7 @@
 
 #include "jobs/host_list.hpp"
 #include "monitor/frame.hpp"
+#include "topology/last_peers.hpp"
 #include "topology/tiers.hpp"
 
 namespace fabric_inspect::tui {
@@ -17,7 +18,6 @@ namespace fabric_inspect::tui {
 using monitor::Event;
 using monitor::EventKind;
 using monitor::Frame;
-using monitor::PortKey;
 using monitor::Sample;
 using monitor::Slot;
 using monitor::Sweep;
@@ -68,8 +68,8 @@ struct TopologyIndex {
   double rank(PortRef port) const { return name_ranks[port.node] * 256.0 + port.port; }
 };
 
-/// `tracks` grows by the ports that are new. `earlier` may be null.
-TopologyIndex index_topology(std::shared_ptr<const Topology> topology, const TopologyIndex* earlier,
+/// `tracks` grows by the ports that are new.
+TopologyIndex index_topology(std::shared_ptr<const Topology> topology, const topology::LastPeers& last_peers,
                              std::map<PortKey, Track>& tracks);
 
 }  // namespace fabric_inspect::tui

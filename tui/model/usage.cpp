@@ -1,6 +1,10 @@
 #include "tui/model/usage.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "base/text.hpp"
 
 namespace fabric_inspect::tui {
 namespace {
@@ -8,10 +12,9 @@ namespace {
 void add_condition(Usage& usage, const Scene& scene, Slot slot) {
   const PortStatus& status = scene.status[slot];
   usage.linked += status.has_link;
-  usage.down += status.is_down;
-  usage.inactive += status.is_inactive;
+  usage.unjudged += status.is_unjudged && (status.has_link || scene.index->former_peers.contains(slot));
+  if (status.has_faults) usage.add_faults(scene.judgement->faults.at(scene.topology().key(slot)));
   usage.stale += status.is_stale;
-  usage.with_errors += status.has_errors;
   usage.saturated += status.is_saturated;
   usage.hiding_stall += status.has_link && status.hides_stall;
   usage.stale_seconds = std::max(usage.stale_seconds, status.stale_seconds);
@@ -21,6 +24,15 @@ void add_condition(Usage& usage, const Scene& scene, Slot slot) {
   if (load.wait_ticks_per_second && (is_worse || (status.stall == usage.stall && load.stalled_share))) {
     usage.most_stalled = slot;
     usage.stall = status.stall;
+  }
+}
+
+void add_host_faults(Usage& usage, const Scene& scene, const Group& host) {
+  if (!scene.judgement || scene.judgement->diagnosis.findings.empty()) return;
+  usage.add_faults(scene.judgement->faults.of_host(host.name));
+  for (const Slot slot : host.slots) {
+    const Node& node = scene.topology().node(slot);
+    if (!node.is_switch()) usage.add_faults(scene.judgement->faults.at({node.id, 0}));
   }
 }
 
@@ -36,9 +48,20 @@ std::optional<double> Throughput::share() const {
   return capacity > 0 ? std::optional(std::min(1.0, *bytes_per_second / capacity)) : std::nullopt;
 }
 
+void Usage::add_faults(const checks::FaultMap::Marks& more) {
+  const auto rank = [](const checks::FaultMap::Mark& mark) { return std::pair(mark.finding, mark.fault); };
+  for (const checks::FaultMap::Mark& mark : more) {
+    const auto place = std::ranges::lower_bound(faults, rank(mark), {}, rank);
+    if (place == faults.end() || *place != mark) faults.insert(place, mark);
+  }
+}
+
 double Usage::trouble() const {
+  const auto errors =
+      static_cast<unsigned>(std::ranges::count(faults, checks::Severity::error, &checks::FaultMap::Mark::severity));
   double weight = 0;
-  for (const unsigned count : {down, with_errors, unsigned{is_stalled()}, stale + inactive + unseen_hosts, saturated})
+  for (const unsigned count :
+       {errors, static_cast<unsigned>(faults.size()), unsigned{is_stalled()}, stale + unseen_hosts, saturated})
     weight = 1000 * weight + std::min(count, 999U);
   return weight;
 }
@@ -53,6 +76,38 @@ Usage usage_of(const Scene& scene, std::span<const Slot> slots) {
   return usage;
 }
 
+Usage usage_of_host(const Scene& scene, std::uint32_t host) {
+  Usage usage = usage_of(scene, scene.index->hosts[host].slots);
+  add_host_faults(usage, scene, scene.index->hosts[host]);
+  return usage;
+}
+
+Usage usage_of_switch(const Scene& scene, const Group& ports) {
+  Usage usage = usage_of(scene, ports.slots);
+  if (scene.judgement) usage.add_faults(scene.judgement->faults.at({scene.topology().node(ports.slots.front()).id, 0}));
+  return usage;
+}
+
+std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job) {
+  std::vector<Slot> slots;
+  for (const std::uint32_t host : scene.job_map->hosts_of_job[job]) {
+    slots.insert(slots.end(), scene.index->hosts[host].slots.begin(), scene.index->hosts[host].slots.end());
+  }
+  return slots;
+}
+
+Usage usage_of_job(const Scene& scene, std::size_t job) {
+  const jobs::Job& running = scene.frame.sweep->jobs->jobs[job];
+  const std::vector<std::uint32_t>& hosts = scene.job_map->hosts_of_job[job];
+  Usage usage = usage_of(scene, slots_of_job(scene, job));
+  usage.unseen_hosts = static_cast<unsigned>(running.hosts.size() - std::min(running.hosts.size(), hosts.size()));
+  if (!scene.judgement) return usage;
+  for (const std::uint32_t host : hosts) add_host_faults(usage, scene, scene.index->hosts[host]);
+  const auto between = scene.judgement->between_hosts.find(running.id);
+  if (between != scene.judgement->between_hosts.end()) usage.add_faults(between->second);
+  return usage;
+}
+
 Usage usage_of_link(const Scene& scene, Slot end) {
   Usage usage = usage_of(scene, {&end, 1});
   const auto peer = scene.index->peers[end];
@@ -64,20 +119,33 @@ Usage usage_of_link(const Scene& scene, Slot end) {
   return usage;
 }
 
-Line state_of(const Usage& usage, bool counts) {
+Line describe_faults(const checks::FaultMap::Marks& faults, bool counts) {
   Line line;
+  std::vector<std::string_view> told;
+  const auto word_of = [](const checks::FaultMap::Mark& mark) { return checks::state_word(mark.check); };
+  for (const checks::FaultMap::Mark& mark : faults) {
+    const std::string_view what = word_of(mark);
+    if (std::ranges::count(told, what) > 0) continue;
+    told.push_back(what);
+    const std::string counted = fmt::format("{} {}", with_commas(std::ranges::count(faults, what, word_of)),
+                                            what == "errors" ? "erring" : what);
+    line.add_item({counts ? counted : what, mark.severity == checks::Severity::error ? Tone::bad : Tone::warning});
+  }
+  return line;
+}
+
+Line state_of(const Usage& usage, bool counts) {
+  Line line = describe_faults(usage.faults, counts);
   const auto add = [&](unsigned count, const std::string& what, Tone tone) {
     if (count > 0) line.add_item({counts ? std::to_string(count) + " " + what : what, tone});
   };
   const std::string age =
       usage.stale_seconds >= 1 ? " " + describe_duration(from_seconds(static_cast<int>(usage.stale_seconds))) : "";
-  add(usage.down, "down", Tone::bad);
-  add(usage.with_errors, counts ? "erring" : "errors", Tone::bad);
   if (usage.is_stalled()) line.add_item({"stalled", Tone::warning});
-  add(usage.inactive, "inactive", Tone::warning);
   add(usage.stale, "stale" + age, Tone::warning);
   add(usage.unseen_hosts, "unseen", Tone::warning);
-  add(usage.saturated, "saturated", Tone::warning);
+  add(usage.saturated, "stuck", Tone::warning);
+  if (line.width() == 0 && usage.unjudged > 0) return {"checking", Tone::dim};
   return line.width() > 0 ? line : Line(usage.linked > 0 ? "ok" : "no link", Tone::dim);
 }
 

@@ -1,8 +1,10 @@
 // The ports of a host, a switch, a job or a link, taken together.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "tui/model/scene.hpp"
 
@@ -24,8 +26,11 @@ struct Usage {
   float stall = 0;  // by stall_rank()
   float stale_seconds = 0;
   // Numbers of ports.
-  unsigned linked = 0, down = 0, inactive = 0, stale = 0, with_errors = 0, saturated = 0, hiding_stall = 0;
-  unsigned unseen_hosts = 0;  // of a job
+  unsigned linked = 0, unjudged = 0, stale = 0, saturated = 0, hiding_stall = 0;
+  unsigned unseen_hosts = 0;       // of a job
+  checks::FaultMap::Marks faults;  // each once, worst first
+
+  void add_faults(const checks::FaultMap::Marks& more);
 
   double bytes_per_second() const { return tx.bytes_per_second.value_or(0) + rx.bytes_per_second.value_or(0); }
   bool is_stalled() const { return stall >= traffic::kStalledShare; }
@@ -35,10 +40,21 @@ struct Usage {
 
 Usage usage_of(const Scene& scene, std::span<const Slot> slots);
 
+/// With the faults of the whole: a host's by its place in TopologyIndex::hosts, a job's by its place in the job list.
+Usage usage_of_host(const Scene& scene, std::uint32_t host);
+Usage usage_of_switch(const Scene& scene, const Group& ports);
+Usage usage_of_job(const Scene& scene, std::size_t job);
+
+/// The ports of a job's hosts.
+std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job);
+
 /// As seen from one end. Where that has no rate, the other end's stands in.
 Usage usage_of_link(const Scene& scene, Slot end);
 
-/// "ok", "errors", "2 stale, 1 down". With `counts`, it says of how many ports.
+/// "1 down, 2 erring", or without `counts`, "down, errors".
+Line describe_faults(const checks::FaultMap::Marks& faults, bool counts);
+
+/// "ok", "errors", "1 down, 2 stale". It is "ok" only where the checks have run and found nothing.
 Line state_of(const Usage& usage, bool counts);
 
 /// A share of the time where the tick is known, else ticks a second; "unknown" where the counter is saturated.

@@ -14,15 +14,14 @@ struct TreeRow {
   const traffic::CongestionTree* tree;  // null where the port's stall is unknown
   bool is_root = false;
   bool is_last = false;
-  bool is_cut_short = false;  // the trail goes on to ports that are not watched
+
+  bool is_cut_short() const { return is_root && tree->kind == traffic::Bottleneck::beyond_selection; }
 };
 
 std::vector<TreeRow> list_trees(const Scene& scene) {
-  const auto is_watched = [&](PortRef port) { return scene.topology().find(port).has_value(); };
   std::vector<TreeRow> rows;
   for (const traffic::CongestionTree& tree : scene.congestion) {
-    rows.push_back({*scene.topology().find(tree.root), &tree, true, false,
-                    traffic::leaves_sight(scene.topology().fabric, tree, is_watched)});
+    rows.push_back({*scene.topology().find(tree.root), &tree, true});
     for (const PortRef victim : tree.victims) rows.push_back({*scene.topology().find(victim), &tree});
     rows.back().is_last = true;
   }
@@ -34,7 +33,7 @@ std::vector<TreeRow> list_trees(const Scene& scene) {
 
 Line draw_role(const TreeRow& row, int width) {
   if (row.tree == nullptr) return {"unknown", Tone::warning};
-  if (row.is_cut_short) return {"furthest", Tone::warning};
+  if (row.is_cut_short()) return {"furthest", Tone::warning};
   if (row.is_root) return {"root", Tone::bad};
   return Line(width == 0 ? "" : row.is_last ? "└ " : "├ ", Tone::dim).add("victim");
 }
@@ -47,15 +46,14 @@ std::string_view cause_of(traffic::Bottleneck kind) {
 
 std::string explain_tree(const TopologyIndex& index, const TreeRow& row) {
   if (row.tree == nullptr)
-    return "This port's PortXmitWait is saturated, so how long it stalls is unknown until somebody resets it.";
+    return "This port's PortXmitWait is stuck at its maximum, so how long it stalls is unknown until somebody resets "
+           "it.";
   const std::string root = index.place(row.tree->root);
   const std::string receiver = index.place(*index.topology->fabric.port(row.tree->root).peer);
   if (!row.is_root)
     return fmt::format("It waits because of {}, further downstream. Its own link is not at fault.", root);
-  if (row.is_cut_short) {
-    return fmt::format(
-        "{} waits for a port beyond the chosen hosts' links. To find the root, run without --job, --hosts and --rail.",
-        root);
+  if (row.is_cut_short()) {
+    return fmt::format("{} {}; {}.", root, traffic::kWaitsBeyondSelection, traffic::kWidenSelection);
   }
   const std::string victims = counted(row.tree->victims.size(), "port") + " upstream";
   switch (row.tree->kind) {
@@ -108,7 +106,7 @@ Sheet congestion_sheet(const ViewContext& context) {
        }},
       text_column("JOB", important, 7, 12, [&scene, slot](Row row) { return Line(jobs_at_link(scene, slot(row))); }),
       text_column("CAUSE", useful, 13, 13, [rows](Row row) {
-        if ((*rows)[row].is_cut_short) return Line("out of sight", Tone::warning);
+        if ((*rows)[row].is_cut_short()) return Line("out of sight", Tone::warning);
         return (*rows)[row].is_root ? Line(cause_of((*rows)[row].tree->kind), Tone::bad) : Line();
       })};
   sheet.subject = [&scene, slot](Row row) { return link_subject(scene, slot(row)); };

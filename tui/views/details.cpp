@@ -74,6 +74,8 @@ Line describe_end(const Scene& scene, Slot slot) {
     facts.add_item({"no counters: " + std::string(explain(*cause)), Tone::warning});
   if (link.state) facts.add_item({word(*link.state), Tone::dim});
   if (link.physical_state && !link.is_up()) facts.add_item({word(*link.physical_state), Tone::dim});
+  for (const CounterAttribute attribute : scene.sample(slot).refused.list())
+    facts.add_item({fmt::format("refuses {}", word(attribute)), Tone::warning});
   return line.add(facts.add_item(describe_node(topology.node(slot), topology.port(slot))));
 }
 
@@ -101,20 +103,20 @@ std::optional<Sheet> link_details(const ViewContext& context, PortKey key) {
   } else if (index.former_peers.contains(*slot)) {
     detail.title.add(" was cabled to " + index.former_peers.at(*slot).name, Tone::dim);
   }
-  if (const auto rate = scene.topology().port(*slot).link.rate()) {
+  if (const auto rate = scene.topology().rate(*slot)) {
     detail.title.add("  " + to_string(*rate) + " ").add(rate_figure(data_bytes_per_second(*rate), context.unit));
+  }
+  for (const checks::FaultMap::Mark& mark : detail.usage.faults) {
+    detail.facts.emplace_back(scene.judgement->diagnosis.findings[mark.finding].faults[mark.fault].summary,
+                              Tone::warning);
   }
   return with_detail(counters_sheet(context, std::move(sides)), context, std::move(detail));
 }
 
-Sheet group_details(const ViewContext& context, const Group& group, Line facts, Side side, Sheet parts) {
+Sheet group_details(const ViewContext& context, const Group& group, Usage usage, Line facts, Side side, Sheet parts) {
   return with_detail(side == Side::parts ? std::move(parts) : counters_sheet(context, {{"ALL PORTS", group.slots}}),
                      context,
-                     {{group.name, Tone::heading},
-                      {std::move(facts)},
-                      usage_of(context.scene, group.slots),
-                      group.slots,
-                      group.slots});
+                     {{group.name, Tone::heading}, {std::move(facts)}, std::move(usage), group.slots, group.slots});
 }
 
 Sheet ports_of(const ViewContext& context, const Group& group, int widest_peer) {
@@ -132,7 +134,8 @@ std::optional<Sheet> switch_details(const ViewContext& context, NodeId id, Side 
   const Slot first = group->slots.front();
   Line facts = Line(topology::tier_name(index.tiers.of[index.node_of(first)]), Tone::dim)
                    .add_item(describe_node(topology.node(first), topology.port(first)));
-  return group_details(context, *group, facts.add_item(describe_rates(context.scene, group->slots)), side,
+  return group_details(context, *group, usage_of_switch(context.scene, *group),
+                       facts.add_item(describe_rates(context.scene, group->slots)), side,
                        ports_of(context, *group, index.widest_port));
 }
 
@@ -141,11 +144,13 @@ std::optional<Sheet> host_details(const ViewContext& context, const std::string&
   const auto group = std::ranges::find(index.hosts, name, &Group::name);
   if (group == index.hosts.end()) return std::nullopt;
   Line facts = describe_rates(context.scene, group->slots);
-  for (const std::uint32_t index : context.scene.job_map->jobs_of_host[group - index.hosts.begin()]) {
-    const jobs::Job& job = context.scene.frame.sweep->jobs->jobs[index];
+  const auto host = static_cast<std::uint32_t>(group - index.hosts.begin());
+  for (const std::uint32_t number : context.scene.job_map->jobs_of_host[host]) {
+    const jobs::Job& job = context.scene.frame.sweep->jobs->jobs[number];
     facts.add_item({fmt::format("job {} ({}) of {}", job.id, job.name, job.user)});
   }
-  return group_details(context, *group, facts, side, ports_of(context, *group, index.widest_switch_port));
+  return group_details(context, *group, usage_of_host(context.scene, host), facts, side,
+                       ports_of(context, *group, index.widest_switch_port));
 }
 
 std::optional<Sheet> job_details(const ViewContext& context, const std::string& id, Side side) {
@@ -157,7 +162,7 @@ std::optional<Sheet> job_details(const ViewContext& context, const std::string& 
   std::vector<std::uint32_t> hosts = scene.job_map->hosts_of_job[job - jobs.begin()];
   std::ranges::sort(hosts);
   return group_details(
-      context, {"job " + id, slots_of_job(scene, job - jobs.begin())},
+      context, {"job " + id, slots_of_job(scene, job - jobs.begin())}, usage_of_job(scene, job - jobs.begin()),
       Line(fmt::format("{} of {}, on {}", job->name, job->user, jobs::compress_host_list(job->hosts)), Tone::dim), side,
       hosts_sheet(context, std::move(hosts)));
 }

@@ -23,7 +23,7 @@ struct Count {
   ErrorTally tally;
   std::optional<double> beside_peers;
 
-  /// Rising now, then risen since the start, then unusual, then full, then old totals.
+  /// Rising now, then risen since the start, then unusual, then saturated, then old totals.
   double urgency() const {
     const auto within = [](int band, double amount) { return 100 * band + std::log1p(amount); };
     if (tally.count > 0) return within(rise > 0 ? 4 : 3, static_cast<double>(tally.count));
@@ -54,7 +54,7 @@ std::string count_text(std::uint64_t number, int width) {
 }
 
 Line draw_total(const Count& count, int width) {
-  if (count.is_saturated) return {"saturated", Tone::warning};
+  if (count.is_saturated) return {"at maximum", Tone::warning};
   if (!count.total) return {"-", Tone::dim};
   return {count_text(*count.total, width), count.total == 0U ? Tone::dim : Tone::plain};
 }
@@ -75,7 +75,7 @@ Line draw_news(const Count& count, Counter counter, int width) {
 std::string explain_counter(Counter counter, bool is_saturated) {
   const CounterInfo& row = info(counter);
   std::string text = fmt::format("{}: {}.", row.name, row.meaning);
-  if (is_saturated) text += " It is full, and counts no further until somebody resets it.";
+  if (is_saturated) text += " It is stuck at its maximum until somebody resets it.";
   return row.advice.empty() ? text : fmt::format("{} When it rises: {}.", text, row.advice);
 }
 
@@ -92,7 +92,7 @@ std::vector<ErrorRow> find_error_rows(const Scene& scene) {
   };
   for (Slot slot = 0; slot < scene.status.size(); ++slot) {
     if (scene.corrections_beside_peers(slot) >= kUnusualCorrections) add(slot, Counter::fec_corrected_blocks);
-    if (!scene.status[slot].has_error_totals && !scene.status[slot].has_errors) continue;
+    if (!scene.status[slot].has_error_totals && !scene.status[slot].has_new_errors) continue;
     for (const Counter counter : kCounters) {
       if (is_error(counter) && (scene.sample(slot).values[counter] > 0U || scene.tally(slot, counter).count > 0))
         add(slot, counter);
@@ -137,7 +137,7 @@ Sheet errors_sheet(const ViewContext& context) {
       {"NEW", essential, 12, 12, Align::right,
        [=](Row row, int width) { return draw_news(count(row), counter(row), width); },
        [=](Row row) { return static_cast<double>(count(row).tally.count); }},
-      {"TOTAL", essential, 9, 15, Align::right, [=](Row row, int width) { return draw_total(count(row), width); },
+      {"TOTAL", essential, 10, 15, Align::right, [=](Row row, int width) { return draw_total(count(row), width); },
        [=](Row row) { return static_cast<double>(count(row).total.value_or(0)); }},
       text_column(
           "LAST", useful, 8, 8,
@@ -159,7 +159,7 @@ Sheet errors_sheet(const ViewContext& context) {
   sheet.describe = [=](Row row, Filter& filter) {
     filter.add_link(slot(row));
     filter.add(info(counter(row)).name);
-    if (count(row).is_saturated) filter.add("saturated");
+    if (count(row).is_saturated) filter.add("stuck at maximum");
   };
   sheet.preface = [&scene](Size) {
     return Lines{

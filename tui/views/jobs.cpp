@@ -10,6 +10,7 @@ namespace fabric_inspect::tui {
 namespace {
 
 struct JobRow {
+  std::size_t number;
   const jobs::Job* job;
   std::vector<Slot> slots;
   std::size_t hosts_in_sight;
@@ -22,7 +23,7 @@ std::vector<JobRow> jobs_in_sight(const Scene& scene) {
   for (std::size_t job = 0; job < map.hosts_of_job.size(); ++job) {
     const std::vector<std::uint32_t>& hosts = map.hosts_of_job[job];
     if (hosts.empty()) continue;
-    rows.push_back({&scene.frame.sweep->jobs->jobs[job], slots_of_job(scene, job), hosts.size(),
+    rows.push_back({job, &scene.frame.sweep->jobs->jobs[job], slots_of_job(scene, job), hosts.size(),
                     std::ranges::any_of(hosts, [&](std::uint32_t host) { return map.jobs_of_host[host].size() > 1; })});
   }
   std::ranges::stable_sort(rows, natural_less, [](const JobRow& row) -> std::string_view { return row.job->id; });
@@ -48,22 +49,12 @@ std::string explain_job(const JobRow& row) {
 
 }  // namespace
 
-std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job) {
-  std::vector<Slot> slots;
-  for (const std::uint32_t host : scene.job_map->hosts_of_job[job]) {
-    slots.insert(slots.end(), scene.index->hosts[host].slots.begin(), scene.index->hosts[host].slots.end());
-  }
-  return slots;
-}
-
 Sheet jobs_sheet(const ViewContext& context) {
   const auto rows = share(jobs_in_sight(context.scene));
   std::vector<Usage> all;
   std::size_t widest_id = 0;
   for (const JobRow& row : *rows) {
-    all.push_back(usage_of(context.scene, row.slots));
-    all.back().unseen_hosts =
-        static_cast<unsigned>(row.job->hosts.size() - std::min(row.job->hosts.size(), row.hosts_in_sight));
+    all.push_back(usage_of_job(context.scene, row.number));
     widest_id = std::max(widest_id, row.job->id.size());
   }
   const auto usages = share(std::move(all));

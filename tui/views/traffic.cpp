@@ -34,8 +34,7 @@ Sheet hosts_sheet(const ViewContext& context, std::vector<std::uint32_t> hosts) 
   const Scene& scene = context.scene;
   const TopologyIndex& index = *scene.index;
   std::vector<Usage> all(hosts.size());
-  std::ranges::transform(hosts, all.begin(),
-                         [&](std::uint32_t host) { return usage_of(scene, index.hosts[host].slots); });
+  std::ranges::transform(hosts, all.begin(), [&](std::uint32_t host) { return usage_of_host(scene, host); });
   const auto usages = share(std::move(all));
   const auto places = share(std::move(hosts));
   const auto host = [&index, places](Row row) -> const Group& { return index.hosts[(*places)[row]]; };
@@ -77,7 +76,7 @@ Sheet switches_sheet(const ViewContext& context) {
   const TopologyIndex& index = *scene.index;
   std::vector<Usage> all;
   all.reserve(index.switches.size());
-  for (const Group& each : index.switches) all.push_back(usage_of(scene, each.slots));
+  for (const Group& each : index.switches) all.push_back(usage_of_switch(scene, each));
   const auto usages = share(std::move(all));
   const auto node = [&index](Row row) { return index.node_of(index.switches[row].slots.front()); };
   const auto tier = [&index, node](Row row) { return index.tiers.of[node(row)]; };
@@ -130,6 +129,7 @@ Sheet links_sheet(const ViewContext& context, std::vector<Slot> ends, int widest
   // With two names in the row there is less room, and the bars already tell the rates.
   for (Column& column : sheet.columns) {
     if (column.heading == "TX" || column.heading == "RX") column.need = nice;
+    if (column.heading == "RATE") column.need = essential;
   }
   sheet.subject = [&scene, end](Row row) { return link_subject(scene, end(row)); };
   sheet.describe = [=](Row row, Filter& filter) {

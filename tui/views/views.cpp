@@ -13,6 +13,7 @@ Sheet sheet_of(View view, const ViewContext& context) {
     case View::congestion: return congestion_sheet(context);
     case View::jobs: return jobs_sheet(context);
     case View::events: return events_sheet(context);
+    case View::findings: return findings_sheet(context);
     case View::hosts:
     case View::map: break;
   }

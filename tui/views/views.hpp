@@ -8,9 +8,9 @@
 
 namespace fabric_inspect::tui {
 
-enum class View : std::uint8_t { hosts, switches, links, errors, congestion, map, jobs, events };
+enum class View : std::uint8_t { hosts, switches, links, errors, congestion, map, jobs, events, findings };
 constexpr auto words_of(View) {
-  return words("hosts", "switches", "links", "errors", "congestion", "map", "jobs", "events");
+  return words("hosts", "switches", "links", "errors", "congestion", "map", "jobs", "events", "findings");
 }
 
 /// Of any view but the map, which is no table.
@@ -25,6 +25,7 @@ Sheet links_sheet(const ViewContext& context, std::vector<Slot> ends, int widest
 Sheet errors_sheet(const ViewContext& context);
 Sheet congestion_sheet(const ViewContext& context);
 Sheet events_sheet(const ViewContext& context);
+Sheet findings_sheet(const ViewContext& context);
 
 /// Every counter, summed over each group's ports.
 Sheet counters_sheet(const ViewContext& context, std::vector<Group> sides);
@@ -32,8 +33,5 @@ Sheet counters_sheet(const ViewContext& context, std::vector<Group> sides);
 /// What Enter opens has two sides: what it is made of, and its counters. A link has only the second.
 enum class Side : bool { parts, counters };
 Sheet details_sheet(const ViewContext& context, const Subject& subject, Side side);
-
-/// The ports of a job's hosts.
-std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job);
 
 }  // namespace fabric_inspect::tui

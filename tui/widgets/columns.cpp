@@ -78,7 +78,7 @@ Column peer_column(const TopologyIndex& index, const SlotOf& slot_of, Column::Ne
 }
 
 Column rate_column(const TopologyIndex& index, const SlotOf& slot_of) {
-  const auto rate_of = [&index, slot_of](Row row) { return index.topology->port(slot_of(row)).link.rate(); };
+  const auto rate_of = [&index, slot_of](Row row) { return index.topology->rate(slot_of(row)); };
   return text_column(
       "RATE", nice, 7, 7, [=](Row row) { return rate_of(row) ? Line(to_string(*rate_of(row))) : Line("-", Tone::dim); },
       [=](Row row) { return rate_of(row) ? -data_bytes_per_second(*rate_of(row)) : 0; });
@@ -97,7 +97,7 @@ void add_usage_columns(Sheet& sheet, const ViewContext& context, const Rows<Usag
                                  series_of(scene.history, slots_of(row), *scene.index, Measure::busier_way, width));
                            }});
   sheet.columns.push_back(text_column(
-      "STATE", essential, 9, 20,
+      "STATE", essential, counts_ports ? 10 : 9, 24,
       [=](Row row) { return state_of((*usages)[row], counts_ports && slots_of(row).size() > 1); },
       [usages](Row row) { return (*usages)[row].trouble(); }));
 }
@@ -121,7 +121,7 @@ Line describe_rates(const Scene& scene, std::span<const Slot> slots) {
   std::map<LinkRate, unsigned> counts;
   unsigned total = 0;
   for (const Slot slot : slots) {
-    const auto rate = scene.topology().port(slot).link.rate();
+    const auto rate = scene.topology().rate(slot);
     if (!rate || !scene.status[slot].has_link) continue;
     ++counts[*rate];
     ++total;

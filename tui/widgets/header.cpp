@@ -3,10 +3,35 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
+#include "tui/model/usage.hpp"
 
 namespace fabric_inspect::tui {
+
+namespace {
+
+/// The faults at ports, and how many findings have others. The header counts congestion itself, with what is no fault.
+std::pair<checks::FaultMap::Marks, std::size_t> sort_faults(const Scene& scene) {
+  if (!scene.judgement) return {};
+  const std::vector<checks::Finding>& findings = scene.judgement->diagnosis.findings;
+  checks::FaultMap::Marks at_links;
+  std::set<std::size_t> others;
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    for (std::size_t j = 0; j < findings[i].faults.size(); ++j) {
+      const checks::Fault& fault = findings[i].faults[j];
+      if (fault.severity == checks::Severity::note ||
+          (fault.check == checks::Check::congestion && !scene.congestion.empty()))
+        continue;
+      if (fault.place.port) at_links.push_back({fault.check, fault.severity, i, j});
+      if (!fault.place.port) others.insert(i);
+    }
+  }
+  return {std::move(at_links), others.size()};
+}
+
+}  // namespace
 
 Line describe_fabric(const Scene& scene) {
   const TopologyIndex& index = *scene.index;
@@ -23,19 +48,24 @@ Line describe_fabric(const Scene& scene) {
 Line describe_health(const Scene& scene) {
   if (scene.frame.sweep->outage) return {"health unknown", Tone::bad};
   const Overview& overview = scene.overview;
-  Line line;
+  const auto [at_links, elsewhere] = sort_faults(scene);
+  Line links = describe_faults(at_links, true);
   const auto add = [&](std::size_t count, const char* what, Tone tone) {
-    if (count > 0) line.add_item({with_commas(count) + " " + what, tone});
+    if (count > 0) links.add_item({with_commas(count) + " " + what, tone});
   };
-  add(overview.down, "down", Tone::bad);
-  add(overview.with_errors, "erring", Tone::bad);
   add(scene.congestion.size(), "congested", Tone::bad);
-  add(overview.inactive, "inactive", Tone::warning);
   add(overview.stale, "stale", Tone::warning);
-  add(overview.saturated, "saturated", Tone::warning);
-  if (line.width() > 0) return Line("links: ", Tone::dim).add(line);
+  add(overview.saturated, "stuck", Tone::warning);
+
+  Line line = links.width() > 0 ? Line("links: ", Tone::dim).add(links) : Line();
+  if (elsewhere > 0) line.add_item({counted(elsewhere, line.width() > 0 ? "more finding" : "finding"), Tone::warning});
+  if (line.width() > 0) return line;
   if (overview.linked == 0) return {"no link is up", Tone::warning};
-  return overview.notices.empty() ? Line("healthy", Tone::good) : Line("no fault in sight", Tone::warning);
+  if (std::ranges::any_of(scene.status, [](const PortStatus& status) { return status.is_unjudged; }) ||
+      !scene.judgement)
+    return {"checking", Tone::dim};
+  const bool is_clean = overview.notices.empty() && scene.judgement->diagnosis.verdict == checks::Verdict::clean;
+  return is_clean ? Line("healthy", Tone::good) : Line("no fault in sight", Tone::warning);
 }
 
 Line describe_traffic(const ViewContext& context, int history_length) {

@@ -51,8 +51,7 @@ void lay_out_tier(const Topology& topology, const Switches& switches, int width,
 
 Line draw_cell(const Scene& scene, Slot slot, Heat heat) {
   const Usage usage = usage_of_link(scene, slot);
-  if (usage.down > 0) return {"x", Tone::bad};
-  if (usage.with_errors > 0) return {"!", Tone::bad};
+  if (!usage.faults.empty()) return {usage.linked == 0 ? "x" : "!", Tone::bad};
   if (usage.linked == 0) return {"·", Tone::dim};
   if (heat == Heat::stall) {
     const PortStatus& status = scene.status[slot];
@@ -104,7 +103,7 @@ Line draw_map_legend(Heat heat) {
   for (int eighths = 1; eighths <= 8; ++eighths) {
     line.add(level_symbol(eighths / 8.0), (heat == Heat::stall ? alarm_tone : load_tone)(eighths / 8.0));
   }
-  line.add(" 100%   ", Tone::dim).add("!", Tone::bad).add(" errors   ", Tone::dim).add("x", Tone::bad);
+  line.add(" 100%   ", Tone::dim).add("!", Tone::bad).add(" fault   ", Tone::dim).add("x", Tone::bad);
   return line.add(" down   ", Tone::dim).add("?", Tone::warning).add(" unknown   · no link", Tone::dim);
 }
 

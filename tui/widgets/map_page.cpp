@@ -104,7 +104,7 @@ class MapPage : public Page {
     const Usage usage = usage_of_link(scene, slot);
     Line ends(scene.index->place(scene.topology().ports[slot]), Tone::heading);
     if (port.peer) ends.add(" ─ " + scene.index->place(*port.peer), Tone::heading);
-    if (port.link.rate()) ends.add("  " + to_string(*port.link.rate()));
+    if (const auto rate = scene.topology().rate(slot)) ends.add("  " + to_string(*rate));
     Line figures;
     for (const auto& [name, way] : {std::pair("sent ", usage.tx), std::pair("received ", usage.rx)}) {
       figures.add(name, Tone::dim).add(rate_figure(way.bytes_per_second, context_.unit));

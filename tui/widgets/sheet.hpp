@@ -82,6 +82,9 @@ struct Sheet {
   std::function<Lines(Size)> preface;
   /// Below it, of the selected row.
   std::function<std::string(Row)> explain;
+  int explanation_lines = 2;  // on a wide screen; a narrow one gives it half as many again
+  /// What holds for all rows: above the table on a screen, as far as there is room, and below it in batch mode.
+  std::vector<std::string> remarks;
   std::string when_empty;
 
   /// The usual one, then those of the columns.

@@ -19,9 +19,12 @@ class TablePage : public Page {
         orders_(sheet_.orders()),
         widths_(lay_out(sheet_.columns, size.width - kMargin)),
         preface_(sheet_.preface ? sheet_.preface(size) : Lines{}),
-        explanation_height_(!sheet_.explain || size.height < 10 ? 0
-                            : size.width < 120                  ? 3
-                                                                : 2) {
+        explanation_height_(
+            !sheet_.explain || size.height < 10 ? 0 : sheet_.explanation_lines * (size.width < 120 ? 3 : 2) / 2) {
+    for (const std::string& remark : sheet_.remarks) {
+      if (std::ssize(preface_) < (sheet_.size == 0 ? size.height - 3 : size.height / 5))
+        preface_.emplace_back(remark, Tone::dim);
+    }
     TablePage::rearrange();
   }
 

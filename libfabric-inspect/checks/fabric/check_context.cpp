@@ -2,55 +2,96 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "checks/fabric/lost_cables.hpp"
 #include "model/naming.hpp"
+#include "model/shared_lids.hpp"
 #include "topology/cables.hpp"
 
 namespace fabric_inspect::checks {
 
-CheckContext::CheckContext(const Fabric& now, const Fabric* before, const FabricQuestion& question)
-    : fabric(now),
-      earlier(before),
+namespace {
+
+/// Of the first observation that read the port before `latest`.
+const CounterReading* first_counters(std::span<const Observation* const> observations, PortKey port, NodeIndex likely,
+                                     WallTime latest) {
+  for (const Observation* observation : observations) {
+    const std::optional<PortRef> there = observation->fabric.find_port(port, likely);
+    const CounterReading* reading = there ? observation->counters(*there) : nullptr;
+    if (reading != nullptr && reading->read_at < latest) return reading;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+CheckContext::CheckContext(const Evidence& evidence, const FabricQuestion& question)
+    : now(evidence.now),
+      fabric(now.fabric),
+      earlier(evidence.earlier),
+      lost(evidence.last_peers.lost()),
       expected_rate(question.expected_rate),
       rules(question.rules),
-      scope(now, question.selector),
-      tiers(topology::infer_tiers(now)),
-      is_excerpt(topology::is_excerpt(now)),
-      shared_lids_(now) {
+      held(now.held()),
+      scope(fabric, question.selector),
+      tiers(topology::infer_tiers(fabric)),
+      is_excerpt(topology::is_excerpt(fabric)),
+      lost_switches(is_excerpt ? LostSwitches() : LostSwitches(fabric, lost)),
+      last_peers_(evidence.last_peers) {
+  find_cables();
+  find_readings();
+  lost_cables_ = pair_lost_cables(*this);
+}
+
+void CheckContext::find_cables() {
+  votes_.resize(tiers.height + 1);
   for (const auto [lower, upper] : topology::cables_of(fabric, tiers)) {
     const Link link = fabric.node(lower).is_switch() ? Link{lower, upper} : Link{upper, lower};
     cables.push_back(link);
-    for (const PortRef end : {link.a, link.b}) {
-      uplink_votes_[{tiers.of[end.node], end.port}] += role(end) == LinkRole::up ? 1 : -1;
+    for (const PortRef end : {link.a, link.b})
+      ++votes_[tiers.of[end.node]][end.port][static_cast<std::size_t>(role(end))];
+  }
+  for (NodeIndex node = 0; node < fabric.nodes.size() && fabric.source == Provenance::sysfs; ++node) {
+    for (const Port& port : fabric.nodes[node].ports) cables.push_back({{node, port.number}, {node, port.number}});
+  }
+}
+
+void CheckContext::find_readings() {
+  std::size_t count = 0;
+  for (const Node& node : fabric.nodes) {
+    first_readings_.push_back(count);
+    count += node.ports.empty() ? 1 : node.ports.back().number + 1U;
+  }
+  readings_.resize(count);
+  if (!held.has(ReadingKind::counters)) return;
+  const SharedLids shared(fabric);
+  for (NodeIndex node = 0; node < fabric.nodes.size(); ++node) {
+    if (fabric.source != Provenance::sysfs && shared.concerns(fabric.nodes[node])) continue;
+    for (const Port& port : fabric.nodes[node].ports) {
+      const PortRef here{node, port.number};
+      PortReadings& read = readings_[index_of(here)];
+      read.now = now.counters(here);
+      if (read.now == nullptr) continue;
+      read.has_errors = std::ranges::any_of(
+          kCounters, [&](Counter counter) { return read.now->values[counter] > 0U && is_error(counter); });
+      read.before = first_counters(earlier, fabric.key(here), node, read.now->read_at);
+      if (read.before != nullptr)
+        watched = std::min<Duration>(read.now->read_at - read.before->read_at, watched.value_or(Duration::max()));
     }
   }
-  lost_cables_ = pair_lost_cables(*this);
 }
 
 LinkRole CheckContext::role(PortRef cabled) const {
   const unsigned here = tiers.of[cabled.node];
-  const unsigned there = tiers.of[fabric.port(cabled).peer->node];
-  if (here == 0 || there == 0) return LinkRole::host;
+  const unsigned there = here == 0 ? 0 : tiers.of[fabric.port(cabled).peer->node];
+  if (there == 0) return LinkRole::host;
   if (here == there) return LinkRole::level;
   return here < there ? LinkRole::up : LinkRole::down;
 }
 
-const Port* CheckContext::earlier_port(PortRef ref) const {
-  if (earlier == nullptr) return nullptr;
-  const NodeId id = fabric.node(ref).id;
-  // Mostly no node came or went in between.
-  const bool is_in_place = ref.node < earlier->nodes.size() && earlier->nodes[ref.node].id == id;
-  const std::optional<NodeIndex> index = is_in_place ? ref.node : earlier->find(id);
-  return index ? earlier->nodes[*index].find_port(ref.port) : nullptr;
-}
-
-std::optional<PortRef> CheckContext::earlier_peer(PortRef ref) const {
-  const Port* port = earlier_port(ref);
-  return port != nullptr ? port->peer : std::nullopt;
-}
-
 std::optional<PortRef> CheckContext::far_end(PortRef ref) const {
-  if (const auto lost = lost_cables_.find(ref); lost != lost_cables_.end()) return lost->second;
+  if (const auto paired = lost_cables_.find(ref); paired != lost_cables_.end()) return paired->second;
   const Port* port = fabric.node(ref).find_port(ref.port);
   return port != nullptr ? port->peer : std::nullopt;
 }
@@ -63,19 +104,40 @@ std::vector<PortRef> CheckContext::uplinks(NodeIndex of_switch) const {
   return ports;
 }
 
+/// Where no switch of the tier has a known peer on this port, as when all lead to one silent spine, the next counts.
+CheckContext::Votes CheckContext::votes_at(PortRef ref) const {
+  const std::array<Votes, 256>& by_port = votes_[tiers.of[ref.node]];
+  const auto is_cast = [](const Votes& votes) { return votes != Votes{}; };
+  if (const auto* above = std::find_if(by_port.begin() + ref.port, by_port.end(), is_cast); above != by_port.end())
+    return *above;
+  const auto below = std::find_if(by_port.rbegin(), by_port.rend(), is_cast);
+  return below == by_port.rend() ? Votes{} : *below;
+}
+
 bool CheckContext::is_uplink_port(PortRef ref) const {
-  if (const auto peer = earlier_peer(ref); peer && !earlier->node(*peer).is_switch()) return false;
-  // Where no switch of the tier has a known peer on this port, as when all lead to one silent spine, the next counts.
-  const unsigned tier = tiers.of[ref.node];
-  auto votes = uplink_votes_.lower_bound({tier, ref.port});
-  if (votes != uplink_votes_.begin() && (votes == uplink_votes_.end() || votes->first.first != tier)) --votes;
-  return votes != uplink_votes_.end() && votes->second > 0;
+  if (const auto peer = last_peer(ref); peer && !lost.node(*peer).is_switch()) return false;
+  const auto [host, up, down, level] = votes_at(ref);
+  return up > host + down + level;
+}
+
+bool CheckContext::faces_a_switch(PortRef ref) const {
+  if (const auto peer = last_peer(ref)) return lost.node(*peer).is_switch();
+  const auto has_host = [&](const Port& port) {
+    return port.peer && fabric.node(*port.peer).kind == NodeKind::adapter;
+  };
+  if (tiers.of[ref.node] > 1 && std::ranges::none_of(fabric.node(ref).ports, has_host)) return true;
+  const auto [host, up, down, level] = votes_at(ref);
+  return up + down + level > host;
 }
 
 std::string CheckContext::ends(PortRef ref) const {
   const Port* port = fabric.node(ref).find_port(ref.port);
   return port != nullptr && port->peer ? fmt::format("{} <-> {}", fabric.label(ref), fabric.label(*port->peer))
                                        : fabric.label(ref);
+}
+
+Skipped CheckContext::skipped(SkipCause cause, std::string detail) const {
+  return {cause, fabric.source == Provenance::ibnetdiscover ? "a dump holds only the cabling" : std::move(detail)};
 }
 
 Place place_of(const Fabric& fabric, PortRef ref) {

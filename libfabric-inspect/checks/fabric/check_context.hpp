@@ -1,14 +1,13 @@
 // What every check of the fabric is given.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
+#include <array>
 
 #include "checks/fabric/fabric_checks.hpp"
-#include "checks/fabric/scope.hpp"
-#include "model/shared_lids.hpp"
+#include "checks/fabric/lost_switches.hpp"
+#include "checks/rules.hpp"
+#include "model/counters.hpp"
+#include "topology/last_peers.hpp"
 #include "topology/tiers.hpp"
 
 namespace fabric_inspect::checks {
@@ -16,41 +15,72 @@ namespace fabric_inspect::checks {
 /// Where a cabled port leads.
 enum class LinkRole : std::uint8_t { host, up, down, level };
 
-struct CheckContext {
-  CheckContext(const Fabric& now, const Fabric* before, const FabricQuestion& question);
+inline constexpr std::string_view kOnlyAPart = "the file holds only a part of the fabric";
 
+struct CheckContext {
+  CheckContext(const Evidence& evidence, const FabricQuestion& question);
+
+  const Observation& now;
   const Fabric& fabric;
-  const Fabric* earlier;  // an earlier reading of the same fabric, where there is one
+  std::vector<const Observation*> earlier;  // as in Evidence
+  const Fabric& lost;                       // the cables that are gone, and the nodes at their ends
   std::optional<LinkRate> expected_rate;
   const CheckRules& rules;
+  ReadingKinds held;  // the readings of which there is any
+
   Scope scope;
   topology::Tiers tiers;
   bool is_excerpt;  // a snapshot of some hosts or rails, so that what it lacks is not missing
-  /// Links without those to aggregation nodes. `a` is the switch of a host's link, and else the lower switch.
+  /// Links without those inside a switch. `a` is the switch of a host's link, and else the lower switch. A host that
+  /// looks at itself sees one end alone, which is then both.
   std::vector<Link> cables;
+  LostSwitches lost_switches;
+  /// The shortest time between the two readings of any port.
+  std::optional<Duration> watched;
 
   LinkRole role(PortRef cabled) const;
 
-  const Port* earlier_port(PortRef ref) const;
-  /// What the port was cabled to then, as a port of `earlier`.
-  std::optional<PortRef> earlier_peer(PortRef ref) const;
+  /// Both are null where there is none, or it may be another node's: counters are read by LID.
+  const CounterReading* counters(PortRef port) const { return readings_[index_of(port)].now; }
+  const CounterReading* earlier_counters(PortRef port) const { return readings_[index_of(port)].before; }
+  /// Whether any error counter is above 0, which for most ports none is.
+  bool has_errors(PortRef port) const { return readings_[index_of(port)].has_errors; }
 
+  /// What a port without a peer was last cabled to, as a port of `lost`.
+  std::optional<PortRef> last_peer(PortRef ref) const { return last_peers_.of(fabric.key(ref)); }
   /// The port's peer, or the other end of its cable if that is down and can be told.
   std::optional<PortRef> far_end(PortRef ref) const;
-
-  /// Counters are read by LID, so those of a node that shares one may be another's.
-  bool shares_a_lid(NodeIndex node) const { return shared_lids_.concerns(fabric.nodes[node]); }
 
   std::vector<PortRef> uplinks(NodeIndex of_switch) const;
   /// Whether a switch port without a known peer is meant for an uplink, going by the other switches of its tier.
   bool is_uplink_port(PortRef ref) const;
+  /// The same for a link to any switch. The ports of a spine do not face hosts.
+  bool faces_a_switch(PortRef ref) const;
 
   /// "leaf01 port 3 <-> node01 mlx5_0 port 1", or the port alone where it has no peer.
   std::string ends(PortRef ref) const;
 
+  /// Skipped for want of something that no dump holds, or else for this reason.
+  Skipped skipped(SkipCause cause, std::string detail) const;
+
  private:
-  std::map<std::pair<unsigned, PortNumber>, int> uplink_votes_;  // by tier and port number
-  SharedLids shared_lids_;
+  struct PortReadings {
+    const CounterReading* now = nullptr;
+    const CounterReading* before = nullptr;
+    bool has_errors = false;
+  };
+  /// Of the cables at one port number in one tier, by role.
+  using Votes = std::array<unsigned, 4>;
+
+  std::size_t index_of(PortRef port) const { return first_readings_[port.node] + port.port; }
+  void find_cables();
+  void find_readings();
+  Votes votes_at(PortRef ref) const;
+
+  const topology::LastPeers& last_peers_;
+  std::vector<std::size_t> first_readings_;  // by node
+  std::vector<PortReadings> readings_;
+  std::vector<std::array<Votes, 256>> votes_;  // by tier and port number
   std::map<PortRef, PortRef> lost_cables_;
 };
 

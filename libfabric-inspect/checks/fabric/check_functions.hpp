@@ -1,12 +1,22 @@
 // The rows of fabric_checks(). Each looks at the whole fabric, unless it says otherwise: diagnose() applies the scope.
 #pragma once
 
+#include <optional>
+
 #include "checks/fabric/check_context.hpp"
+#include "checks/finding.hpp"
+#include "model/fabric.hpp"
 
 namespace fabric_inspect::checks {
 
 /// Whether a subnet manager has ever brought a port to Active.
 bool is_configured(const Fabric& fabric);
+
+// Why a check cannot run, other than for want of a reading.
+std::optional<Skipped> unless_managers_are_known(const CheckContext& context);
+std::optional<Skipped> unless_port_states_are_known(const CheckContext& context);
+std::optional<Skipped> unless_cables_can_be_compared(const CheckContext& context);
+std::optional<Skipped> unless_hosts_are_chosen(const CheckContext& context);
 
 Faults check_subnet_manager(const CheckContext& context);
 Faults check_node_silent(const CheckContext& context);

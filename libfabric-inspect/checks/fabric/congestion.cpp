@@ -4,17 +4,18 @@
 
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
-#include "checks/fabric/counter_evidence.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
 
+/// Congestion comes and goes, so only the latest interval counts.
 traffic::PortLoad load_between_readings(const CheckContext& context, PortRef at) {
-  const std::optional<Duration> between = interval(context, at);
-  if (!between) return {};
-  const Port& port = context.fabric.port(at);
-  return traffic::port_load(context.fabric.node(at), port.link, context.earlier_port(at)->counters->values,
-                            port.counters->values, to_seconds(*between), port.counters->tick);
+  const CounterReading* before = context.earlier_counters(at);
+  if (before == nullptr) return {};
+  const Observation& last = *context.earlier.back();
+  const std::optional<PortRef> there = last.fabric.find_port(context.fabric.key(at), at.node);
+  if (there && last.counters(*there) != nullptr) before = last.counters(*there);
+  return traffic::port_load(context.fabric.node(at), context.fabric.port(at).link, *before, *context.counters(at));
 }
 
 std::string describe_pressure(const CheckContext& context, const traffic::CongestionTree& tree) {
@@ -38,11 +39,11 @@ std::string describe_pressure(const CheckContext& context, const traffic::Conges
 Faults check_congestion(const CheckContext& context) {
   constexpr double kHarmfulStall = 0.25;
   const auto was_asked = [&](PortRef at) {
-    return context.fabric.port(at).counters || context.fabric.port(at).counters_missing;
+    return context.now.counters(at) != nullptr || context.now.counters_missing(at);
   };
   Faults faults;
-  for (const traffic::CongestionTree& tree :
-       traffic::find_congestion(context.fabric, [&](PortRef at) { return load_between_readings(context, at); })) {
+  for (const traffic::CongestionTree& tree : traffic::find_congestion(
+           context.fabric, [&](PortRef at) { return load_between_readings(context, at); }, was_asked)) {
     // A full link is a fabric at work. A receiver that holds up the fabric behind it is a fault.
     const bool is_full = tree.kind == traffic::Bottleneck::full_link;
     const bool is_receiver = tree.kind == traffic::Bottleneck::slow_receiver;
@@ -61,9 +62,9 @@ Faults check_congestion(const CheckContext& context) {
         .kind = {is_full ? "full links hold up others" : "ports are roots of congestion"},
         .concerns = tree.victims});
     fault.concerns.push_back(tree.root);
-    if (traffic::leaves_sight(context.fabric, tree, was_asked)) {
-      fault.summary = context.ends(tree.root) + " waits for a port beyond the chosen hosts' links";
-      fault.remedy = "to find the root, run without --job, --hosts and --rail";
+    if (tree.kind == traffic::Bottleneck::beyond_selection) {
+      fault.summary = fmt::format("{} {}", context.ends(tree.root), traffic::kWaitsBeyondSelection);
+      fault.remedy = traffic::kWidenSelection;
       fault.kind = {"ports wait for others beyond the chosen hosts' links"};
     }
   }

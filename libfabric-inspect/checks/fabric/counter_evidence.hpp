@@ -29,8 +29,8 @@ struct Count {
   PortRef at;
   Counter counter;
   std::uint64_t value;
-  bool is_full;              // so that the true value is higher
-  bool was_cleared = false;  // between the readings, with the same effect
+  bool is_saturated;       // so that the true value is higher
+  bool was_reset = false;  // between the readings, with the same effect
 };
 
 /// Counts other than 0.
@@ -41,30 +41,24 @@ struct Tally {
   std::uint64_t largest() const;
   /// The largest count. There must be one.
   const Count& worst() const;
-  bool has_full_counter() const;
+  bool has_saturated_counter() const;
   Tally& operator+=(const Tally& more);
 
   /// "SymbolErrorCounter 12, PortRcvErrors 2 at leaf01 port 3". `sign` goes before each number.
   std::string describe(const CheckContext& context, std::string_view sign = "") const;
 };
 
-bool has_counters(const Fabric& fabric);
-
 /// Since the counters were last cleared.
 Tally totals(const CheckContext& context, PortRef at, std::span<const Counter> counters);
 
-/// Between the two readings. A counter that has filled up rose by at least what it had left, and one that has
-/// been cleared by at least what it holds.
+/// Between the two readings, by at least so much.
 Tally rises(const CheckContext& context, PortRef at, std::span<const Counter> counters);
 
 /// Between the two readings of a port; nothing where it lacks one.
-std::optional<Duration> interval(const CheckContext& context, PortRef at);
+std::optional<Duration> interval(const CheckContext& context, PortRef at, Counter counter = Counter::tx_data);
 
-/// How far one counter rose; nothing where that is unknown.
-std::optional<std::uint64_t> rise(const CheckContext& context, PortRef at, Counter counter);
-
-/// Whether a counter is lower at the second reading: somebody cleared it, or the node restarted.
-bool has_fallen(const CheckContext& context, PortRef at, Counter counter);
+/// Nothing where a reading lacks the counter.
+std::optional<Rise> rise_at(const CheckContext& context, PortRef at, Counter counter);
 
 /// Whether the node restarted between the readings, by its uptime or by what the counters of its link did.
 bool has_restarted(const CheckContext& context, PortRef at);

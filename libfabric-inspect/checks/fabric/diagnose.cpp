@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/text.hpp"
 #include "checks/fabric/check_context.hpp"
 #include "checks/fabric/fabric_checks.hpp"
-#include "checks/fabric/inputs.hpp"
+#include "checks/fabric/unseen.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -18,7 +19,7 @@ void add_evidence(Fault& fault, std::string_view more) {
 
 /// Unmanaged switches all have the name of their model, so that only the GUID finds one in the aisle.
 void identify_nameless_switch(const Place& place, Fault& fault) {
-  if (!place.node || place.brief != to_string(*place.node) || fault.check == "duplicate-description") return;
+  if (!place.node || place.brief != to_string(*place.node) || fault.check == Check::duplicate_description) return;
   if (fault.evidence.find(place.brief) != std::string::npos) return;
   add_evidence(fault, place.port ? fmt::format("port {} is on the switch {}", *place.port, place.brief)
                                  : "the switch is " + place.brief);
@@ -29,16 +30,14 @@ void name_places(const CheckContext& context, Fault& fault) {
   if (fault.place.name.empty()) fault.place = place_of(context.fabric, *fault.at);
   if (const auto peer = context.far_end(*fault.at)) {
     fault.peer = place_of(context.fabric, *peer);
-  } else if (const auto last = context.earlier_peer(*fault.at)) {
-    fault.peer = place_of(*context.earlier, *last);
+  } else if (const auto last = context.last_peer(*fault.at)) {
+    fault.peer = place_of(context.lost, *last);
   }
 }
 
 /// Weighs a fault by what it means to the chosen hosts. False where it means nothing.
 bool weigh_for_scope(const CheckContext& context, Fault& fault) {
-  if (fault.concerns_everyone || (!fault.at && fault.concerns.empty())) return true;
-  Relevance relevance = fault.concerns.empty() ? context.scope.relevance(*fault.at) : Relevance::none;
-  for (const PortRef place : fault.concerns) relevance = std::max(relevance, context.scope.relevance(place));
+  const Relevance relevance = relevance_of(fault, context.scope);
   if (relevance == Relevance::possible && fault.severity != Severity::note) {
     fault.severity = Severity::warning;
     add_evidence(fault, context.scope.knows_routes()
@@ -53,40 +52,59 @@ void join_faults_of_one_cable(const CheckContext& context, Faults& faults) {
   std::map<PortRef, std::vector<Fault*>> by_cable;
   for (Fault& fault : faults) {
     if (!fault.at || fault.at->port == 0) continue;
-    if (!std::ranges::find(fabric_checks(), fault.check, &FabricCheck::name)->blames_cables) continue;
+    if (!fabric_checks()[static_cast<std::size_t>(fault.check)].blames_cables) continue;
     by_cable[std::min(*fault.at, context.far_end(*fault.at).value_or(*fault.at))].push_back(&fault);
   }
+  std::set<const Fault*> joined;
   for (const auto& [cable, sharing] : by_cable) {
     Fault* worst = *std::ranges::max_element(sharing, {}, &Fault::severity);
     // That a link is slow by design does not explain its other notes.
-    if (worst->severity == Severity::note && worst->check == "link-degraded") continue;
+    if (worst->severity == Severity::note && worst->check == Check::link_degraded) continue;
     for (Fault* other : sharing) {
       if (other == worst) continue;
-      add_evidence(*worst,
-                   fmt::format("also {}: {}", other->check, other->place.node ? other->evidence : other->summary));
-      worst->also.push_back(std::exchange(other->check, {}));
+      add_evidence(
+          *worst, fmt::format("also {}: {}", word(other->check), other->place.node ? other->evidence : other->summary));
+      worst->also.push_back(other->check);
+      joined.insert(other);
     }
   }
-  std::erase_if(faults, [](const Fault& fault) { return fault.check.empty(); });
+  Faults kept;
+  for (Fault& fault : faults) {
+    if (!joined.contains(&fault)) kept.push_back(std::move(fault));
+  }
+  faults = std::move(kept);
 }
 
 }  // namespace
 
+Relevance relevance_of(const Fault& fault, const Scope& scope) {
+  if (fault.concerns_everyone || (!fault.at && fault.concerns.empty())) return Relevance::certain;
+  Relevance relevance = fault.concerns.empty() ? scope.relevance(*fault.at) : Relevance::none;
+  for (const PortRef place : fault.concerns) relevance = std::max(relevance, scope.relevance(place));
+  return relevance;
+}
+
 Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier, const FabricQuestion& question) {
-  const CheckContext context(fabric, earlier, question);
-  const Inputs inputs(context);
-  Diagnosis diagnosis{.unseen = inputs.unseen(question), .watched = inputs.watched()};
+  const Observation now(fabric);
+  if (earlier == nullptr) return diagnose({now, {}, topology::LastPeers()}, question);
+  const Observation before(*earlier);
+  return diagnose({now, {&before}, topology::LastPeers().after(*earlier, fabric)}, question);
+}
+
+Diagnosis diagnose(const Evidence& evidence, const FabricQuestion& question) {
+  const CheckContext context(evidence, question);
+  Diagnosis diagnosis{.unseen = describe_unseen(context), .watched = context.watched};
   Faults faults;
   bool has_run_a_check = false;
   for (const FabricCheck& check : fabric_checks()) {
-    const bool is_admitted = question.rules.admit(check.name, inputs.lack(check.needs), diagnosis);
-    const bool has_totals = !is_admitted && check.needs == Needs::counters &&
+    const bool is_admitted = question.rules.admit(check.check, lack_of(check, context), diagnosis);
+    const bool has_totals = !is_admitted && check.rises == FabricCheck::Rises::also_judges &&
                             diagnosis.skipped.back().cause == SkipCause::no_second_reading;
     if (!is_admitted && !has_totals) continue;
     has_run_a_check = true;
     for (Fault& fault : check.run(context)) {
       if (!weigh_for_scope(context, fault)) continue;
-      fault.check = check.name;
+      fault.check = check.check;
       name_places(context, fault);
       faults.push_back(std::move(fault));
     }

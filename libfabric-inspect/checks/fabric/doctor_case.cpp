@@ -12,6 +12,14 @@ std::vector<std::string> read_texts(const json::Value& object, std::string_view 
   return texts;
 }
 
+/// One of a later release becomes Check::other, which chooses and skips nothing.
+std::vector<Check> read_checks(const json::Value& object, std::string_view name) {
+  std::vector<Check> checks;
+  for (const std::string& text : read_texts(object, name))
+    checks.push_back(from_word<Check>(text).value_or(Check::other));
+  return checks;
+}
+
 }  // namespace
 
 void write_case(std::ostream& out, const DoctorCase& saved) {
@@ -39,7 +47,7 @@ DoctorCase read_case(const json::Document& document) {
   if (!doctor) return saved;
   saved.question =
       FabricQuestion{.selector = {read_texts(*doctor, "hosts"), doctor->maybe<std::string>("rail")},
-                     .rules = {read_texts(*doctor, "only"), read_texts(*doctor, "skip"),
+                     .rules = {read_checks(*doctor, "only"), read_checks(*doctor, "skip"),
                                IgnoreList(join(read_texts(*doctor, "ignore"), "\n"), "the saved ignore list")}};
   if (const auto expect = doctor->find("expect")) {
     saved.question->expected_rate = parse_link_rate(expect->as<std::string>());

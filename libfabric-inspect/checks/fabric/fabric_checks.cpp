@@ -1,41 +1,73 @@
 #include "checks/fabric/fabric_checks.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "checks/fabric/check_functions.hpp"
 
 namespace fabric_inspect::checks {
 
-std::span<const FabricCheck> fabric_checks() {
-  // clang-format off
-  static constexpr auto kChecks = std::to_array<FabricCheck>({
-    {"subnet-manager", "no master, several masters, or a manager that hangs", Needs::managers, false, check_subnet_manager},
-    {"duplicate-guid", "nodes or ports that share a GUID", Needs::nothing, false, check_duplicate_guid},
-    {"duplicate-lid", "ports that share a LID", Needs::nothing, false, check_duplicate_lid},
-    {"node-silent", "a link that is up, to a node that does not answer", Needs::nothing, true, check_node_silent},
-    {"link-degraded", "a link slower than it is enabled for, or than its like", Needs::nothing, true, check_link_degraded},
-    {"link-flapping", "a link that goes down or retrains", Needs::counters, true, check_link_flapping},
-    {"link-errors", "error counters that rise, or stand far above others'", Needs::counters, true, check_link_errors},
-    {"link-down", "a switch port that is down with errors, or training", Needs::port_states, true, check_link_down},
-    {"port-not-active", "a port that is up but was never configured", Needs::nothing, true, check_port_not_active},
-    {"host-missing", "a host, or one of its adapters, not on the fabric", Needs::nothing, true, check_host_missing},
-    {"route-broken", "dead ends and loops in the forwarding tables", Needs::routes, true, check_route_broken},
-    {"partition-mismatch", "hosts with no partition in which they can talk", Needs::partitions, false, check_partition_mismatch},
-    {"congestion", "the port at the root of congestion", Needs::two_readings, true, check_congestion},
-    {"rail-miswired", "an adapter cabled to the leaf of another rail", Needs::nothing, false, check_rail_miswired},
-    {"uplinks-uneven", "a switch with fewer uplinks than its like", Needs::every_port, true, check_uplinks_uneven},
-    {"firmware-mixed", "different versions under one PSID", Needs::firmware, false, check_firmware_mixed},
-    {"duplicate-description", "nodes that share a name, or have none", Needs::nothing, false, check_duplicate_description},
-    {"route-shared", "a link with far more of a job's routes than its peers", Needs::job_routes, false, check_route_shared},
-  });
-  // clang-format on
-  return kChecks;
+namespace {
+
+using enum FabricCheck::Rises;
+
+// clang-format off
+constexpr auto kChecks = std::to_array<FabricCheck>({
+    {.check = Check::subnet_manager, .finds = "no master, several masters, or a manager that hangs",
+     .run = check_subnet_manager, .lack = unless_managers_are_known},
+    {.check = Check::duplicate_guid, .finds = "nodes or ports that share a GUID", .run = check_duplicate_guid},
+    {.check = Check::duplicate_lid, .finds = "ports that share a LID", .run = check_duplicate_lid},
+    {.check = Check::node_silent, .finds = "a link that is up, to a node that does not answer",
+     .run = check_node_silent, .blames_cables = true},
+    {.check = Check::link_degraded, .finds = "a link slower than it is enabled for, or than comparable links",
+     .run = check_link_degraded, .blames_cables = true},
+    {.check = Check::link_flapping, .finds = "a link that goes down or retrains",
+     .run = check_link_flapping, .needs = {ReadingKind::counters}, .rises = also_judges,
+     .blames_cables = true},
+    {.check = Check::link_errors, .finds = "error counters that rise, or stand far above others'",
+     .run = check_link_errors, .needs = {ReadingKind::counters}, .uses = {ReadingKind::fec}, .rises = also_judges,
+     .blames_cables = true},
+    {.check = Check::link_down, .finds = "a switch port that has lost its link, or is training",
+     .run = check_link_down, .uses = {ReadingKind::counters}, .lack = unless_port_states_are_known, .blames_cables = true},
+    {.check = Check::port_not_active, .finds = "a port that is up but was never configured",
+     .run = check_port_not_active, .blames_cables = true},
+    {.check = Check::host_missing, .finds = "a host, or one of its adapters, not on the fabric",
+     .run = check_host_missing, .blames_cables = true},
+    {.check = Check::route_broken, .finds = "dead ends and loops in the forwarding tables",
+     .run = check_route_broken, .needs = {ReadingKind::routes}, .blames_cables = true},
+    {.check = Check::partition_mismatch, .finds = "hosts with no partition in which they can talk",
+     .run = check_partition_mismatch, .needs = {ReadingKind::partitions}},
+    {.check = Check::congestion, .finds = "the port at the root of congestion",
+     .run = check_congestion, .needs = {ReadingKind::counters}, .rises = needs, .blames_cables = true},
+    {.check = Check::rail_miswired, .finds = "an adapter cabled to the leaf of another rail",
+     .run = check_rail_miswired},
+    {.check = Check::uplinks_uneven, .finds = "a switch with fewer uplinks than comparable switches",
+     .run = check_uplinks_uneven, .lack = unless_cables_can_be_compared, .blames_cables = true},
+    {.check = Check::firmware_mixed, .finds = "different versions under one PSID",
+     .run = check_firmware_mixed, .needs = {ReadingKind::firmware}},
+    {.check = Check::duplicate_description, .finds = "nodes that share a name, or have none",
+     .run = check_duplicate_description},
+    {.check = Check::route_shared, .finds = "a link with far more of a job's routes than its peers",
+     .run = check_route_shared, .needs = {ReadingKind::routes}, .lack = unless_hosts_are_chosen},
+});
+// clang-format on
+static_assert(kChecks.size() == static_cast<std::size_t>(Check::host_adapter));
+
+}  // namespace
+
+std::span<const FabricCheck> fabric_checks() { return kChecks; }
+
+ReadingKinds FabricQuestion::readings() const {
+  ReadingKinds kinds;
+  for (const FabricCheck& check : kChecks) {
+    // A job's routes are read with its scope.
+    if (!rules.chooses(check.check) || check.lack == unless_hosts_are_chosen) continue;
+    kinds.add(check.needs);
+    kinds.add(check.uses);
+  }
+  return kinds;
 }
 
-bool FabricQuestion::needs(Needs need) const {
+bool FabricQuestion::judges_rises() const {
   return std::ranges::any_of(
-      fabric_checks(), [&](const FabricCheck& check) { return check.needs == need && rules.chooses(check.name); });
+      kChecks, [&](const FabricCheck& check) { return check.rises != ignores && rules.chooses(check.check); });
 }
 
 }  // namespace fabric_inspect::checks

@@ -1,42 +1,35 @@
 // The checks of a fabric: one table of pure functions, and one call that runs them.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string_view>
+#include <vector>
 
-#include "checks/finding.hpp"
+#include "checks/check.hpp"
+#include "checks/fabric/scope.hpp"
 #include "checks/rules.hpp"
-#include "model/fabric.hpp"
+#include "model/observation.hpp"
+#include "model/reading_kinds.hpp"
+#include "topology/last_peers.hpp"
 #include "topology/selection.hpp"
 
 namespace fabric_inspect::checks {
 
 struct CheckContext;
 
-/// What a check reads beyond the cabling.
-enum class Needs : std::uint8_t {
-  nothing,
-  port_states,  // it also reads the counters, where there are any
-  counters,     // it does half its work with one reading, and all with two
-  two_readings,
-  every_port,
-  managers,
-  routes,
-  job_routes,
-  partitions,
-  firmware,
-};
-
 struct FabricCheck {
-  std::string_view name;
+  /// What it makes of two readings of the counters.
+  enum class Rises : std::uint8_t { ignores, also_judges, needs };
+
+  Check check;
   std::string_view finds;
-  Needs needs;
-  bool blames_cables;  // faults of such checks at one cable have one cause, and are reported as one
   Faults (*run)(const CheckContext&);
+  ReadingKinds needs;  // beyond the cabling; without one of them it is skipped
+  ReadingKinds uses;   // also asked for, but it runs without
+  Rises rises = Rises::ignores;
+  std::optional<Skipped> (*lack)(const CheckContext&) = nullptr;  // any other reason to skip it
+  bool blames_cables = false;  // faults of such checks at one cable have one cause, and are reported as one
 };
 
-/// Causes come before what follows from them.
+/// In the order of Check, in which causes come before what follows from them.
 std::span<const FabricCheck> fabric_checks();
 
 struct FabricQuestion {
@@ -44,12 +37,27 @@ struct FabricQuestion {
   std::optional<LinkRate> expected_rate;
   CheckRules rules;
 
-  /// Whether a chosen check has this need.
-  bool needs(Needs need) const;
+  /// What the chosen checks need or use.
+  ReadingKinds readings() const;
+  bool judges_rises() const;
 };
 
-/// Runs every chosen check that has its input, and lists the others as skipped. `earlier` is an earlier reading of the
-/// same fabric, or null. Throws InputError only for a rail that matches nothing.
+/// All that the checks judge.
+struct Evidence {
+  const Observation& now;
+  /// Oldest first. A port's errors count from the first that has its counters, and congestion from the last.
+  std::vector<const Observation*> earlier;
+  const topology::LastPeers& last_peers;
+};
+
+/// Runs every chosen check that has its input, and lists the others as skipped. Throws InputError only for a rail that
+/// matches nothing.
+Diagnosis diagnose(const Evidence& evidence, const FabricQuestion& question);
+
+/// `earlier` is an earlier reading of the same fabric, or null.
 Diagnosis diagnose(const Fabric& fabric, const Fabric* earlier = nullptr, const FabricQuestion& question = {});
+
+/// How far a fault that was found in the whole fabric bears on the hosts of a scope.
+Relevance relevance_of(const Fault& fault, const Scope& scope);
 
 }  // namespace fabric_inspect::checks

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
 #include "firmware/groups.hpp"
+#include "model/reading.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -21,17 +22,17 @@ Fault odd_firmware(const Fabric& fabric, NodeIndex index, const firmware::Firmwa
 }
 
 /// Other checks say why a device has no LID of its own, and other makers' devices are not asked.
-bool was_asked_in_vain(const Node& node) {
-  const Cause cause = node.firmware_missing ? node.firmware_missing->cause : Cause::unsupported;
+bool was_asked_in_vain(const Reading<Firmware>& firmware) {
+  const std::optional<Cause> cause = firmware.missing();
   return cause == Cause::no_answer || cause == Cause::bad_answer || cause == Cause::class_ignored;
 }
 
 /// Only a note: some models never answer, and would rule out a clean verdict for good.
-Fault untold_firmware(const Node& node, NodeIndex index) {
+Fault untold_firmware(const Node& node, NodeIndex index, Cause cause) {
   return {.severity = Severity::note,
           .at = PortRef{index, 0},
           .summary = node.label() + " does not tell its firmware",
-          .evidence = fmt::format("so it was not compared: {}", explain(node.firmware_missing->cause)),
+          .evidence = fmt::format("so it was not compared: {}", explain(cause)),
           .remedy = "see 'ibfw query'",
           .kind = {"devices do not tell their firmware"}};
 }
@@ -45,8 +46,9 @@ Faults check_firmware_mixed(const CheckContext& context) {
   for (NodeIndex index = 0; index < boards.size(); ++index) {
     const Node& node = fabric.nodes[index];
     if (!context.scope.covers({index, 0})) continue;
-    boards[index] = {.vendor_id = node.vendor_id, .device_id = node.device_id, .firmware = node.firmware};
-    if (was_asked_in_vain(node)) faults.push_back(untold_firmware(node, index));
+    const Reading<Firmware>& running = context.now.firmware(index);
+    boards[index] = {.vendor_id = node.vendor_id, .device_id = node.device_id, .firmware = running};
+    if (was_asked_in_vain(running)) faults.push_back(untold_firmware(node, index, *running.missing()));
   }
   for (const firmware::FirmwareGroup& group : firmware::group_by_firmware(boards)) {
     if (!group.is_mixed()) continue;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
@@ -48,30 +49,46 @@ Fault gone_with_its_switch(const std::string& host, const LostPart& part) {
           .place = {.name = host, .host = host}};
 }
 
-Faults absent_hosts(const CheckContext& context, const std::vector<NodeIndex>& unnamed, const LostSwitches& lost) {
+Fault without_chosen_rail(const CheckContext& context, const std::string& host) {
+  const std::string rail = printable(*context.scope.rail());
+  return {.severity = Severity::error,
+          .summary = fmt::format("{} lacks {}", host, rail),
+          .evidence = "it is on the fabric, but only with adapters of other names",
+          .remedy = "run 'ibdoctor host' there: that adapter is down, missing, or has another name",
+          .kind = {.many = "hosts lack " + rail, .has_one_cause = true},
+          .place = {.name = host, .host = host}};
+}
+
+Faults absent_hosts(const CheckContext& context, const std::vector<NodeIndex>& unnamed) {
   if (context.scope.missing_hosts().empty() || context.is_excerpt) return {};
   jobs::HostIndex before;
-  for (NodeIndex index = 0; context.earlier != nullptr && index < context.earlier->nodes.size(); ++index) {
-    if (const auto host = context.earlier->nodes[index].host()) before.add(*host, index);
+  for (NodeIndex index = 0; index < context.lost.nodes.size(); ++index) {
+    if (const auto host = context.lost.nodes[index].host()) before.add(*host, index);
   }
   const std::string_view what = unnamed.empty() ? "not on the fabric" : "not found by name";
   const std::string explanations = other_explanations(context, unnamed);
+  const std::set<std::string_view> without_rail(context.scope.hosts_without_rail().begin(),
+                                                context.scope.hosts_without_rail().end());
   Faults faults;
   for (const std::string& host : context.scope.missing_hosts()) {
+    if (without_rail.contains(host)) {
+      faults.push_back(without_chosen_rail(context, host));
+      continue;
+    }
     if (const auto lid = topology::parse_lid(host)) {
       faults.push_back(absent_lid(context, host, *lid));
       continue;
     }
     const std::vector<std::size_t> adapters = before.find(host);
-    const auto known_as = adapters.empty() ? std::nullopt : context.earlier->nodes[adapters.front()].host();
-    if (const LostPart* part = known_as ? lost.cut_off_with(std::string(*known_as)) : nullptr) {
+    const auto known_as = adapters.empty() ? std::nullopt : context.lost.nodes[adapters.front()].host();
+    if (const LostPart* part = known_as ? context.lost_switches.cut_off_with(std::string(*known_as)) : nullptr) {
       faults.push_back(gone_with_its_switch(host, *part));
       continue;
     }
     const std::string last_seen =
         adapters.empty()
             ? ""
-            : "; last seen as " + topology::describe_place(*context.earlier, static_cast<NodeIndex>(adapters.front()));
+            : "; last seen as " + topology::describe_place(context.lost, static_cast<NodeIndex>(adapters.front()));
     faults.push_back({.severity = unnamed.empty() ? Severity::error : Severity::warning,
                       .summary = fmt::format("{} is {}", host, what),
                       .evidence = fmt::format("no adapter has that name{}{}", last_seen, explanations),
@@ -113,7 +130,7 @@ std::optional<PortRef> expected_place(const CheckContext& context, const HostMap
 
 /// Whether node-silent blames what may be a leaf.
 bool has_silent_leaf(const CheckContext& context) {
-  return context.rules.chooses("node-silent") && std::ranges::any_of(context.fabric.gaps, [&](const Gap& gap) {
+  return context.rules.chooses(Check::node_silent) && std::ranges::any_of(context.fabric.gaps, [&](const Gap& gap) {
            return gap.at && gap.cause == Cause::no_answer && context.tiers.of[gap.at->node] > 1 &&
                   !context.is_uplink_port(*gap.at) && context.scope.covers(*gap.at);
          });
@@ -133,7 +150,7 @@ Fault lacking_adapter(const CheckContext& context, const HostMap& map, std::size
   Fault fault{.severity = may_be_unnamed || may_be_unseen ? Severity::note : Severity::warning,
               .summary = are_some_unnamed ? fmt::format("{} of {} is not found by name", name, host.name)
                                           : fmt::format("{} lacks {}", host.name, name),
-              .evidence = fmt::format("{} {}", counted(peers, "like host has", "like hosts have"), name),
+              .evidence = fmt::format("{} {}", counted(peers, "comparable host has", "comparable hosts have"), name),
               .remedy = may_be_unnamed  ? "restart rdma-ndd on the host, so that it names all its adapters"
                         : may_be_unseen ? "see first to the switch that does not answer"
                         : place         ? "run 'ibdoctor host' there, and look at the cable"
@@ -158,8 +175,7 @@ Fault lacking_adapter(const CheckContext& context, const HostMap& map, std::size
 
 Faults check_host_missing(const CheckContext& context) {
   const std::vector<NodeIndex> unnamed = topology::unnamed_adapters(context.fabric);
-  const LostSwitches lost(context);
-  Faults faults = absent_hosts(context, unnamed, lost);
+  Faults faults = absent_hosts(context, unnamed);
   if (context.scope.has_chosen_rails()) return faults;
 
   const HostMap map(context.fabric);
@@ -172,8 +188,8 @@ Faults check_host_missing(const CheckContext& context) {
     if (fuller == nullptr) continue;
     for (const std::string& name : *fuller) {
       if (host.rails.contains(name)) continue;
-      const bool is_named_by_link_down = context.rules.chooses("link-down") &&
-                                         lost.cut_off_with(host.name) != nullptr &&
+      const bool is_named_by_link_down = context.rules.chooses(Check::link_down) &&
+                                         context.lost_switches.cut_off_with(host.name) != nullptr &&
                                          !expected_place(context, map, number, name);
       if (is_named_by_link_down) continue;
       faults.push_back(lacking_adapter(context, map, number, name, family.at(*fuller), !unnamed.empty()));

@@ -18,7 +18,7 @@ PortRef whole(const Fabric& fabric, NodeIndex index) {
   return {index, node.is_switch() || node.ports.empty() ? PortNumber{0} : node.ports.front().number};
 }
 
-/// A fault that all of several places share. The second is blamed, as the one that came upon the first.
+/// A fault that all of several places share. It is reported at the second.
 Fault clash(const CheckContext& context, const std::vector<PortRef>& places, std::string_view shared,
             std::string many) {
   constexpr std::size_t kMostNamed = 4;
@@ -36,14 +36,15 @@ Fault clash(const CheckContext& context, const std::vector<PortRef>& places, std
       .summary = fmt::format("{} share {}", names_tell ? join(names, " and ") : counted(places.size(), "node"), shared),
       .evidence = join(cables),
       .kind = {std::move(many)},
-      .concerns = places};
+      .concerns = places,
+      .also_at = places};
 }
 
 /// Each address once: a switch has one, and so have the planes of an adapter's port.
 void for_each_address(const Fabric& fabric, auto visit) {
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
-    if (node.kind == NodeKind::aggregation) continue;
+    if (node.is_inside_a_switch()) continue;
     for (const Port& port : node.ports) {
       const auto is_twin = [&](const Port& other) {
         return other.address.port_guid == port.address.port_guid && other.address.lid == port.address.lid;
@@ -78,7 +79,7 @@ Faults check_duplicate_guid(const CheckContext& context) {
     if (places.empty() || places.back().node != place.node) places.push_back(place);
   };
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
-    if (fabric.nodes[index].kind != NodeKind::aggregation) add(fabric.nodes[index].id.guid, whole(fabric, index));
+    if (!fabric.nodes[index].is_inside_a_switch()) add(fabric.nodes[index].id.guid, whole(fabric, index));
   }
   // A port's GUID may well be that of another node, but not that of another node's port.
   std::map<Guid, std::vector<PortRef>> node_holders = std::exchange(holders, {});
@@ -101,7 +102,13 @@ Faults check_duplicate_guid(const CheckContext& context) {
                       .summary = fmt::format("{} leads to a node whose GUID another has too", fabric.label(*gap.at)),
                       .evidence = gap.detail});
   }
-  for (Fault& fault : faults) fault.remedy = "burn the GUID from its label into each device, with flint's sg command";
+  // A file can be two dumps joined, or edited.
+  const bool is_from_hardware = fabric.source == Provenance::live || fabric.source == Provenance::demo;
+  for (Fault& fault : faults) {
+    fault.remedy = is_from_hardware
+                       ? "compare each device's GUID with its label; give a wrong one its own with flint's sg command"
+                       : "see with ibdoctor on the live fabric whether it is so: a file alone does not show it";
+  }
   return faults;
 }
 
@@ -117,7 +124,7 @@ Faults check_duplicate_lid(const CheckContext& context) {
     // The subnet manager takes nodes with one GUID for one node.
     const bool share_guid = context.fabric.node(places[0]).id.guid == context.fabric.node(places[1]).id.guid &&
                             places[0].node != places[1].node;
-    if (share_guid && context.rules.chooses("duplicate-guid")) continue;
+    if (share_guid && context.rules.chooses(Check::duplicate_guid)) continue;
     faults.push_back(clash(context, places, fmt::format("LID {}", lid), "LIDs are in use more than once"));
     faults.back().remedy = "make the subnet manager sweep (opensm: SIGHUP); if that does not help, clear its guid2lid";
   }
@@ -130,7 +137,7 @@ Faults check_duplicate_description(const CheckContext& context) {
   std::map<std::string, std::vector<PortRef>> holders;
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
-    if (node.kind == NodeKind::aggregation || !node.name()) continue;
+    if (node.is_inside_a_switch() || !node.name()) continue;
     if (node.kind == NodeKind::adapter ? !node.host() : is_factory_description(*node.name())) {
       faults.push_back(nameless(context, index));
     } else {

@@ -1,4 +1,4 @@
-// Many links are slow by design: older storage, split cables. A fault is a link that differs from its like.
+// Many links are slow by design: older storage, split cables. A fault is a link that differs from comparable links.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -29,10 +29,10 @@ struct RateCounts {
   }
 };
 
-/// How a link stands beside its like.
+/// How a link's rate stands among comparable links.
 struct Standing {
   std::optional<LinkRate> below;  // the rate that they have, where it is slower
-  std::string_view like;
+  std::string_view compared_with;
   bool is_in_group = false;  // enough of them share its rate for that to be the design
 };
 
@@ -40,7 +40,7 @@ class ComparableLinks {
  public:
   explicit ComparableLinks(const CheckContext& context) : context_(context) {
     for (const Link cable : context.cables) {
-      const auto rate = context.fabric.rate(cable);
+      const auto rate = context.fabric.rate(cable.a);
       if (!rate) continue;
       const bool to_host = context.role(cable.a) == LinkRole::host;
       everywhere_[to_host].add(*rate);
@@ -79,24 +79,24 @@ class ComparableLinks {
     return {end.node, context_.role(end), context_.fabric.node(*context_.fabric.port(end).peer).device_id};
   }
 
-  static Standing among(const RateCounts& kin, LinkRate rate, std::string_view like) {
+  static Standing among(const RateCounts& comparable, LinkRate rate, std::string_view compared_with) {
     constexpr std::size_t kSmallestMinority = 4;
-    const std::size_t same = kin.counts.at(rate);
-    if (!is_slower(rate, kin.usual())) return {.is_in_group = same > 1};
-    const bool is_sizeable = same >= kSmallestMinority && same * 4 >= kin.total && rate.width != Width::x1;
-    return is_sizeable ? Standing{.is_in_group = true} : Standing{kin.usual(), like};
+    const std::size_t same = comparable.counts.at(rate);
+    if (!is_slower(rate, comparable.usual())) return {.is_in_group = same > 1};
+    const bool is_sizeable = same >= kSmallestMinority && same * 4 >= comparable.total && rate.width != Width::x1;
+    return is_sizeable ? Standing{.is_in_group = true} : Standing{comparable.usual(), compared_with};
   }
 
   Standing among_hosts(Link cable, LinkRate rate) const {
     const RateCounts& here = family_here_.at({cable.a.node, family(cable)});
-    if (here.total > 1) return among(here, rate, "like hosts on the switch");
+    if (here.total > 1) return among(here, rate, "comparable hosts on the switch");
     const RateCounts& anywhere = family_.at(family(cable));
-    if (anywhere.total > 1) return among(anywhere, rate, "like hosts");
+    if (anywhere.total > 1) return among(anywhere, rate, "comparable hosts");
     if (has_family_at(cable.a.node, rate)) return {.is_in_group = true};
     return among(neighbours_.at(neighbourhood(cable.a)), rate, "the other hosts on the switch");
   }
 
-  /// Whether several like hosts on a switch all have this rate, as file servers beside their metadata server.
+  /// Whether several comparable hosts on a switch all have this rate, as file servers beside their metadata server.
   bool has_family_at(NodeIndex leaf, LinkRate rate) const {
     return std::any_of(family_here_.lower_bound({leaf, {}}), family_here_.lower_bound({leaf + 1, {}}),
                        [&](const auto& each) {
@@ -110,9 +110,9 @@ class ComparableLinks {
     if (is_slower(rate, parallel.fastest())) return {parallel.fastest(), "its parallel links"};
     Standing standing;
     for (const PortRef end : {cable.a, cable.b}) {
-      const RateCounts& kin = neighbours_.at(neighbourhood(end));
-      if (kin.total == 1) continue;
-      standing = among(kin, rate, "the neighbouring links");
+      const RateCounts& comparable = neighbours_.at(neighbourhood(end));
+      if (comparable.total == 1) continue;
+      standing = among(comparable, rate, "the neighbouring links");
       if (!standing.below) break;
     }
     return standing;
@@ -147,7 +147,8 @@ Fault slow_link(const CheckContext& context, Link cable, LinkRate rate, LinkRate
           .kind = {fmt::format("links run at {}, not {}", to_string(rate), to_string(due))}};
 }
 
-std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLinks& kin, Link cable, LinkRate rate) {
+std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLinks& comparable, Link cable,
+                                LinkRate rate) {
   if (context.expected_rate && is_slower(rate, *context.expected_rate)) {
     return slow_link(context, cable, rate, *context.expected_rate, Severity::error, "--expect makes that rate binding");
   }
@@ -156,18 +157,18 @@ std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLin
   const auto enabled = best_enabled(a, b);
   const auto supported = best_of(a.widths_supported & b.widths_supported, a.speeds_supported & b.speeds_supported);
   const bool is_below_enabled = enabled && is_slower(rate, *enabled);
-  const Standing standing = kin.standing(cable, rate);
+  const Standing standing = comparable.standing(cable, rate);
   if (is_below_enabled && !standing.is_in_group) {
     return slow_link(context, cable, rate, *enabled, Severity::error,
                      "both ends have " + to_string(*enabled) + " enabled");
   }
   if (standing.below && (!supported || is_slower(rate, *supported))) {
     Fault fault = slow_link(context, cable, rate, *standing.below, Severity::warning,
-                            fmt::format("{} run at {}", standing.like, to_string(*standing.below)));
+                            fmt::format("{} run at {}", standing.compared_with, to_string(*standing.below)));
     if (enabled) fault.remedy = "one end has nothing faster enabled: correct that, unless it is meant";
     return fault;
   }
-  const LinkRate usual = is_below_enabled ? *enabled : kin.usual_in_fabric(cable);
+  const LinkRate usual = is_below_enabled ? *enabled : comparable.usual_in_fabric(cable);
   if (!is_slower(rate, usual)) return std::nullopt;
   return Fault{.severity = Severity::note,
                .at = cable.a,
@@ -178,11 +179,11 @@ std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLin
                .kind = {"links are slower than the rest, seemingly by design"}};
 }
 
-/// Whether every link has one rate, and none could or should have a better. Sorting links into their like is costly.
+/// Whether every link has one rate, and none could or should have a better. Finding comparable links is costly.
 bool is_uniform(const CheckContext& context) {
   std::optional<LinkRate> first;
   for (const Link cable : context.cables) {
-    const auto rate = context.fabric.rate(cable);
+    const auto rate = context.fabric.rate(cable.a);
     if (!rate) continue;
     if (!first) first = rate;
     const auto enabled = best_enabled(context.fabric.port(cable.a).link, context.fabric.port(cable.b).link);
@@ -195,11 +196,12 @@ bool is_uniform(const CheckContext& context) {
 
 Faults check_link_degraded(const CheckContext& context) {
   if (is_uniform(context)) return {};
-  const ComparableLinks kin(context);
+  const ComparableLinks comparable(context);
   Faults faults;
   for (const Link cable : context.cables) {
-    const auto rate = context.fabric.rate(cable);
-    if (auto fault = rate ? judge_rate(context, kin, cable, *rate) : std::nullopt) faults.push_back(std::move(*fault));
+    const auto rate = context.fabric.rate(cable.a);
+    if (auto fault = rate ? judge_rate(context, comparable, cable, *rate) : std::nullopt)
+      faults.push_back(std::move(*fault));
   }
   return faults;
 }

@@ -9,8 +9,8 @@ namespace {
 bool is_down_port(const Port* port) { return port != nullptr && !port->peer && !port->is_unexplored(); }
 
 std::optional<PortRef> former_peer_if_down(const CheckContext& context, PortRef at) {
-  const std::optional<PortRef> was = context.earlier_peer(at);
-  const std::optional<NodeIndex> node = was ? context.fabric.find(context.earlier->node(*was).id) : std::nullopt;
+  const std::optional<PortRef> was = context.last_peer(at);
+  const std::optional<NodeIndex> node = was ? context.fabric.find(context.lost.node(*was).id) : std::nullopt;
   if (!node || !is_down_port(context.fabric.nodes[*node].find_port(was->port))) return std::nullopt;
   return PortRef{*node, was->port};
 }
@@ -19,29 +19,29 @@ std::optional<PortRef> former_peer_if_down(const CheckContext& context, PortRef 
 
 std::map<PortRef, PortRef> pair_lost_cables(const CheckContext& context) {
   std::map<PortRef, PortRef> pairs;
-  std::map<NodeIndex, std::vector<PortRef>> fallen_uplinks;
-  std::map<NodeIndex, std::vector<PortRef>> fallen_downlinks;
+  std::map<NodeIndex, std::vector<PortRef>> down_uplinks;
+  std::map<NodeIndex, std::vector<PortRef>> down_downlinks;
   for (NodeIndex index = 0; index < context.fabric.nodes.size(); ++index) {
     for (const Port& port : context.fabric.nodes[index].ports) {
       const PortRef at{index, port.number};
-      if (!is_down_port(&port)) continue;
+      if (!is_down_port(&port) || (context.lost.nodes.empty() && !context.has_errors(at))) continue;
       if (const auto peer = former_peer_if_down(context, at)) {
         pairs[at] = *peer;
-      } else if (!context.earlier_peer(at) && !totals(context, at, kCableCounters).empty()) {
-        (context.is_uplink_port(at) ? fallen_uplinks : fallen_downlinks)[index].push_back(at);
+      } else if (!context.last_peer(at) && !totals(context, at, kCableCounters).empty()) {
+        (context.is_uplink_port(at) ? down_uplinks : down_downlinks)[index].push_back(at);
       }
     }
   }
-  if (fallen_uplinks.empty() || fallen_downlinks.empty()) return pairs;
+  if (down_uplinks.empty() || down_downlinks.empty()) return pairs;
 
   const UplinkCensus census(context);
   std::map<NodeIndex, std::vector<PortRef>> claims;  // by the upper switch
-  for (const auto& [lower, ports] : fallen_uplinks) {
+  for (const auto& [lower, ports] : down_uplinks) {
     const std::optional<UplinkShortfall> lack = census.shortfall(lower);
     if (ports.size() == 1 && lack && lack->uppers.size() == 1) claims[lack->uppers.front()].push_back(ports.front());
   }
   for (const auto& [upper, lower_ends] : claims) {
-    const std::vector<PortRef>& upper_ends = fallen_downlinks[upper];
+    const std::vector<PortRef>& upper_ends = down_downlinks[upper];
     if (lower_ends.size() != 1 || upper_ends.size() != 1) continue;
     pairs[lower_ends.front()] = upper_ends.front();
     pairs[upper_ends.front()] = lower_ends.front();

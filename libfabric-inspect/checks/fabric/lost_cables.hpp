@@ -7,7 +7,7 @@
 
 namespace fabric_inspect::checks {
 
-/// Pairs down switch ports, both ways round: by the earlier reading, else where a switch lacks one uplink, and the
+/// Pairs down switch ports, both ways round: by their last peers, else where a switch lacks one uplink, and the
 /// switch that it should lead to has just one down port that was once up.
 std::map<PortRef, PortRef> pair_lost_cables(const CheckContext& context);
 

@@ -1,10 +1,10 @@
-// Switches of the earlier reading that the fabric no longer has, with the hosts that went with them.
+// Switches that were seen once and that the fabric no longer has, with the hosts that went with them.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "checks/fabric/check_context.hpp"
+#include "model/fabric.hpp"
 
 namespace fabric_inspect::checks {
 
@@ -23,19 +23,20 @@ struct LostPart {
 
 class LostSwitches {
  public:
-  explicit LostSwitches(const CheckContext& context);
+  LostSwitches() = default;
+  /// `lost` is LastPeers::lost().
+  LostSwitches(const Fabric& fabric, const Fabric& lost);
 
   /// The part that a port of the fabric once led to, or null.
-  const LostPart* behind(PortRef at) const;
+  const LostPart* behind(PortKey at) const;
   /// The part that is cut off with an adapter of the host, or null.
   const LostPart* cut_off_with(const std::string& host) const;
 
  private:
-  void gather_part(NodeIndex first);
+  void gather_part(const Fabric& fabric, const Fabric& lost, NodeIndex first, std::vector<bool>& is_gathered);
 
-  const CheckContext& context_;
   std::vector<LostPart> parts_;
-  std::map<NodeIndex, std::size_t> part_of_node_;  // by index in the earlier reading
+  std::map<PortKey, std::size_t> part_behind_;
   std::map<std::string, std::size_t> part_of_host_;
 };
 

@@ -8,13 +8,13 @@
 #include "checks/fabric/check_functions.hpp"
 #include "checks/fabric/counter_evidence.hpp"
 #include "checks/fabric/lost_switches.hpp"
+#include "checks/fabric/reboots.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
 
 std::string last_known_peer(const CheckContext& context, PortRef ref) {
-  if (const auto peer = context.earlier_peer(ref))
-    return fmt::format(" (last known peer: {})", context.earlier->label(*peer));
+  if (const auto peer = context.last_peer(ref)) return fmt::format(" (last known peer: {})", context.lost.label(*peer));
   const auto likely = context.far_end(ref);
   return likely ? fmt::format(" (likely peer: {})", context.fabric.label(*likely)) : "";
 }
@@ -51,7 +51,7 @@ bool is_second_end(const CheckContext& context, PortRef at) {
   return other && std::pair(context.tiers.of[other->node], *other) < std::pair(context.tiers.of[at.node], at);
 }
 
-std::optional<Fault> judge_down_port(const CheckContext& context, PortRef at) {
+std::optional<Fault> judge_down_port(const CheckContext& context, const RebootCounts& reboots, PortRef at) {
   constexpr std::uint64_t kTellingCount = 10;
   const Port& port = context.fabric.port(at);
   PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
@@ -61,12 +61,13 @@ std::optional<Fault> judge_down_port(const CheckContext& context, PortRef at) {
   const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
   Tally errors = totals(context, at, kCableCounters);
   if (const auto other = context.far_end(at)) errors += totals(context, *other, kCableCounters);
-  const std::optional<PortRef> was = context.earlier_peer(at);
+  const std::optional<PortRef> was = context.last_peer(at);
   if (!is_training && !was && errors.empty()) return std::nullopt;
 
-  // A host that is switched off leaves a fall and a burst of symbol errors behind.
-  const bool joined_switches = was ? context.earlier->node(*was).is_switch() : context.is_uplink_port(at);
-  const bool is_telling = errors.largest() >= kTellingCount || was || joined_switches;
+  // A host that is switched off, or often rebooted, leaves link-downs and bursts of symbol errors behind.
+  const bool is_telling =
+      was || context.faces_a_switch(at) || reboots.unexplained_at_down_port(at, errors) >= kTellingCount;
+  const bool is_to_lower_switch = context.tiers.of[at.node] > 1 && !context.far_end(at) && !context.is_uplink_port(at);
   const bool is_disabled = state == PhysicalState::disabled;
   const std::string_view what = is_training ? "stuck in training" : is_disabled ? "disabled" : "down";
   Fault fault{
@@ -74,14 +75,15 @@ std::optional<Fault> judge_down_port(const CheckContext& context, PortRef at) {
       .at = at,
       .summary = fmt::format("{} is {}{}", context.fabric.label(at), what, last_known_peer(context, at)),
       .evidence = errors.empty() ? fmt::format("its physical state is {}", word(state)) : errors.describe(context),
-      .remedy = is_disabled ? "somebody disabled it; enable it with ibportstate once it is repaired"
-                            : "unless the far end is switched off, reseat or replace the cable",
+      .remedy = is_disabled          ? "somebody disabled it; enable it with ibportstate once it is repaired"
+                : is_to_lower_switch ? "see whether the switch below has power; if so, reseat or replace the cable"
+                                     : "unless the far end is switched off, reseat or replace the cable",
       .kind = {.many = fmt::format("switch ports {}are {}", is_training ? "" : "that were once up ", what)}};
   relate_to_job(context, fault, Severity::note);
   return fault;
 }
 
-/// What all the ports that led to a lost part have to say, but for their place.
+/// The fault of every port that led to a lost part, without its place.
 Fault loss_of(const CheckContext& context, const LostPart& part) {
   std::string headline = fmt::format("{} {} gone", list_names(part.switches), part.switches.size() == 1 ? "is" : "are");
   if (part.has_adapters()) headline += ", and so is the way to " + part.describe_adapters();
@@ -112,34 +114,43 @@ Fault at_down_port(const CheckContext& context, PortRef at, Fault loss) {
 
 }  // namespace
 
+std::optional<Skipped> unless_port_states_are_known(const CheckContext& context) {
+  const auto has_states = [](const Node& node) {
+    return std::ranges::any_of(node.ports, [](const Port& port) { return port.link.state.has_value(); });
+  };
+  if (context.fabric.source != Provenance::ibnetdiscover && std::ranges::any_of(context.fabric.nodes, has_states))
+    return std::nullopt;
+  return context.skipped(SkipCause::no_port_states, "port states are unknown");
+}
+
 Faults check_node_silent(const CheckContext& context) {
-  const LostSwitches lost(context);
   Faults faults;
   for (const Gap& gap : context.fabric.gaps) {
     const bool is_partial = gap.cause == Cause::node_incomplete;
     const bool is_silence = is_partial || gap.cause == Cause::no_answer || gap.cause == Cause::bad_answer;
     if (!gap.at || !is_silence) continue;
-    const auto was = context.earlier_peer(*gap.at);
-    const bool is_known_switch = was && context.earlier->node(*was).is_switch();
+    const auto was = context.last_peer(*gap.at);
+    const bool is_known_switch = was && context.lost.node(*was).is_switch();
     const bool is_above = !is_partial && context.is_uplink_port(*gap.at);
     const bool is_below = !is_partial && context.tiers.of[gap.at->node] > 1;
-    Fault& fault = faults.emplace_back(
-        Fault{.severity = is_partial ? Severity::warning : Severity::error,
-              .at = gap.at,
-              .summary = is_partial ? fmt::format("{}: a node answers only in part", context.ends(*gap.at))
-                                    : fmt::format("the node behind {} does not answer{}", context.fabric.label(*gap.at),
-                                                  last_known_peer(context, *gap.at)),
-              .evidence = gap.detail,
-              .remedy = "reset the node if it hangs; if it has an M_Key, give --keys",
-              .kind = {.many = is_known_switch ? fmt::format("links lead to {}, which does not answer",
-                                                             context.earlier->node(*was).label())
-                               : is_partial    ? "nodes answer only in part"
-                               : is_above      ? "uplinks lead to a switch that does not answer"
-                               : is_below      ? "links lead down to a switch that does not answer"
-                                               : "links lead to a node that does not answer",
-                       // One switch stands behind many ports.
-                       .has_one_cause = is_known_switch || is_above || is_below}});
-    if (const LostPart* part = lost.behind(*gap.at); part != nullptr && part->has_adapters()) {
+    Fault& fault = faults.emplace_back(Fault{
+        .severity = is_partial ? Severity::warning : Severity::error,
+        .at = gap.at,
+        .summary = is_partial ? fmt::format("{}: a node answers only in part", context.ends(*gap.at))
+                              : fmt::format("the node behind {} does not answer{}", context.fabric.label(*gap.at),
+                                            last_known_peer(context, *gap.at)),
+        .evidence = gap.detail,
+        .remedy = "reset the node if it hangs; if it has an M_Key, give --keys",
+        .kind = {.many = is_known_switch
+                             ? fmt::format("links lead to {}, which does not answer", context.lost.node(*was).label())
+                         : is_partial ? "nodes answer only in part"
+                         : is_above   ? "uplinks lead to a switch that does not answer"
+                         : is_below   ? "links lead down to a switch that does not answer"
+                                      : "links lead to a node that does not answer",
+                 // One switch stands behind many ports.
+                 .has_one_cause = is_known_switch || is_above || is_below}});
+    if (const LostPart* part = context.lost_switches.behind(context.fabric.key(*gap.at));
+        part != nullptr && part->has_adapters()) {
       fault.evidence += "; it was the way to " + part->describe_adapters();
       fault.hosts_cut_off = part->hosts;
     }
@@ -151,7 +162,7 @@ Faults check_node_silent(const CheckContext& context) {
 Faults check_port_not_active(const CheckContext& context) {
   const Fabric& fabric = context.fabric;
   if (fabric.managers && fabric.masters().empty() && !is_configured(fabric) &&
-      context.rules.chooses("subnet-manager")) {
+      context.rules.chooses(Check::subnet_manager)) {
     return {};
   }
 
@@ -177,7 +188,7 @@ Faults check_port_not_active(const CheckContext& context) {
 }
 
 Faults check_link_down(const CheckContext& context) {
-  const LostSwitches lost(context);
+  const RebootCounts reboots(context);
   std::map<const LostPart*, Fault> losses;
   Faults faults;
   for (NodeIndex index = 0; index < context.fabric.nodes.size(); ++index) {
@@ -185,11 +196,11 @@ Faults check_link_down(const CheckContext& context) {
     for (const Port& port : context.fabric.nodes[index].ports) {
       const PortRef at{index, port.number};
       if (port.peer || port.is_unexplored() || is_second_end(context, at)) continue;
-      const LostPart* part = lost.behind(at);
+      const LostPart* part = context.lost_switches.behind(context.fabric.key(at));
       if (part != nullptr && part->is_cut_off) {
         if (!losses.contains(part)) losses[part] = loss_of(context, *part);
         faults.push_back(at_down_port(context, at, losses[part]));
-      } else if (auto fault = judge_down_port(context, at)) {
+      } else if (auto fault = judge_down_port(context, reboots, at)) {
         faults.push_back(std::move(*fault));
       }
     }

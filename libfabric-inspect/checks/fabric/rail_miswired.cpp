@@ -1,5 +1,5 @@
 // In a fabric of rails, a leaf serves the same adapter of each host. Most fabrics are not built so, and there no leaf
-// has a rail, or no host shares several leaves with its like.
+// has a rail, or no host shares several leaves with others of its build.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -47,7 +47,7 @@ class RailJudge {
     std::size_t witnesses;
   };
 
-  /// The adapter that at least three in four of the like hosts' links on a leaf belong to.
+  /// The adapter that at least three in four of the comparable hosts' links on a leaf belong to.
   std::optional<std::string> rail_of(NodeIndex leaf, std::size_t build, std::size_t without) const {
     const auto& counts = names_on_leaf_.at({leaf, build});
     std::size_t total = 0;
@@ -78,7 +78,7 @@ class RailJudge {
     Fault fault{.at = rail.adapter,
                 .summary = fmt::format("{} of {} is on the leaf of rail {}", name, host.name, stray.rail_of_leaf),
                 .evidence = fmt::format("{}; {} have {} on {}", context_.ends(rail.adapter),
-                                        counted(stray.witnesses, "like host"), name, right_leaf),
+                                        counted(stray.witnesses, "comparable host"), name, right_leaf),
                 .remedy = "move its cable to " + right_leaf,
                 .kind = {"adapters are on the wrong rail"},
                 .concerns = {rail.adapter}};
@@ -86,10 +86,11 @@ class RailJudge {
     const Rail& twin = host.rails.at(stray.rail_of_leaf);
     fault.summary = fmt::format("{} and {} of {} are swapped", name, stray.rail_of_leaf, host.name);
     fault.evidence = fmt::format("{} and {}; {} have them the other way round", context_.ends(rail.adapter),
-                                 context_.ends(twin.adapter), counted(stray.witnesses, "like host"));
+                                 context_.ends(twin.adapter), counted(stray.witnesses, "comparable host"));
     fault.remedy = "exchange the two cables at the host";
     fault.kind = {"pairs of adapters are swapped"};
     fault.concerns.push_back(twin.adapter);
+    fault.also_at = {twin.adapter};
     return fault;
   }
 

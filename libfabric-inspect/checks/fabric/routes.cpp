@@ -31,7 +31,7 @@ using Stop = std::pair<routing::RouteEnd, PortRef>;
 bool is_shared_lid(const CheckContext& context, PortRef exit, Lid lid) {
   const Port* port = context.fabric.node(exit).find_port(exit.port);
   const Port& holder = port == nullptr ? context.fabric.node(exit).ports.front() : context.fabric.port(*port->peer);
-  return std::ranges::count(lids_of(holder.address), lid) > 0 && context.rules.chooses("duplicate-lid");
+  return std::ranges::count(lids_of(holder.address), lid) > 0 && context.rules.chooses(Check::duplicate_lid);
 }
 
 void for_each_break(const CheckContext& context, auto report) {
@@ -105,6 +105,11 @@ Faults check_route_broken(const CheckContext& context) {
     faults.back().kind.has_one_cause = true;
   }
   return faults;
+}
+
+std::optional<Skipped> unless_hosts_are_chosen(const CheckContext& context) {
+  if (context.scope.is_job()) return std::nullopt;
+  return Skipped{SkipCause::no_hosts, "only for --hosts or a job"};
 }
 
 Faults check_route_shared(const CheckContext& context) {

@@ -49,7 +49,7 @@ class PortMarks {
 }  // namespace
 
 Scope::Scope(const Fabric& fabric, const topology::Selector& selector)
-    : is_job_(!selector.hosts.empty()), has_chosen_rails_(selector.rail), ends_(routing::end_ports(fabric)) {
+    : is_job_(!selector.hosts.empty()), rail_(selector.rail), ends_(routing::end_ports(fabric)) {
   if (selector.selects_all()) return;
   selection_ = select_or_miss(fabric, selector);
   std::erase_if(ends_, [&](PortRef end) { return !selection_.nodes[end.node]; });
@@ -57,7 +57,7 @@ Scope::Scope(const Fabric& fabric, const topology::Selector& selector)
 
   PortMarks certain(fabric);
   for (const PortRef end : ends_) certain.mark_link(end);
-  if (std::ranges::any_of(fabric.nodes, [](const Node& node) { return node.routes != nullptr; })) {
+  if (std::ranges::any_of(fabric.nodes, [](const Node& node) { return static_cast<bool>(node.routes); })) {
     routing::sweep_routes(fabric, ends_, [&](PortRef, Lid, std::span<const routing::RouteVisit> visits) {
       for (const routing::RouteVisit& visit : visits) {
         certain.mark_link(visit.step.exit);
@@ -79,7 +79,7 @@ Scope::Scope(const Fabric& fabric, const topology::Selector& selector)
 }
 
 Relevance Scope::relevance(PortRef place) const {
-  if (!is_job_ && !has_chosen_rails_) return Relevance::certain;
+  if (!is_job_ && !rail_) return Relevance::certain;
   if (!is_job_) {
     return (place.port == 0 ? selection_.nodes[place.node] : selection_.contains(place)) ? Relevance::certain
                                                                                          : Relevance::none;

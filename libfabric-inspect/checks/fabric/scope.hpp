@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,8 +24,14 @@ class Scope {
 
   /// Whether hosts were named.
   bool is_job() const { return is_job_; }
-  bool has_chosen_rails() const { return has_chosen_rails_; }
+  bool has_chosen_rails() const { return rail_.has_value(); }
   const std::vector<std::string>& missing_hosts() const { return selection_.missing_hosts; }
+
+  /// Of those, the ones that are on the fabric, but with no adapter that --rail matches.
+  const std::vector<std::string>& hosts_without_rail() const { return selection_.hosts_without_rail; }
+  const std::optional<std::string>& rail() const { return rail_; }
+  /// A sentence on the parts of --rail that match no adapter.
+  const std::optional<std::string>& unmatched_rails() const { return selection_.unmatched_rails; }
 
   /// The ports of the chosen adapters.
   const std::vector<PortRef>& ends() const { return ends_; }
@@ -38,7 +45,7 @@ class Scope {
 
  private:
   bool is_job_;
-  bool has_chosen_rails_;
+  std::optional<std::string> rail_;
   bool knows_routes_ = true;
   topology::Selection selection_;
   std::vector<PortRef> ends_;

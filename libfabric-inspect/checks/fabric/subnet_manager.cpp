@@ -42,6 +42,16 @@ bool is_configured(const Fabric& fabric) {
   });
 }
 
+std::optional<Skipped> unless_managers_are_known(const CheckContext& context) {
+  const auto& managers = context.fabric.managers;
+  // An excerpt keeps an empty list only where the whole subnet had no manager.
+  if (context.is_excerpt && managers != std::vector<SubnetManager>{} && context.fabric.masters().empty()) {
+    return Skipped{SkipCause::part_of_fabric, std::string(kOnlyAPart)};
+  }
+  if (managers) return std::nullopt;
+  return context.skipped(SkipCause::no_managers, "subnet managers are unknown");
+}
+
 Faults check_subnet_manager(const CheckContext& context) {
   const Fabric& fabric = context.fabric;
   const std::vector<SubnetManager> masters = fabric.masters();

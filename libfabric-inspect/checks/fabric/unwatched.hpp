@@ -8,7 +8,11 @@
 
 namespace fabric_inspect::checks {
 
-/// Lines for Diagnosis::unseen: on ports that the earlier reading lacks, and on counters that are full or were cleared.
+/// Lines for Diagnosis::unseen: on ports that the earlier reading lacks, and on counters that were refused, are stuck
+/// at their maximum, or were cleared.
 std::vector<std::string> describe_unwatched(const CheckContext& context);
+
+/// A note for each kind of counter that some ports did not give, and without which their errors can still be judged.
+Faults note_unread_counters(const CheckContext& context);
 
 }  // namespace fabric_inspect::checks

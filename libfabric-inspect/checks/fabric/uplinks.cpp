@@ -14,15 +14,16 @@ Fault short_of_uplinks(const CheckContext& context, NodeIndex lower, const Uplin
   const bool knows_ports = !lack.is_by_design && lack.ports.size() == missing;
   const std::string tier =
       context.tiers.is_leaf(lower) ? "leaves" : topology::tier_name(context.tiers.of[lower]) + " switches";
-  Fault fault{.severity = lack.is_by_design || context.scope.is_job() ? Severity::note : Severity::warning,
-              .at = PortRef{lower, knows_ports ? lack.ports.front() : PortNumber{0}},
-              .summary = fmt::format("{} has {} of {}", context.fabric.nodes[lower].label(),
-                                     counted(lack.has, "uplink"), lack.due),
-              .evidence = fmt::format("{} {} uplinks", counted(lack.witnesses, "like switch has", "like switches have"),
-                                      lack.due),
-              .remedy = lack.is_by_design ? "nothing, if it was built so" : "find the cable, and reseat or replace it",
-              .kind = {.many = fmt::format("{} have {{}} uplinks of {}", tier, lack.due), .figure = lack.has},
-              .concerns = context.uplinks(lower)};
+  Fault fault{
+      .severity = lack.is_by_design || context.scope.is_job() ? Severity::note : Severity::warning,
+      .at = PortRef{lower, knows_ports ? lack.ports.front() : PortNumber{0}},
+      .summary =
+          fmt::format("{} has {} of {}", context.fabric.nodes[lower].label(), counted(lack.has, "uplink"), lack.due),
+      .evidence = fmt::format("{} {} uplinks",
+                              counted(lack.witnesses, "comparable switch has", "comparable switches have"), lack.due),
+      .remedy = lack.is_by_design ? "nothing, if it was built so" : "find the cable, and reseat or replace it",
+      .kind = {.many = fmt::format("{} have {{}} uplinks of {}", tier, lack.due), .figure = lack.has},
+      .concerns = context.uplinks(lower)};
   if (lack.is_by_design) return fault;
 
   std::vector<std::string> uppers;
@@ -39,6 +40,12 @@ Fault short_of_uplinks(const CheckContext& context, NodeIndex lower, const Uplin
 }
 
 }  // namespace
+
+std::optional<Skipped> unless_cables_can_be_compared(const CheckContext& context) {
+  if (context.is_excerpt) return Skipped{SkipCause::part_of_fabric, std::string(kOnlyAPart)};
+  if (context.tiers.is_tree) return std::nullopt;
+  return Skipped{SkipCause::not_a_tree, "the switches form a torus, a mesh or the like, which has no uplinks"};
+}
 
 Faults check_uplinks_uneven(const CheckContext& context) {
   const UplinkCensus census(context);

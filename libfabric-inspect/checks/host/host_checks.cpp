@@ -8,25 +8,11 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "host/local_nodes.hpp"
+#include "host/name.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
-
-bool is_in_use(const host::AdapterFacts& adapter) {
-  return std::ranges::any_of(adapter.ports, [](const host::LocalPort& port) { return port.link.has_link(); });
-}
-
-Faults check_host_adapter(const HostContext& context) {
-  const host::HostFacts& facts = context.facts;
-  if (!facts.adapters.empty()) return {};
-  const bool lacks_driver = !facts.pci_adapters.empty();
-  return {{.severity = Severity::error,
-           .summary = lacks_driver ? "the host's InfiniBand adapter has no driver" : "the host has no RDMA device",
-           .evidence = "class/infiniband in sysfs is empty" +
-                       (lacks_driver ? ", though PCI has " + list_names(facts.pci_adapters) : ""),
-           .remedy = lacks_driver ? "load it (modprobe mlx5_ib), and look in dmesg"
-                                  : "see whether lspci shows the adapter, and load its driver"}};
-}
 
 Faults check_device_files(const HostContext& context) {
   Faults faults;
@@ -84,43 +70,18 @@ Faults check_locked_memory(const HostContext& context) {
            .remedy = host::how_to_raise(facts.locked_memory)}};
 }
 
-Faults check_pcie_link(const HostContext& context) {
-  Faults faults;
-  for (const host::AdapterFacts& adapter : context.facts.adapters) {
-    if (!adapter.pcie || !is_in_use(adapter)) continue;
-    // Dual-port cards are sold with less than both ports need, so only the faster one counts.
-    double needed = 0;
-    for (const host::LocalPort& port : adapter.ports) {
-      if (port.link.rate()) needed = std::max(needed, data_bytes_per_second(*port.link.rate()));
-    }
-    const double has = adapter.pcie->bytes_per_second();
-    const bool is_below_card = adapter.best_pcie && has < adapter.best_pcie->bytes_per_second();
-    if (has >= needed && !is_below_card) continue;
-    const std::string what = has < needed ? "too slow for its port" : "slower than the card can do";
-    faults.push_back(
-        {.severity = has < needed ? Severity::warning : Severity::note,
-         .summary = fmt::format("the PCIe link of {} is {}: {}", adapter.name, what, to_string(*adapter.pcie)),
-         .evidence = fmt::format("it carries {:.1f} GB/s, and the port {:.1f} GB/s{}", has / 1e9, needed / 1e9,
-                                 is_below_card ? "; the card can do " + to_string(*adapter.best_pcie) : ""),
-         .remedy = is_below_card ? "reseat the card, or move it to a slot that is as wide and fast as it is"
-                                 : "expect no more than PCIe carries",
-         .kind = {"adapters have a PCIe link " + what},
-         .place = local_place(adapter)});
-  }
-  return faults;
-}
-
 Faults check_gpudirect(const HostContext& context) {
-  const host::GpuFacts& gpus = *context.facts.gpus;
-  if (gpus.nvidia == 0 || gpus.has_peer_memory) return {};
-  if (gpus.has_open_driver) {
+  const unsigned gpus = context.facts.pci->nvidia_gpus;
+  const host::GpuDriver& driver = context.facts.gpu_driver;
+  if (gpus == 0 || driver.has_peer_memory) return {};
+  if (driver.is_open) {
     return {{.severity = Severity::note,
              .summary = "GPUDirect RDMA works only through DMA-BUF here",
              .evidence = "NVIDIA's open driver is loaded, and nvidia_peermem is not",
              .remedy = "nothing from Linux 5.12 on, with a recent NCCL or UCX; else run 'modprobe nvidia_peermem'"}};
   }
-  return {{.summary = fmt::format("the host has {}, but no GPUDirect RDMA", counted(gpus.nvidia, "GPU")),
-           .evidence = gpus.has_driver
+  return {{.summary = fmt::format("the host has {}, but no GPUDirect RDMA", counted(gpus, "GPU")),
+           .evidence = driver.is_loaded
                            ? "nvidia_peermem is not loaded, so data takes a detour through the host's memory"
                            : "NVIDIA's driver is not loaded",
            .remedy = "run 'modprobe nvidia_peermem'"}};
@@ -142,74 +103,135 @@ Faults check_cpu_locality(const HostContext& context) {
            .remedy = "bind the ranks that communicate most near an adapter"}};
 }
 
-std::optional<Skipped> unless_on_this_machine(const host::HostFacts& facts) {
-  if (facts.is_this_machine) return std::nullopt;
+Skipped not_in_sysfs() { return {SkipCause::not_in_sysfs, "sysfs does not tell"}; }
+
+std::optional<Skipped> unless_on_this_machine(const HostContext& context) {
+  if (context.facts.is_this_machine) return std::nullopt;
   return Skipped{SkipCause::other_machine, "--sysfs shows neither /dev nor the libraries"};
 }
 
 template <auto kTells>
-std::optional<Skipped> unless_an_adapter_tells(const host::HostFacts& facts) {
-  if (std::ranges::any_of(facts.adapters,
-                          [](const host::AdapterFacts& each) { return static_cast<bool>(each.*kTells); })) {
-    return std::nullopt;
-  }
-  return Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"};
+std::optional<Skipped> unless_an_adapter_tells(const HostContext& context) {
+  const auto tells = [](const host::AdapterFacts& each) { return static_cast<bool>(each.*kTells); };
+  return std::ranges::any_of(context.facts.adapters, tells) ? std::nullopt : std::optional(not_in_sysfs());
 }
 
-std::optional<Skipped> unless_falls_are_counted(const host::HostFacts& facts) {
-  const auto counts = [](const host::AdapterFacts& adapter) { return !adapter.times_down.empty(); };
-  if (std::ranges::any_of(facts.adapters, counts)) return std::nullopt;
-  return Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"};
+std::optional<Skipped> unless_counters_are_read(const HostContext& context) {
+  return context.ports.held.has(ReadingKind::counters) ? std::nullopt : std::optional(not_in_sysfs());
 }
 
-std::optional<Skipped> unless_pci_is_seen(const host::HostFacts& facts) {
-  return facts.gpus ? std::nullopt : std::optional(Skipped{SkipCause::not_in_sysfs, "sysfs does not tell"});
+std::optional<Skipped> unless_pci_is_seen(const HostContext& context) {
+  return context.facts.pci ? std::nullopt : std::optional(not_in_sysfs());
 }
 
-std::optional<Skipped> unless_locality_is_known(const host::HostFacts& facts) {
+std::optional<Skipped> unless_acs_can_be_read(const HostContext& context) {
+  if (!context.facts.pci) return not_in_sysfs();
+  const std::vector<host::PeerBridge>& bridges = context.facts.pci->peer_bridges;
+  const auto is_unread = [](const host::PeerBridge& bridge) { return !bridge.redirects; };
+  const auto redirects = [](const host::PeerBridge& bridge) { return bridge.redirects == true; };
+  if (std::ranges::none_of(bridges, is_unread) || std::ranges::any_of(bridges, redirects)) return std::nullopt;
+  return Skipped{SkipCause::no_access, "only root can read the PCIe switches' configuration"};
+}
+
+std::optional<Skipped> unless_locality_is_known(const HostContext& context) {
   const auto is_placed = [](const host::AdapterFacts& adapter) { return !adapter.near_cpus.empty(); };
-  if (!facts.is_confined || std::ranges::any_of(facts.adapters, is_placed)) return std::nullopt;
+  if (!context.facts.is_confined || std::ranges::any_of(context.facts.adapters, is_placed)) return std::nullopt;
   return Skipped{SkipCause::not_in_sysfs, "hwloc does not know where the adapters sit"};
+}
+
+Diagnosis run_checks(const HostContext& context, std::span<const HostCheck> checks, const CheckRules& rules) {
+  Diagnosis diagnosis{.watched = context.ports.watched};
+  Faults faults;
+  for (const HostCheck& check : checks) {
+    std::optional<Skipped> lack = check.lack != nullptr ? check.lack(context) : std::nullopt;
+    if (context.facts.adapters.empty() && check.check != Check::host_adapter)
+      lack = {SkipCause::no_access, "the host has no adapter"};
+    if (rules.admit(check.check, lack, diagnosis)) add_faults(faults, check.run(context), check.check);
+  }
+  if (diagnosis.skipped.size() == checks.size()) diagnosis.record_that_no_check_ran();
+  // Where no port has counters, their checks are listed as skipped.
+  if (context.ports.held.has(ReadingKind::counters) &&
+      (rules.chooses(Check::host_errors) || rules.chooses(Check::host_flaps))) {
+    context.ports.now.for_each_lack([&](ReadingKind, PortRef port, Cause) {
+      diagnosis.unseen.push_back("the counters of " + context.ports.fabric.label(port) + ": sysfs has none");
+    });
+  }
+  diagnosis.accepted = drop_accepted(faults, rules.ignore, context.facts.name);
+  diagnosis.findings = gather_findings(std::move(faults));
+  diagnosis.conclude(Verdict::host);
+  return diagnosis;
+}
+
+/// As much of them as a fabric of the host's own ports holds.
+host::HostFacts facts_of(const Observation& ports) {
+  host::HostFacts facts{.name = host::this_host_name()};
+  for (NodeIndex index = 0; index < ports.fabric.nodes.size(); ++index) {
+    const Node& node = ports.fabric.nodes[index];
+    host::AdapterFacts& adapter = facts.adapters.emplace_back(
+        host::AdapterFacts{{.name = node.label(), .guid = node.id.guid, .board_id = node.model()}});
+    adapter.instance = node.id.instance;
+    for (const Port& port : node.ports) {
+      const CounterReading* counters = ports.counters({index, port.number});
+      adapter.tells_lids = port.address.lmc.has_value();
+      adapter.ports.push_back({.number = port.number,
+                               .address = port.address,
+                               .link = port.link,
+                               .role = port.link.is_ethernet ? host::PortRole::ethernet : host::PortRole::fabric,
+                               .counters = counters != nullptr ? *counters : Reading<CounterReading>()});
+    }
+  }
+  return facts;
 }
 
 }  // namespace
 
+bool is_in_use(const host::AdapterFacts& adapter) {
+  return std::ranges::any_of(adapter.ports,
+                             [](const host::LocalPort& port) { return port.carries_data() && port.link.has_link(); });
+}
+
 std::span<const HostCheck> host_checks() {
   // clang-format off
   static constexpr auto kChecks = std::to_array<HostCheck>({
-    {"host-adapter", "no RDMA device, or none with a driver", nullptr, check_host_adapter},
-    {"host-port", "a port that is down, or up but not active", nullptr, check_host_port},
-    {"host-lid", "an active port without a LID or a subnet manager",
-     unless_an_adapter_tells<&host::AdapterFacts::tells_lids>, check_host_lid},
-    {"host-rate", "a port slower than its like, or than --expect", nullptr, check_host_rate},
-    {"host-flaps", "a port that has often gone down since the host started", unless_falls_are_counted, check_host_flaps},
-    {"device-files", "device files that are missing or forbidden", unless_on_this_machine, check_device_files},
-    {"verbs-provider", "a device that libibverbs cannot drive", unless_on_this_machine, check_verbs_provider},
-    {"locked-memory", "a low limit on this process's locked memory", nullptr, check_locked_memory},
-    {"pcie-link", "a PCIe link below what the adapter can do or needs",
-     unless_an_adapter_tells<&host::AdapterFacts::pcie>, check_pcie_link},
-    {"gpudirect", "GPUs without GPUDirect RDMA", unless_pci_is_seen, check_gpudirect},
-    {"cpu-locality", "this process's CPUs far from every adapter", unless_locality_is_known, check_cpu_locality},
-    {"host-link-layer", "a port that is Ethernet", nullptr, check_host_link_layer},
+      {Check::host_adapter, "an adapter that is missing, unreadable or without a driver", nullptr, check_host_adapter},
+      {Check::host_port, "a port that is down, or up but not active", nullptr, check_host_port},
+      {Check::host_lid, "an active port without a LID or a subnet manager",
+       unless_an_adapter_tells<&host::AdapterFacts::tells_lids>, check_host_lid},
+      {Check::host_rate, "a port slower than comparable ones, or than --expect", nullptr, check_host_rate},
+      {Check::host_flaps, "a port that has often gone down since the host started",
+       unless_counters_are_read, check_host_flaps},
+      {Check::host_errors, "a port that has counted errors since the host started",
+       unless_counters_are_read, check_host_errors},
+      {Check::device_files, "device files that are missing or forbidden", unless_on_this_machine, check_device_files},
+      {Check::verbs_provider, "a device that libibverbs cannot drive", unless_on_this_machine, check_verbs_provider},
+      {Check::locked_memory, "a low limit on this process's locked memory", nullptr, check_locked_memory},
+      {Check::pcie_link, "a PCIe link below what the card can do or needs",
+       unless_an_adapter_tells<&host::AdapterFacts::pcie>, check_pcie_link},
+      {Check::pcie_acs, "ACS redirection between a GPU and its adapter", unless_acs_can_be_read, check_pcie_acs},
+      {Check::gpudirect, "GPUs without GPUDirect RDMA", unless_pci_is_seen, check_gpudirect},
+      {Check::cpu_locality, "this process's CPUs far from every adapter", unless_locality_is_known, check_cpu_locality},
+      {Check::host_link_layer, "a port that is not on the InfiniBand fabric", nullptr, check_host_link_layer},
   });
   // clang-format on
   return kChecks;
 }
 
-Diagnosis diagnose_host(const HostContext& context, const CheckRules& rules) {
-  Diagnosis diagnosis;
-  Faults faults;
-  for (const HostCheck& check : host_checks()) {
-    std::optional<Skipped> lack = check.lack != nullptr ? check.lack(context.facts) : std::nullopt;
-    if (context.facts.adapters.empty() && check.run != check_host_adapter)
-      lack = {SkipCause::no_access, "the host has no adapter"};
-    if (rules.admit(check.name, lack, diagnosis)) add_faults(faults, check.run(context), check.name);
-  }
-  if (diagnosis.skipped.size() == host_checks().size()) diagnosis.record_that_no_check_ran();
-  diagnosis.accepted = drop_accepted(faults, rules.ignore, context.facts.name);
-  diagnosis.findings = gather_findings(std::move(faults));
-  diagnosis.conclude(Verdict::host);
-  return diagnosis;
+Diagnosis diagnose_host(const host::HostFacts& facts, const FabricQuestion& question) {
+  std::vector<host::LocalAdapter> adapters(facts.adapters.begin(), facts.adapters.end());
+  const Fabric own = host::fabric_of(adapters);
+  const Observation now(own);
+  const topology::LastPeers none;
+  const FabricQuestion whole{.rules = question.rules};
+  const CheckContext ports({now, {}, none}, whole);
+  return run_checks({facts, question.expected_rate, ports}, host_checks(), question.rules);
+}
+
+Diagnosis diagnose_local_ports(const Evidence& evidence, const FabricQuestion& question) {
+  const CheckContext ports(evidence, question);
+  const host::HostFacts facts = facts_of(evidence.now);
+  const auto row = [](Check check) { return std::ranges::find(host_checks(), check, &HostCheck::check); };
+  return run_checks({facts, question.expected_rate, ports}, {row(Check::host_port), row(Check::host_errors) + 1},
+                    question.rules);
 }
 
 }  // namespace fabric_inspect::checks

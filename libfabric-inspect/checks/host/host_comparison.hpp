@@ -23,7 +23,7 @@ struct HostReport {
 };
 
 struct ComparisonCheck {
-  std::string_view name;
+  Check check;
   std::string_view finds;
   Faults (*run)(std::span<const HostReport>);
 };

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "checks/fabric/check_functions.hpp"
 #include "checks/host/host_checks.hpp"
 
 namespace fabric_inspect::checks {
@@ -19,36 +20,52 @@ std::string local_label(const host::AdapterFacts& adapter, const host::LocalPort
   return fmt::format("{} port {}", adapter.name, port.number);
 }
 
-bool is_infiniband(const host::LocalPort& port) { return port.link_layer == host::LinkLayer::infiniband; }
 bool is_active_infiniband(const host::LocalPort& port) {
-  return is_infiniband(port) && port.link.state == PortState::active;
+  return port.is_on_fabric() && port.link.state == PortState::active;
+}
+
+/// Gives the faults of a fabric's check their places on the host.
+Faults at_own_ports(const HostContext& context, Faults faults) {
+  for (Fault& fault : faults) {
+    if (!fault.at) continue;
+    const Node& node = context.ports.fabric.node(*fault.at);
+    const bool has_guid = raw(node.id.guid) != 0;
+    fault.place = {
+        .node = has_guid ? std::optional(node.id) : std::nullopt, .port = fault.at->port, .name = node.label()};
+    if (!context.ports.watched)
+      fault.remedy = "see with 'ibtop --local' whether it goes on; if so, reseat, clean or replace the cable";
+  }
+  return faults;
 }
 
 Fault down_local_port(const host::AdapterFacts& adapter, const host::LocalPort& port, bool is_another_up) {
   const PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
   const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
-  // A port keeps its LID when its link falls, and a spare one never had one.
-  const bool is_spare = is_another_up && !is_training && (!port.address.lid || state == PhysicalState::disabled);
+  // A port keeps its LID and its counters when its link goes down, and a spare one never had any.
+  const bool was_in_use = port.address.lid || (port.counters && port.counters->values[Counter::rx_data] > 0U);
+  const bool is_spare = is_another_up && !is_training && !was_in_use;
   const std::string_view what = is_spare        ? "not in use"
                                 : is_training   ? "stuck in training"
                                 : is_another_up ? "down, after having been in use"
                                                 : "down, and so the host has no InfiniBand link";
-  return {.severity = is_spare        ? Severity::note
-                      : is_another_up ? Severity::warning
-                                      : Severity::error,
-          .summary = fmt::format("{} is {}", local_label(adapter, port), what),
-          .evidence = fmt::format("its physical state is {}", word(state)),
-          .remedy = is_spare                           ? "nothing, if it is a spare"
-                    : state == PhysicalState::disabled ? "enable it with ibportstate"
-                                                       : "reseat the cable, and see that the switch is on",
-          .kind = {.many = fmt::format("ports are {}", what), .has_one_cause = true},
-          .place = local_place(adapter, &port)};
+  return {
+      .severity = is_spare        ? Severity::note
+                  : is_another_up ? Severity::warning
+                                  : Severity::error,
+      .summary = fmt::format("{} is {}", local_label(adapter, port), what),
+      .evidence = fmt::format("its physical state is {}", word(state)),
+      .remedy = is_spare ? "nothing, if it is a spare"
+                : state == PhysicalState::disabled
+                    ? "see that its cable is plugged in: without one, mlx5 shows the same as a port that was disabled"
+                    : "reseat the cable, and see that the switch is on",
+      .kind = {.many = fmt::format("ports are {}", what), .has_one_cause = true},
+      .place = local_place(adapter, &port)};
 }
 
 }  // namespace
 
 Place local_place(const host::AdapterFacts& adapter, const host::LocalPort* port) {
-  return {.node = adapter.guid ? std::optional(NodeId{*adapter.guid}) : std::nullopt,
+  return {.node = adapter.guid ? std::optional(NodeId{*adapter.guid, adapter.instance}) : std::nullopt,
           .port = port != nullptr ? std::optional(port->number) : std::nullopt,
           .name = adapter.name};
 }
@@ -57,18 +74,18 @@ Faults check_host_port(const HostContext& context) {
   bool is_one_up = false;
   bool has_port_to_judge = false;
   for_each_local_port(context.facts, [&](const host::AdapterFacts&, const host::LocalPort& port) {
-    is_one_up |= is_infiniband(port) && port.link.has_link();
-    has_port_to_judge |= is_infiniband(port) || port.link.state == PortState::active;
+    is_one_up |= port.is_on_fabric() && port.link.has_link();
+    has_port_to_judge |= port.is_on_fabric() || (port.carries_data() && port.link.state == PortState::active);
   });
   Faults faults;
   if (!has_port_to_judge) {
     faults.push_back({.severity = Severity::error,
                       .summary = "the host has no InfiniBand port, and no other that is active",
-                      .evidence = "its adapters show only Ethernet ports that are down, or none",
+                      .evidence = "its adapters show only ports that are down or carry no data, or none",
                       .remedy = "see with mlxconfig that LINK_TYPE_P1 is IB, and look in dmesg"});
   }
   for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
-    if (!is_infiniband(port) || port.link.state == PortState::active) return;
+    if (!port.is_on_fabric() || port.link.state == PortState::active) return;
     if (port.link.state == PortState::down) return faults.push_back(down_local_port(adapter, port, is_one_up));
     const bool is_known = port.link.state.has_value();
     faults.push_back(
@@ -89,8 +106,8 @@ Faults check_host_port(const HostContext& context) {
 Faults check_host_link_layer(const HostContext& context) {
   Faults faults;
   for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
-    if (is_infiniband(port)) return;
-    const std::string_view what = port.link_layer == host::LinkLayer::ethernet ? "Ethernet" : "not InfiniBand";
+    if (port.is_on_fabric() || port.role == host::PortRole::smi) return;
+    const std::string_view what = describe(port.role);
     faults.push_back({.severity = Severity::note,
                       .summary = fmt::format("{} is {}", local_label(adapter, port), what),
                       .evidence = fmt::format("the state is {}", port.link.state ? word(*port.link.state) : "unknown"),
@@ -123,7 +140,7 @@ Faults check_host_rate(const HostContext& context) {
     if (context.expected_rate && is_slower(rate, *context.expected_rate)) {
       report(Severity::error, "--expect asks for " + to_string(*context.expected_rate));
     } else if (counts.at(rate) == 1 && sharers > 1 && is_slower(rate, usual)) {
-      report(Severity::warning, fmt::format("{} ports on like boards run at {}", sharers, to_string(usual)));
+      report(Severity::warning, fmt::format("{} ports on boards of its kind run at {}", sharers, to_string(usual)));
     } else if (rate.width == Width::x1) {
       report(Severity::warning, "cables have two or four lanes, and only one works");
     }
@@ -132,20 +149,10 @@ Faults check_host_rate(const HostContext& context) {
 }
 
 Faults check_host_flaps(const HostContext& context) {
-  constexpr std::uint64_t kFewestToNote = 10;
-  Faults faults;
-  for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
-    const auto falls = adapter.times_down.find(port.number);
-    if (falls == adapter.times_down.end() || falls->second < kFewestToNote) return;
-    faults.push_back({.severity = Severity::note,
-                      .summary = local_label(adapter, port) + " has often gone down",
-                      .evidence = fmt::format("its LinkDownedCounter is {}, and a reboot clears that", falls->second),
-                      .remedy = "see with 'ibdoctor --hosts HOST --watch 60' whether it goes on",
-                      .kind = {"ports have often gone down"},
-                      .place = local_place(adapter, &port)});
-  });
-  return faults;
+  return at_own_ports(context, check_link_flapping(context.ports));
 }
+
+Faults check_host_errors(const HostContext& context) { return at_own_ports(context, check_link_errors(context.ports)); }
 
 Faults check_host_lid(const HostContext& context) {
   Faults faults;

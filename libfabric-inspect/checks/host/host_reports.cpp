@@ -7,7 +7,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "checks/host/host_checks.hpp"
 #include "checks/host/line_pieces.hpp"
 #include "jobs/host_list.hpp"
 #include "json/reader.hpp"
@@ -25,13 +24,17 @@ host::LocalAdapter read_reported_adapter(const json::Value& value) {
                              .link = {.state = port.maybe<PortState>("state"),
                                       .width = port.maybe<Width>("width"),
                                       .speed = port.maybe<Speed>("speed")}});
+    host::LocalPort& added = adapter.ports.back();
+    const auto by_link_layer =
+        added.link_layer == host::LinkLayer::infiniband ? host::PortRole::fabric : host::PortRole::other;
+    added.role = from_word<host::PortRole>(port.maybe<std::string>("role").value_or("")).value_or(by_link_layer);
   }
   return adapter;
 }
 
 Fault read_reported_finding(const json::Value& value) {
   // A later release may have checks that this one lacks.
-  const auto known = std::ranges::find(host_checks(), value["check"].as<std::string>(), &HostCheck::name);
+  const Check check = from_word<Check>(value["check"].as<std::string>()).value_or(Check::other);
   const auto guid = value.maybe<Guid>("guid");
   return {.severity = value["severity"].as<Severity>(),
           .summary = value["summary"].as<std::string>(),
@@ -40,7 +43,7 @@ Fault read_reported_finding(const json::Value& value) {
           .place = {.node = guid ? std::optional(NodeId{*guid}) : std::nullopt,
                     .port = value.maybe<PortNumber>("port"),
                     .name = value.maybe<std::string>("name").value_or("")},
-          .check = known == host_checks().end() ? "other" : known->name};
+          .check = check};
 }
 
 HostReport read_host_report(std::string_view text, std::string name) {

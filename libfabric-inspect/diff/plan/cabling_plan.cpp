@@ -57,7 +57,7 @@ class PlanChecker {
   void check_rate(const CableFate& fate) {
     const std::size_t row = bound_.rows[fate.from];
     const std::optional<PlannedRate>& planned = plan_.cables[row].rate;
-    const topology::CableRate rate = topology::rate_of(fabric_, fate.after);
+    const ReportedRate rate = fabric_.reported_rate(fate.after.lower);
     if (!planned || !rate.width || !rate.speed) return;
     if (data_bytes_per_second({*rate.width, *rate.speed}) >= planned->least_bytes_per_second) return;
     changes_.push_back({.kind = ChangeKind::cable_slow,

@@ -54,7 +54,7 @@ class PlanBinder {
   }
 
   bool is_internal(const NamedEnd& end) const {
-    return !end.name->nodes.empty() && fabric_.nodes[end.name->nodes.front()].kind == NodeKind::aggregation;
+    return !end.name->nodes.empty() && fabric_.nodes[end.name->nodes.front()].is_inside_a_switch();
   }
 
   /// Whether the name means one node, and could mean no other that happens to be off.

@@ -11,7 +11,7 @@ function adapterSquare(port) {
   const node = port.peer.node;
   const square = element("button", { className: "adapter", title: `${port.number}: ${node.name}`, tabIndex: -1, node });
   square.classList.toggle("unnamed", isUnnamed(node));
-  square.classList.toggle("slow", isSlow(port));
+  square.classList.toggle("faulty", isFaulty(port) || isFaulty(node));
   node.marks.push(square);
   return square;
 }
@@ -21,7 +21,7 @@ function card(node) {
   const adapters = isSwitch(node) ? node.ports.filter((port) => port.peer && !isSwitch(port.peer.node)) : [];
   if (node.hosts) made.append(element("small", { title: node.hosts }, node.hosts));
   if (adapters.length) made.append(element("div", { className: "adapters" }, ...adapters.map(adapterSquare)));
-  made.classList.toggle("slow", node.ports.some(isSlow));
+  made.classList.toggle("faulty", isFaulty(node) || node.ports.some(isFaulty));
   made.classList.toggle("gap", node.ports.some((port) => port.gap));
   node.marks.push(made);
   return made;
@@ -81,7 +81,7 @@ function drawWires(chosen) {
   const layers = {
     plain: map.classList.contains("roomy") ? bundles : [],
     chosen: bundles.filter((cable) => cable.lower.node === chosen || cable.upper.node === chosen),
-    slow: trunks.filter((cable) => cable.expected).slice(0, MOST_WIRES),
+    faulty: trunks.filter((cable) => isFaulty(cable.lower)).slice(0, MOST_WIRES),
   };
   const paths = Object.entries(layers).map(([name, cables]) => {
     const path = document.createElementNS(wires.namespaceURI, "path");

@@ -4,6 +4,7 @@ const nodes = fabric.order.map((index) => fabric.nodes[index]).filter((node) => 
 for (const node of fabric.nodes) {
   node.ports = node.free.map((number) => ({ number }));
   node.marks = [];
+  node.faults = []; // of the node as a whole
   node.words = `${node.name} ${node.guid} ${node.model ?? ""}`.toLowerCase();
 }
 for (const cable of fabric.cables) {
@@ -20,11 +21,21 @@ for (const gap of fabric.gaps.filter((each) => each.at)) {
   if (port) port.gap = gap;
   else gap.node.ports.push({ number, gap });
 }
+for (const finding of fabric.findings) {
+  for (const fault of finding.faults) {
+    fault.finding = finding;
+    for (const place of fault.places) {
+      const node = (place.node = fabric.nodes[place.node]);
+      const marked = node.ports.find((each) => each.number === place.port) ?? node;
+      (marked.faults ??= []).push(fault);
+    }
+  }
+}
 for (const node of nodes) node.ports.sort((a, b) => a.number - b.number);
 
 const isSwitch = (node) => node.kind === "switch";
 const isUnnamed = (node) => node.kind === "adapter" && node.host === null;
-const isSlow = (port) => Boolean(port.cable?.expected);
+const isFaulty = (portOrNode) => Boolean(portOrNode.faults?.length);
 const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 // Strings among the children become text, never markup.

@@ -7,7 +7,8 @@ let chosen = null;
 const linkTo = (node, text = node.short ?? node.name) => element("button", { node, title: node.name }, text);
 const portLink = (port) => linkTo(port.node, `${port.node.short ?? port.node.name} port ${port.number}`);
 const marked = (className, text) => element("span", { className }, text);
-const rateOf = (cable) => (cable.expected ? marked("slow", `${cable.rate}, not ${cable.expected}`) : cable.rate);
+const faultsOf = (portOrNode) => (portOrNode.faults ?? []).map((fault) =>
+  element("p", { className: "faulty", title: fault.evidence }, `${fault.finding.state}: ${fault.summary}`));
 
 function table(headings, items, cellsOf, shown = FIRST_ROWS) {
   const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
@@ -30,16 +31,29 @@ function placeOf(node) {
   return port ? portLink(port.peer) : (fabric.tiers[node.tier - 1] ?? "");
 }
 
+function findingCells(finding) {
+  const placeLink = (fault) => (fault.places.length ? linkTo(fault.places[0].node, fault.summary) : fault.summary);
+  const [first] = finding.faults;
+  const places = finding.faults.length > 1 ? [table([], finding.faults, (fault) => [placeLink(fault)], 3)] : [];
+  return [
+    marked(finding.severity === "note" ? "" : "faulty", finding.severity),
+    element("div", {}, places.length || !first.places.length ? finding.summary : placeLink(first), ...places,
+      element("p", {}, first.evidence), element("p", {}, `Do: ${finding.remedy}`)),
+  ];
+}
+
+const remarks = (title, lines) => (lines.length ? [element("h2", {}, title), ...lines.map((line) => element("p", {}, line))] : []);
+
 function overview() {
-  const slow = fabric.cables.filter((cable) => cable.expected);
   const unnamed = nodes.filter(isUnnamed);
   const gapText = (gap) => (gap.node ? linkTo(gap.node, gap.text) : gap.text);
   return [
     element("p", {}, "Click a switch, or the square of an adapter, for its ports and cables. " +
-      "A slow link is marked ! and a gap in the walk is marked ?. A hollow square names no host."),
+      "What ibdoctor finds is marked ! and a gap in the walk is marked ?. A hollow square names no host."),
+    ...section(counted(fabric.findings.length, "finding"), [], fabric.findings, findingCells),
+    ...remarks("Not checked", fabric.skipped),
+    ...remarks("Not seen", fabric.unseen),
     ...section(counted(fabric.gaps.length, "gap"), ["Not seen"], fabric.gaps, (gap) => [gapText(gap)]),
-    ...section(counted(slow.length, "slow link"), ["From", "To", "Rate"], slow,
-      (cable) => [portLink(cable.lower), portLink(cable.upper), rateOf(cable)]),
     ...section(`${counted(unnamed.length, "adapter names", "adapters name")} no host`, ["Adapter", "Cabled to"], unnamed,
       (node) => [linkTo(node, node.guid), placeOf(node)]),
   ];
@@ -51,7 +65,7 @@ function details(node) {
   const cellsOf = (port) => [
     String(port.number),
     port.peer ? portLink(port.peer) : port.gap ? "" : "no link",
-    element("span", {}, port.cable ? rateOf(port.cable) : "", port.gap ? marked("gap", ` not seen: ${port.gap.text}`) : ""),
+    element("span", {}, port.cable?.rate ?? "", port.gap ? marked("gap", ` not seen: ${port.gap.text}`) : "", ...faultsOf(port)),
   ];
   const others = nodes.filter((other) => other !== node && node.host !== null && other.host === node.host);
   return [
@@ -59,6 +73,7 @@ function details(node) {
     element("h2", {}, node.name),
     element("p", {}, facts.filter(Boolean).join(" \u00b7 ")),
     ...(node.hosts ? [element("p", {}, node.hosts)] : []),
+    ...faultsOf(node),
     table(["Port", "Cabled to", "Rate"], node.ports, cellsOf, Infinity),
     ...(others.length ? nodeList("Other adapters of this host", others) : []),
   ];

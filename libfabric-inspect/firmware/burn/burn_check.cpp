@@ -71,7 +71,7 @@ class PlannedLinkCheck {
   }
 
   std::optional<Shortfall> check_rate_and_state() const {
-    const auto rate = fabric_.rate({*a_, *b_});
+    const auto rate = fabric_.rate(*a_);
     if (link_.rate && !rate) return shortfall(ShortfallKind::link_unknown, {}, "is up, at an unknown rate");
     for (const PortRef end : {*a_, *b_}) {
       const auto state = fabric_.port(end).link.state;

@@ -87,7 +87,7 @@ std::vector<PlannedLink> links_to_expect(const Fabric& fabric) {
   const auto is_active = [&](PortRef at) { return fabric.port(at).link.state == PortState::active; };
   for (const Link link : fabric.links()) {
     if (fabric.is_internal(link)) continue;
-    links.push_back({end(link.a), end(link.b), fabric.rate(link), is_active(link.a) && is_active(link.b),
+    links.push_back({end(link.a), end(link.b), fabric.rate(link.a), is_active(link.a) && is_active(link.b),
                      fabric.node(link.a).is_switch() && fabric.node(link.b).is_switch()});
   }
   return links;

@@ -40,7 +40,7 @@ void attach_hosts(const Fabric& fabric, RebootGraph& graph) {
   std::unordered_map<std::string_view, HostNumber> by_name;
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
-    if (node.is_switch() || node.kind == NodeKind::aggregation) continue;
+    if (node.is_switch() || node.is_inside_a_switch()) continue;
     const auto next = static_cast<HostNumber>(graph.hosts.size());
     const bool is_named = node.host() && jobs::is_plain_host_name(*node.host());
     const HostNumber host = is_named ? by_name.try_emplace(*node.host(), next).first->second : next;

@@ -1,38 +1,32 @@
 #include "monitor/live/counter_sweeper.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <numbers>
-#include <utility>
 
 namespace fabric_inspect::monitor {
-namespace {
 
-constexpr Duration kSlowClock = std::chrono::minutes(1);
-
-Sample::Time sample_time(Instant instant) { return std::chrono::floor<Sample::Time::duration>(instant); }
-
-}  // namespace
-
-CounterSweeper::CounterSweeper(mad::Scheduler& scheduler, TopologyKeeper& keeper, const MonitorOptions& options,
+CounterSweeper::CounterSweeper(survey::CounterReader& reader, TopologyKeeper& keeper,
                                std::shared_ptr<const Sweep> earlier)
-    : scheduler_(scheduler),
+    : scheduler_(reader.scheduler()),
       keeper_(keeper),
-      options_(options),
-      reader_(scheduler),
-      fec_(reader_),
+      reader_(reader),
+      retries_(reader, devices_, [this](SweptDevice& device) { advance(device); }),
+      lid_check_(scheduler_, keeper),
+      local_port_(scheduler_, keeper,
+                  [this] {
+                    last_progress_ = scheduler_.clock().now();
+                    check_every_lid();
+                  }),
       topology_(earlier ? earlier->topology : std::make_shared<Topology>()),
       booked_(earlier ? std::move(earlier) : std::make_shared<Sweep>()),
-      last_begin_(scheduler.clock().now()),
+      last_begin_(scheduler_.clock().now()),
       reconsider_at_(last_begin_ + kPauseAfterRefusal) {}
 
-void CounterSweeper::begin(bool is_thorough) {
+void CounterSweeper::begin() {
   const Instant now = last_progress_ = scheduler_.clock().now();
-  has_doubted_all_ = false;
-  fallen_.clear();
+  checks_every_lid_ = false;
+  news_ = {};
   if (keeper_.topology() != topology_) adopt(keeper_.topology());
   if (now >= reconsider_at_) reconsider();
-  is_thorough_ = is_thorough;
   choose_slow_turn();
   last_begin_ = now;
 
@@ -41,8 +35,7 @@ void CounterSweeper::begin(bool is_thorough) {
     const Cause so_far = device.obstacle.value_or(device.silence.value_or(Cause::no_answer));
     for (Slot slot = device.first; slot < device.end; ++slot) {
       Sample& sample = open_->samples[slot];
-      sample.error_details.reset();
-      if (topology_->has_link(slot) || sample.is_stale()) sample.missing = so_far;
+      if (topology_->has_link(slot) || is_lack(sample.missing)) sample.missing = so_far;
     }
     device.has_answered = false;
     device.is_due = device.target && !device.silence;
@@ -51,31 +44,72 @@ void CounterSweeper::begin(bool is_thorough) {
   }
 }
 
+void CounterSweeper::check_local_port() {
+  if (!local_port_.is_busy()) {
+    last_progress_ = scheduler_.clock().now();
+    for (auto& [key, device] : devices_) await(device, false);  // they have had their time
+  }
+  local_port_.ask(topology_);
+}
+
 std::shared_ptr<Sweep> CounterSweeper::end() {
   for (auto& [key, device] : devices_) {
     device.is_due = false;
     device.next = device.end;
     await(device, false);
     if (!device.target) continue;
-    const auto tick = reader_.tick(*device.target);
+    const auto tick = device.target->wants_tick ? reader_.tick(*device.target) : std::nullopt;
     for (Slot slot = device.first; slot < device.end; ++slot) {
       Sample& sample = open_->samples[slot];
-      if (device.needs_lid_check && sample.at != booked_->samples[slot].at) {
+      if (device.needs_lid_check && sample.read_at != booked_->samples[slot].read_at) {
         sample = booked_->samples[slot];
         sample.missing = Cause::unconfirmed;
-        sample.error_details.reset();
       }
       sample.tick = tick;
     }
   }
-  book_fec();
   booked_ = open_;
   return std::exchange(open_, nullptr);
 }
 
+void CounterSweeper::reconsider() {
+  reconsider_at_ = scheduler_.clock().now() + kPauseAfterRefusal;
+  scheduler_.reconsider_ignored_classes();
+  retries_.retry_all();
+}
+
+void CounterSweeper::adopt(std::shared_ptr<const Topology> topology) {
+  const std::shared_ptr<const Topology> earlier = std::exchange(topology_, std::move(topology));
+  const EarlierSlots old_slots = earlier_slots(*earlier, *topology_);
+  booked_ =
+      std::make_shared<Sweep>(Sweep{.samples = carry_samples_over(booked_->samples, *earlier, *topology_, old_slots)});
+  lid_check_.use(topology_);
+
+  const DeviceChanges changes = update_devices(devices_, *earlier, *topology_, old_slots);
+  for (SweptDevice* device : changes.changed) {
+    retries_.end_silence(*device);
+    device->pause = {};
+    // While LIDs are being renumbered, this claim may only be out of date.
+    if (device->obstacle == Cause::duplicate_lid) keeper_.suspect_node(device->key.node);
+  }
+  for (SweptDevice* device : changes.gone) {
+    retries_.end_silence(*device);
+    reader_.forget(*std::exchange(device->target, std::nullopt));
+  }
+  std::erase_if(devices_, [](const auto& entry) { return entry.second.end == 0 && entry.second.asking == 0; });
+
+  const bool has_new_manager = std::exchange(manager_changes_, keeper_.manager_changes()) != keeper_.manager_changes();
+  if (has_new_manager || changes.have_lids_moved) {
+    check_every_lid();
+    reconsider();
+  }
+}
+
+/// Down ports, and the short counters of the others, are read once a minute.
 void CounterSweeper::choose_slow_turn() {
+  constexpr double period_seconds = 60;
   slow_from_ = std::fmod(slow_from_ + slow_share_, 1);
-  slow_share_ = is_thorough_ ? 1 : std::min(1.0, to_seconds(last_progress_ - last_begin_) / to_seconds(kSlowClock));
+  slow_share_ = std::min(1.0, to_seconds(last_progress_ - last_begin_) / period_seconds);
 }
 
 /// Steps of the golden ratio keep the turns of one switch's ports far apart.
@@ -84,18 +118,12 @@ bool CounterSweeper::has_slow_turn(Slot slot) const {
   return since_turn - std::floor(since_turn) < slow_share_;
 }
 
-survey::CounterTarget CounterSweeper::target_of(const Device& device, Slot slot) const {
-  survey::CounterTarget target = *device.target;
-  target.port = topology_->ports[slot].port;
-  return target;
-}
-
-void CounterSweeper::await(Device& device, bool is_awaited) {
+void CounterSweeper::await(SweptDevice& device, bool is_awaited) {
   if (std::exchange(device.is_awaited, is_awaited) != is_awaited) is_awaited ? ++awaited_ : --awaited_;
 }
 
 /// A few ports at a time, so that what waits in the scheduler does not grow with the fabric.
-void CounterSweeper::advance(Device& device) {
+void CounterSweeper::advance(SweptDevice& device) {
   if (!open_) return;
   const unsigned room = std::min(scheduler_.limits().gmps_per_device, device.end - device.first);
   if (device.is_due && device.asking < room) {
@@ -105,76 +133,93 @@ void CounterSweeper::advance(Device& device) {
   for (; device.next < device.end && device.asking < room; ++device.next) {
     const Slot slot = device.next;
     const Sample& last = booked_->samples[slot];
-    const bool is_unread = last.is_stale() || (last.values.empty() && !last.missing);
-    if (!topology_->has_link(slot) && !is_unread && !has_slow_turn(slot)) continue;
-    reader_.read(target_of(device, slot),
-                 for_sweep(device, [this, &device, slot](const survey::CounterReader::Result& result) {
-                   on_reading(device, slot, result);
-                 }));
+    const bool is_unread = is_lack(last.missing) || (last.values.empty() && !last.missing);
+    if (topology_->has_link(slot) || is_unread || has_slow_turn(slot)) read(device, slot);
   }
   if (device.asking > 0) return;
-  if (device.needs_lid_check && device.has_answered) return confirm(device);
+  if (device.needs_lid_check && device.has_answered) return check_lid(device);
   await(device, false);
 }
 
-survey::CounterReader::Handler CounterSweeper::for_sweep(Device& device, survey::CounterReader::Handler handler) {
-  ++device.asking;
-  return [this, &device, lid = device.target->lid, topology = topology_,
-          handler = std::move(handler)](const survey::CounterReader::Result& result) {
+void CounterSweeper::read(SweptDevice& device, Slot slot) {
+  survey::CounterTarget target = *device.target;
+  target.port = topology_->ports[slot].port;
+  const Sample& last = booked_->samples[slot];
+  const bool needs_short_counters =
+      last.values.empty() || last.long_counters_lag || !last.refused.empty() || has_slow_turn(slot);
+
+  const auto on_result = [this, &device, slot, lid = target.lid,
+                          topology = topology_](const survey::CounterReader::Result& result) {
     if (!result.missing) last_progress_ = scheduler_.clock().now();
     if (result.is_silent && device.target && device.target->lid == lid) note_silence(device, *result.missing);
-    if (open_ && topology_ == topology) handler(result);
+    if (open_ && topology_ == topology) on_reading(device, slot, result);
     --device.asking;
     advance(device);
   };
+  ++device.asking;
+  reader_.read(target, on_result, needs_short_counters ? std::nullopt : std::optional(survey::error_sum(last.values)));
 }
 
-void CounterSweeper::on_reading(Device& device, Slot slot, const survey::CounterReader::Result& result) {
+void CounterSweeper::on_reading(SweptDevice& device, Slot slot, const survey::CounterReader::Result& result) {
+  const Sample& before = booked_->samples[slot];
   Sample& sample = open_->samples[slot];
+  const WallTime read_at = scheduler_.clock().time_of(result.at);
   // A request of the sweep before can end after this one's.
-  if (sample.at != booked_->samples[slot].at || (!result.missing && sample_time(result.at) < sample.at)) return;
+  if (sample.read_at != before.read_at || (!result.missing && read_at < sample.read_at)) return;
   sample.missing = result.missing;
   // To the scheduler an adapter is not silent while its other port answers.
   if (result.missing == Cause::no_answer && device.key.port != 0) note_silence(device, Cause::no_answer);
   if (result.missing) return;
 
-  CounterValues values = result.values;
-  for (const Counter slow : {Counter::fec_corrected_blocks, Counter::fec_uncorrectable_blocks}) {
-    if (sample.values.has(slow)) values.set(slow, *sample.values[slow], sample.values.is_saturated(slow));
+  sample.values = result.values;
+  for (const Counter counter : kCounters) {
+    if (is_fec(counter) && before.values.has(counter))
+      sample.values.set(counter, *before.values[counter], before.values.is_saturated(counter));
+    if (is_error(counter) && before.values.has(counter) && sample.values[counter] > before.values[counter])
+      news_.risen.emplace_back(slot, counter);
   }
-  sample.values = values;
-  sample.at = sample_time(result.at);
+  sample.read_at = read_at;
+  sample.refused = result.refused;
+  sample.long_counters_lag = result.long_counters_lag;
   device.has_answered = true;
-  examine(device, slot);
-  if (has_slow_turn(slot)) read_fec(device, slot);
-  if (options_.reads_error_details && result.at >= device.details_retry_at) read_error_details(device, slot);
+  const bool is_reset = lid_check_.examine(device, slot, before, sample);
+  if (is_reset && (news_.reset.empty() || news_.reset.back() != device.key.node))
+    news_.reset.push_back(device.key.node);
 }
 
-void CounterSweeper::read_fec(const Device& device, Slot slot) {
-  if (!reader_.may_have_fec(topology_->fabric, topology_->ports[slot])) return;
-  if (const auto route = routes_->to(topology_->fabric, topology_->ports[slot]))
-    fec_.ask(target_of(device, slot), *route);
-}
-
-/// Only beside other counters from the same LID that were trusted.
-void CounterSweeper::book_fec() {
-  for (const auto& [target, values, at] : fec_.take()) {
-    const auto slot = topology_->find(PortKey{target.node, target.port});
-    if (!slot || open_->samples[*slot].missing || topology_->port(*slot).address.lid != target.lid) continue;
-    open_->samples[*slot].values.add(values);
-    open_->samples[*slot].fec_at = sample_time(at);
+void CounterSweeper::note_silence(SweptDevice& device, Cause cause) {
+  if (device.silence) return;  // another of the requests that went silent together
+  if (device.pause == Duration{} && cause != Cause::class_ignored) keeper_.suspect_node(device.key.node);
+  device.needs_lid_check = true;
+  device.is_due = false;
+  device.next = device.end;
+  await(device, false);
+  retries_.back_off(device, cause);
+  for (Slot slot = device.first; open_ && slot < device.end; ++slot) {
+    if (open_->samples[slot].missing == Cause::no_answer) open_->samples[slot].missing = cause;
   }
 }
 
-void CounterSweeper::read_error_details(Device& device, Slot slot) {
-  if (!topology_->has_link(slot) || !reader_.may_have_error_details(*device.target)) return;
-  const auto book = for_sweep(device, [this, slot](const survey::CounterReader::Result& result) {
-    if (!open_->samples[slot].missing) open_->samples[slot].error_details = result.error_details;
-  });
-  reader_.read_error_details(target_of(device, slot), [&device, book](const survey::CounterReader::Result& result) {
-    if (result.missing == Cause::no_answer) device.details_retry_at = result.at + kPauseAfterRefusal;
-    book(result);
-  });
+void CounterSweeper::check_lid(SweptDevice& device) {
+  device.has_answered = false;
+  await(device, lid_check_.ask(device, [this, &device](std::optional<survey::Ownership> ownership) {
+    if (ownership == survey::Ownership::unknown) {
+      note_silence(device, Cause::unconfirmed);
+    } else {
+      last_progress_ = scheduler_.clock().now();
+    }
+    // Where one LID has moved, others may have without any sign in their counters.
+    if (ownership == survey::Ownership::lid_moved && !checks_every_lid_) check_every_lid();
+    advance(device);
+  }));
+}
+
+void CounterSweeper::check_every_lid() {
+  checks_every_lid_ = true;
+  for (auto& [key, device] : devices_) {
+    device.needs_lid_check = true;
+    if (open_ && device.asking == 0 && device.has_answered) check_lid(device);
+  }
 }
 
 }  // namespace fabric_inspect::monitor

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "monitor/live/counter_sweeper.hpp"
-#include "monitor/live/firmware_keeper.hpp"
+#include "monitor/live/slow_poller.hpp"
 
 namespace fabric_inspect::monitor {
 namespace {
@@ -17,24 +17,26 @@ constexpr Duration kBriefly = 20ms;
 /// All that lives only as long as one opening of the local port.
 struct Connection {
   Connection(const MonitorOptions& options, LastingSelection& selection, Clock& clock,
-             std::shared_ptr<const Sweep> earlier)
+             const std::shared_ptr<const Sweep>& earlier)
       : transport(options.connect()),
         scheduler(*transport, clock, options.limits),
         keeper(scheduler, options, selection),
-        sweeper(scheduler, keeper, options, std::move(earlier)),
-        firmware(scheduler) {}
+        reader(scheduler),
+        sweeper(reader, keeper, earlier),
+        poller(reader, options.readings, earlier ? earlier->slow : SlowSamples{}) {}
 
   void step(Instant until) {
-    scheduler.step(std::min({until, keeper.next_work(), sweeper.next_work()}));
+    scheduler.step(std::min({until, keeper.next_work(), sweeper.retries().next_work()}));
     keeper.tend();
-    sweeper.tend();
+    sweeper.retries().tend();
   }
 
   std::unique_ptr<mad::Transport> transport;
   mad::Scheduler scheduler;
   TopologyKeeper keeper;
+  survey::CounterReader reader;
   CounterSweeper sweeper;
-  FirmwareKeeper firmware;
+  SlowPoller poller;
   bool has_swept = false;
 };
 
@@ -71,6 +73,7 @@ class FabricSampler final : public Sampler {
     if (!sweep) sweep = blind_sweep();
     sweep->time = clock_.wall();
     sweep->began = began;
+    sweep->began_at = clock_.time_of(began);
     sweep->seconds = seconds_since(began);
     sweep->walk_seconds = walk_seconds_;
     const mad::Scheduler::Statistics totals = statistics();
@@ -88,14 +91,14 @@ class FabricSampler final : public Sampler {
  private:
   std::shared_ptr<Sweep> read(Duration patience, const std::stop_token& stop) {
     CounterSweeper& sweeper = connection_->sweeper;
-    FirmwareKeeper& firmware = connection_->firmware;
+    connection_->scheduler.set_timing_slack(std::clamp<Duration>(patience / 5, 10ms, 60ms));
     read_at_ = clock_.now();
     const Instant deadline = last_ ? read_at_ + patience : Instant::max();
-    // Silent devices must not hold up the rest, so once the wait is over a lull in the answers ends the waiting.
+    // Silent devices must not hold up the rest, so past the deadline a lull in the answers ends the waiting.
     const auto wait = [&] {
-      const Duration lull = Duration(options_.limits.retry.timeout) / 4;
+      const Duration lull = options_.limits.retry.overdue_after();
       Duration quiet{};
-      while (!stop.stop_requested() && (sweeper.is_busy() || (!connection_->has_swept && firmware.is_busy()))) {
+      while (!stop.stop_requested() && sweeper.is_busy()) {
         const Instant now = clock_.now();
         if (now >= deadline && quiet >= lull) break;
         connection_->step(now + kBriefly);
@@ -103,16 +106,25 @@ class FabricSampler final : public Sampler {
         quiet = std::min(quiet + std::min(clock_.now() - now, kBriefly), clock_.now() - sweeper.last_progress());
       }
     };
-    if (options_.reads_firmware) firmware.ask(connection_->keeper.topology());
-    sweeper.begin(!last_ && options_.starts_thoroughly);
+    sweeper.begin();
     wait();
     sweeper.check_local_port();
     wait();
     std::shared_ptr<Sweep> sweep = sweeper.end();
-    if (options_.reads_firmware) firmware.complete(*sweep, sweeper.fallen());
+    poll_slow_readings(*sweep, stop);
     connection_->has_swept = true;
     reconnect_pause_ = {};
     return sweep;
+  }
+
+  /// What is asked after one sweep is booked in the next. Only a connection's first sweep waits for it.
+  void poll_slow_readings(Sweep& sweep, const std::stop_token& stop) {
+    SlowPoller& poller = connection_->poller;
+    poller.book(sweep, connection_->sweeper.news());
+    poller.ask(sweep, connection_->sweeper.news(), !last_ && options_.starts_thoroughly);
+    if (connection_->has_swept) return;
+    while (poller.is_busy() && !stop.stop_requested()) connection_->step(clock_.now() + kBriefly);
+    poller.book(sweep, {});
   }
 
   void refresh_keys() {
@@ -157,12 +169,9 @@ class FabricSampler final : public Sampler {
   }
 
   std::shared_ptr<Sweep> blind_sweep() const {
-    auto sweep =
-        std::make_shared<Sweep>(Sweep{.topology = last_->topology, .samples = last_->samples, .outage = outage_});
-    for (Sample& sample : sweep->samples) {
-      sample.missing = Cause::no_access;
-      sample.error_details.reset();
-    }
+    auto sweep = std::make_shared<Sweep>(
+        Sweep{.topology = last_->topology, .samples = last_->samples, .slow = last_->slow, .outage = outage_});
+    for (Sample& sample : sweep->samples) sample.missing = Cause::no_access;
     return sweep;
   }
 

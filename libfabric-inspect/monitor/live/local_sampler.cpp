@@ -7,25 +7,11 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "host/local_counters.hpp"
 #include "host/local_nodes.hpp"
 
 namespace fabric_inspect::monitor {
 namespace {
-
-Sample read_local_counters(const host::LocalPort& port) {
-  Sample sample;
-  for (const Counter counter : kCounters) {
-    const CounterInfo& row = info(counter);
-    if (row.sysfs_name.empty()) continue;
-    const auto text = host::read_attribute(fmt::format("{}/counters/{}", port.path, row.sysfs_name));
-    // Each read asks the device, and the data counters come first.
-    if (counter == Counter::tx_data) sample.at = std::chrono::floor<std::chrono::microseconds>(system_clock().now());
-    const auto value = parse_number<std::uint64_t>(text.value_or(""));
-    if (value) sample.values.set_from_field(counter, *value, row.basic_bits != 0 ? row.basic_bits : 64);
-  }
-  if (sample.values.empty()) sample.missing = Cause::unsupported;
-  return sample;
-}
 
 bool is_same_hardware(const Node& a, const Node& b) {
   const auto is_same_port = [](const Port& x, const Port& y) {
@@ -58,10 +44,17 @@ class LocalSampler final : public Sampler {
     for (NodeIndex node = 0; node < adapters.size(); ++node) {
       for (const host::LocalPort& port : adapters[node].ports) {
         seen.ports.push_back({node, port.number});
-        sweep->samples.push_back(read_local_counters(port));
+        const Reading<CounterReading> counters = host::read_local_counters(port, system_clock());
+        sweep->samples.push_back({counters.value_or({}), counters.missing()});
       }
     }
-    if (!topology_ || !std::ranges::equal(topology_->fabric.nodes, seen.fabric.nodes, is_same_hardware)) {
+    for (const host::LocalAdapter& adapter : all_) {
+      if (!adapter.ports.empty() || only_.adapter.value_or(adapter.name) != adapter.name) continue;
+      seen.fabric.gaps.push_back(
+          {std::nullopt, Cause::no_answer, adapter.name + " is listed, but nothing of it can be read"});
+    }
+    if (!topology_ || topology_->fabric.gaps != seen.fabric.gaps ||
+        !std::ranges::equal(topology_->fabric.nodes, seen.fabric.nodes, is_same_hardware)) {
       topology_ = std::make_shared<Topology>(std::move(seen));
     }
     if (adapters.empty()) sweep->outage = "the adapters are gone from sysfs";
@@ -74,11 +67,12 @@ class LocalSampler final : public Sampler {
   void rest(Instant until) override { system_clock().sleep_until(until); }
 
  private:
-  std::vector<host::LocalAdapter> read_adapters() const {
-    std::vector<host::LocalAdapter> adapters = host::read_local_adapters(sysfs_);
+  std::vector<host::LocalAdapter> read_adapters() {
+    std::vector<host::LocalAdapter> adapters = all_ = host::read_local_adapters(sysfs_, all_);
     for (host::LocalAdapter& adapter : adapters) {
       std::erase_if(adapter.ports, [&](const host::LocalPort& port) {
-        return only_.adapter.value_or(adapter.name) != adapter.name || only_.port.value_or(port.number) != port.number;
+        return (only_.adapter ? only_.adapter != adapter.name : !port.carries_data()) ||
+               only_.port.value_or(port.number) != port.number;
       });
     }
     std::erase_if(adapters, [](const host::LocalAdapter& adapter) { return adapter.ports.empty(); });
@@ -87,6 +81,7 @@ class LocalSampler final : public Sampler {
 
   std::string sysfs_;
   mad::PortWish only_;
+  std::vector<host::LocalAdapter> all_;
   std::shared_ptr<const Topology> topology_;
 };
 

@@ -2,9 +2,13 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
+#include "mad/keys.hpp"
 #include "mad/limits.hpp"
 #include "saved/name_map.hpp"
+#include "source/source.hpp"
 #include "topology/selection.hpp"
 
 namespace fabric_inspect::source {
@@ -23,18 +27,18 @@ struct MonitorOptions {
   std::function<std::unique_ptr<mad::Transport>()> connect;
   /// Called before each sweep, if it is set. It gives the same object until the keys change.
   std::function<std::shared_ptr<const mad::Keys>()> keys;
+  /// Called with the first walk of each connection, if it is set: see Topology::other_fabrics.
+  std::function<std::optional<std::string>(const Fabric&)> note_other_fabrics;
   mad::Limits limits;
   Provenance source = Provenance::live;
   saved::NameMap names;
   topology::Selector selector;
   /// How often a few more ports have their state rechecked.
   Duration recheck_step = std::chrono::seconds(1);
-  /// Whether the first sweep reads all that otherwise takes a minute to come round.
+  /// For the slow poller. Counters are always read.
+  ReadingKinds readings{ReadingKind::fec};
+  /// Whether the first sweep waits for all that otherwise takes a period to come round.
   bool starts_thoroughly = false;
-  /// Whether nodes carry their firmware, and sweeps know their uptime.
-  bool reads_firmware = false;
-  /// It costs another MAD a port in each sweep.
-  bool reads_error_details = false;
 };
 
 /// Of a live or simulated source, which must outlast whatever watches it.

@@ -86,6 +86,8 @@ void TopologyKeeper::publish() {
   fabric.source = options_.source;
   fabric.taken_at = std::chrono::floor<std::chrono::seconds>(clock_.wall());
   saved::apply_name_map(fabric, options_.names);
+  if (topology_) next.other_fabrics = topology_->other_fabrics;
+  if (!topology_ && options_.note_other_fabrics) next.other_fabrics = options_.note_other_fabrics(fabric);
   topology::Selection selection = selection_.select(fabric);
   next.ports = std::move(selection.ports);
   fabric.gaps = std::move(selection.gaps);
@@ -125,7 +127,7 @@ void TopologyKeeper::note_troubles(const Topology& now) {
   for (const Gap& gap : now.fabric.gaps) {
     if (gap.at) note({now.fabric.node(*gap.at).id, gap.at->port}, true, false);
   }
-  // A link that fell may soon return, and one in `init` is about to get its LIDs.
+  // A link that went down may soon return, and one in `init` is about to get its LIDs.
   const auto old_slots = topology_ ? earlier_slots(*topology_, now) : std::vector<std::optional<Slot>>{};
   for (Slot slot = 0; slot < old_slots.size(); ++slot) {
     const std::optional<PortState> state = now.port(slot).link.state;

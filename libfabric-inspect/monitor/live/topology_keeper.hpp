@@ -13,7 +13,7 @@
 namespace fabric_inspect::monitor {
 
 /// Keeps the topology current without walking it again. Each watched port's turn comes within a minute. One that is
-/// suspected is looked at at once, and one that fell or went silent again and again, ever less often.
+/// suspected is looked at at once, and one that went down or silent again and again, ever less often.
 class TopologyKeeper {
  public:
   /// Starts the first walk.

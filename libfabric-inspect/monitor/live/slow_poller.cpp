@@ -1,0 +1,166 @@
+#include "monitor/live/slow_poller.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace fabric_inspect::monitor {
+
+namespace {
+
+constexpr Duration kPauseAfterFirstFailure = std::chrono::seconds(30);
+/// Uptime comes in whole seconds, from a clock that is not ours.
+constexpr Duration kBootTimeSlack = std::chrono::seconds(5);
+
+bool is_of_nodes(ReadingKind kind) { return info(kind).of == ReadingInfo::Of::node; }
+
+/// Whether the sweep has no doubt that the node answers at that LID.
+bool is_lid_trusted(const Sweep& sweep, NodeId id, Lid lid) {
+  const std::optional<NodeIndex> node = sweep.topology->fabric.find(id);
+  const auto [first, end] = node ? sweep.topology->slots_of(*node) : std::pair<Slot, Slot>{};
+  for (Slot slot = first; slot < end; ++slot) {
+    const std::optional<Cause> missing = sweep.samples[slot].missing;
+    const bool is_in_doubt =
+        missing == Cause::unconfirmed || missing == Cause::duplicate_lid || missing == Cause::no_answer;
+    if (sweep.topology->has_link(slot) && sweep.topology->port(slot).address.lid == lid && !is_in_doubt) return true;
+  }
+  return false;
+}
+
+void book_firmware(SlowSample& sample, Reading<Firmware> firmware, WallTime read_at) {
+  const auto uptime = firmware ? std::exchange(firmware.edit().uptime_seconds, std::nullopt) : std::nullopt;
+  const auto boot_time = uptime ? std::optional(read_at - std::chrono::seconds(*uptime)) : std::nullopt;
+  if (!boot_time || !sample.boot_time || std::chrono::abs(*sample.boot_time - *boot_time) >= kBootTimeSlack)
+    sample.boot_time = boot_time;
+  sample.firmware = std::move(firmware);
+}
+
+}  // namespace
+
+SlowPoller::SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, SlowSamples earlier)
+    : clock_(counters.scheduler().clock()),
+      overdue_after_(counters.scheduler().limits().retry.overdue_after()),
+      kinds_(kinds.list()),
+      queue_(counters, [this](survey::SlowQueue::Answer answer) { on_answer(std::move(answer)); }),
+      samples_(std::move(earlier)) {
+  std::erase_if(kinds_, [](ReadingKind kind) { return info(kind).period == Duration{}; });
+}
+
+void SlowPoller::adopt(std::shared_ptr<const Topology> topology) {
+  if (topology == topology_) return;
+  topology_ = std::move(topology);
+  queue_.use(topology_->fabric);
+  samples_ = samples_.within(topology_->fabric);
+  std::erase_if(turns_, [&](const auto& each) {
+    return !topology_->fabric.find(each.first) &&
+           std::ranges::all_of(each.second, [](const Turn& of_kind) { return of_kind.answers_due == 0; });
+  });
+}
+
+Instant SlowPoller::next_turn(NodeId node, ReadingKind kind, Instant after) const {
+  const Duration period = info(kind).period;
+  const Duration offset = from_seconds(to_seconds(period) * turn_of(node));
+  return after + period - (after.time_since_epoch() + period - offset) % period;
+}
+
+void SlowPoller::ask(const Sweep& sweep, const CounterSweeper::News& news, bool is_thorough) {
+  adopt(sweep.topology);
+  const Instant now = last_progress_ = clock_.now();
+  for (Slot first = 0, end = 0; first < topology_->size() && !kinds_.empty(); first = end) {
+    while (end < topology_->size() && topology_->ports[end].node == topology_->ports[first].node) ++end;
+    const NodeId node = topology_->node(first).id;
+    Turns& turns = turns_[node];
+    for (const ReadingKind kind : kinds_) {
+      Turn& its = turns[static_cast<std::size_t>(kind)];
+      // Which firmware a node runs is part of who it is, so that does not wait for its turn.
+      if (!its.due) its.due = is_thorough || kind == ReadingKind::firmware ? now : next_turn(node, kind, now);
+      if (its.due <= now && its.answers_due == 0) ask_node(sweep, kind, first, end);
+    }
+  }
+  for (const auto& [slot, counter] : news.risen) {
+    const NodeId node = topology_->node(slot).id;
+    for (const ReadingKind kind : kinds_) {
+      const Turn& its = turn(node, kind);
+      const bool has_room = its.pause == Duration{} && its.answers_due < topology_->node(slot).ports.size();
+      if (has_room && !sweep.samples[slot].missing && std::ranges::count(info(kind).follows, counter) > 0) {
+        ask_places(node, kind, {&topology_->ports[slot], 1});
+      }
+    }
+  }
+}
+
+void SlowPoller::ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot end) {
+  const NodeId node = topology_->node(first).id;
+  std::vector<PortRef> places;
+  bool is_silent = true;
+  for (Slot slot = first; slot < end; ++slot) {
+    if (!sweep.samples[slot].missing) places.push_back(topology_->ports[slot]);
+    if (topology_->has_link(slot)) is_silent &= sweep.samples[slot].missing == Cause::no_answer;
+  }
+  if (is_of_nodes(kind)) {
+    places.assign(is_silent ? 0 : 1, {topology_->ports[first].node, 0});
+    // Until an answer is booked, the node is one that has not given any.
+    const bool is_new = kind == ReadingKind::firmware && !samples_[{node, 0}].firmware.was_asked();
+    if (is_new && !topology_->node(first).is_inside_a_switch()) change({node, 0}).firmware = Cause::no_answer;
+  }
+  if (places.empty()) return;
+  // Half a period, so that a reading out of turn is not followed by another at once.
+  turn(node, kind).due = next_turn(node, kind, clock_.now() + (is_of_nodes(kind) ? info(kind).period / 2 : Duration{}));
+  ask_places(node, kind, places);
+}
+
+void SlowPoller::ask_places(NodeId node, ReadingKind kind, std::span<const PortRef> places) {
+  // Some answers come before ask() returns.
+  turn(node, kind).answers_due += places.size();
+  const std::size_t left_out = places.size() - queue_.ask(kind, places);
+  turn(node, kind).answers_due -= left_out;
+}
+
+bool SlowPoller::is_busy() const { return queue_.is_busy() && clock_.now() < last_progress_ + overdue_after_; }
+
+void SlowPoller::on_answer(survey::SlowQueue::Answer answer) {
+  Turn& its = turn(answer.place.node, answer.kind);
+  --its.answers_due;
+  const std::optional<Cause> missing = answer.result.missing();
+  if (missing != Cause::no_answer && missing != Cause::class_ignored) last_progress_ = clock_.now();
+  if (!missing) its.pause = {};
+  if (answer.result.holds_for_device) {
+    its.pause = kPauseAfterRefusal;
+    its.due = missing == Cause::unsupported ? Instant::max() : clock_.now() + its.pause;
+  } else if (is_lack(missing) && is_of_nodes(answer.kind)) {
+    its.pause = std::clamp(2 * its.pause, kPauseAfterFirstFailure, kPauseAfterRefusal);
+    its.due = answer.lid ? clock_.now() + its.pause : clock_.now();
+  }
+  answers_.push_back(std::move(answer));
+}
+
+void SlowPoller::book(Sweep& sweep, const CounterSweeper::News& news) {
+  adopt(sweep.topology);
+  for (survey::SlowQueue::Answer& answer : std::exchange(answers_, {})) book_answer(sweep, std::move(answer));
+  for (const NodeId node : news.reset) {
+    if (samples_[{node, 0}].boot_time || changes_.contains({node, 0})) change({node, 0}).boot_time.reset();
+    for (const ReadingKind kind : kinds_) {
+      turn(node, kind).due = clock_.now();
+      turn(node, kind).pause = {};
+    }
+  }
+  sweep.slow = samples_ = samples_.with(std::exchange(changes_, {}));
+}
+
+void SlowPoller::book_answer(Sweep& sweep, survey::SlowQueue::Answer answer) {
+  if (!topology_->fabric.find(answer.place.node)) return;
+  survey::SlowResult& result = answer.result;
+  if (answer.lid && !is_lid_trusted(sweep, answer.place.node, *answer.lid)) {
+    if (!result.missing()) turn(answer.place.node, answer.kind).due = clock_.now();
+    return;
+  }
+  const WallTime read_at = clock_.time_of(result.at);
+  if (answer.kind == ReadingKind::firmware)
+    return book_firmware(change(answer.place), std::move(result.firmware), read_at);
+  change(answer.place).gauges.set(answer.kind, std::move(result.gauges));
+  const std::optional<Slot> slot = topology_->find(answer.place);
+  if (!slot || result.counters.empty() || sweep.samples[*slot].values.empty()) return;
+  sweep.samples[*slot].values.add(result.counters);
+  sweep.samples[*slot].fec_read_at = read_at;
+}
+
+}  // namespace fabric_inspect::monitor

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "monitor/live/counter_sweeper.hpp"
+#include "survey/counter_reader.hpp"
+#include "survey/slow_queue.hpp"
+
+namespace fabric_inspect::monitor {
+
+/// Takes the readings that have a period, between the sweeps and spread evenly over it.
+///
+/// A node is also asked when its counters were reset, as in a restart, and a port when a counter that the reading
+/// follows has risen. These answers carry no GUID either, so one is booked only beside counters that were trusted.
+class SlowPoller {
+ public:
+  /// `earlier` are the samples from before the local port was lost.
+  SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, SlowSamples earlier);
+
+  /// After a sweep: asks what is due. With `is_thorough`, that is everything.
+  void ask(const Sweep& sweep, const CounterSweeper::News& news, bool is_thorough);
+  /// Whether answers are to be expected. Where none has come for a while, the rest ignore the question.
+  bool is_busy() const;
+  /// Gives a sweep that has just ended the answers so far.
+  void book(Sweep& sweep, const CounterSweeper::News& news);
+
+ private:
+  struct Turn {
+    std::optional<Instant> due;  // empty before the node's first sweep
+    Duration pause{};            // after a failure
+    std::size_t answers_due = 0;
+  };
+  using Turns = std::array<Turn, kWords<ReadingKind>.size()>;
+
+  void adopt(std::shared_ptr<const Topology> topology);
+  Turn& turn(NodeId node, ReadingKind kind) { return turns_[node][static_cast<std::size_t>(kind)]; }
+  Instant next_turn(NodeId node, ReadingKind kind, Instant after) const;
+  void ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot end);
+  void ask_places(NodeId node, ReadingKind kind, std::span<const PortRef> places);
+  void on_answer(survey::SlowQueue::Answer answer);
+  void book_answer(Sweep& sweep, survey::SlowQueue::Answer answer);
+  SlowSample& change(PortKey place) { return changes_.try_emplace(place, samples_[place]).first->second; }
+
+  Clock& clock_;
+  Duration overdue_after_;
+  std::vector<ReadingKind> kinds_;
+  survey::SlowQueue queue_;
+  std::shared_ptr<const Topology> topology_;
+  std::map<NodeId, Turns> turns_;
+  std::vector<survey::SlowQueue::Answer> answers_;  // since the last sweep
+  Instant last_progress_;
+  SlowSamples samples_;
+  SlowSamples::Changes changes_;  // that `samples_` lacks
+};
+
+}  // namespace fabric_inspect::monitor

@@ -1,0 +1,53 @@
+// What a monitor's slow poller has read. Few of these change from one sweep to the next, and sweeps share the rest.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "model/fabric.hpp"
+#include "model/gauges.hpp"
+#include "model/reading.hpp"
+
+namespace fabric_inspect::monitor {
+
+/// Of a port, or under port 0 of a node.
+struct SlowSample {
+  GaugeReadings gauges;
+  Reading<Firmware> firmware;  // without its uptime, which boot_time gives
+  std::optional<WallTime> boot_time;
+
+  bool empty() const { return gauges.empty() && !firmware.was_asked(); }
+  friend bool operator==(const SlowSample&, const SlowSample&) = default;
+};
+
+/// Where in each period the node's turn comes, from 0 to 1. It spreads neighbours evenly, whatever comes and goes.
+double turn_of(NodeId node);
+
+class SlowSamples {
+ public:
+  using Changes = std::map<PortKey, SlowSample>;
+
+  /// An empty one where nothing was read.
+  const SlowSample& operator[](PortKey place) const;
+
+  /// An empty sample removes its place.
+  SlowSamples with(const Changes& changes) const;
+  /// What with() needs to make this of `earlier`.
+  Changes changes_since(const SlowSamples& earlier) const;
+  /// Removes the places of nodes that the fabric lacks.
+  SlowSamples within(const Fabric& fabric) const;
+
+ private:
+  /// The samples of nodes whose turns are close, so that one sweep changes few parts. In order of place.
+  using Part = std::vector<std::pair<PortKey, SlowSample>>;
+  static constexpr std::size_t kParts = 256;
+
+  static std::size_t part_of(NodeId node) { return static_cast<std::size_t>(turn_of(node) * kParts); }
+
+  std::array<std::shared_ptr<const Part>, kParts> parts_;
+};
+
+}  // namespace fabric_inspect::monitor

@@ -1,0 +1,96 @@
+#include "saved/snapshot_readings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "saved/snapshot_values.hpp"
+
+namespace fabric_inspect::saved {
+
+namespace {
+
+std::string missing_member(ReadingKind kind) { return fmt::format("{}_missing", word(kind)); }
+
+template <class T>
+void write_reading(json::Writer& json, ReadingKind kind, const Reading<T>& reading, auto write_value) {
+  if (reading) {
+    json.key(word(kind));
+    write_value(json, *reading);
+  }
+  if (!reading.missing()) return;
+  json.object(missing_member(kind), [&] {
+    json.member("cause", reading.missing());
+    if (info(kind).of == ReadingInfo::Of::node || reading.why_missing().detail != explain(*reading.missing())) {
+      json.member("detail", reading.why_missing().detail);
+    }
+  });
+}
+
+template <class T>
+Reading<T> read_reading(const json::Value& object, ReadingKind kind, auto read_value) {
+  static const auto missing_members = [] {
+    std::array<std::string, kWords<ReadingKind>.size()> names;
+    std::ranges::transform(values_of<ReadingKind>(), names.begin(), missing_member);
+    return names;
+  }();
+  const std::optional<json::Value> value = object.find(word(kind));
+  const std::optional<json::Value> missing = object.find(missing_members[static_cast<std::size_t>(kind)]);
+  if (!missing) return value ? Reading<T>(read_value(*value)) : Reading<T>();
+  const auto cause = (*missing)["cause"].as<Cause>();
+  if (value) return {read_value(*value), cause};
+  return Unknown{cause, missing->maybe<std::string>("detail").value_or("")};
+}
+
+void write_gauge_readings(json::Writer& json, const GaugeReadings& readings) {
+  for (const auto& each : readings) {
+    write_reading(json, each.first, each.second,
+                  [&](json::Writer&, const Gauges& gauges) { write_gauges(json, each.first, gauges); });
+  }
+}
+
+void read_gauge_readings(const json::Value& object, GaugeReadings& readings, std::optional<ReadingInfo::Of> of) {
+  for (const ReadingKind kind : values_of<ReadingKind>()) {
+    if (info(kind).of != of.value_or(info(kind).of) || gauges_of(kind).empty()) continue;
+    readings.set(
+        kind, read_reading<Gauges>(object, kind, [&](const json::Value& value) { return read_gauges(value, kind); }));
+  }
+}
+
+}  // namespace
+
+void write_readings(json::Writer& json, const Node& node) {
+  write_slow_readings(json, node.gauges, node.firmware);
+  write_reading(json, ReadingKind::routes, node.routes, write_forwarding_table);
+}
+
+void write_readings(json::Writer& json, const Port& port) {
+  write_reading(json, ReadingKind::partitions, port.partitions, write_partitions);
+  write_reading(json, ReadingKind::counters, port.counters, write_counters);
+  write_gauge_readings(json, port.gauges);
+}
+
+void read_readings(const json::Value& object, Node& node) {
+  node.firmware = read_reading<Firmware>(object, ReadingKind::firmware, read_firmware);
+  node.routes = read_reading<ForwardingTable>(object, ReadingKind::routes, read_forwarding_table);
+  read_gauge_readings(object, node.gauges, ReadingInfo::Of::node);
+}
+
+void read_readings(const json::Value& object, Port& port) {
+  port.partitions = read_reading<std::vector<PartitionKey>>(object, ReadingKind::partitions, read_partitions);
+  port.counters = read_reading<CounterReading>(object, ReadingKind::counters, read_counters);
+  read_gauge_readings(object, port.gauges, ReadingInfo::Of::port);
+}
+
+void write_slow_readings(json::Writer& json, const GaugeReadings& gauges, const Reading<Firmware>& firmware) {
+  write_reading(json, ReadingKind::firmware, firmware, write_firmware);
+  write_gauge_readings(json, gauges);
+}
+
+void read_slow_readings(const json::Value& object, GaugeReadings& gauges, Reading<Firmware>& firmware) {
+  firmware = read_reading<Firmware>(object, ReadingKind::firmware, read_firmware);
+  read_gauge_readings(object, gauges, std::nullopt);
+}
+
+}  // namespace fabric_inspect::saved
