@@ -48,6 +48,7 @@ void write_diagnosis_members(json::Writer& json, const Diagnosis& diagnosis) {
   json.member("verdict", diagnosis.verdict);
   json.member("complete", diagnosis.unseen.empty());
   json.member("accepted", diagnosis.accepted);
+  json.values("unused_ignore_lines", diagnosis.unused_ignore_lines);
   json.values("unseen", diagnosis.unseen);
   json.objects("skipped", diagnosis.skipped, [&](const Skipped& skipped) {
     json.member("check", skipped.check);

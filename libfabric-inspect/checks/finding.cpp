@@ -154,4 +154,21 @@ std::string list_names(std::vector<std::string> names) {
   return spell(shown) + (shown < names.size() ? fmt::format(" and {} more", with_commas(names.size() - shown)) : "");
 }
 
+std::vector<std::string> describe_ignore_file(const Diagnosis& diagnosis) {
+  constexpr std::size_t kMostQuoted = 3;
+  std::vector<std::string> lines;
+  if (diagnosis.accepted > 0)
+    lines.push_back(fmt::format("Accepted: {} in the ignore file", counted(diagnosis.accepted, "fault")));
+  const std::vector<std::string>& unused = diagnosis.unused_ignore_lines;
+  if (unused.empty()) return lines;
+  std::vector<std::string> quoted;
+  for (const std::string& line : std::span(unused).first(std::min(unused.size(), kMostQuoted)))
+    quoted.push_back(fmt::format("'{}'", fit_width(line, 60)));
+  if (unused.size() > kMostQuoted) quoted.emplace_back("and more");
+  lines.push_back(fmt::format(
+      "Unused: {} no fault: {}",
+      counted(unused.size(), "line of the ignore file matches", "lines of the ignore file match"), join(quoted)));
+  return lines;
+}
+
 }  // namespace fabric_inspect::checks

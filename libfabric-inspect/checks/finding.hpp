@@ -107,6 +107,8 @@ struct Diagnosis {
   std::vector<Skipped> skipped;
   std::vector<std::string> unseen;  // what should have been read and was not; it rules out a clean verdict
   std::size_t accepted = 0;         // faults that the site's ignore file holds
+  std::vector<std::string> unused_ignore_lines;
+  std::vector<Check> checks_run;
   std::optional<Duration> watched;  // between the two readings of the counters
 
   std::size_t count(Severity severity) const;
@@ -121,6 +123,9 @@ std::vector<Finding> gather_findings(Faults faults);
 
 /// One line for each reason: "link-down, congestion (no counters were read)".
 std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped);
+
+/// A line on what the ignore file accepted, and one on its lines that match nothing, where there are any.
+std::vector<std::string> describe_ignore_file(const Diagnosis& diagnosis);
 
 /// Host ranges, then other names, cut short where they would fill the screen.
 std::string list_names(std::vector<std::string> names);

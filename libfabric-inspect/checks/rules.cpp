@@ -82,26 +82,52 @@ void IgnoreList::add(std::string_view line) {
   if (places_named_ > jobs::kMostHosts)
     throw InputError(fmt::format("past the limit of {} places", with_commas(jobs::kMostHosts)));
   for (const Check check : checks) {
-    for (const std::string& each : places) entries_.emplace(check, each, port);
+    for (const std::string& each : places) entries_.emplace(std::tuple(check, each, port), lines_.size());
   }
   const std::string kept = printable(tidied);
   lines_.push_back(without_comment(kept) == kept ? kept : '"' + kept + '"');
 }
 
-bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
-  if (entries_.empty()) return false;
-  const Check check = fault.check;
-  const auto holds = [&](const Place& place) {
+std::vector<std::size_t> IgnoreList::lines_accepting(const Fault& fault, const std::string& machine) const {
+  std::vector<std::size_t> lines;
+  if (entries_.empty()) return lines;
+  const auto add_lines = [&](const std::string& key, int port) {
+    const auto [first, end] = entries_.equal_range({fault.check, key, port});
+    for (auto entry = first; entry != end; ++entry) lines.push_back(entry->second);
+  };
+  const auto add_place = [&](const Place& place) {
     const std::string guid = place.node ? to_string(place.node->guid) : "";
     const std::string short_host(jobs::short_host_name(place.host));
-    const std::array names{place.name, place.brief, place.host, short_host, guid};
-    return std::ranges::any_of(names, [&](const std::string& name) {
-      const std::string key = place_key(name);
-      return entries_.contains({check, key, kAnyPort}) || (place.port && entries_.contains({check, key, *place.port}));
-    });
+    for (const std::string& name : {place.name, place.brief, place.host, short_host, guid}) {
+      if (!name.empty()) add_lines(place_key(name), kAnyPort);
+      if (place.port) add_lines(place_key(name), *place.port);
+    }
   };
-  return entries_.contains({check, "", kAnyPort}) || holds(fault.place) || (fault.peer && holds(*fault.peer)) ||
-         holds({.port = fault.place.port, .host = machine});
+  add_lines("", kAnyPort);
+  add_place(fault.place);
+  if (fault.peer) add_place(*fault.peer);
+  add_place({.port = fault.place.port, .host = machine});
+  return lines;
+}
+
+bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
+  return !lines_accepting(fault, machine).empty();
+}
+
+void IgnoreList::apply(Faults& faults, Diagnosis& diagnosis,
+                       const std::string& machine) const {
+  std::vector<bool> is_idle(lines_.size());
+  for (const auto& [entry, line] : entries_) {
+    if (std::ranges::count(diagnosis.checks_run, std::get<Check>(entry)) > 0) is_idle[line] = true;
+  }
+  diagnosis.accepted = std::erase_if(faults, [&](const Fault& fault) {
+    const std::vector<std::size_t> lines = lines_accepting(fault, machine);
+    for (const std::size_t line : lines) is_idle[line] = false;
+    return !lines.empty();
+  });
+  for (std::size_t line = 0; line < lines_.size(); ++line) {
+    if (is_idle[line]) diagnosis.unused_ignore_lines.push_back(lines_[line]);
+  }
 }
 
 bool CheckRules::chooses(Check check) const {
@@ -110,7 +136,7 @@ bool CheckRules::chooses(Check check) const {
 
 bool CheckRules::admit(Check check, std::optional<Skipped> lack, Diagnosis& diagnosis) const {
   if (!chooses(check)) lack = {SkipCause::not_chosen, "left out by --skip or --only"};
-  if (lack) diagnosis.skipped.push_back({lack->cause, lack->detail, check});
+  lack ? diagnosis.skipped.push_back({lack->cause, lack->detail, check}) : diagnosis.checks_run.push_back(check);
   return !lack;
 }
 
@@ -128,10 +154,6 @@ std::vector<Check> parse_check_names(std::string_view list) {
   }
   if (names.empty()) throw InputError("no check is named", "'ibdoctor checks' lists them");
   return names;
-}
-
-std::size_t drop_accepted(Faults& faults, const IgnoreList& ignore, const std::string& machine) {
-  return std::erase_if(faults, [&](const Fault& fault) { return ignore.accepts(fault, machine); });
 }
 
 }  // namespace fabric_inspect::checks

@@ -1,7 +1,7 @@
 // What a site or a user decides about the checks.
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -22,16 +22,22 @@ class IgnoreList {
   /// `machine` is the host that the fault was found on, if its place does not say.
   bool accepts(const Fault& fault, const std::string& machine = {}) const;
 
+  /// Takes out the faults that it accepts, and tells the diagnosis how many, and which lines for the checks that ran
+  /// accept none.
+  void apply(Faults& faults, Diagnosis& diagnosis,
+             const std::string& machine = {}) const;
   /// Without comments: what a saved case keeps.
   const std::vector<std::string>& lines() const { return lines_; }
 
  private:
   void add(std::string_view line);
+  std::vector<std::size_t> lines_accepting(const Fault& fault, const std::string& machine) const;
 
   static constexpr int kAnyPort = -1;
   std::vector<std::string> lines_;
-  std::size_t places_named_ = 0;                           // with repeats, which take time too
-  std::set<std::tuple<Check, std::string, int>> entries_;  // check, place in lower case or empty, port
+  std::size_t places_named_ = 0;  // with repeats, which take time too
+  /// From check, place in lower case or empty, and port, to the line.
+  std::multimap<std::tuple<Check, std::string, int>, std::size_t> entries_;
 };
 
 struct CheckRules {
@@ -47,8 +53,5 @@ struct CheckRules {
 
 /// The checks in "link-errors,Link_Down". Throws InputError for an unknown one.
 std::vector<Check> parse_check_names(std::string_view list);
-
-/// Takes out the faults that the list accepts, and counts them.
-std::size_t drop_accepted(Faults& faults, const IgnoreList& ignore, const std::string& machine = {});
 
 }  // namespace fabric_inspect::checks

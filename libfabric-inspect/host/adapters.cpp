@@ -30,11 +30,12 @@ std::optional<Guid> read_port_guid(const std::string& path) {
 }
 
 /// From "200 Gb/sec (4X HDR)". SDR can lack its name: "2.5 Gb/sec (1X)".
-std::optional<LinkRate> read_rate(const std::string& path) {
+ReportedRate read_rate(const std::string& path) {
   const std::string text = read_attribute(path).value_or("");
   const auto pieces = split(text, "()");
-  if (pieces.size() != 2) return std::nullopt;
-  return parse_link_rate(std::string(pieces[1]) + (pieces[1].ends_with('X') ? "SDR" : ""));
+  if (pieces.size() != 2) return {};
+  const auto rate = parse_link_rate(std::string(pieces[1]) + (pieces[1].ends_with('X') ? "SDR" : ""));
+  return rate ? ReportedRate{rate->width, rate->speed} : ReportedRate{.written = WrittenRate(pieces[1])};
 }
 
 /// mlx4 and mlx5 give the PCI id in decimal: "MT4123".
@@ -57,9 +58,11 @@ LocalPort read_port(const std::string& path, PortNumber number) {
   if (const auto mask = read_number<std::uint32_t>(path + "/cap_mask")) port.address.capabilities = {.mask = *mask};
   port.link.state = port_state_from(read_number<unsigned>(path + "/state").value_or(0));
   port.link.physical_state = physical_state_from(read_number<unsigned>(path + "/phys_state").value_or(0));
-  if (const auto rate = read_rate(path + "/rate"); rate && port.link.state != PortState::down) {
-    port.link.width = rate->width;
-    port.link.speed = rate->speed;
+  if (port.link.state != PortState::down) {
+    const ReportedRate rate = read_rate(path + "/rate");
+    port.link.width = rate.width;
+    port.link.speed = rate.speed;
+    port.link.written_rate = rate.written;
   }
   return port;
 }

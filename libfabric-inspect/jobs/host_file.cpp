@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "base/lines.hpp"
 #include "base/text.hpp"
+#include "base/words.hpp"
 #include "jobs/host_list.hpp"
 
 namespace fabric_inspect::jobs {
@@ -21,6 +22,11 @@ bool is_slot_count(std::string_view text) { return text.find_first_not_of("01234
 bool is_grid_engine_line(const std::vector<std::string_view>& words) {
   if (words.size() < 3 || words.size() > 4 || !is_slot_count(words[1])) return false;
   return words[2].find('@') != std::string_view::npos || (words.size() == 4 && !is_slot_count(words[3]));
+}
+
+bool is_torque_attribute(std::string_view attribute) {
+  return std::ranges::count(words("np", "gpus", "mics", "num_node_boards"), attribute.substr(0, attribute.find('='))) >
+         0;
 }
 
 /// The hosts of "n1/0-3+n2/0*8", "(n1:ncpus=8)+(n2:ncpus=8)", "4*n1:2*n2", "user@n1" or "n1:4,n2:4".
@@ -63,12 +69,16 @@ class HostFileReader {
     previous_line_ = line;
     std::vector<std::string_view> words = split(line);
     if (is_grid_engine_line(words)) words.resize(1);
+    bool lists_properties = false;
     for (std::size_t i = 0; i < words.size(); ++i) {
-      // What follows "slots=8" or "np=8" describes the host.
-      const bool is_attribute =
-          words[i].find('=') != std::string_view::npos || (i + 1 < words.size() && words[i + 1][0] == '=');
-      if (i > 0 && is_attribute) break;
-      if (i > 0 && is_slot_count(words[i])) continue;
+      const std::string_view next = i + 1 < words.size() ? words[i + 1] : "";
+      if (i > 0 && (words[i].find('=') != std::string_view::npos || next.starts_with('='))) {
+        lists_properties |= is_torque_attribute(words[i]);
+        continue;
+      }
+      // TORQUE's "n1 np=8 bigmem" has one host, and "n1 np=8 n2 np=8" two.
+      const bool is_property = lists_properties && !next.starts_with("np=");
+      if (i > 0 && (is_slot_count(words[i]) || words[i - 1].ends_with('=') || is_property)) continue;
       for (const std::string_view pattern : undecorated_hosts(words[i])) add(pattern);
     }
   }

@@ -115,6 +115,10 @@ Keys read_one_key(const std::string& path) {
   std::optional<Key> key;
   bool has_table = false;
   for_each_key_line(path, [&](const KeyWords& words, std::size_t number) {
+    if (lower_case(words.front()) == "m_key_per_port" && lower_case(words.back()) == "true") {
+      throw InputError(input_name(path) + " has m_key_per_port, so its m_key is only a seed, and no port's key",
+                       "give --keys the master subnet manager's /var/cache/opensm, which holds guid2mkey");
+    }
     const bool is_named = lower_case(words.front()) == "m_key";
     has_table |= words.size() == 2 && words.front().starts_with("0x");
     const bool is_bare = words.size() == 1 && (parse_key(words.front()) || parse_guid(words.front()));

@@ -20,6 +20,16 @@ unsigned speed_generations(Capabilities capabilities) {
   return (capabilities.mask2 & capability2::kExtendedSpeeds2) == 0 ? 2 : 3;
 }
 
+/// The newest field that is in use decides, so that a speed that is newer than ours is not taken for an older one.
+std::optional<Speed> active_speed(Bytes data, unsigned generations) {
+  while (generations > 1 && get(data, port_info::kSpeedActive[generations - 1]) == 0) --generations;
+  std::optional<Speed> best;
+  for (const auto& [speed, generation, bit] : port_info::kSpeedBits) {
+    if (generation + 1U == generations && (get(data, port_info::kSpeedActive[generation]) & bit) != 0) best = speed;
+  }
+  return best;
+}
+
 Choices<Speed> speeds_in(Bytes data, const port_info::SpeedFields& fields, unsigned generations) {
   constexpr std::uint64_t extended_speeds_off = 30;
   Choices<Speed> speeds;
@@ -83,16 +93,15 @@ LinkEnd decode_link_end(Bytes port_info, const std::optional<Capabilities>& capa
                .speeds_supported = speeds_in(port_info, port_info::kSpeedSupported, generations)};
   if (link.is_up()) {
     link.width = widths_in(port_info, port_info::kWidthActive).best();
-    link.speed = speeds_in(port_info, port_info::kSpeedActive, generations).best();
+    link.speed = active_speed(port_info, generations);
     link.mtu = mtu_in(port_info, port_info::kMtu);
   }
   return link;
 }
 
 bool knows_fdr10(std::uint32_t vendor_id, std::uint16_t device_id) {
-  constexpr std::uint32_t bull = 0x00119F;
   const auto within = [&](unsigned first, unsigned last) { return first <= device_id && device_id <= last; };
-  if (vendor_id == bull && within(0x1B02, 0x1BF0)) return true;
+  if (vendor_id == kBullVendor && within(0x1B02, 0x1BF0)) return true;
   // ConnectX-3 to ConnectX-6, BlueField, and SwitchX to Quantum.
   return is_mellanox_silicon(vendor_id, device_id) &&
          (within(0x1003, 0x101B) || within(0xA2D0, 0xA2D2) || within(0xC738, 0xD2F0));

@@ -37,6 +37,7 @@ constexpr auto kModels = std::to_array<DeviceModel>({
     {0xA2D4, 0xA2D6, "BlueField-2", 0x214},
     {0xA2D7, 0xA2D9, "BlueField-3 Lx", 0x21A},
     {0xA2DA, 0xA2DC, "BlueField-3", 0x21C},
+    {0xA2DF, 0xA2DF, "BlueField-4"},
     {0xB924, 0xB924, "InfiniScale III"},
     {0xBD34, 0xBD36, "InfiniScale IV", 0x1B3},
     {0xC738, 0xC73B, "SwitchX", 0x245},
@@ -50,6 +51,24 @@ constexpr auto kModels = std::to_array<DeviceModel>({
     {0xD2F6, 0xD2F6, "Quantum-3 CPO", 0x25D},
 });
 
+/// Bull gives Mellanox's chips ids of its own. The sources name only their families.
+constexpr auto kBullModels = std::to_array<DeviceModel>({
+    {0x1B02, 0x1B02, "Bull SwitchX"},
+    {0x1B33, 0x1B41, "Bull ConnectX-3"},
+    {0x1B50, 0x1B50, "Bull SwitchX"},
+    {0x1B60, 0x1B73, "Bull ConnectX-3"},
+    {0x1B83, 0x1B94, "Bull Connect-IB"},
+    {0x1BA0, 0x1BA0, "Bull Switch-IB"},
+    {0x1BB4, 0x1BC4, "Bull ConnectX-4"},
+    {0x1BD0, 0x1BD5, "Bull Switch-IB"},
+});
+
+const DeviceModel* find_among(std::span<const DeviceModel> models, std::uint16_t device_id) {
+  const auto found = std::ranges::find_if(
+      models, [&](const DeviceModel& model) { return model.first_id <= device_id && device_id <= model.last_id; });
+  return found == models.end() ? nullptr : &*found;
+}
+
 /// Intel, PathScale and IBM.
 constexpr std::array<std::uint32_t, 3> kOtherSilicon{0x00D0B7, 0x001175, 0x005076};
 
@@ -58,19 +77,18 @@ constexpr std::array<std::uint32_t, 3> kOtherSilicon{0x00D0B7, 0x001175, 0x00507
 std::span<const DeviceModel> device_models() { return kModels; }
 
 const DeviceModel* find_model(std::uint32_t vendor_id, std::uint16_t device_id) {
-  if (std::ranges::count(kOtherSilicon, vendor_id) != 0) return nullptr;
-  const auto* found = std::ranges::find_if(
-      kModels, [&](const DeviceModel& model) { return model.first_id <= device_id && device_id <= model.last_id; });
-  return found == kModels.end() ? nullptr : found;
+  return std::ranges::count(kOtherSilicon, vendor_id) != 0 ? nullptr : find_among(kModels, device_id);
 }
 
 std::string model_name(std::uint32_t vendor_id, std::uint16_t device_id) {
   const DeviceModel* model = find_model(vendor_id, device_id);
+  if (model == nullptr && vendor_id == kBullVendor) model = find_among(kBullModels, device_id);
   return model != nullptr ? std::string(model->name) : fmt::format("{:#06x}", device_id);
 }
 
 bool is_mellanox_silicon(std::uint32_t vendor_id, std::uint16_t device_id) {
-  return vendor_id == kMellanoxVendor || find_model(vendor_id, device_id) != nullptr;
+  const bool is_of_bull = vendor_id == kBullVendor && device_id >= 0x1B02 && device_id <= 0x1BF0;
+  return vendor_id == kMellanoxVendor || is_of_bull || find_model(vendor_id, device_id) != nullptr;
 }
 
 }  // namespace fabric_inspect

@@ -10,6 +10,7 @@
 namespace fabric_inspect {
 
 inline constexpr std::uint32_t kMellanoxVendor = 0x0002C9;
+inline constexpr std::uint32_t kBullVendor = 0x00119F;
 inline constexpr std::uint16_t kAggregationNodeDevice = 0xCF09;
 inline constexpr std::string_view kAggregationNodeDescription = "Mellanox Technologies Aggregation Node";
 

@@ -39,6 +39,8 @@ ReportedRate Fabric::reported_rate(PortRef end) const {
   const LinkEnd& a = near.link;
   const LinkEnd& b = near.peer ? port(*near.peer).link : a;
   const auto lesser = [](const auto& x, const auto& y) { return x && y ? std::min(x, y) : x ? x : y; };
+  if (!a.written_rate.empty()) return {a.width, a.speed, a.written_rate};
+  if (!b.written_rate.empty()) return {b.width, b.speed, b.written_rate};
   return {lesser(a.width, b.width), lesser(a.speed, b.speed)};
 }
 

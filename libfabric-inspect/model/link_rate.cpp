@@ -1,5 +1,7 @@
 #include "model/link_rate.hpp"
 
+#include <cctype>
+
 #include "base/text.hpp"
 
 namespace fabric_inspect {
@@ -17,7 +19,15 @@ double data_bytes_per_second(LinkRate rate) {
 
 std::string to_string(LinkRate rate) { return std::string(word(rate.width)).append(word(rate.speed)); }
 
+WrittenRate::WrittenRate(std::string_view text) {
+  std::size_t size = 0;
+  for (const char letter : text) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 && size + 1 < letters_.size()) letters_[size++] = letter;
+  }
+}
+
 std::string to_string(ReportedRate rate) {
+  if (!rate.written.empty()) return std::string(rate.written.text());
   return std::string(rate.width ? word(*rate.width) : "??").append(rate.speed ? word(*rate.speed) : "???");
 }
 

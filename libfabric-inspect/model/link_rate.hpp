@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -25,11 +26,29 @@ struct LinkRate {
   friend auto operator<=>(const LinkRate&, const LinkRate&) = default;
 };
 
+/// A rate that is newer than this program, as its source wrote it: "4xGDR". Every port has one, so it is small.
+class WrittenRate {
+ public:
+  WrittenRate() = default;
+  /// Keeps the first letters and digits.
+  explicit WrittenRate(std::string_view text);
+
+  std::string_view text() const { return letters_.data(); }
+  bool empty() const { return letters_[0] == '\0'; }
+
+  friend bool operator==(const WrittenRate&, const WrittenRate&) = default;
+
+ private:
+  std::array<char, 12> letters_{};
+};
+
 /// A dump can hold a width without a speed, or the reverse.
 struct ReportedRate {
   std::optional<Width> width;
   std::optional<Speed> speed;
+  WrittenRate written{};
 
+  bool empty() const { return !width && !speed && written.empty(); }
   std::optional<LinkRate> whole() const {
     return width && speed ? std::optional(LinkRate{*width, *speed}) : std::nullopt;
   }
@@ -49,7 +68,7 @@ inline bool is_slower(LinkRate a, LinkRate b) { return data_bytes_per_second(a) 
 
 /// "4xHDR".
 std::string to_string(LinkRate rate);
-/// "4xHDR", "4x???" or "??HDR", as ibnetdiscover has it.
+/// As it was written, else "4xHDR", "4x???" or "??HDR", as ibnetdiscover has it.
 std::string to_string(ReportedRate rate);
 
 /// "4xHDR" in any letter case, with or without a space after the width.

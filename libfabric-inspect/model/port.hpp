@@ -76,7 +76,8 @@ struct LinkEnd {
   Choices<Width> widths_supported;
   Choices<Speed> speeds_enabled;
   Choices<Speed> speeds_supported;
-  bool is_ethernet = false;  // only among a host's own ports
+  bool is_ethernet = false;    // only among a host's own ports
+  WrittenRate written_rate{};  // only where its width or speed is unknown to us
 
   bool is_up() const { return physical_state == PhysicalState::link_up; }
   /// By either state, since some sources give only one.

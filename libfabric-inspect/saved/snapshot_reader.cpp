@@ -45,7 +45,8 @@ LinkEnd read_link_end(const json::Value& port) {
           .widths_supported = read_choices<Width>(port, "widths_supported"),
           .speeds_enabled = read_choices<Speed>(port, "speeds_enabled"),
           .speeds_supported = read_choices<Speed>(port, "speeds_supported"),
-          .is_ethernet = port.maybe<bool>("ethernet").value_or(false)};
+          .is_ethernet = port.maybe<bool>("ethernet").value_or(false),
+          .written_rate = WrittenRate(port.maybe<std::string>("rate_as_written").value_or(""))};
 }
 
 Port read_snapshot_port(const json::Value& value) {

@@ -44,6 +44,7 @@ void write_link_end(json::Writer& json, const LinkEnd& link) {
   write_choices(json, "speeds_enabled", link.speeds_enabled);
   write_choices(json, "speeds_supported", link.speeds_supported);
   if (link.is_ethernet) json.member("ethernet", true);
+  if (!link.written_rate.empty()) json.member("rate_as_written", link.written_rate.text());
 }
 
 void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Port& port) {

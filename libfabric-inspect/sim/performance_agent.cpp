@@ -31,6 +31,8 @@ Status answer_performance(Subnet& subnet, const Question& question, mad::Mutable
   if (device.counter_queue_pair.value_or(question.queue_pair) != question.queue_pair) {
     return redirect(subnet.truth().port(question.entry), *device.counter_queue_pair, data);
   }
+  if (device.refused_counters == mad::Attribute{mad::Class::performance, question.attribute})
+    return mad::status::kUnsupported;
   if (question.attribute == mad::kClassPortInfo.id) {
     put_counter_support(support, data);
     return 0;
@@ -50,7 +52,10 @@ Status answer_performance(Subnet& subnet, const Question& question, mad::Mutable
       return 0;
     case mad::kPortCountersExtended.id:
       for (const Counter counter : kCounters) {
-        if (support.is_in_extended(counter)) put_counter(counter, mad::bytes_at(info(counter).extended_byte, 8));
+        if (!support.is_in_extended(counter)) continue;
+        const mad::Field field = mad::bytes_at(info(counter).extended_byte, 8);
+        if (!is_error(counter) || device.long_errors == LongErrors::counts) put_counter(counter, field);
+        if (is_error(counter) && device.long_errors == LongErrors::no_counts) mad::put(data, field, UINT64_MAX - 1);
       }
       return support.extended ? 0 : mad::status::kUnsupported;
     case mad::kPortExtendedSpeedsCounters.id:

@@ -109,11 +109,14 @@ Status put_fdr10(const Node& node, const Question& question, MutableBytes data) 
 }
 
 Status put_fec_mode(const Node& node, const Question& question, MutableBytes data) {
-  constexpr unsigned reed_solomon_544 = 4;
+  constexpr unsigned low_latency = 3, reed_solomon_544 = 4;
   const Port* port = port_asked_about(node, question);
   if (port == nullptr) return mad::status::kBadField;
   put(data, mad::port_info_extended::kHasFec, true);
-  put(data, mad::port_info_extended::kFecMode, port->link.speed >= Speed::hdr ? reed_solomon_544 : 0);
+  put(data, mad::port_info_extended::kFecMode,
+      port->link.speed >= Speed::hdr   ? reed_solomon_544
+      : port->link.speed == Speed::edr ? low_latency
+                                       : 0);
   return 0;
 }
 

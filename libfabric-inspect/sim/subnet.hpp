@@ -14,6 +14,13 @@
 
 namespace fabric_inspect::sim {
 
+/// What the error counters in PortCountersExtended hold.
+enum class LongErrors : std::uint8_t {
+  counts,
+  zeros,      // while the short ones count, as on ConnectX-7 in the field
+  no_counts,  // values just below 2^64
+};
+
 /// How a device departs from a healthy, current one.
 struct Behaviour {
   bool is_silent = false;  // it still forwards
@@ -22,6 +29,8 @@ struct Behaviour {
   std::optional<mad::Class> ignored_class;
   std::optional<mad::Attribute> ignored_attribute;
   mad::CounterSupport counters{true, true, true, true, true, true};
+  std::optional<mad::Attribute> refused_counters;  // although it announces them
+  LongErrors long_errors = LongErrors::counts;
   bool has_error_details = true;
   std::optional<std::uint32_t> counter_queue_pair;  // redirects the performance class there
 
@@ -58,7 +67,7 @@ class Subnet {
   /// The P_Key table of an adapter's port, or of a switch: the truth's, else a full member of the default partition.
   std::vector<PartitionKey> partitions(PortRef port) const;
 
-  /// Both ends count the fall. The cable stays in place.
+  /// Both ends count the link-down. The cable stays in place.
   void take_down(PortRef end);
   void bring_up(PortRef end);
 

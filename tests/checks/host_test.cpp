@@ -144,9 +144,9 @@ TEST(HostFacts, ComeFromSysfs) {
   const auto facts = host::read_host_facts(sysfs.path());
   EXPECT_THAT(lines_of(checks::diagnose_host(facts, {.rules = {.skip = {checks::Check::locked_memory}}})),
               ElementsAre("error host-lid: mlx5_0 port 1 has no LID",
+                          "warning host-flaps: mlx5_0 port 1 has gone down or retrained often",
                           "warning pcie-link: the PCIe link of mlx5_0 is too slow for its port: 16 GT/s x16",
-                          "warning gpudirect: the host has 1 GPU, but no GPUDirect RDMA",
-                          "note host-flaps: mlx5_0 port 1 has often gone down"));
+                          "warning gpudirect: the host has 1 GPU, but no GPUDirect RDMA"));
 }
 
 std::vector<checks::HostReport> like_reports(unsigned count) {

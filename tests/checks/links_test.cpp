@@ -18,16 +18,18 @@ TEST_F(Links, AHealthyClusterIsCleanAndSaysHowLongItWasWatched) {
 TEST_F(Links, BelowWhatBothEndsHaveEnabledIsAnError) {
   set_link_rate(at("a1", 3), {Width::x1, Speed::hdr});
   set_link_rate(at("b2", 35), kEdr);
-  EXPECT_THAT(findings(),
-              ElementsAre("error link-degraded: b2 port 35 <-> spine2 port 13 runs at 4xEDR, not 4xHDR",
-                          "error link-degraded: a1 port 3 <-> gpu03 mlx5_1 port 1 runs at 1xHDR, not 4xHDR"));
+  EXPECT_THAT(findings(), ElementsAre("error link-degraded: b2 port 35 <-> spine2 port 13 runs at 4xEDR, not 4xHDR",
+                                      "error link-degraded: a1 port 3 <-> gpu03 mlx5_1 port 1 runs at 1xHDR, not 4xHDR",
+                                      "note link-errors: 2 ports gave no FEC counters: b2,spine2"));
+  EXPECT_THAT(diagnosis.findings.back().faults[0].evidence, HasSubstr("in the FEC mode RS(271,257)"));
   EXPECT_EQ(diagnosis.verdict, checks::Verdict::fabric);
 }
 
 TEST_F(Links, HeldBelowItsParallelLinksIsAWarning) {
   set_link_rate(at("b2", 35), kEdr);
   port(at("b2", 35)).link.speeds_enabled = {Speed::sdr, Speed::edr};
-  EXPECT_THAT(findings(), ElementsAre("warning link-degraded: b2 port 35 <-> spine2 port 13 runs at 4xEDR, not 4xHDR"));
+  EXPECT_THAT(findings(), ElementsAre("warning link-degraded: b2 port 35 <-> spine2 port 13 runs at 4xEDR, not 4xHDR",
+                                      HasSubstr("no FEC counters")));
 }
 
 TEST_F(Links, AUniformlySlowerGroupIsOneNoteUnlessARateIsExpected) {
@@ -64,7 +66,8 @@ TEST_F(Links, ErrorsAreJudgedAgainstTraffic) {
   set_rising(at("a2", 6), Counter::rx_data, 1e3);
   const Fabric before = survey();
   rig.clock.sleep_until(rig.clock.now() + 1h);
-  for (const PortRef end : {at("a2", 5), at("a2", 6)}) set_total(end, Counter::rcv_errors, 40);
+  set_total(at("a2", 5), Counter::rcv_errors, 5);
+  set_total(at("a2", 6), Counter::rcv_errors, 12);
   EXPECT_THAT(findings_since(before),
               ElementsAre("error link-errors: a2 port 6 <-> gpu06 mlx5_2 port 1 is taking errors",
                           "note link-errors: a2 port 5 <-> gpu05 mlx5_2 port 1 had a few errors"));

@@ -34,15 +34,14 @@ void fill_counter(Fabric& fabric, PortRef at, Counter counter) {
   fabric.port(at).counters = std::move(*reading);
 }
 
-TEST_F(Blind, AFullCounterCannotRise) {
+TEST_F(Blind, ACounterThatIsStuckAtItsMaximumCannotRise) {
   set_total(at("a3", 2), Counter::link_downed, 1);
   Fabric before = yesterday();
   Fabric now = survey();
   for (Fabric* each : {&before, &now}) fill_counter(*each, {index_of(now, "a3"), 2}, Counter::symbol_errors);
   diagnosis = checks::diagnose(now, &before);
   EXPECT_EQ(diagnosis.verdict, checks::Verdict::unknown);
-  EXPECT_THAT(first_fault().remedy, HasSubstr("a full counter cannot rise"));
-  EXPECT_THAT(diagnosis.unseen, ElementsAre(HasSubstr("whether SymbolErrorCounter rises at a3 port 2: it is full")));
+  EXPECT_THAT(diagnosis.unseen, ElementsAre(HasSubstr("whether SymbolErrorCounter rises at a3 port 2: it is stuck")));
 
   EXPECT_EQ(checks::diagnose(now, &before, {.selector = {{"gpu03", "gpu04"}}}).verdict, checks::Verdict::clean);
   EXPECT_EQ(checks::diagnose(now, &before, {.rules = {.skip = {checks::Check::link_errors}}}).verdict,

@@ -104,10 +104,11 @@ TEST_F(DiffFabrics, ComparesFactsThatBothSidesHold) {
   old.node("a").firmware = Firmware{{27, 1, 0}, "MT_1"};
   now.node("s").description = "spine";
   count(old, 35, 4);
-  EXPECT_THAT(changes({.lids = true}),
-              ElementsAre("errors_risen: a port 2 to n2 mlx5_0 port 1: SymbolErrorCounter +65,500 (saturated)",
-                          "renamed: 's' is now 'spine' (0x0000000000000300)", HasSubstr("firmware_changed: a: 27."),
-                          "lid_changed: n1 mlx5_0 port 1: 99, was 5"));
+  EXPECT_THAT(
+      changes({.lids = true}),
+      ElementsAre("errors_risen: a port 2 to n2 mlx5_0 port 1: SymbolErrorCounter +65,500 (stuck at its maximum)",
+                  "renamed: 's' is now 'spine' (0x0000000000000300)", HasSubstr("firmware_changed: a: 27."),
+                  "lid_changed: n1 mlx5_0 port 1: 99, was 5"));
 }
 
 TEST_F(DiffFabrics, CallsWhatLiesBehindAGapNotSeen) {

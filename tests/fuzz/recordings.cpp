@@ -31,7 +31,8 @@ void sweeps(std::string_view input) {
   std::vector<monitor::Frame> frames;
   for (const std::string_view bytes : std::span(parts).subspan(2)) {
     const monitor::Sweep before = sweep;
-    const auto samples = recording::decode_samples(bytes, sweep.topology->size(), before.samples);
+    auto samples = recording::decode_samples(bytes, sweep.topology->size(), before.samples);
+    if (!samples) samples = recording::decode_samples(bytes, sweep.topology->size(), before.samples, 1);
     if (!samples) throw InputError("the samples make no sense");
     require(recording::decode_samples(recording::encode_samples(*samples, before.samples), samples->size(),
                                       before.samples) == samples,

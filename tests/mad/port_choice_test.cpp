@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "sim/clusters.hpp"
 #include "sim/host.hpp"
 #include "support/current_clusters.hpp"
@@ -136,7 +137,8 @@ TEST(PortsOfAHost, LeadToItsSeveralFabricsAndPlanes) {
 
   std::vector<std::string> others;
   for (const ChosenPort& port : ports_elsewhere(host.adapters(), planar.walk())) others.push_back(port.label());
-  EXPECT_THAT(others, testing::ElementsAre("mlx5_1 port 1", "smi0 port 1", "smi0 port 2", "smi0 port 4"));
+  EXPECT_THAT(others, testing::ElementsAre("mlx5_1 port 1"))
+      << "the walk reaches every plane by the links inside the switch";
 }
 
 }  // namespace

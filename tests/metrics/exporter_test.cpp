@@ -256,14 +256,15 @@ TEST(LinkUp, ForgetsTheOldPortOfACableThatWasMoved) {
   EXPECT_THAT(scrape.values("switch_port_link_up"), Each(1));
 }
 
-TEST(Findings, LeaveOutTheChecksThatNeedTwoSweepsUntilThereAreTwo) {
+TEST(Findings, GiveNoZerosForTheChecksThatNeedTwoSweepsUntilThereAreTwo) {
   ExporterRig rig(finished());
   rig.subnet.counters({kLeaf1, 21}).set(Counter::symbol_errors, 50'000, {});
   const Scrape first = rig.scrape();
   for (const char* check : {"link-errors", "link-flapping", "congestion"}) {
-    EXPECT_THAT(first.values("doctor_findings", check), IsEmpty());
+    EXPECT_THAT(first.values("doctor_findings", check), Each(1));
     EXPECT_THAT(first.labels("doctor_skipped_info", check), ElementsAre(HasSubstr("no_second_reading")));
   }
+  EXPECT_THAT(first.values("doctor_findings", "link-errors"), ElementsAre(1));
   EXPECT_THAT(first.values("doctor_findings", "link-degraded"), ElementsAre(0, 0, 0));
   EXPECT_THAT(rig.scrape().values("doctor_findings", "congestion"), ElementsAre(0, 0, 0));
 }

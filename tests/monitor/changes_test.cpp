@@ -42,7 +42,7 @@ struct Changes : testing::Test, WatchRig {
 TEST_F(Changes, ALinkThatDropsAndReturnsIsSeenAtOnce) {
   run_for(2s);
   subnet.take_down(kUplink);
-  EXPECT_LE(seconds_to_learn(), 3.1);  // the route to the leaf ran over it, which costs a time-out
+  EXPECT_LE(seconds_to_learn(), 4.1);  // the route to the leaf ran over it, and so did the check of its LID
   EXPECT_EQ(sample(kUplink).values[Counter::link_downed], 1U);
   run_for(5s);
   subnet.bring_up(kUplink);

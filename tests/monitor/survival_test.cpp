@@ -152,14 +152,14 @@ TEST(CurrentHardware, SplitPortsAndAggregationNodesAreWatched) {
   EXPECT_EQ(rig.seen().node(*rig.port(to_aggregation).peer).kind, NodeKind::aggregation);
 }
 
-TEST(CurrentHardware, EachXdrPlaneIsWatchedFromItsOwnPort) {
+TEST(CurrentHardware, AnXdrSwitchIsWatchedFromAnyPlane) {
   for (const PortNumber plane : std::array<PortNumber, 2>{1, 4}) {
     WatchRig rig(sim::planar_cluster());
     rig.subnet.edit().origin->port = plane;
     rig.send({3, plane}, 12.5e9);
     rig.next();
     EXPECT_TRUE(rig.sweep().is_complete());
-    EXPECT_EQ(rig.seen().nodes.size(), 7U);
+    EXPECT_EQ(rig.seen().nodes.size(), 14U);
     EXPECT_EQ(rig.port({3, plane}).link.rate(), (LinkRate{Width::x1, Speed::xdr}));
     EXPECT_NEAR(traffic::utilisation(rig.tx_rate({3, plane}), rig.port({3, plane}).link).value(), 0.5, 0.001);
   }

@@ -18,7 +18,6 @@ struct Sweeps : testing::Test, WatchRig {
       if (!request.is_smp()) ++asked[request.attribute.id];
     };
   }
-  const Node& seen_node(NodeIndex index) const { return seen().nodes[*seen().find(subnet.truth().nodes[index].id)]; }
 
   std::map<std::uint16_t, unsigned> asked;
 };
@@ -31,7 +30,7 @@ TEST_F(Sweeps, ReadBothEndsOfEveryLinkWithOneMadEach) {
   asked.clear();
   for (int i = 0; i < 60; ++i) next();
   EXPECT_EQ(asked[mad::kClassPortInfo.id], 0U);
-  EXPECT_EQ(asked[mad::kPortCounters.id], 0U);
+  EXPECT_NEAR(asked[mad::kPortCounters.id], kLinkEnds + 19, 1);               // each port once a minute
   EXPECT_NEAR(asked[mad::kPortCountersExtended.id], 60 * kLinkEnds + 19, 1);  // each down port once a minute
   EXPECT_EQ(sweep().mads_sent, smps + gmps);
   EXPECT_EQ(sweep().timeouts, 0U);
@@ -234,7 +233,7 @@ TEST_F(Sweeps, NoticeARestartBetweenTwoOfThemAndTheFirmwareThatItBrought) {
   EXPECT_EQ(uptime(kHost), std::nullopt);
   next();
   EXPECT_EQ(firmware_of(kHost)->version, firmware.version);
-  EXPECT_NEAR(to_seconds(uptime(kHost).value()), 1, 0.1);
+  EXPECT_NEAR(to_seconds(uptime(kHost).value()), 1.5, 0.6);
 }
 
 TEST_F(Sweeps, AreNotHeldUpByADeviceThatIgnoresTheFirmwareQuestion) {

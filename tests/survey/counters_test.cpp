@@ -22,18 +22,18 @@ struct CounterSurvey : testing::Test {
   CounterReader reader{rig.scheduler};
 };
 
-TEST_F(CounterSurvey, AsksACurrentDeviceOnceWhatItHasAndThenOnceAPort) {
+TEST_F(CounterSurvey, AsksACurrentDeviceOnceWhatItHasAndThenForBothAttributes) {
   set(kDownPort, Counter::symbol_errors, 70'000);
   read(whole_fabric(fabric).ports);
-  EXPECT_EQ(rig.transport.gmps.sent, 44 + 5 + 1U);  // and the switch's tick
+  EXPECT_EQ(rig.transport.gmps.sent, 2 * 44 + 5 + 1U);  // and the switch's tick
   read(whole_fabric(fabric).ports);
-  EXPECT_EQ(rig.transport.gmps.sent, 50 + 44U);
+  EXPECT_EQ(rig.transport.gmps.sent, 94 + 2 * 44U);
   EXPECT_EQ(values(kDownPort)[Counter::symbol_errors], 70'000U);
   EXPECT_EQ(fabric.port(kSwitchPort).counters->tick, 7);
   EXPECT_EQ(fabric.port(kHost).counters->tick, std::nullopt);
 }
 
-TEST_F(CounterSurvey, JoinsWideDataWithNarrowErrorsAndMarksThoseThatAreFull) {
+TEST_F(CounterSurvey, JoinsWideDataWithNarrowErrorsAndMarksThoseAtTheirMaximum) {
   rig.subnet.behaviour(kHost.node).counters = {.extended = true};
   set(kHost, Counter::tx_data, 1e12);
   set(kHost, Counter::symbol_errors, 70'000);
@@ -43,6 +43,27 @@ TEST_F(CounterSurvey, JoinsWideDataWithNarrowErrorsAndMarksThoseThatAreFull) {
   EXPECT_TRUE(values(kHost).is_saturated(Counter::symbol_errors));
   EXPECT_FALSE(values(kHost).has(Counter::xmit_wait));
   EXPECT_FALSE(values(kHost).has(Counter::tx_multicast_packets));
+}
+
+TEST_F(CounterSurvey, TakesTheShortErrorCountersWhereTheLongOnesDoNotCount) {
+  set(kHost, Counter::symbol_errors, 7000);
+  for (const sim::LongErrors kind : {sim::LongErrors::zeros, sim::LongErrors::no_counts}) {
+    rig.subnet.behaviour(kHost.node).long_errors = kind;
+    read({kHost});
+    EXPECT_EQ(values(kHost)[Counter::symbol_errors], 7000U);
+    EXPECT_EQ(values(kHost)[Counter::rcv_errors], 0U);
+  }
+}
+
+TEST_F(CounterSurvey, LosesOnlyTheCountersOfARefusedAttribute) {
+  set(kHost, Counter::symbol_errors, 7000);
+  for (const auto& [attribute, name] : {std::pair(mad::kPortCountersExtended, CounterAttribute::extended),
+                                        {mad::kPortCounters, CounterAttribute::basic}}) {
+    rig.subnet.behaviour(kHost.node).refused_counters = attribute;
+    read({kHost});
+    EXPECT_EQ(values(kHost)[Counter::symbol_errors], 7000U);
+    EXPECT_EQ(fabric.port(kHost).counters->refused, Choices{name});
+  }
 }
 
 TEST_F(CounterSurvey, MakesDoWithThirtyTwoBits) {

@@ -41,7 +41,7 @@ TEST_F(Views, PutRisingErrorsBeforeSaturatedAndOldOnes) {
   show([&] { maker.raise(host(3), Counter::symbol_errors, 1); });
   press({"4"});
   EXPECT_THAT(lines()[5], ContainsRegex("node3.*leaf2:1 +SymbolErrorCounter +\\+1 +\\+3 +3 "));
-  EXPECT_THAT(lines()[6], ContainsRegex("node2.* unknown +saturated"));
+  EXPECT_THAT(lines()[6], ContainsRegex("node2.* unknown +at maximum"));
   EXPECT_THAT(lines()[7], ContainsRegex("node1.* 5,000"));
   EXPECT_THAT(line_with("When it rises"), HasSubstr("cable"));
 }
@@ -105,7 +105,7 @@ TEST_F(Views, FilterByAHostList) {
 TEST_F(Views, MapEachPortToACell) {
   show([&] {
     maker.send(host(2), 25e9);
-    maker.raise(host(3), Counter::rcv_errors, 1);
+    maker.raise(host(3), Counter::rcv_errors, 100);
   });
   press({"6"});
   EXPECT_THAT(line_with("spine @"), HasSubstr("@▁··"));

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <filesystem>
 
 #include "common/completion.hpp"
 
@@ -31,6 +32,24 @@ struct ShortHelp : CLI::Formatter {
     return option->get_type_name().empty() || option->get_expected_max() == 0 ? "" : " " + option->get_type_name();
   }
 };
+
+/// For an argument that belongs to no option.
+std::optional<std::string> hint_for_extra(const CLI::App& app, std::span<const char* const> arguments) {
+  const auto has = [&](const std::string& name) { return app.get_option_no_throw(name) != nullptr; };
+  for (const std::string& extra : app.remaining(true)) {
+    const auto is_demo_size = [&](std::string_view before, std::string_view each) {
+      return before == "--demo" && each == extra;
+    };
+    if (parse_number<unsigned>(extra) && std::ranges::adjacent_find(arguments, is_demo_size) != arguments.end()) {
+      return "for a simulated cluster of that size, write --demo=" + extra;
+    }
+    std::error_code ignored;
+    if (!has("--from") || !std::filesystem::exists(extra, ignored)) continue;
+    return fmt::format("to read a saved fabric, write --from {}{}", extra,
+                       has("--replay") ? "; for a recording, --replay" : "");
+  }
+  return std::nullopt;
+}
 
 CommandOutline outline_of(const CLI::App& app) {
   CommandOutline outline{app.get_name(), app.get_description()};
@@ -165,7 +184,9 @@ bool CommandLine::parse(int argc, const char* const* argv) {
     app_->exit(request);
     return false;
   } catch (const CLI::ParseError& error) {
-    throw InputError(error.what(), fmt::format("see '{} --help'", app_->get_name()));
+    const bool has_extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+    const auto hint = has_extras ? hint_for_extra(*app_, {argv, static_cast<std::size_t>(argc)}) : std::nullopt;
+    throw InputError(error.what(), hint.value_or(fmt::format("see '{} --help'", app_->get_name())));
   }
 }
 

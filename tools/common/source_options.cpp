@@ -1,8 +1,10 @@
 #include "common/source_options.hpp"
 
+#include <filesystem>
 #include <unordered_set>
 
 #include "base/error.hpp"
+#include "common/run.hpp"
 #include "jobs/host_list.hpp"
 #include "model/partition.hpp"
 #include "sim/clusters.hpp"
@@ -13,6 +15,10 @@ namespace {
 /// Given again, it adds hosts.
 Parser host_lists(std::vector<std::string>& into) {
   return [&into](const std::string& given) {
+    std::error_code ignored;
+    if (given.find_first_of("./") != std::string::npos && std::filesystem::is_regular_file(given, ignored)) {
+      warn("--hosts: '" + given + "' is taken as a host's name; for the hosts in that file, write @" + given);
+    }
     const std::unordered_set<std::string> earlier(into.begin(), into.end());
     for (std::string& host : jobs::read_host_list(given)) {
       if (!earlier.contains(host)) into.push_back(std::move(host));
@@ -38,14 +44,19 @@ Option add_source_options(Command& command, source::SourceOptions& into) {
     into.limits.retry.timeout = std::chrono::milliseconds(parse_whole_number(given, 1, 60'000));
   };
 
+  const Parser saved_fabric = [&into](const std::string& given) {
+    if (into.from) warn("--from is given twice: '" + given + "' is read, and '" + *into.from + "' is not");
+    into.from = given;
+  };
+
   Option demo =
       command.flag_with_value("--demo", demo_hosts, "A simulated cluster; with =HOSTS, a fat tree").group(heading);
   Option adapter = command.option("-C,--ca", "NAME", text(into.port.adapter), "The local adapter").group(heading);
   Option port = command.option("-P,--port", "N", number(into.port.port, 0, 254), "Its port").group(heading);
   demo.excludes(adapter).excludes(port);
-  Option from =
-      command.option("--from", "FILE", text(into.from), "A snapshot or ibnetdiscover dump; - is standard input")
-          .group(heading);
+  Option from = command.option("--from", "FILE", saved_fabric, "A snapshot or ibnetdiscover dump; - is standard input")
+                    .repeatable()
+                    .group(heading);
   from.excludes(demo).excludes(adapter).excludes(port);
   command
       .option("--hosts", "LIST", host_lists(into.selector.hosts),

@@ -10,6 +10,8 @@
 
 #include "base/words.hpp"
 #include "common/colour.hpp"
+#include "common/command_line.hpp"
+#include "model/link_rate.hpp"
 
 namespace fabric_inspect::cli {
 
@@ -24,6 +26,7 @@ struct Cell {
   Cell(std::nullopt_t) : text("-"), tone(Tone::dim) {}
   Cell(std::integral auto number) : text(std::to_string(number)) {}
   Cell(Worded auto choice) : text(word(choice)) {}
+  Cell(ReportedRate rate) : Cell(rate.empty() ? Cell(std::nullopt) : Cell(to_string(rate))) {}
   template <class T>
   requires requires(const T& value) { to_string(value); }
   Cell(const T& value) : text(to_string(value)) {}

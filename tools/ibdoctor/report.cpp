@@ -90,8 +90,7 @@ void print_diagnosis(std::ostream& out, const checks::Diagnosis& diagnosis, cons
   for (std::size_t i = 0; i < diagnosis.unseen.size() && (verbose || i <= kMostUnseen); ++i) {
     notes.push_back("Not seen: " + (verbose || i < kMostUnseen ? diagnosis.unseen[i] : "more, which -v lists"));
   }
-  if (diagnosis.accepted > 0)
-    notes.push_back(fmt::format("Accepted: {} in the ignore file", counted(diagnosis.accepted, "fault")));
+  std::ranges::move(checks::describe_ignore_file(diagnosis), std::back_inserter(notes));
   for (const std::string& skipped : checks::describe_skipped(diagnosis.skipped)) notes.push_back("Skipped: " + skipped);
   if (!notes.empty()) out << '\n' << join(notes, "\n") << '\n';
 }

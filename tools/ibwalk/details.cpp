@@ -67,7 +67,7 @@ void print_ports(std::ostream& out, const Fabric& fabric, std::span<const Port> 
     const Cell peer = port.peer              ? Cell(fabric.label(*port.peer))
                       : port.is_unexplored() ? Cell("not seen", Tone::bad)
                                              : Cell(std::nullopt);
-    ports.add_row({port.number, state_of(link), port.peer ? fabric.rate(*port.peer) : link.rate(),
+    ports.add_row({port.number, state_of(link), port.peer ? Cell(fabric.reported_rate(*port.peer)) : link.rate(),
                    best_of(link.widths_enabled, link.speeds_enabled),
                    best_of(link.widths_supported, link.speeds_supported), link.mtu, peer});
   }

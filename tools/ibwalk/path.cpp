@@ -103,7 +103,7 @@ void print_route(std::ostream& out, const Fabric& fabric, const routing::LftPath
     const PortRef hop = route.hops[i];
     const Port& port = port_or_blank(fabric, hop);
     table.add_row({fabric.node(hop).label(), hop.port, port.peer ? Cell(fabric.node(*port.peer).label()) : std::nullopt,
-                   port.peer ? Cell(port.peer->port) : std::nullopt, port.peer ? fabric.rate(hop) : port.link.rate(),
+                   port.peer ? Cell(port.peer->port) : std::nullopt, fabric.reported_rate(hop),
                    describe_link_errors(fabric, port)});
     if (alternatives[i] > 0) forks.push_back(fmt::format("{} from {}", alternatives[i], fabric.node(hop).label()));
   }

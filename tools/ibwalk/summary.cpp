@@ -64,7 +64,7 @@ void print_counts(std::ostream& out, const Fabric& fabric) {
   Census cables;
   for (const Link link : fabric.links()) {
     if (!fabric.is_internal(link))
-      cables.count(fabric.rate(link.a) ? to_string(*fabric.rate(link.a)) : "of unknown rate");
+      cables.count(fabric.reported_rate(link.a).empty() ? "of unknown rate" : to_string(fabric.reported_rate(link.a)));
   }
 
   Table table({{}, {"", Align::right}, {}});

@@ -63,8 +63,8 @@ void print_links(std::ostream& out, const Fabric& fabric) {
       if (!port.peer || is_listed[port.peer->node] || (port.peer->node == index && port.peer->port < port.number))
         continue;
       const Link link{{index, port.number}, *port.peer};
-      table.add_row({distinct_label(fabric.node(link.a)), link.a.port, fabric.rate(link.a), link_state(fabric, link),
-                     link.b.port, distinct_label(fabric.node(link.b))});
+      table.add_row({distinct_label(fabric.node(link.a)), link.a.port, fabric.reported_rate(link.a),
+                     link_state(fabric, link), link.b.port, distinct_label(fabric.node(link.b))});
     }
     is_listed[index] = true;
   }

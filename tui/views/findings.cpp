@@ -1,6 +1,8 @@
 // What ibdoctor finds in the same readings.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "tui/views/views.hpp"
 #include "tui/widgets/columns.hpp"
@@ -57,8 +59,7 @@ std::vector<std::string> remarks_on(const Scene& scene) {
     remarks.push_back(
         fmt::format("As of {}: the checks take longer than a frame.", time_of_day(scene.judgement->time)));
   for (const std::string& unseen : diagnosis.unseen) remarks.push_back("Not seen: " + unseen);
-  if (diagnosis.accepted > 0)
-    remarks.push_back(fmt::format("Accepted: {} in the ignore file", counted(diagnosis.accepted, "fault")));
+  std::ranges::move(checks::describe_ignore_file(diagnosis), std::back_inserter(remarks));
   std::vector<std::string> skipped;
   for (const checks::Skipped& each : diagnosis.skipped) skipped.emplace_back(word(each.check));
   if (!skipped.empty()) remarks.push_back("Skipped: " + join(skipped));

@@ -79,9 +79,12 @@ Column peer_column(const TopologyIndex& index, const SlotOf& slot_of, Column::Ne
 
 Column rate_column(const TopologyIndex& index, const SlotOf& slot_of) {
   const auto rate_of = [&index, slot_of](Row row) { return index.topology->rate(slot_of(row)); };
-  return text_column(
-      "RATE", nice, 7, 7, [=](Row row) { return rate_of(row) ? Line(to_string(*rate_of(row))) : Line("-", Tone::dim); },
-      [=](Row row) { return rate_of(row) ? -data_bytes_per_second(*rate_of(row)) : 0; });
+  const auto text_of = [&topology = *index.topology, slot_of](Row row) {
+    const ReportedRate rate = topology.fabric.reported_rate(topology.ports[slot_of(row)]);
+    return rate.empty() ? Line("-", Tone::dim) : Line(to_string(rate));
+  };
+  return text_column("RATE", nice, 7, 7, text_of,
+                     [=](Row row) { return rate_of(row) ? -data_bytes_per_second(*rate_of(row)) : 0; });
 }
 
 void add_usage_columns(Sheet& sheet, const ViewContext& context, const Rows<Usage>& usages, const SlotsOf& slots_of,

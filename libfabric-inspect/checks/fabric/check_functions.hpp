@@ -15,6 +15,7 @@ bool is_configured(const Fabric& fabric);
 // Why a check cannot run, other than for want of a reading.
 std::optional<Skipped> unless_managers_are_known(const CheckContext& context);
 std::optional<Skipped> unless_port_states_are_known(const CheckContext& context);
+std::optional<Skipped> unless_rates_are_known(const CheckContext& context);
 std::optional<Skipped> unless_cables_can_be_compared(const CheckContext& context);
 std::optional<Skipped> unless_hosts_are_chosen(const CheckContext& context);
 

@@ -110,7 +110,10 @@ Diagnosis diagnose(const Evidence& evidence, const FabricQuestion& question) {
     }
   }
   if (!has_run_a_check) diagnosis.record_that_no_check_ran();
-  diagnosis.accepted = drop_accepted(faults, question.rules.ignore);
+  question.rules.ignore.apply(faults, diagnosis);
+  // The other lines may be meant for the rest of the fabric.
+  if (context.is_excerpt || !question.selector.hosts.empty() || question.selector.rail)
+    diagnosis.unused_ignore_lines.clear();
   join_faults_of_one_cable(context, faults);
   for (Fault& fault : faults) {
     identify_nameless_switch(fault.place, fault);

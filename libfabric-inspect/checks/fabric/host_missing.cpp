@@ -111,6 +111,17 @@ const Build* fuller_build(const Build& build, const std::map<Build, std::size_t>
   return best;
 }
 
+/// Whether more of a host's neighbours are sound with just as many links, under other names, than have more.
+bool has_as_many_as_neighbours(const HostMap& map, std::size_t host, const std::vector<const Build*>& fuller) {
+  int balance = 0;
+  for (const std::size_t other : map.neighbours(host, 1)) {
+    if (fuller[other] != nullptr || name_family(map.hosts[other].name) != name_family(map.hosts[host].name)) continue;
+    const auto order = map.hosts[other].rails.size() <=> map.hosts[host].rails.size();
+    balance += order == 0 ? 1 : order > 0 ? -1 : 0;
+  }
+  return balance > 0;
+}
+
 /// The switch port where a host's adapter should be: on the leaf that its neighbours use, and there on the port with
 /// the number that the host has on its other leaves. Port 0 where only the leaf is known.
 std::optional<PortRef> expected_place(const CheckContext& context, const HostMap& map, std::size_t host,
@@ -181,11 +192,17 @@ Faults check_host_missing(const CheckContext& context) {
   const HostMap map(context.fabric);
   std::map<std::string, std::map<Build, std::size_t>> families;
   for (const RailedHost& host : map.hosts) ++families[name_family(host.name)][host.rail_names()];
+  std::vector<const Build*> fuller_builds;
+  fuller_builds.reserve(map.hosts.size());
+  for (const RailedHost& host : map.hosts) {
+    fuller_builds.push_back(host.rails.empty() ? nullptr
+                                               : fuller_build(host.rail_names(), families[name_family(host.name)]));
+  }
   for (std::size_t number = 0; number < map.hosts.size(); ++number) {
     const RailedHost& host = map.hosts[number];
     const auto& family = families[name_family(host.name)];
-    const Build* fuller = host.rails.empty() ? nullptr : fuller_build(host.rail_names(), family);
-    if (fuller == nullptr) continue;
+    const Build* fuller = fuller_builds[number];
+    if (fuller == nullptr || has_as_many_as_neighbours(map, number, fuller_builds)) continue;
     for (const std::string& name : *fuller) {
       if (host.rails.contains(name)) continue;
       const bool is_named_by_link_down = context.rules.chooses(Check::link_down) &&

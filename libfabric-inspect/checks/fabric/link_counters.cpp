@@ -175,13 +175,14 @@ class TotalsJudge {
     const bool is_high = count >= rule_.fewest_to_warn || (count == tally.largest() && tally.worst().is_saturated);
     const bool stands_out = is_high && count / kFarAbove > median;
     if (has_risen && !stands_out) return std::nullopt;
+    const bool beside_others = stands_out && cable.a != cable.b;
     const std::string_view what = has_risen ? rule_.if_still_so : rule_.what;
     const Tally risen = has_risen ? at_both_ends(context_, cable, rule_.counters, rises) : Tally{};
     return Fault{
         .severity = stands_out ? Severity::warning : Severity::note,
         .at = tally.worst().at,
         .summary = fmt::format("{} has {}{}", context_.ends(tally.worst().at), what,
-                               stands_out ? ", far more than other links" : ""),
+                               beside_others ? ", far more than other links" : ""),
         .evidence = fmt::format("{}{} since the counters were cleared{}{}",
                                 risen.empty() ? "" : describe_rise(context_, risen) + "; ", tally.describe(context_),
                                 cable.a == cable.b ? "" : "; comparable links have " + with_commas(median),
@@ -190,7 +191,7 @@ class TotalsJudge {
                   : has_risen                   ? "reseat or clean the cable; if the errors go on, replace it"
                   : stands_out ? "see with --watch or --since whether it goes on; if so, replace the cable"
                                : "nothing, unless they rise: see with --watch or --since",
-        .kind = {fmt::format("links have {}{}", what, stands_out ? ", far more than others" : "")}};
+        .kind = {fmt::format("links have {}{}", what, beside_others ? ", far more than others" : "")}};
   }
 
  private:

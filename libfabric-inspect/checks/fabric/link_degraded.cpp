@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "checks/fabric/check_functions.hpp"
+#include "checks/fabric/planes.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -147,15 +148,33 @@ Fault slow_link(const CheckContext& context, Link cable, LinkRate rate, LinkRate
           .kind = {fmt::format("links run at {}, not {}", to_string(rate), to_string(due))}};
 }
 
+/// A port's planes count together.
+std::optional<Fault> judge_against_expected(const CheckContext& context, Link cable, LinkRate rate,
+                                            const PlanarPort* port) {
+  const LinkRate due = *context.expected_rate;
+  const unsigned planes = port != nullptr ? port->planes : 1;
+  if (planes * data_bytes_per_second(rate) >= data_bytes_per_second(due)) return std::nullopt;
+  if (port != nullptr && port->slowest != cable) return std::nullopt;
+  Fault fault = slow_link(context, cable, rate, due, Severity::error, "--expect makes that rate binding");
+  if (planes == 1) return fault;
+  const std::string what = fmt::format("{} planes of {}, not {}", planes, to_string(rate), to_string(due));
+  fault.summary = fmt::format("{} has {}", context.ends(cable.a), what);
+  fault.kind.many = "ports have " + what;
+  return fault;
+}
+
 std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLinks& comparable, Link cable,
-                                LinkRate rate) {
-  if (context.expected_rate && is_slower(rate, *context.expected_rate)) {
-    return slow_link(context, cable, rate, *context.expected_rate, Severity::error, "--expect makes that rate binding");
-  }
+                                LinkRate rate, const PlanarPort* planar) {
+  if (auto fault = context.expected_rate ? judge_against_expected(context, cable, rate, planar) : std::nullopt)
+    return fault;
   const LinkEnd& a = context.fabric.port(cable.a).link;
   const LinkEnd& b = context.fabric.port(cable.b).link;
-  const auto enabled = best_enabled(a, b);
-  const auto supported = best_of(a.widths_supported & b.widths_supported, a.speeds_supported & b.speeds_supported);
+  auto enabled = best_enabled(a, b);
+  auto supported = best_of(a.widths_supported & b.widths_supported, a.speeds_supported & b.speeds_supported);
+  // A plane has one lane, whatever widths its port could have as a whole.
+  for (std::optional<LinkRate>* best : {&enabled, &supported}) {
+    if (*best && planar != nullptr && planar->planes > 1) (*best)->width = Width::x1;
+  }
   const bool is_below_enabled = enabled && is_slower(rate, *enabled);
   const Standing standing = comparable.standing(cable, rate);
   if (is_below_enabled && !standing.is_in_group) {
@@ -194,13 +213,22 @@ bool is_uniform(const CheckContext& context) {
 
 }  // namespace
 
+std::optional<Skipped> unless_rates_are_known(const CheckContext& context) {
+  const auto has_rate = [&](Link cable) { return context.fabric.rate(cable.a).has_value(); };
+  if (context.cables.empty() || std::ranges::any_of(context.cables, has_rate)) return std::nullopt;
+  return Skipped{SkipCause::not_read, "no link has a width and a speed that this version knows"};
+}
+
 Faults check_link_degraded(const CheckContext& context) {
   if (is_uniform(context)) return {};
   const ComparableLinks comparable(context);
+  const std::map<PortRef, PlanarPort> planar_ports = find_planar_ports(context);
   Faults faults;
   for (const Link cable : context.cables) {
     const auto rate = context.fabric.rate(cable.a);
-    if (auto fault = rate ? judge_rate(context, comparable, cable, *rate) : std::nullopt)
+    const auto planar = planar_ports.find(cable.a);
+    const PlanarPort* port = planar == planar_ports.end() ? nullptr : &planar->second;
+    if (auto fault = rate ? judge_rate(context, comparable, cable, *rate, port) : std::nullopt)
       faults.push_back(std::move(*fault));
   }
   return faults;

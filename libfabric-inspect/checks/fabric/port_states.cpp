@@ -48,7 +48,8 @@ bool lacks_lid(const Port& port) { return !port.address.lid && port.address.lmc;
 /// Of the two ends of a lost cable, the one in the lower tier speaks for both.
 bool is_second_end(const CheckContext& context, PortRef at) {
   const std::optional<PortRef> other = context.far_end(at);
-  return other && std::pair(context.tiers.of[other->node], *other) < std::pair(context.tiers.of[at.node], at);
+  return other && context.fabric.node(*other).is_switch() &&
+         std::pair(context.tiers.of[other->node], *other) < std::pair(context.tiers.of[at.node], at);
 }
 
 std::optional<Fault> judge_down_port(const CheckContext& context, const RebootCounts& reboots, PortRef at) {

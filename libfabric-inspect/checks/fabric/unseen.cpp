@@ -80,6 +80,22 @@ class MissingReadings {
   std::map<std::pair<ReadingKind, Cause>, std::vector<std::string>> names_;
 };
 
+void describe_unknown_rates(const CheckContext& context, std::vector<std::string>& lines) {
+  if (!context.rules.chooses(Check::link_degraded) || context.fabric.source == Provenance::sysfs ||
+      unless_rates_are_known(context))
+    return;
+  std::map<std::string, std::vector<std::string>> by_rate;
+  for (const Link cable : context.cables) {
+    const ReportedRate rate = context.fabric.reported_rate(cable.a);
+    if (!rate.whole() && context.scope.covers(cable.a))
+      by_rate[to_string(rate)].push_back(context.fabric.label(cable.a));
+  }
+  for (const auto& [rate, ports] : by_rate) {
+    lines.push_back(fmt::format("whether the link at {} is slow: its rate reads {}, which this version does not know",
+                                list_names(ports), rate));
+  }
+}
+
 void describe_gaps(const CheckContext& context, std::vector<std::string>& lines) {
   const Fabric& fabric = context.fabric;
   if (context.cables.empty() && fabric.gaps.empty()) lines.emplace_back("any link: no cable leads anywhere");
@@ -124,6 +140,7 @@ std::vector<std::string> describe_unseen(const CheckContext& context) {
   }
   missing.describe(lines);
   std::ranges::move(describe_unwatched(context), std::back_inserter(lines));
+  describe_unknown_rates(context, lines);
   describe_gaps(context, lines);
   return lines;
 }

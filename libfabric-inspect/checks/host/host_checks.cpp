@@ -156,7 +156,7 @@ Diagnosis run_checks(const HostContext& context, std::span<const HostCheck> chec
       diagnosis.unseen.push_back("the counters of " + context.ports.fabric.label(port) + ": sysfs has none");
     });
   }
-  diagnosis.accepted = drop_accepted(faults, rules.ignore, context.facts.name);
+  rules.ignore.apply(faults, diagnosis, context.facts.name);
   diagnosis.findings = gather_findings(std::move(faults));
   diagnosis.conclude(Verdict::host);
   return diagnosis;

@@ -152,7 +152,7 @@ Diagnosis compare_hosts(std::span<const HostReport> reports, const CheckRules& r
     if (rules.admit(check.check, std::nullopt, diagnosis)) add_faults(faults, check.run(reports), check.check);
   }
   std::erase_if(faults, [&](const Fault& fault) { return explained.contains({fault.check, fault.place.host}); });
-  diagnosis.accepted = drop_accepted(faults, rules.ignore);
+  rules.ignore.apply(faults, diagnosis);
   diagnosis.findings = gather_findings(std::move(faults));
   diagnosis.conclude(Verdict::host);
   return diagnosis;

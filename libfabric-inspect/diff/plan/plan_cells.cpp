@@ -1,10 +1,14 @@
 #include "diff/plan/plan_cells.hpp"
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "base/csv.hpp"
+#include "base/error.hpp"
 #include "base/scanner.hpp"
 #include "base/text.hpp"
 #include "model/link_rate.hpp"
@@ -49,9 +53,33 @@ bool take_choice(Scanner& in, std::optional<Choice>& into) {
 /// What data sheets call a lane's gigabits a second.
 constexpr std::array<double, kWords<Speed>.size()> kNominalGigabits{2.5, 5, 10, 10, 14, 25, 50, 100, 200};
 
+/// What iblinkinfo prints: a lane's gigabits a second with its line code. FDR10 has no figure of its own there.
+constexpr std::array<double, kWords<Speed>.size()> kSignalledGigabits{2.5,      5,      10,     10.3125, 14.0625,
+                                                                      25.78125, 53.125, 106.25, 212.5};
+
+std::optional<Speed> speed_of_lane(std::optional<Speed> its_speed, double gigabits) {
+  for (const Speed speed : values_of<Speed>()) {
+    const auto row = static_cast<std::size_t>(speed);
+    const bool fits = gigabits == kNominalGigabits[row] || std::abs(gigabits - kSignalledGigabits[row]) < 0.01;
+    if (fits && its_speed.value_or(speed) == speed) return speed;
+  }
+  return std::nullopt;
+}
+
+/// With a point or a comma.
+std::optional<double> take_gigabits(Scanner& in) {
+  std::string figure(in.rest().substr(0, in.rest().find_first_not_of("0123456789.,")));
+  if (figure.empty() || !in.take(figure)) return std::nullopt;
+  std::ranges::replace(figure, ',', '.');
+  double gigabits = 0;
+  const auto [end, error] = std::from_chars(figure.data(), figure.data() + figure.size(), gigabits);
+  take_any(in, words("gbit/s", "gbit", "gb/sec", "gb/s", "gbps", "gb", "g"));
+  return error == std::errc{} && *end == '\0' ? std::optional(gigabits) : std::nullopt;
+}
+
 /// The usual link that has all that is given: "40" is QDR before it is FDR10, and "HDR100" has two lanes.
 std::optional<LinkRate> rate_sold_as(std::optional<Width> its_width, std::optional<Speed> its_speed,
-                                     std::optional<unsigned> gigabits) {
+                                     std::optional<double> gigabits) {
   if (!its_speed && !gigabits) return std::nullopt;
   for (const Width width : {its_width.value_or(Width::x4), Width::x2, Width::x1}) {
     for (const Speed speed : values_of<Speed>()) {
@@ -107,14 +135,24 @@ std::optional<LinkRate> parse_rate_cell(std::string_view cell) {
   replace_all(text, "\u00D7", "x");
   std::optional<Width> width;
   std::optional<Speed> speed;
-  std::optional<unsigned> gigabits;
+  std::optional<double> gigabits;
+  bool may_be_of_one_lane = false;
   for (Scanner in(text); !in.rest().empty();) {
     if (take_any(in, words("(", ")", "-", "/", "infiniband", "ib")) || take_choice(in, width) || take_choice(in, speed))
       continue;
-    if (gigabits || !take_whole_number(in, gigabits.emplace())) return std::nullopt;
-    take_any(in, words("gbit/s", "gbit", "gb/sec", "gb/s", "gbps", "gb", "g"));
+    if (gigabits) return std::nullopt;
+    gigabits = take_gigabits(in);
+    if (!gigabits) return std::nullopt;
+    may_be_of_one_lane = width.has_value();
   }
-  return rate_sold_as(width, speed, gigabits);
+  const std::optional<LinkRate> in_all = rate_sold_as(width, speed, gigabits);
+  const std::optional<Speed> lane = may_be_of_one_lane ? speed_of_lane(speed, *gigabits) : std::nullopt;
+  if (!lane) return in_all;
+  const LinkRate by_lane{*width, *lane};
+  if (in_all.value_or(by_lane) == by_lane) return by_lane;
+  throw InputError(fmt::format("'{}' can mean {} or {}: the figure may be the link's or one lane's",
+                               fit_width(cell, 40), to_string(*in_all), to_string(by_lane)),
+                   "write one of those");
 }
 
 }  // namespace fabric_inspect::diff

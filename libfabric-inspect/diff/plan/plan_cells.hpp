@@ -27,7 +27,8 @@ struct PortCell {
 /// "7", "07", "7.0", "P7", "Port 7", "#7", "mlx5_0", "mlx5_0/1", or a placeholder.
 std::optional<PortCell> parse_port_cell(std::string_view cell);
 
-/// "4xHDR", "HDR", "HDR100", "200G", "100G EDR" or "200 Gb/sec (4X HDR)".
+/// "4xHDR", "HDR", "HDR100", "200G", "100G EDR", "200 Gb/sec (4X HDR)", or a lane's figure, as in "4X 53.125 Gbps".
+/// Throws InputError where the figure could be either.
 std::optional<LinkRate> parse_rate_cell(std::string_view cell);
 
 }  // namespace fabric_inspect::diff

@@ -48,11 +48,11 @@ constexpr std::array kHeadingTerms{
     HeadingTerms{kCoreWord, "core"},
     HeadingTerms{kNameWord, "name device dev node"},
     HeadingTerms{kPortWord, "port interface termination"},
-    HeadingTerms{kRateWord, "rate speed bandwidth"},
+    HeadingTerms{kRateWord, "rate speed bandwidth gbps gbs gbits gbit gbsec gigabits"},
     HeadingTerms{kGuidWord, "guid"},
     HeadingTerms{kEndWord, "end"},
     HeadingTerms{kCableWord, "cable link data"},
-    HeadingTerms{kFillerWord, "description side number num no nr id ib fields planned expected gbps gbs gbits"},
+    HeadingTerms{kFillerWord, "description side number num no nr id ib fields planned expected in"},
 };
 
 std::vector<HeadingTerms> single_terms_longest_first() {

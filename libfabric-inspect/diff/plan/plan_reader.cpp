@@ -121,7 +121,11 @@ class PlanReader {
 
   std::optional<PlannedRate> read_rate(const std::string& text) const {
     if (is_placeholder(text)) return std::nullopt;
-    if (const auto rate = parse_rate_cell(text)) return PlannedRate{text, data_bytes_per_second(*rate)};
+    try {
+      if (const auto rate = parse_rate_cell(text)) return PlannedRate{text, data_bytes_per_second(*rate)};
+    } catch (const InputError& ambiguous) {
+      refuse(ambiguous.what());
+    }
     refuse(fmt::format("'{}' is not a link rate", fit_width(text, 40)),
            "write such as 4xHDR, HDR, HDR100 or 200G, or leave it empty");
   }

@@ -60,20 +60,6 @@ std::string unzip_pattern(std::string_view member) {
   return pattern.empty() ? "*" : pattern;
 }
 
-/// Those that differ from the defaults.
-std::string options_for(const mad::Limits& limits) {
-  const mad::Limits usual;
-  std::vector<std::string> options;
-  const auto add = [&](std::string_view name, auto value, auto usual_value) {
-    if (value != usual_value) options.push_back(fmt::format("--{}={}", name, value));
-  };
-  add("timeout", limits.retry.timeout.count(), usual.retry.timeout.count());
-  add("retries", limits.retry.retries, usual.retry.retries);
-  add("smp-window", limits.smp_window, usual.smp_window);
-  add("gmp-window", limits.gmp_window, usual.gmp_window);
-  return join(options, " ");
-}
-
 class ScriptWriter {
  public:
   ScriptWriter(std::ostream& out, const BurnPlan& plan, const ScriptSetting& setting)
@@ -81,7 +67,6 @@ class ScriptWriter {
 
   void write() {
     write_head();
-    out_ << fmt::format("# For every run of ibfw.\nlimits={}\n", shell_word(options_for(setting_.limits)));
     write_images();
     write_switches();
     write_waves();
@@ -103,9 +88,28 @@ class ScriptWriter {
     for (const std::string& note : plan_.notes) out_ << "# Note: " << printable(note) << '\n';
     out_ << "set -eu\n\n# The way into the fabric; empty for the first active port.\n"
          << fmt::format("local_adapter={} local_port={}\n", shell_word(setting_.adapter.value_or("")), setting_.port);
-    out_ << "# For ibfw's --keys and --pkey. mstflint takes keys from /etc/mft/mft.conf: mkey_enable, vskey_enable.\n"
-         << fmt::format("keys={} pkey={}\n", shell_word(setting_.keys ? escaped_bytes(absolute(*setting_.keys)) : ""),
-                        setting_.partition ? fmt::format("{:#06x}", raw(*setting_.partition)) : "''");
+    out_ << "# For every run of ibfw. mstflint takes keys from /etc/mft/mft.conf: mkey_enable, vskey_enable.\n"
+         << fmt::format("fabric() {{ \"$IBFW\" \"$@\"{}; }}\n", fabric_options());
+  }
+
+  /// Those that differ from the defaults, each after a blank.
+  std::string fabric_options() const {
+    const mad::Limits& limits = setting_.limits;
+    const mad::Limits usual;
+    std::string options;
+    const auto add = [&](std::string_view name, auto value) { options += fmt::format(" --{}={}", name, value); };
+    if (limits.retry.timeout != usual.retry.timeout) add("timeout", limits.retry.timeout.count());
+    if (limits.retry.retries != usual.retry.retries) add("retries", limits.retry.retries);
+    if (limits.smp_window != usual.smp_window) add("smp-window", limits.smp_window);
+    if (limits.gmp_window != usual.gmp_window) add("gmp-window", limits.gmp_window);
+    if (setting_.adapter) {
+      add("ca", "\"$local_adapter\"");
+      add("port", "\"$local_port\"");
+    }
+    if (setting_.keys)
+      add("keys", fmt::format("\"$(printf '%b' {})\"", shell_word(escaped_bytes(absolute(*setting_.keys)))));
+    if (setting_.partition) add("pkey", fmt::format("{:#06x}", raw(*setting_.partition)));
+    return options;
   }
 
   std::string absolute(const std::string& path) const {

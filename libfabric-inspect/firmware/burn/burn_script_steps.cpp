@@ -10,13 +10,6 @@ IBFW=${IBFW:-ibfw}
 say() { printf '%s\n' "$*"; }
 fail() { say "Stopped: $*" >&2; exit 1; }
 
-fabric() { # IBFW-ARGUMENT...
-    for limit in $limits; do set -- "$@" "$limit"; done
-    [ -z "$local_adapter" ] || set -- "$@" -C "$local_adapter" -P "$local_port"
-    [ -z "$keys" ] || set -- "$@" --keys "$(printf '%b' "$keys")"
-    [ -z "$pkey" ] || set -- "$@" --pkey "$pkey"
-    "$IBFW" "$@"
-}
 verify() { plan | fabric verify - "$@"; }
 
 # The rows of the tables above call these. Those that are wanted are left in variables.

@@ -10,8 +10,7 @@
 namespace fabric_inspect::firmware {
 namespace {
 
-void number_switches(const Fabric& fabric, RebootGraph& graph) {
-  const topology::Tiers tiers = topology::infer_tiers(fabric);
+void number_switches(const Fabric& fabric, const topology::Tiers& tiers, RebootGraph& graph) {
   for (NodeIndex node = 0; node < fabric.nodes.size(); ++node) {
     if (fabric.nodes[node].is_switch()) graph.switches.push_back({.node = node, .tier = tiers.of[node]});
   }
@@ -21,17 +20,18 @@ void number_switches(const Fabric& fabric, RebootGraph& graph) {
   }
 }
 
-void join_switches(const Fabric& fabric, RebootGraph& graph) {
+void join_switches(const Fabric& fabric, bool is_tree, RebootGraph& graph) {
   const topology::SwitchGraph cabling = topology::switch_graph(fabric);
   for (RebootGraph::Switch& each : graph.switches) {
     for (const NodeIndex node : cabling[each.node]) {
       const SwitchNumber other = *graph.number_of[node];
       each.neighbours.push_back(other);
       if (graph.switches[other].tier < each.tier) each.below.push_back(other);
-      if (graph.switches[other].tier <= each.tier) continue;
+      const bool is_above = graph.switches[other].tier > each.tier;
+      if (!is_above && (is_tree || graph.switches[other].tier < each.tier)) continue;
       const auto cables = std::ranges::count_if(fabric.nodes[each.node].ports,
                                                 [&](const Port& port) { return port.peer && port.peer->node == node; });
-      each.above.push_back({other, static_cast<unsigned>(cables)});
+      (is_above ? each.above : each.beside).push_back({other, static_cast<unsigned>(cables)});
     }
   }
 }
@@ -80,8 +80,9 @@ std::vector<PortRef> master_managers(const Fabric& fabric) {
 }  // namespace
 
 RebootGraph::RebootGraph(const Fabric& fabric) : number_of(fabric.nodes.size()) {
-  number_switches(fabric, *this);
-  join_switches(fabric, *this);
+  const topology::Tiers tiers = topology::infer_tiers(fabric);
+  number_switches(fabric, tiers, *this);
+  join_switches(fabric, tiers.is_tree, *this);
   attach_hosts(fabric, *this);
   if (fabric.origin) own = carrier_of(fabric, *this, *fabric.origin);
   for (const PortRef master : master_managers(fabric)) {

@@ -22,6 +22,7 @@ struct RebootGraph {
     NodeIndex node = 0;
     unsigned tier = 0;
     std::vector<Uplink> above;
+    std::vector<Uplink> beside;  // in its own tier, and only where the fabric is no tree
     std::vector<SwitchNumber> below;
     std::vector<SwitchNumber> neighbours;  // of any tier, its own too
     std::vector<HostNumber> hosts;         // in order

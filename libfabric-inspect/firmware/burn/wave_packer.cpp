@@ -41,7 +41,8 @@ bool WavePacker::drains_few_enough(const Outage& outage) const {
 
 bool WavePacker::keeps_enough_uplinks(const Outage& outage, SwitchNumber survivor) {
   std::size_t cables = 0, cables_lost = 0, neighbours_lost = 0;
-  for (const RebootGraph::Uplink uplink : graph_.switches[survivor].above) {
+  const RebootGraph::Switch& own = graph_.switches[survivor];
+  for (const RebootGraph::Uplink uplink : own.above.empty() ? own.beside : own.above) {
     ++steps_;
     cables += uplink.cables;
     if (!outage.is_down(uplink.to)) continue;
@@ -56,6 +57,9 @@ bool WavePacker::is_allowed(const Outage& outage, const Reboot& newest) {
   for (const SwitchNumber number : newest.switches) {
     for (const SwitchNumber lower : graph_.switches[number].below) {
       if (!outage.is_down(lower) && !keeps_enough_uplinks(outage, lower)) return false;
+    }
+    for (const RebootGraph::Uplink link : graph_.switches[number].beside) {
+      if (!outage.is_down(link.to) && !keeps_enough_uplinks(outage, link.to)) return false;
     }
   }
   return reachability_.holds(outage) && reachability_.keeps_managers(outage);

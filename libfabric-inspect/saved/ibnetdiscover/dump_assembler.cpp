@@ -131,7 +131,10 @@ bool DumpAssembler::add_port(const DumpLine& line, std::size_t number) {
   if (!peer) return false;
   const PortRef there{*peer, line.peer->port};
   ensure_ports(there.node, there.port);
-  fabric_.port(here).link = {.physical_state = PhysicalState::link_up, .width = line.width, .speed = line.speed};
+  fabric_.port(here).link = {.physical_state = PhysicalState::link_up,
+                             .width = line.width,
+                             .speed = line.speed,
+                             .written_rate = line.written_rate};
   if (fabric_.port(here).peer.value_or(there) != there || fabric_.port(there).peer.value_or(here) != here) {
     fabric_.gaps.push_back({here, Cause::duplicate_guid,
                             fmt::format("line {} cables it to {}, against another line; two nodes may share a GUID",

@@ -81,16 +81,23 @@ bool take_port(Scanner& in, DumpEnd& end) {
 /// "4xHDR" or "4x HDR". ibnetdiscover prints question marks for a width or speed that is newer than itself.
 bool take_rate(Scanner& in, DumpLine& line) {
   Width width{};
+  std::string written;
   if (take_keyword(in, kWidthKeywords, width)) {
     line.width = width;
+    written = word(width);
   } else if (!in.take("??")) {
-    return false;
+    const std::string_view rest = in.rest();
+    const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
+    written = rest.substr(0, digits + 1);
+    if (digits == 0 || !written.ends_with('x') || !in.take(written)) return false;
   }
   const std::string_view name = in.rest().starts_with('-') ? "" : in.take_word();
   for (const Speed speed : values_of<Speed>()) {
     if (name.size() == word(speed).size() && contains_ignoring_case(name, word(speed))) line.speed = speed;
   }
   line.stops_early = !line.speed && name.size() < 3 && !name.ends_with('?');
+  const bool is_new = line.speed ? !line.width : !line.stops_early && !name.ends_with('?');
+  if (is_new && !written.empty()) line.written_rate = WrittenRate(written.append(name));
   return true;
 }
 

@@ -42,6 +42,7 @@ struct DumpLine {
   std::optional<DumpEnd> peer;
   std::optional<Width> width;
   std::optional<Speed> speed;
+  WrittenRate written_rate{};
   std::optional<bool> enhanced;  // of a switch's port 0
 
   bool is_whole() const { return type != Type::other && type != Type::unreadable && !stops_early; }

@@ -45,7 +45,8 @@ void write_dumped_port(std::ostream& out, const Fabric& fabric, PortRef here) {
   std::ranges::replace(name, '=', ':');
   out << fmt::format("[{}]{}\t{}[{}]{}\t\t# {}\"{}\" lid {} {}\n", port.number, dumped_port_guid(node, port),
                      dumped_id(far_node), far.number, dumped_port_guid(far_node, far), own, name,
-                     dumped_lid(far.address), to_string(ReportedRate{port.link.width, port.link.speed}));
+                     dumped_lid(far.address),
+                     to_string(ReportedRate{port.link.width, port.link.speed, port.link.written_rate}));
 }
 
 void write_dumped_node(std::ostream& out, const Fabric& fabric, NodeIndex index) {

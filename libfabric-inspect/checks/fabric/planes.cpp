@@ -1,0 +1,38 @@
+#include "checks/fabric/planes.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+namespace fabric_inspect::checks {
+
+std::map<PortRef, PlanarPort> find_planar_ports(const CheckContext& context) {
+  constexpr unsigned kChipsInABox = 4;
+  const Fabric& fabric = context.fabric;
+  const auto box_of = [](const Node& node) {
+    return node.is_switch() ? node.system_guid.value_or(node.id.guid) : node.id.guid;
+  };
+  std::map<Guid, unsigned> chips_seen;
+  for (const Node& node : fabric.nodes) {
+    if (is_quantum3(node.device_id)) ++chips_seen[box_of(node)];
+  }
+
+  std::map<std::tuple<Guid, Guid, PortNumber>, std::vector<Link>> ports;
+  for (const Link cable : context.cables) {
+    const auto rate = is_quantum3(fabric.node(cable.a).device_id) ? fabric.rate(cable.a) : std::nullopt;
+    if (!rate || rate->width != Width::x1) continue;
+    const Node& far = fabric.node(cable.b);
+    ports[{box_of(fabric.node(cable.a)), box_of(far), far.is_switch() ? cable.a.port : 0}].push_back(cable);
+  }
+
+  std::map<PortRef, PlanarPort> by_plane;
+  for (const auto& [key, planes] : ports) {
+    const unsigned unseen = kChipsInABox - std::min(kChipsInABox, chips_seen[std::get<0>(key)]);
+    const PlanarPort port{std::ranges::min(planes, {}, [&](Link plane) { return fabric.rate(plane.a)->speed; }),
+                          std::min(kChipsInABox, static_cast<unsigned>(planes.size()) + unseen)};
+    for (const Link plane : planes) by_plane.emplace(plane.a, port);
+  }
+  return by_plane;
+}
+
+}  // namespace fabric_inspect::checks
