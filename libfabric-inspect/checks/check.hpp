@@ -12,6 +12,7 @@ enum class Check : std::uint8_t {
   subnet_manager, duplicate_guid, duplicate_lid, node_silent, link_degraded, link_flapping, link_errors, link_down,
   port_not_active, host_missing, route_broken, partition_mismatch, congestion, rail_miswired, uplinks_uneven,
   firmware_mixed, duplicate_description, route_shared,
+  bit_errors, link_margin, module_limits, module_firmware, chip_hot, fan_failed, supply_failed,
 
   host_adapter, host_port, host_lid, host_rate, host_flaps, host_errors, device_files, verbs_provider, locked_memory,
   pcie_link, pcie_acs, gpudirect, cpu_locality, host_link_layer,
@@ -25,9 +26,11 @@ constexpr auto words_of(Check) {
   return words("subnet-manager", "duplicate-guid", "duplicate-lid", "node-silent", "link-degraded", "link-flapping",
                "link-errors", "link-down", "port-not-active", "host-missing", "route-broken", "partition-mismatch",
                "congestion", "rail-miswired", "uplinks-uneven", "firmware-mixed", "duplicate-description",
-               "route-shared", "host-adapter", "host-port", "host-lid", "host-rate", "host-flaps", "host-errors",
-               "device-files", "verbs-provider", "locked-memory", "pcie-link", "pcie-acs", "gpudirect", "cpu-locality",
-               "host-link-layer", "software-differs", "firmware-differs", "ports-differ", "limits-differ", "other");
+               "route-shared", "bit-errors", "link-margin", "module-limits", "module-firmware", "chip-hot",
+               "fan-failed", "supply-failed", "host-adapter", "host-port", "host-lid", "host-rate", "host-flaps",
+               "host-errors", "device-files", "verbs-provider", "locked-memory", "pcie-link", "pcie-acs", "gpudirect",
+               "cpu-locality", "host-link-layer", "software-differs", "firmware-differs", "ports-differ",
+               "limits-differ", "other");
 }
 
 }  // namespace fabric_inspect::checks

@@ -31,6 +31,8 @@ enum class ChangeKind : std::uint8_t {
   errors_risen,
   switch_replaced,
   adapter_replaced,
+  module_replaced,
+  module_moved,
   switch_new,
   host_new,
   adapter_new,
@@ -45,8 +47,9 @@ enum class ChangeKind : std::uint8_t {
 constexpr auto words_of(ChangeKind) {
   return words("switch_gone", "host_gone", "adapter_gone", "cable_gone", "cable_missing", "cables_swapped",
                "cable_moved", "wrong_port", "cable_extra", "cable_slow", "link_narrower", "link_slower", "errors_risen",
-               "switch_replaced", "adapter_replaced", "switch_new", "host_new", "adapter_new", "cable_new",
-               "link_wider", "link_faster", "renamed", "firmware_changed", "lid_changed", "not_seen");
+               "switch_replaced", "adapter_replaced", "module_replaced", "module_moved", "switch_new", "host_new",
+               "adapter_new", "cable_new", "link_wider", "link_faster", "renamed", "firmware_changed", "lid_changed",
+               "not_seen");
 }
 
 /// A node or a port, apart from any Fabric.

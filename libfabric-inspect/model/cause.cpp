@@ -13,6 +13,8 @@ std::string_view explain(Cause cause) {
              "is a key for that class (--keys), or limited membership of the partition (--pkey)";
     case Cause::unconfirmed: return "it is not certain which device answers at its LID";
     case Cause::no_access: return "the local port is down or gone";
+    case Cause::no_module: return "no module is plugged in";
+    case Cause::inconsistent: return "the answer contradicts what is known of the port, and was discarded";
     case Cause::bad_answer: return "no usable answer";
     case Cause::duplicate_lid: return "not asked, because another device has the same LID";
     case Cause::hop_limit: return "it is farther than the 63 hops that a directed route holds";

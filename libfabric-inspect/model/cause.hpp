@@ -28,15 +28,19 @@ enum class Cause : std::uint8_t {
   duplicate_lid,    // another node has the same LID, so an answer could be either's
   unconfirmed,      // counters carry no GUID, and it is not certain which device answers at the LID
   no_access,        // the local port is down or gone
+  no_module,        // the port's cage is empty, or it has none
+  inconsistent,     // the answer contradicts what is known of the port, and was discarded
 };
 constexpr auto words_of(Cause) {
   return words("no_answer", "bad_answer", "unsupported", "no_lid", "class_ignored", "hop_limit", "node_incomplete",
                "manager_silent", "duplicate_guid", "not_in_file", "unreadable_line", "link_dropped", "size_limit",
-               "host_not_found", "duplicate_lid", "unconfirmed", "no_access");
+               "host_not_found", "duplicate_lid", "unconfirmed", "no_access", "no_module", "inconsistent");
 }
 
 /// Whether it leaves an answer partial. What a device lacks by design does not.
-constexpr bool is_lack(std::optional<Cause> cause) { return cause && cause != Cause::unsupported; }
+constexpr bool is_lack(std::optional<Cause> cause) {
+  return cause && cause != Cause::unsupported && cause != Cause::no_module;
+}
 
 /// Why a reading is missing, in words for people.
 std::string_view explain(Cause cause);

@@ -18,6 +18,14 @@ std::string describe_number(const GaugeInfo& row, double number) {
 
 }  // namespace
 
+void Gauges::add_known(Gauge gauge, std::optional<double> number) {
+  if (number) add(gauge, *number);
+}
+
+void Gauges::add_known(Gauge gauge, std::string_view text) {
+  if (!text.empty()) add(gauge, std::string(text));
+}
+
 std::optional<double> Gauges::number(Gauge gauge) const {
   const auto found = std::ranges::find(numbers_, gauge, &std::pair<Gauge, double>::first);
   return found == numbers_.end() || std::isnan(found->second) ? std::nullopt : std::optional(found->second);
@@ -46,9 +54,9 @@ std::vector<std::string_view> Gauges::texts(Gauge gauge) const {
 
 std::string Gauges::describe(Gauge gauge) const {
   std::vector<std::string> pieces;
-  for (const std::string_view text : texts(gauge)) pieces.emplace_back(text);
+  for (const std::string_view text : texts(gauge)) pieces.emplace_back(text.empty() ? "-" : text);
   for (const auto number : numbers(gauge)) pieces.push_back(number ? describe_number(info(gauge), *number) : "-");
-  return join(pieces, " ");
+  return join(pieces, info(gauge).type == GaugeInfo::Type::text ? ", " : " ");
 }
 
 bool operator==(const Gauges& a, const Gauges& b) {

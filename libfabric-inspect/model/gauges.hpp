@@ -24,6 +24,93 @@ enum class Gauge : std::uint8_t {
   dlid_mapping_errors,
   vl_mapping_errors,
   looping_errors,
+
+  // Lists are by lane of the port. Copper has none, and a lane without light reads kNoLightDbm.
+  module_vendor,
+  module_part,
+  module_serial,
+  module_kind,
+  module_firmware,
+  module_form,
+  module_revision,
+  module_date,
+  module_state,
+  module_length,
+  module_wavelength,
+  module_temperature,
+  module_voltage,
+  module_lanes,
+  rx_power,
+  tx_power,
+  tx_bias,
+  temperature_low_alarm,
+  temperature_low_warning,
+  temperature_high_warning,
+  temperature_high_alarm,
+  voltage_low_alarm,
+  voltage_low_warning,
+  voltage_high_warning,
+  voltage_high_alarm,
+  rx_power_low_alarm,
+  rx_power_low_warning,
+  rx_power_high_warning,
+  rx_power_high_alarm,
+  tx_power_low_alarm,
+  tx_power_low_warning,
+  tx_power_high_warning,
+  tx_power_high_alarm,
+  tx_bias_low_alarm,
+  tx_bias_low_warning,
+  tx_bias_high_warning,
+  tx_bias_high_alarm,
+
+  // A BER covers the time since the last clear, and is 0 where there was no error.
+  phy_fec,
+  phy_retransmission,
+  seconds_counted,
+  raw_ber,
+  effective_ber,
+  symbol_ber,
+  lane_raw_ber,
+  received_bits,
+  raw_errors,
+  effective_errors,
+  phy_symbol_errors,
+  lane_raw_errors,
+  fec_histogram,
+  fec_bin_errors,
+  fec_repairs,
+  plr_received,
+  plr_rejected,
+  plr_uncorrectable,
+  plr_sent,
+  plr_resent,
+  plr_retries,
+  link_down_reason,
+  link_down_side,
+  link_down_code,
+  link_down_intended,
+  down_status,
+  down_status_code,
+
+  // The states of fans and supplies are the words of model/physical.hpp. An empty one was not reported.
+  chip_temperature,
+  chip_highest_temperature,
+  chip_temperature_limit,
+  device_serial,
+  device_part,
+  device_revision,
+  device_product,
+  fan_numbers,
+  fan_rpm,
+  fan_states,
+  fans_status,
+  supply_status,
+  supply_output,
+  supply_fan,
+  supply_watts,
+  supply_serial,
+  supply_part,
 };
 
 struct GaugeInfo {
@@ -42,6 +129,10 @@ struct GaugeInfo {
   std::string_view item;    // of a list, what each value belongs to: "lane"
   double maximum = 0;       // at which a total stops; 0 where it never does
 
+  std::string_view label;            // of a text's metric, where that is not the key
+  std::optional<Gauge> numbered_by;  // the list that numbers the items; without it they count from 0
+  double metric_scale = 1;           // to the base unit that a metric has
+
   bool is_list() const { return !item.empty(); }
 };
 
@@ -57,6 +148,11 @@ class Gauges {
   void add(Gauge gauge, double number) { numbers_.emplace_back(gauge, number); }
   void add(Gauge gauge, std::string text) { texts_.emplace_back(gauge, std::move(text)); }
 
+  /// Leaves out what is not known, and an empty text.
+  void add_known(Gauge gauge, std::optional<double> number);
+  void add_known(Gauge gauge, std::string_view text);
+
+  /// Of a list, the first.
   std::optional<double> number(Gauge gauge) const;
   std::optional<std::string_view> text(Gauge gauge) const;
   std::vector<std::optional<double>> numbers(Gauge gauge) const;

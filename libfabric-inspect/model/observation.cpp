@@ -54,7 +54,7 @@ ReadingKinds Observation::held() const {
 
 bool Observation::is_lack(ReadingKind kind, PortRef place, std::optional<Cause> missing) const {
   if (!missing || info(kind).lack == ReadingInfo::Lack::never) return false;
-  return missing != Cause::unsupported || (info(kind).lack == ReadingInfo::Lack::always && fabric.has_cable(place));
+  return fabric_inspect::is_lack(missing) || (info(kind).lack == ReadingInfo::Lack::always && fabric.has_cable(place));
 }
 
 void Observation::for_each_lack(const std::function<void(ReadingKind, PortRef, Cause)>& visit) const {

@@ -12,6 +12,8 @@ using enum ReadingInfo::Lack;
 
 constexpr std::array kDetailedCounters{Counter::rcv_errors, Counter::rcv_switch_relay_errors};
 
+constexpr std::array kLinkDowns{Counter::link_downed};
+
 // clang-format off
 constexpr auto kReadingTable = std::to_array<ReadingInfo>({
     {"counters",         "--counters",      port, always},
@@ -20,6 +22,9 @@ constexpr auto kReadingTable = std::to_array<ReadingInfo>({
     {"firmware",         "--firmware",      node, unless_by_design, 10min},
     {"forwarding table", "--routes",        node, unless_by_design},
     {"partition table",  "--routes",        port, unless_by_design},
+    {"module data",      kPhysicalOption,   port, unless_by_design, 1h,   kLinkDowns},
+    {"error rates",      kPhysicalOption,   port, unless_by_design, 5min, kLinkDowns},
+    {"sensors",          kPhysicalOption,   node, unless_by_design, 5min},
 });
 // clang-format on
 static_assert(kReadingTable.size() == kWords<ReadingKind>.size());

@@ -11,10 +11,20 @@
 
 namespace fabric_inspect {
 
-enum class ReadingKind : std::uint8_t { counters, fec, error_details, firmware, routes, partitions };
+enum class ReadingKind : std::uint8_t {
+  counters,
+  fec,
+  error_details,
+  firmware,
+  routes,
+  partitions,
+  module,
+  physical,
+  sensors
+};
 /// Each is also the reading's member in a snapshot.
 constexpr auto words_of(ReadingKind) {
-  return words("counters", "fec", "error_details", "firmware", "routes", "partitions");
+  return words("counters", "fec", "error_details", "firmware", "routes", "partitions", "module", "physical", "sensors");
 }
 using ReadingKinds = Choices<ReadingKind>;
 
@@ -36,6 +46,9 @@ struct ReadingInfo {
 };
 
 const ReadingInfo& info(ReadingKind kind);
+
+/// The readings that are taken by register Gets, and only where the user asks for them.
+inline constexpr std::string_view kPhysicalOption = "--physical";
 
 /// What an option of ibwalk asks for.
 ReadingKinds readings_of_option(std::string_view option);

@@ -122,7 +122,10 @@ std::unique_ptr<SlowReader> make_slow_reader(ReadingKind kind, CounterReader& co
     case ReadingKind::firmware: return std::make_unique<FirmwareReader>(counters.scheduler());
     case ReadingKind::counters:
     case ReadingKind::routes:
-    case ReadingKind::partitions: break;
+    case ReadingKind::partitions:
+    case ReadingKind::module:
+    case ReadingKind::physical:
+    case ReadingKind::sensors: break;
   }
   return nullptr;
 }

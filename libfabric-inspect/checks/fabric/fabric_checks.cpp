@@ -48,7 +48,7 @@ constexpr auto kChecks = std::to_array<FabricCheck>({
      .run = check_route_shared, .needs = {ReadingKind::routes}, .lack = unless_hosts_are_chosen},
 });
 // clang-format on
-static_assert(kChecks.size() == static_cast<std::size_t>(Check::host_adapter));
+static_assert(kChecks.size() == static_cast<std::size_t>(Check::bit_errors));
 
 }  // namespace
 
