@@ -108,6 +108,24 @@ TEST_F(Host, APcieLinkBelowWhatThePortNeedsOrTheCardCanDo) {
                           "note pcie-link: the PCIe link of mlx5_1 is slower than the card can do: 16 GT/s x16"));
 }
 
+TEST_F(Host, TwoPortsOnOnePcieLinkAreJudgedTogether) {
+  facts.adapters[0].pci_address = "0000:41:00.0";
+  facts.adapters[1].pci_address = "0000:41:00.1";
+  EXPECT_THAT(
+      findings(),
+      ElementsAre("note pcie-link: the PCIe link of mlx5_[0-1] is too slow for its ports together: 16 GT/s x16"));
+  facts.adapters[0].best_pcie = facts.adapters[1].best_pcie = host::PcieLink{32, 16};
+  EXPECT_THAT(findings(), ElementsAre(HasSubstr("warning pcie-link: the PCIe link of mlx5_[0-1]")));
+}
+
+TEST_F(Host, ThePlanesOfAnSmiDeviceAreNoSlowPorts) {
+  port(2).role = host::PortRole::smi;
+  port(2).link.width = Width::x1;
+  facts.adapters[2].verbs_file.reset();
+  facts.adapters[2].has_provider = false;
+  EXPECT_THAT(findings({{Width::x4, Speed::hdr}}), IsEmpty());
+}
+
 TEST_F(Host, GpusWithoutGpuDirect) {
   facts.pci->nvidia_gpus = 8;
   facts.gpu_driver.is_loaded = true;
@@ -182,6 +200,14 @@ TEST(Comparison, OfTwoHostsTheOlderIsOddHoweverManyTasksReport) {
   reports.insert(reports.end(), 5, checks::HostReport(reports[1]));
   EXPECT_THAT(lines_of(checks::compare_hosts(reports)),
               ElementsAre("warning software-differs: node02 has UCX 1.9, node01 has 1.14"));
+}
+
+TEST(Comparison, CountsHostsAndNamesTheAdapter) {
+  std::vector<checks::HostReport> reports = like_reports(4);
+  for (checks::HostReport& report : reports) report.adapters.push_back(healthy_adapter("mlx5_1"));
+  reports[2].adapters[1].firmware_version = "20.31.1014";
+  EXPECT_THAT(lines_of(checks::compare_hosts(reports)),
+              ElementsAre(testing::AllOf(HasSubstr("node03"), HasSubstr("mlx5_1"), HasSubstr("the other 3 have"))));
 }
 
 TEST(Comparison, OneHostAloneIsNotClean) {

@@ -109,9 +109,23 @@ TEST(ReadCablingPlan, KnowsRatesByTheirTradeNames) {
                                                                     {"100G EDR", 100},
                                                                     {"100 Gb/sec (2X HDR)", 100},
                                                                     {"4\u00D7NDR", 400},
+                                                                    {"4X 53.125 Gbps", 200},
+                                                                    {"4X 106.25 Gbps", 400},
+                                                                    {"4x 25G", 100},
+                                                                    {"4X NDR 100 Gbps", 400},
+                                                                    {"4X 400 Gbps", 400},
+                                                                    {"100G (4x)", 100},
                                                                     {"IB NDR", 400}}) {
     const CablingPlan plan = *read_cabling_plan("a,port,b,port,Cable speed\nx,1,y,1," + text, "plan");
     EXPECT_EQ(plan.cables.at(0).rate->least_bytes_per_second, gigabits * 1e9 / 8) << text;
+  }
+}
+
+TEST(ReadCablingPlan, TakesAUnitForTheHeadingOfRates) {
+  for (const std::string heading : {"Gbps", "Gb/s", "Gbit/s", "Link (Gbps)", "Speed in Gb/s"}) {
+    const CablingPlan plan = *read_cabling_plan("a,port,b,port," + heading + "\nx,1,y,1,400", "plan");
+    ASSERT_TRUE(plan.cables.at(0).rate) << heading;
+    EXPECT_EQ(plan.cables[0].rate->least_bytes_per_second, 50e9);
   }
 }
 
@@ -123,6 +137,7 @@ TEST(ReadCablingPlan, NamesTheLineThatIsAmbiguous) {
                                           {"x,1,,2", "line 2: 'to' is empty"},
                                           {"x,1,y,01-Feb", "line 2: '01-Feb' under 'to port' is not a port number"},
                                           {"x,1,y,1,EDR 200G", "line 2: 'EDR 200G' is not a link rate"},
+                                          {"x,1,y,1,4X 100 Gbps", "line 2: '4X 100 Gbps' can mean 4xEDR or 4xNDR"},
                                           {"x,1,y,1,fast", "line 2: 'fast' is not a link rate"},
                                           {"x,1,y,1\n\"x,2,y,2\nx,3,y,3", "line 3: a quote is never closed"},
                                           {"", "but no cable"}}) {

@@ -94,6 +94,10 @@ TEST(HostFile, ReadsEverySchedulersForm) {
            "(n1:ncpus=8:mem=1gb)+(n2:ncpus=8)",                                   // exec_vnode
            "Job Id: 7.pbs\n    exec_host = n1/0+n\n\t2/0\n    Hold_Types = n\n",  // qstat -f
            "n[1-2]\r",
+           "n1 slots=8 n2 slots = 8",
+           "n1 slots=8 n2",
+           "n1 np=8 bigmem n2 np=8 gpus=2 ib",
+           "n1:4 ifhn=n1-ib n2:4 ifhn=n2-ib",
            "\"n1\";\n\"n2\";\n",
        }) {
     EXPECT_THAT(parse_host_file(text, "hosts"), ElementsAre("n1", "n2")) << text;

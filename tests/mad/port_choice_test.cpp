@@ -69,6 +69,17 @@ TEST_F(PortChoiceTest, PassesOverRoceBrokenAndUnconfiguredPorts) {
   EXPECT_EQ(choose({"mlx5_2"}).smi.label(), "mlx5_2 port 1");
 }
 
+TEST_F(PortChoiceTest, PassesOverOmniPathAndTheNvlinkBridgeUnlessItIsNamed) {
+  add("hfi1_0");
+  add("mlx5_0");
+  sysfs_.write("class/infiniband/mlx5_0/device/vpd", std::string("\x82\0SMDL=SW_MNG", 13));
+  add("mlx5_4", kDown);
+  EXPECT_THAT(refusal(), HasSubstr("mlx5_4 port 1 is down"));
+  add("mlx5_5");
+  EXPECT_EQ(choose().smi.label(), "mlx5_5 port 1");
+  EXPECT_EQ(choose({"mlx5_0"}).smi.label(), "mlx5_0 port 1");
+}
+
 TEST_F(PortChoiceTest, PairsSeparateSmiAndGsiDevices) {
   add("mlx5_0", {.capabilities = "0xa651ec48", .guid_end = "beef"});
   add("smi0", {.state = "1: DOWN", .physical_state = "2: Polling", .guid_end = "beef"});

@@ -139,6 +139,8 @@ TEST(PortInfo, GivesXdrOnlyWhereTheCapabilitiesSaySo) {
   EXPECT_EQ(decode_link_end(data, Capabilities{0xC000, 0}).speed, Speed::ndr);
   EXPECT_EQ(decode_link_end(data, Capabilities{}).speed, Speed::qdr);
   EXPECT_EQ(decode_link_end(data, std::nullopt).speed, std::nullopt);
+  data[56] = 0x40;  // a speed after XDR is not the NDR of the older field
+  EXPECT_EQ(decode_link_end(data, Capabilities{0xC000, 0x0800}).speed, std::nullopt);
 }
 
 TEST(PortInfo, GivesNoRateWhileTheLinkIsDown) {

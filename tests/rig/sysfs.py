@@ -33,3 +33,25 @@ def write_host(folder: Path, adapters: int = 2, changes: Mapping[str, str] | Non
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text + "\n")
     return folder
+
+
+def write_function(folder: Path, name: str, address: str, changes: Mapping[str, str] | None = None) -> None:
+    """Adds one PCI function with its RDMA device, linked as the kernel links them. `changes` has its own paths."""
+    number = len(list((folder / "class" / "infiniband").glob("*")))
+    pci = folder / "devices" / "pci0000:00" / address
+    device = pci / "infiniband" / name
+    device.mkdir(parents=True)
+    (device / "device").symlink_to(pci)
+    for link, target in ((Path("class/infiniband", name), device), (Path("bus/pci/devices", address), pci)):
+        (folder / link).parent.mkdir(parents=True, exist_ok=True)
+        (folder / link).symlink_to(target)
+    for path, text in {**adapter_files(number), "device/class": "0x020700", **(changes or {})}.items():
+        (device / path).parent.mkdir(parents=True, exist_ok=True)
+        (device / path).write_text(text + "\n")
+
+
+def write_nvlink_bridge(folder: Path) -> None:
+    """The four functions that manage the NVSwitches of a B200 board."""
+    for function in range(4):
+        changes = {"hca_type": "MT4129", "board_id": "MT_0000001121", "ports/1/rate": "100 Gb/sec (2X HDR)"}
+        write_function(folder, f"mlx5_{function}", f"0000:05:00.{function}", {**changes, "device/vpd": "SMDL=SW_MNG"})

@@ -162,6 +162,7 @@ TEST_F(KeyFile, IsRefusedWithoutBeingQuoted) {
                                                         {"0x5ec2e70000000000f", "holds no M_Key"},
                                                         {"5ec2e70000000000", "line 1: this is not an M_Key"},
                                                         {"\nm_key 0123", "line 2: this is not an M_Key"},
+                                                        {"m_key 0x5ec2e7\nm_key_per_port TRUE", "only a seed"},
                                                         {"0x5ec2e7\n0x5ec2e8", "never tried in turn"},
                                                         {"0x0002c90300001001 0x5ec2e7", "give --keys the folder"}}) {
     EXPECT_THAT(refusal(folder.write("key", text)), AllOf(HasSubstr(cause), Not(HasSubstr("5ec2e7"))));

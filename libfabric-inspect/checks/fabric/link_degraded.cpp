@@ -94,7 +94,11 @@ class ComparableLinks {
     const RateCounts& anywhere = family_.at(family(cable));
     if (anywhere.total > 1) return among(anywhere, rate, "comparable hosts");
     if (has_family_at(cable.a.node, rate)) return {.is_in_group = true};
-    return among(neighbours_.at(neighbourhood(cable.a)), rate, "the other hosts on the switch");
+    const Standing standing = among(neighbours_.at(neighbourhood(cable.a)), rate, "the other hosts on the switch");
+    // A host that is one of its kind, and whose adapter is of no known model, may just have an older one.
+    const bool may_be_older =
+        standing.below && standing.below->width == rate.width && !context_.fabric.node(cable.b).device_id;
+    return may_be_older ? Standing{} : standing;
   }
 
   /// Whether several comparable hosts on a switch all have this rate, as file servers beside their metadata server.
