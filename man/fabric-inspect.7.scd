@@ -20,13 +20,12 @@ of the subnet manager (SM). *ibdoctor*(1) lists the error counters by name.
 
 *-C*, *--ca* _NAME_; *-P*, *--port* _N_
 	The local adapter (host channel adapter, HCA) and port. By default the first
-	InfiniBand port that is active, else the first whose link is up. Ethernet (RoCE)
-	ports, virtual functions (SR-IOV) and ports that are down are passed over. See
+	port on the fabric that is active, else the first whose link is up. See
 	*THE LOCAL PORT*.
 
 *--from* _FILE_
-	A saved fabric in place of the live one; *-* is standard input. See
-	*SAVED FABRICS*.
+	A saved fabric in place of the live one; *-* is standard input. Of two, the last
+	counts, with a warning. See *SAVED FABRICS*.
 
 *--demo*, *--demo=*_HOSTS_
 	A simulated cluster of about 300 adapters with a few planted faults, or a
@@ -61,8 +60,14 @@ of the subnet manager (SM). *ibdoctor*(1) lists the error counters by name.
 
 # THE LOCAL PORT
 
+Not every device that calls itself InfiniBand leads to the cluster. All tools tell
+these apart, and by default pass over them: the NVLink management bridge of a B200
+or B300 board, Omni-Path, Ethernet (RoCE) and virtual functions (SR-IOV). The
+bridge is known by *SW_MNG* in its vital product data; where only root may read
+that, by being a ConnectX-7 with four functions.
+
 A run inspects the one fabric that its port is cabled to. Where a host has
-active ports in others, *ibwalk* names them, unless a port was chosen or the walk
+active ports in others, the tools name them, unless a port was chosen or the walk
 has gaps.
 
 An adapter with planes, such as ConnectX-8, is two devices: the main one carries
@@ -73,7 +78,9 @@ with *-C* _SMI-DEVICE_ *-P* _PLANE_.
 
 Ports go by the numbers that devices give them. On a split switch these are not
 the labels on its panel. A switch's last port may lead to its SHARP aggregation
-node, which is no host and has no cable.
+node, which is no host and has no cable. Nor are a switch's router, or the
+management links between the chips of a Quantum-3, cables. A width or speed that
+is newer than this version is shown as its file or sysfs writes it.
 
 Planes, XDR, split ports, keys and *--pkey* have been tried only in simulation.
 
@@ -85,7 +92,8 @@ is the likely cause of a gap or of missing readings, the message says so. Keys
 appear in no output, snapshot, recording or script.
 
 A _file_ holds the M\_Key alone, as *0x* and hexadecimal digits or in decimal, or
-in a line *m_key* _KEY_; so _opensm.conf_ will do. *-* is standard input. The key
+in a line *m_key* _KEY_; so _opensm.conf_ will do, unless it has *m_key_per_port*,
+which makes that key a mere seed. *-* is standard input. The key
 itself is refused as an argument, where every user of the host could see it.
 
 A _folder_ is _/var/cache/opensm_ of the master subnet manager, or a copy. These
@@ -128,6 +136,13 @@ it. If the port is not in the partition, the error lists those that it is in.
 ends of every link in each sweep; down switch ports and forward error correction
 (FEC) counters once a minute.
 
+_Counters_
+	A device with all its counters in PortCountersExtended costs one MAD a port. Its
+	short counters (PortCounters) are read once a minute, when a long error counter
+	changes, and in every sweep where they are ahead of the long ones; the larger
+	counts. A value just below 2^64 is no count. A refused attribute loses only its
+	own counters.
+
 _Topology_
 	Each port's state is rechecked within a minute, a few ports each second, and
 	at once where its counters or its silence suggest a change. A change shows in
@@ -136,7 +151,7 @@ _Topology_
 
 _LIDs_
 	Answers about counters do not say who gave them. After silence, a counter reset,
-	an impossible rate or any sign of changed LIDs, a device's readings count only
+	new errors, an impossible rate or any sign of changed LIDs, a device's readings count only
 	once it has confirmed its LID by directed route; until then their cause is
 	*unconfirmed*. A LID that two nodes have is not asked (*duplicate_lid*), nor is a
 	port that no subnet manager has configured (*no_lid*).
@@ -150,7 +165,8 @@ _Silence_
 _Rates_
 	They come from each answer's own time, on a clock that never steps. A counter
 	gives none if it was reset, is stuck at its maximum, or rose by more than its
-	link can carry.
+	link can carry. What was in flight while the process was stopped, as by Ctrl-Z,
+	is asked again, and the pause counts against no device.
 
 _The local port_
 	At the start, a port that cannot be used is an error. Later, when its link drops,
@@ -190,7 +206,7 @@ A list is written as in Slurm: *node[01-16,20],rack[1-2]n[1-4]*. *@*_FILE_ reads
 one from a file, or from standard input for *@-*. The file may hold:
 
 - such lists, or a host on each line, as in *$PBS_NODEFILE*
-- an Open MPI or MPICH host file: *node01 slots=8*, *node01:8*
+- an Open MPI or MPICH host file: *node01 slots=8*, *node01:8*, also several on a line
 - Grid Engine's *$PE_HOSTFILE*
 - LSF's *$LSB_DJOB_HOSTFILE*, *$LSB_HOSTS* or *$LSB_MCPU_HOSTS*
 - a TORQUE or PBS *exec_host* string, alone or in the output of *qstat -f*
@@ -204,7 +220,11 @@ name 255 characters, and a file up to 256 MiB.
 Whether a switch is a leaf, a spine or a core is inferred from the cables, never
 from names. Switches that share most of their neighbours are in one tier, so a
 leaf without hosts is still a leaf, and a spine with a few hosts is still a
-spine. In a ring, torus or chain, every switch with its share of hosts is a leaf.
+spine. In a chain, every switch with its share of hosts is a leaf.
+
+A ring, torus, hypercube or dragonfly is told by the cables between its switches:
+few of them have the same neighbours as another. All its switches are leaves,
+whichever hosts are on.
 
 # THE LOAD ON THE FABRIC
 

@@ -30,6 +30,9 @@ nothing to go on, as with the counters of an *ibnetdiscover* dump, is listed as
 skipped. These are listed as _not seen_, and rule out *Clean*:
 
 - a port or a table that did not answer, and a gap in the walk;
+- a port that refuses PortCounters, or whose LID has moved since the walk;
+- a link whose width or speed is newer than this version;
+- a part of *--rail* that matches nothing;
 - a port that the first reading lacks, as after an adapter was replaced;
 - an error counter or PortXmitWait that is stuck at its maximum, or that was
   cleared between the readings, unless the ignore file accepts that link for the
@@ -80,7 +83,8 @@ clean.
 
 *--watch* _SECONDS_
 	The least time between the two readings of the counters; 1 by default. With
-	0 there is one reading, which shows only old totals.
+	0 there is one reading, which shows only old totals. SIGINT or SIGTERM ends the
+	watch early, and what has been seen until then is judged.
 
 *--since* _FILE_
 	Take the first reading from a snapshot or a saved case. It also tells what
@@ -95,7 +99,7 @@ clean.
 
 *--expect* _RATE_
 	Make a rate such as *4xNDR*, *HDR100* or *400G* binding: any slower link is an
-	error.
+	error. The planes of an XDR port count together.
 
 *--only* _CHECKS_; *--skip* _CHECKS_
 	Run only these checks, or all but these; commas separate them. What no chosen
@@ -144,7 +148,7 @@ The options that choose a fabric, and the limits of the load on it, are in
 	A link's width or speed is below what both ends have enabled: an error. Below its
 	parallel links, or the links of comparable hosts, or neighbouring links: a
 	warning. A group that is uniformly slower, such as older storage or split cables,
-	is at most one note.
+	is at most one note. Links inside a switch are not judged.
 
 *link-flapping*
 	A link went down (LinkDownedCounter) or retrained (LinkErrorRecoveryCounter)
@@ -154,11 +158,21 @@ The options that choose a fabric, and the limits of the load on it, are in
 
 *link-errors*
 	SymbolErrorCounter, PortRcvErrors or FECUncorrectableBlocks (of forward error
-	correction) rose. From 3 errors it is a warning and from 10 an error, if the bit
-	error rate (BER) is above the 1e-12 that the specification allows. The BER is
+	correction) rose. Of the short counter (PortCounters) and the long one
+	(PortCountersExtended) the larger counts, since some adapters leave the long ones
+	at 0. From 10 errors it is an error if the bit error rate (BER) is above the
+	limit below, and from 3 a warning if it is above a tenth of that. The BER is
 	estimated: PortRcvErrors against the data that arrived (PortRcvData), the others
 	against the link's rate. Any rise of LocalLinkIntegrityErrors or
 	ExcessiveBufferOverrunErrors is a warning, and from 3 an error.
+
+	The limits are NVIDIA's. For symbol errors: 1e-12 up to FDR, and 1e-13 from EDR on;
+	1e-14 with retransmission (PLR) from NDR on, or on HDR between 7 nm chips. For
+	uncorrectable blocks: 1e-13, and 1e-11 from NDR on unless PLR is known to be off.
+	Many sound links have a few such blocks, so their total counts only where it
+	passes the limit over the device's whole uptime. Ports whose FEC counters could not
+	be read, as in the low-latency mode of EDR, get a note, and so do those that
+	refuse PortCountersExtended.
 
 	Ten or more dropped packets (PortXmitDiscards, PortXmitConstraintErrors or
 	PortRcvConstraintErrors) are a warning if they are more than one in a million.
@@ -166,11 +180,12 @@ The options that choose a fabric, and the limits of the load on it, are in
 	Old error totals are notes. They are a warning from 100 errors, if that
 	is over ten times the median of comparable links and the host's reboots do not
 	explain it. A reboot shows in the switch's LinkDownedCounter and not in the
-	adapter's.
+	adapter's. A total that rose between the readings is never called old.
 
 *link-down*
 	A switch port that is stuck in training, or down after it was in use: a
-	warning. It is a note if it is disabled, or looks like a host switched off. The
+	warning. It is a note if it is disabled, or looks like a host switched off,
+	which a port of a spine never does. The
 	peer is named where *--since* knows it, or where only one other port fits. A port
 	was in use if *--since* shows a peer, or if a counter of *link-flapping* or
 	*link-errors*, other than those of dropped packets, is above zero.
@@ -185,7 +200,7 @@ The options that choose a fabric, and the limits of the load on it, are in
 	A named host or LID that is not on the fabric: an error. While some adapters
 	have no name, a host is only "not found by name", and a warning. A host that
 	lacks an adapter which most hosts with similar names have: a warning, once for each
-	rail.
+	rail, unless most of its neighbours have just as many under other names.
 
 *route-broken*
 	A dead end or a loop in the forwarding tables (LFTs), on a route between two
@@ -207,7 +222,7 @@ The options that choose a fabric, and the limits of the load on it, are in
 *uplinks-uneven*
 	Fewer uplinks than the switches that have mostly the same upper neighbours: a
 	warning. Evenly fewer to each of them is a note. It is skipped for a snapshot of
-	a part of the fabric.
+	a part of the fabric, and for a torus, hypercube or dragonfly.
 
 *firmware-mixed*
 	Different versions under one PSID: a warning. Devices that do not report theirs
@@ -241,13 +256,17 @@ there a fault between switches is at most a warning.
 
 # CHECKS OF A HOST
 
+Only ports on the fabric are judged as such: see *THE LOCAL PORT* in
+*fabric-inspect*(7).
+
 *host-adapter*
-	No RDMA device: an error.
+	No RDMA device, or one whose ports cannot be read: an error. An InfiniBand
+	controller on the PCI bus that has no RDMA device: a warning.
 
 *host-port*
 	No link at all, or a port that is up and not active: an error. A port that
-	is stuck in training, or is down and has had a LID: a warning. A spare port is
-	a note.
+	is stuck in training, or is down or disabled and has had a LID or traffic: a
+	warning. A spare port is a note.
 
 *host-lid*
 	An active port without a LID or a subnet manager: an error.
@@ -256,9 +275,9 @@ there a fault between switches is at most a warning.
 	Below *--expect*: an error. One lane, or below the host's other ports on boards
 	of the same PSID: a warning.
 
-*host-flaps*
-	A note on a port that has gone down ten times since the host started
-	(LinkDownedCounter).
+*host-flaps*, *host-errors*
+	The port's own counters, by the rules of *link-flapping* and *link-errors*:
+	LinkDownedCounter, SymbolErrorCounter, PortRcvErrors and the rest.
 
 *device-files*, *verbs-provider*
 	An adapter in use whose device file this process cannot open, or for which
@@ -270,8 +289,13 @@ there a fault between switches is at most a warning.
 	note.
 
 *pcie-link*
-	Slower than the adapter's fastest port: a warning. Only slower than the card
-	can do: a note.
+	Judged for each card, with all its links and ports. Slower than its fastest port,
+	or than its ports together where the card could do more: a warning. Else slower
+	than they are, or than the card can do: a note.
+
+*pcie-acs*
+	Access Control Services (ACS) redirect traffic on the PCIe switch between a GPU and
+	an adapter: a warning. Only root can read it.
 
 *gpudirect*
 	NVIDIA compute GPUs without *nvidia_peermem*, for GPUDirect RDMA: a warning, or a
@@ -281,7 +305,8 @@ there a fault between switches is at most a warning.
 	A note if none of this process's CPUs is near an adapter in use (NUMA).
 
 *host-link-layer*
-	A note on each Ethernet (RoCE) port.
+	A note on each port that is Ethernet (RoCE), Omni-Path or the NVLink management
+	bridge.
 
 # CHECKS OF COMPARE
 
@@ -294,7 +319,8 @@ memory).
 Each line has one or more checks, then perhaps a place: a name, a host list or a
 node's GUID, and perhaps *port* _N_ or *:*_N_. Either end stands for a cable. Without a
 place, all of a check's faults are accepted. Letter case does not count, and *#*
-starts a comment. The verdict says how many faults were accepted.
+starts a comment. The verdict says how many faults were accepted, and quotes the
+lines that match none, unless their check did not run or only some hosts were judged.
 
 ```
 link-degraded leaf07 port 12    # a new cable is ordered

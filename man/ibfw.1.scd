@@ -120,7 +120,8 @@ Options:
 
 *--max-loss* _PERCENT_
 	How much of a surviving switch's uplinks one wave may take; 25% by default.
-	One neighbour may always go.
+	One neighbour may always go. In a torus or dragonfly, all its cables to other
+	switches count.
 
 *--max-drain* _PERCENT_
 	How many of the hosts one wave may drain; 10% by default. One switch's hosts

@@ -26,7 +26,8 @@ _GUID_*#1*, and has an *instance* member in JSON.
 # COMMANDS
 
 Without a command, *ibwalk* prints a summary: counts by model and link rate, the
-subnet managers, and anything odd.
+subnet managers, what *ibdoctor*(1) finds in the same readings, and the checks that
+those do not allow.
 
 *nodes*
 	Every node, switches first.
@@ -88,12 +89,20 @@ subnet managers, and anything odd.
 	With *--from*, this and similar options ask nothing: where the file lacks those
 	readings, that is said, and the exit status is 4.
 
+*--error-details*
+	Also read PortRcvErrorDetails, which tells the kinds of PortRcvErrors and
+	PortRcvSwitchRelayErrors apart. Not every device has it.
+
 *--routes*
 	Also read each switch's unicast forwarding table and each adapter port's
 	partitions (P_Keys). *path* and *ibdoctor*(1) then work on the snapshot.
 
 *--all*
 	*--firmware*, *--counters* and *--routes*.
+
+*--expect* _RATE_; *--ignore* _FILE_; *--only* _CHECKS_; *--skip* _CHECKS_
+	As for *ibdoctor*(1), for the faults in the summary, the drawing and the page.
+	Faults do not change the exit status.
 
 *-h*, *--help*; *-V*, *--version*
 	Show a short help, or the version.
@@ -175,7 +184,9 @@ cannot tell whether two switches have changed places with all their cables;
 
 A port is the number that *ibwalk links* shows, also as _P7_ or _Port 7_. An
 adapter's may be left empty, or be the adapter's name. A rate is optional:
-_4xHDR_, _HDR_, _HDR100_ or _200G_.
+_4xHDR_, _HDR_, _HDR100_, _200G_, or a lane's as *iblinkinfo* prints it, _4X 53.125 Gbps_.
+Its column may be headed _Rate_, _Speed_ or _Gbps_. _4X 100 Gbps_ is refused, since it
+can mean EDR or NDR.
 
 Either end may come first, and a cable may be listed from both. A row with only
 one end is passed over with a warning. Two cables in one port are an error. The
@@ -208,7 +219,8 @@ adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
 	would take for a formula gets an apostrophe in front.
 
 *dot*
-	A drawing in tiers, for Graphviz, with slow links and gaps marked. Beyond a
+	A drawing in tiers, for Graphviz, with gaps and *ibdoctor*'s errors and warnings
+	marked. Its caption lists them, and the checks that the data does not allow. Beyond a
 	few hundred hosts, narrow it with *--hosts*, or use *html*.
 
 *slurm*
@@ -227,9 +239,9 @@ adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
 *html*
 	One page that needs no other file: a map in tiers, a search, and each node's
 	ports at a click. A large fabric is drawn as the groups of switches that meet
-	only in its top tier, and with the cables of the chosen switch alone. A link
-	is marked as slow if it runs below what both its ends have enabled; in a
-	dump, below most links between the same models.
+	only in its top tier, and with the cables of the chosen switch alone. It marks
+	and lists what *ibdoctor* finds in the same data, and names the checks that could
+	not run; *--all* reads what they need.
 
 # CAUSES OF GAPS
 

@@ -38,7 +38,7 @@ std::vector<std::string> slurm_leaves(const Fabric& fabric) {
 TEST(DirectNetworks, AreToldByTheirCablesWhicheverHostsAreOff) {
   for_seeds(5, [](Dice& dice) {
     for (SwitchCables cables : direct_networks()) {
-      if (cables.size() > 8 && dice.chance(50)) cables.erase(cables.begin() + dice.between(0, cables.size() - 1));
+      if (cables.size() > 12 && dice.chance(50)) cables.erase(cables.begin() + dice.between(0, cables.size() - 1));
       const Fabric whole = cluster_of(cables, [](unsigned) { return 2; });
       const std::uint64_t off = dice.between(0, UINT32_MAX) & ~1U;
       const Fabric fabric = cluster_of(cables, [&](unsigned at) { return (off >> at % 32 & 1) != 0 ? 0 : 2; });

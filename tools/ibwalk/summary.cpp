@@ -75,7 +75,12 @@ void print_counts(std::ostream& out, const Fabric& fabric) {
                  unnamed == 0 ? "" : fmt::format("and {} without a host name", counted(unnamed, "adapter"))});
   add("Adapters", nodes[NodeKind::adapter]);
   add("Switches", nodes[NodeKind::switch_]);
-  if (nodes.contains(NodeKind::router)) add("Routers", nodes[NodeKind::router]);
+  if (nodes.contains(NodeKind::router)) {
+    const auto is_box = [](const Node& node) { return node.kind == NodeKind::router && !node.is_inside_a_switch(); };
+    const Census& routers = nodes[NodeKind::router];
+    table.add_row({"Routers", with_commas(routers.total),
+                   std::ranges::any_of(fabric.nodes, is_box) ? routers.commonest() : "inside switches"});
+  }
   if (nodes.contains(NodeKind::aggregation)) {
     table.add_row({"SHARP nodes", with_commas(nodes[NodeKind::aggregation].total), "inside switches"});
   }
@@ -130,11 +135,13 @@ void print_summary(std::ostream& out, const Fabric& fabric, const checks::Diagno
   } else {
     print_section(out, "Faults; 'ibdoctor' says what to do", faults, "see 'ibdoctor'");
   }
-  std::vector<std::string> skipped;
+  std::vector<std::string> skipped, unwatched;
   for (const checks::Skipped& each : diagnosis.skipped) {
-    if (each.cause != checks::SkipCause::no_hosts) skipped.emplace_back(word(each.check));
+    if (each.cause == checks::SkipCause::no_hosts) continue;
+    (each.cause == checks::SkipCause::no_second_reading ? unwatched : skipped).emplace_back(word(each.check));
   }
   if (!skipped.empty()) out << "Not checked: " << join(skipped) << '\n';
+  if (!unwatched.empty()) out << "Not watched, so only totals were judged: " << join(unwatched) << '\n';
 
   std::vector<std::string> unseen = describe_missing_readings(Observation(fabric));
   for (const Gap& gap : fabric.gaps) unseen.push_back(describe(fabric, gap));

@@ -17,7 +17,7 @@ constexpr auto kChecks = std::to_array<FabricCheck>({
     {.check = Check::node_silent, .finds = "a link that is up, to a node that does not answer",
      .run = check_node_silent, .blames_cables = true},
     {.check = Check::link_degraded, .finds = "a link slower than it is enabled for, or than comparable links",
-     .run = check_link_degraded, .blames_cables = true},
+     .run = check_link_degraded, .lack = unless_rates_are_known, .blames_cables = true},
     {.check = Check::link_flapping, .finds = "a link that goes down or retrains",
      .run = check_link_flapping, .needs = {ReadingKind::counters}, .rises = also_judges,
      .blames_cables = true},
