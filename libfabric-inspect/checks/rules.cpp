@@ -114,8 +114,7 @@ bool IgnoreList::accepts(const Fault& fault, const std::string& machine) const {
   return !lines_accepting(fault, machine).empty();
 }
 
-void IgnoreList::apply(Faults& faults, Diagnosis& diagnosis,
-                       const std::string& machine) const {
+void IgnoreList::apply(Faults& faults, Diagnosis& diagnosis, const std::string& machine) const {
   std::vector<bool> is_idle(lines_.size());
   for (const auto& [entry, line] : entries_) {
     if (std::ranges::count(diagnosis.checks_run, std::get<Check>(entry)) > 0) is_idle[line] = true;

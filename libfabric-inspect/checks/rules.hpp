@@ -24,8 +24,7 @@ class IgnoreList {
 
   /// Takes out the faults that it accepts, and tells the diagnosis how many, and which lines for the checks that ran
   /// accept none.
-  void apply(Faults& faults, Diagnosis& diagnosis,
-             const std::string& machine = {}) const;
+  void apply(Faults& faults, Diagnosis& diagnosis, const std::string& machine = {}) const;
   /// Without comments: what a saved case keeps.
   const std::vector<std::string>& lines() const { return lines_; }
 

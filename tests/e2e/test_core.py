@@ -121,10 +121,12 @@ def test_planes_and_several_fabrics_on_one_host(tmp_path):
         assert walked.code == 0, walked.err
         return {node["name"]: len(node["ports"]) for node in walked.json()["nodes"] if node["kind"] == "switch"}
 
-    assert switches() == switches("-C", "mlx5_0") == {"plane1": 144}
-    assert switches("-C", "smi0", "-P", 3) == {"plane3": 144}
+    chips = {f"plane{number}": 149 for number in range(1, 5)}
+    assert switches() == switches("-C", "mlx5_0") == switches("-C", "smi0", "-P", 3) == chips
     assert switches("-C", "mlx5_1") == {"leaf": 129, "spine": 65}
-    assert "mlx5_1 port 1, smi0 port 2, smi0 port 3, smi0 port 4" in host.run("ibwalk").err
+    for tool in (("ibwalk",), ("ibdoctor", "--watch", 0), ("ibtop", "-b", "-n", 1, "-d", 0.1), ("ibfw", "query")):
+        told = host.run(*tool)
+        assert "mlx5_1 port 1" in told.err + told.out and "smi0" not in told.err
     assert host.run("ibwalk", "-C", "mlx5_1").err == ""
 
 

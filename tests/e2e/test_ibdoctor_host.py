@@ -26,7 +26,8 @@ def programs(folder, **scripts):
 
 def report(sysfs, env=None):
     result = run("ibdoctor", "host", "--json", "--sysfs", sysfs, *NOT_THIS_PROCESS, env=env)
-    assert result.out.count("\n") == 1 and result.code == (result.json()["verdict"] == "host")
+    assert result.out.count("\n") == 1
+    assert result.code == {"clean": 0, "host": 1, "unknown": 4}[result.json()["verdict"]]
     return validated(result.json())
 
 
@@ -67,9 +68,16 @@ def test_judges_a_host_by_its_sysfs(tmp_path, changes, expected):
 @pytest.mark.parametrize(
     "name, expected",
     [
-        ("h100", [("note", "host-flaps", "mlx5_1"), ("note", "host-link-layer", "mlx5_bond_0")]),
+        (
+            "h100",
+            [
+                ("warning", "host-flaps", "mlx5_1"),
+                ("note", "host-errors", "mlx5_0"),
+                ("note", "host-link-layer", "mlx5_bond_0"),
+            ],
+        ),
         ("node-exporter", []),
-        ("procfs", [("warning", "host-rate", "mlx5_0")]),
+        ("procfs", [("warning", "host-rate", "mlx5_0"), ("note", "host-link-layer", "hfi1_0")]),
     ],
 )
 def test_judges_real_hosts(name, expected):

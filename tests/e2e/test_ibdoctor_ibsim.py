@@ -72,7 +72,7 @@ def test_path_shows_rates_errors_and_other_ways(tree):
         fabric.console(set_counter(LEAF4, 4, "SymbolErrorCounter", 65535))
         far = fabric.run("ibwalk", "path", "node00001", "node00016").out
         near = fabric.run("ibwalk", "path", "node00001", "node00002").out
-    assert re.search(r"leaf0004 +4 +node00016 mlx5_0 +1 +4xHDR +sender: SymbolErrorCounter 65,535 \(saturated\)", far)
+    assert re.search(r"leaf0004 +4 +node00016 mlx5_0 +1 +4xHDR +sender: SymbolErrorCounter 65,535 \(stuck at", far)
     assert "Adaptive routing" in far and "3 from leaf0001" in far
     assert "2 links" in near and "Adaptive routing" not in near
 

@@ -137,7 +137,7 @@ def test_the_script_passes_keys_and_partition_on_and_holds_no_key(two_spines, tm
     update = two_spines("--keys", keys, "--pkey", "ffff")
     assert "5ec2e7" not in (tmp_path / "update.sh").read_text()
     (tmp_path / "ibfw").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
-    assert update.step("verify").out.splitlines() == ["verify", "-", "--keys", str(keys), "--pkey", "0xffff"]
+    assert update.step("verify").out.splitlines() == ["verify", "-", f"--keys={keys}", "--pkey=0xffff"]
     piped = update.fabric.run("ibfw", "plan", "--script", "--keys", "-", tmp_path / "fw.bin")
     assert piped.code == 2 and "give --keys a file" in piped.err
 

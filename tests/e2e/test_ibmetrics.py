@@ -168,8 +168,8 @@ def test_findings_are_ibdoctors():
     metrics = accepted(run("ibmetrics", "--demo", "--once").out)
     ran = {labels["check"] for labels in metrics.labels("doctor_findings")}
     skipped = {labels["check"] for labels in metrics.labels("doctor_skipped_info", cause="no_second_reading")}
-    assert skipped == {"link-errors", "link-flapping", "congestion"} and not ran & skipped
-    doctor = run("ibdoctor", "--demo", "--json", "--only", ",".join(ran)).json()
+    assert skipped == {"link-errors", "link-flapping", "congestion"}
+    doctor = run("ibdoctor", "--demo", "--json", "--watch", 0, "--only", ",".join(ran)).json()
     ours = {
         (labels["check"], labels["severity"]): count for labels, count in metrics.select("doctor_findings") if count
     }

@@ -14,12 +14,13 @@ DEMO = ("ibtop", "--demo", "-d", 0.2)
 VIEWS = [
     r"HOST .*TX LOAD.*HISTORY[\s\S]*gpu\d\d .*[━╸·]{4}.*%.*[▁-█]",
     r"SWITCH .*TX LOAD[\s\S]*rail\d",
-    r"PORT +PEER .*HISTORY[\s\S]*store03 mlx5_0 +storage1:3",
+    r"PORT +PEER +RATE [\s\S]*store03 mlx5_0 +storage1:3 +4xHDR",
     r"COUNTER[\s\S]*rail2:12 +gpu12 mlx5_2 +SymbolErrorCounter",
     r"root +storage1:3 +store03[\s\S]*victim",
     r"spine1 @[▁-█!x·]{60}[\s\S]*leaf +10 switches",
     r"JOB +USER[\s\S]*41\d\d",
     r"EVENT +WHAT[\s\S]*errors +rail2 port 12",
+    r"CHECK +FINDING[\s\S]*error +link-degraded +rail3 port 7",
 ]
 
 
@@ -33,6 +34,16 @@ def test_tab_goes_through_every_view_and_q_restores_the_terminal(size):
             screen.press("Tab")
         screen.press("q")
         assert "ibtop" not in screen.wait_for(r"exit [04]\nrestored")
+
+
+def test_a_finding_opens_its_place_and_can_be_accepted(tmp_path):
+    (tmp_path / "ignore").write_text("link-degraded gpu07\n")
+    with on_screen(*DEMO, "--ignore", tmp_path / "ignore", size=(160, 40)) as screen:
+        screen.wait_for("HOST")
+        screen.press("9")
+        assert "link-degraded" not in screen.wait_for(r"error +link-errors[\s\S]*Accepted: 1 fault")
+        screen.press("Enter")
+        screen.wait_for("rail2:12 ─ gpu12 mlx5_2")
 
 
 def test_a_resize_brings_and_drops_columns():

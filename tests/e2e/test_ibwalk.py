@@ -111,7 +111,7 @@ def test_show_gives_the_counters_of_both_ends_of_a_link(port):
 def test_says_when_a_file_lacks_the_readings_that_were_asked_for():
     plain, full = (run("ibwalk", "--demo=4", "--json", *more).out for more in ([], ["--all"]))
     lacking = run("ibwalk", "--from", "-", "--counters", "--firmware", "nodes", stdin=plain)
-    assert lacking.code == 4 and "nothing for --firmware --counters" in lacking.err
+    assert lacking.code == 4 and "nothing for --counters --firmware" in lacking.err
     assert run("ibwalk", "--from", "-", "--all", "nodes", stdin=full).code == 0
 
 

@@ -197,7 +197,7 @@ def test_names_stay_text_in_csv_dot_and_slurm(awkward):
 
     drawing = ElementTree.fromstring(run("dot", "-Tsvg", stdin=exported(awkward, "dot")).out)
     heights = {text.text: float(text.get("y")) for text in drawing.findall(".//{*}text")}
-    assert {*AWKWARD_NAMES, "slow: 1xHDR"} <= heights.keys()
+    assert {*AWKWARD_NAMES, "degraded: 1xHDR"} <= heights.keys()
     assert heights["spine0001"] == heights["spine0002"] < heights["leaf0001"] < heights["node00012 mlx5_0"]
 
     assert [line for line in exported(awkward, "slurm").splitlines() if not line.startswith("#")] == [

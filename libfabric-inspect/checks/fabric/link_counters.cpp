@@ -155,8 +155,6 @@ struct TotalsRule {
 class TotalsJudge {
  public:
   TotalsJudge(const CheckContext& context, const TotalsRule& rule) : context_(context), rule_(rule), reboots_(context) {
-    // A host's few ports say nothing of what is usual.
-    if (context.fabric.source == Provenance::sysfs) return;
     for (const Link cable : context.cables) {
       if (context.counters(cable.a) == nullptr && context.counters(cable.b) == nullptr) continue;
       comparable_[is_of_host(cable)].push_back(
@@ -173,9 +171,11 @@ class TotalsJudge {
     const std::uint64_t median = median_of_others(cable);
     // A narrow counter is saturated long before it reaches the threshold.
     const bool is_high = count >= rule_.fewest_to_warn || (count == tally.largest() && tally.worst().is_saturated);
-    const bool stands_out = is_high && count / kFarAbove > median;
+    // A host's few ports can excuse a narrow counter that all of them have at its maximum, but no large count.
+    const bool is_own_port = cable.a == cable.b;
+    const bool stands_out = is_high && (count / kFarAbove > median || (is_own_port && count >= rule_.fewest_to_warn));
     if (has_risen && !stands_out) return std::nullopt;
-    const bool beside_others = stands_out && cable.a != cable.b;
+    const bool beside_others = stands_out && !is_own_port;
     const std::string_view what = has_risen ? rule_.if_still_so : rule_.what;
     const Tally risen = has_risen ? at_both_ends(context_, cable, rule_.counters, rises) : Tally{};
     return Fault{
@@ -185,7 +185,7 @@ class TotalsJudge {
                                beside_others ? ", far more than other links" : ""),
         .evidence = fmt::format("{}{} since the counters were cleared{}{}",
                                 risen.empty() ? "" : describe_rise(context_, risen) + "; ", tally.describe(context_),
-                                cable.a == cable.b ? "" : "; comparable links have " + with_commas(median),
+                                is_own_port ? "" : "; comparable links have " + with_commas(median),
                                 count < tally.largest() ? "; reboots of the host explain only a part" : ""),
         .remedy = tally.has_saturated_counter() ? how_to_clear(tally)
                   : has_risen                   ? "reseat or clean the cable; if the errors go on, replace it"
@@ -195,7 +195,7 @@ class TotalsJudge {
   }
 
  private:
-  bool is_of_host(Link cable) const { return context_.role(cable.a) == LinkRole::host; }
+  bool is_of_host(Link cable) const { return cable.a == cable.b || context_.role(cable.a) == LinkRole::host; }
 
   /// The cable itself is among the highest, where this matters.
   std::uint64_t median_of_others(Link cable) const {

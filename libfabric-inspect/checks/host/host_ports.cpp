@@ -38,12 +38,16 @@ Faults at_own_ports(const HostContext& context, Faults faults) {
   return faults;
 }
 
+/// A port keeps its LID and its counters when its link goes down, and a spare one never had any.
+bool was_in_use(const host::LocalPort& port) {
+  const auto has_counted = [&](Counter counter) { return port.counters && port.counters->values[counter] > 0U; };
+  return (port.is_on_fabric() && port.address.lid) || has_counted(Counter::rx_data) || has_counted(Counter::tx_data);
+}
+
 Fault down_local_port(const host::AdapterFacts& adapter, const host::LocalPort& port, bool is_another_up) {
   const PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
   const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
-  // A port keeps its LID and its counters when its link goes down, and a spare one never had any.
-  const bool was_in_use = port.address.lid || (port.counters && port.counters->values[Counter::rx_data] > 0U);
-  const bool is_spare = is_another_up && !is_training && !was_in_use;
+  const bool is_spare = is_another_up && !is_training && !was_in_use(port);
   const std::string_view what = is_spare        ? "not in use"
                                 : is_training   ? "stuck in training"
                                 : is_another_up ? "down, after having been in use"
@@ -85,6 +89,10 @@ Faults check_host_port(const HostContext& context) {
                       .remedy = "see with mlxconfig that LINK_TYPE_P1 is IB, and look in dmesg"});
   }
   for_each_local_port(context.facts, [&](const host::AdapterFacts& adapter, const host::LocalPort& port) {
+    // Jobs use RoCE and Omni-Path too.
+    if (!port.is_on_fabric() && port.carries_data() && port.link.state == PortState::down && was_in_use(port)) {
+      faults.push_back(down_local_port(adapter, port, true));
+    }
     if (!port.is_on_fabric() || port.link.state == PortState::active) return;
     if (port.link.state == PortState::down) return faults.push_back(down_local_port(adapter, port, is_one_up));
     const bool is_known = port.link.state.has_value();
