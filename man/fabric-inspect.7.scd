@@ -23,9 +23,13 @@ of the subnet manager (SM). *ibdoctor*(1) lists the error counters by name.
 	port on the fabric that is active, else the first whose link is up. See
 	*THE LOCAL PORT*.
 
-*--from* _FILE_
-	A saved fabric in place of the live one; *-* is standard input. Of two, the last
-	counts, with a warning. See *SAVED FABRICS*.
+*--from* _PATH_
+	A saved fabric in place of the live one: a file, a folder or an archive; *-* is
+	standard input. Of two, the last counts, with a warning. See *SAVED FABRICS*.
+
+*--tables* _PATH_
+	Forwarding tables for the fabric of *--from*, in place of any that it has. See
+	*FORWARDING TABLES*.
 
 *--demo*, *--demo=*_HOSTS_
 	A simulated cluster of about 300 adapters with a few planted faults, or a
@@ -181,24 +185,72 @@ _Stopping_
 
 # SAVED FABRICS
 
-A saved fabric is a snapshot from *ibwalk --json*, or the output of
-*ibnetdiscover*: plain, with *-g*, with *--full* or with *-p*. Its content tells
-which. A dump may stand amid other text, such as a terminal's log or a mail that
-quotes it and wraps its lines.
+A saved fabric is one of these. Its content tells which, never its name.
+
+- a snapshot from *ibwalk --json*
+- a _dump_: the output of *ibnetdiscover*, plain, with *-g*, with *--full* or with
+  *-p*, or ibdiagnet's _.ibnetdiscover_
+- a subnet list: _opensm-subnet.lst_ or _ibdiagnet2.lst_
+- _ibdiagnet2.db_csv_ or _ibdiagnet2.net_dump_
+- a folder of ibdiagnet's or OpenSM's files, or a tar or zip archive of one: see
+  *IBDIAGNET'S FOLDER*
+
+Any of them, and a cabling plan, may be compressed with gzip, bzip2, xz or zstd, or
+be the only file in an archive. Nothing is extracted to disk. A dump may stand
+amid other text, such as a terminal's log or a mail that quotes it and wraps its
+lines.
 
 A dump that is cut short, or that refers to nodes it does not hold, loads as a
 partial fabric: each such place is a gap with the cause *not_in_file*. A line
 that looks like a record and cannot be read is a gap with the cause
-*unreadable_line*, and is named by its number. A file with no topology, or with
-two, is refused.
+*unreadable_line*, and is named by its number. So is a record with one damaged
+field, such as an empty LID, but that keeps its links. A file with no topology,
+or with two, is refused; one that is known and not read, such as ibdiagnet's
+_.pm_ or _.log_, is named with the file to give instead.
 
 A dump has no port states, firmware, counters, subnet managers or time zone, so
 these and its time are unknown. The *-p* form also has no models and no node
-GUIDs: each port of an adapter is a node that goes by its port GUID.
+GUIDs: each port of an adapter is a node that goes by its port GUID. A subnet list
+adds the states of its links, and OpenSM's the master. ibdiagnet's files have the
+time of their run.
 
-A file may have up to 1 GiB, 500,000 nodes and 4,000,000 ports. A dump may have
-10,000 unreadable lines. A snapshot may hold 49,151 forwarding tables (LFTs), and
-nest 32 deep.
+A fabric may have 500,000 nodes and 4,000,000 ports. A snapshot, a dump or a plan
+may have 1 GiB once it is unpacked. The other files are read as a stream, in
+lines of up to 1 MiB, and one _PATH_ may stand for 8 GiB and 100,000 files. A dump
+may have 10,000 unreadable lines, a _db_csv_ counters of 1,000,000 ports, and a
+snapshot may nest 32 deep. There may be 49,151 forwarding tables (LFTs), with
+4,000,000 blocks of 64 LIDs in all.
+
+# IBDIAGNET'S FOLDER
+
+_db_csv_ gives the topology, panel labels, subnet managers, firmware and uptime,
+partitions, counters, temperatures and, where ibdiagnet was asked for them,
+modules, bit error rates, fans and power supplies. _.net_dump_ adds the states of
+ports that are down, _.cables_ modules, _.net_dump_ext_ bit error rates, and _.fdbs_
+forwarding tables. Where _db_csv_ was written without its links, they come from
+another file. Its keys are never read.
+
+A run replaces only the files that it writes, so a folder can mix runs. The one of
+_db_csv_ counts. Files with another time are passed over, except cable records,
+which keep their own date. Of several folders, the run nearest the top is taken,
+and of those the latest. Standard error tells of each such choice.
+
+PM\_DELTA is a second reading of the counters, *--pm_pause_time* seconds before
+that of PM\_INFO. No port has a time of its own, so rates are approximate. A
+snapshot keeps both readings.
+
+# FORWARDING TABLES
+
+*--tables* reads the output of *ibroute* and *dump_fts*, _opensm-lfts.dump_, and the
+_.fdbs_ of OpenSM and ibdiagnet: from one file, or from the files nearest the top of
+a folder or archive. Tables that lie beside the topology in the folder of *--from*
+are used without it. They hold no links, so they must be of the same moment as the
+topology.
+
+A table that is cut short, repeats a LID, has a damaged line or a wrong closing
+count, or differs from a second table of its switch is a gap that names the file.
+So are tables that have another port at a LID than the topology has. Each block of
+64 LIDs that this leaves in doubt stays unread, so that it shows no false dead end.
 
 # HOST LISTS
 

@@ -18,7 +18,7 @@ has a place, evidence, and what to do. It only ever sends Gets.
 
 It does the job of the fabric checks of *ibdiagnet*, and checks hosts and their
 adapters (HCAs) too. It does not check credit loops, multicast routes or cable
-and optics data, and neither runs *ibdiagnet* nor reads its output folder.
+and optics data. It never runs *ibdiagnet*, but judges its output with *--from*.
 
 An _error_ breaks or slows jobs now. A _warning_ may. A _note_ is worth knowing
 and leaves the verdict clean. Checks that blame one cable give one finding, and
@@ -86,11 +86,11 @@ clean.
 	0 there is one reading, which shows only old totals. SIGINT or SIGTERM ends the
 	watch early, and what has been seen until then is judged.
 
-*--since* _FILE_
-	Take the first reading from a snapshot or a saved case. It also tells what
-	was cabled to a port that is now down. If it has no counters, they are watched
-	for a second. A counter that has been cleared since, or whose node has
-	restarted, rose by at least what it holds now.
+*--since* _PATH_
+	Take the first reading from a snapshot, a saved case or a run of *ibdiagnet*.
+	It also tells what was cabled to a port that is now down. If it has no
+	counters, they are watched for a second. A counter that has been cleared
+	since, or whose node has restarted, rose by at least what it holds now.
 
 *--save* _FILE_
 	Keep all that was read, with the hosts, the choice of checks and the ignore

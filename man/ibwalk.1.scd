@@ -42,7 +42,8 @@ those do not allow.
 	All that is known of a host or a node, port by port. _THING_ is a host, a
 	name, a GUID (of a node, a port or a system) or a LID. A name wins over a
 	number; write *lid 12* to insist on the LID. A port may follow, as in
-	*leaf01 port 3* or *leaf01:3*.
+	*leaf01 port 3* or *leaf01:3*. A fabric from ibdiagnet also shows each port's
+	label on the panel, and the date of cable records that are of another run.
 
 	With *--counters*, an adapter or a single port shows every counter of both ends
 	of its link, and a whole switch its own error counters that are above zero.
@@ -56,7 +57,8 @@ those do not allow.
 	This is the static route, and the way back has its own. Where other links are
 	as short, *path* says so: adaptive routing may use them. The exit status is 1
 	for a dead end or a loop, and 4 where the route could not be followed. With
-	*--json*, see *path.schema.json*.
+	*--json*, see *path.schema.json*. A saved fabric needs its tables: from
+	*--routes*, or with *--tables*.
 
 *diff* _OLD_ [_NEW_]
 	What differs between two saved fabrics, or between one and the live fabric.
@@ -108,7 +110,7 @@ those do not allow.
 	Show a short help, or the version.
 
 The options that choose a fabric, and the limits of the load on it, are in
-*fabric-inspect*(7): *--from*, *--demo*, *--hosts*, *--rail*,
+*fabric-inspect*(7): *--from*, *--tables*, *--demo*, *--hosts*, *--rail*,
 *--node-name-map*, *-C*, *-P*, *-t* and more.
 
 # CHANGES

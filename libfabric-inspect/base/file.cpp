@@ -15,19 +15,12 @@
 namespace fabric_inspect {
 
 std::string read_file(const std::string& path, std::size_t limit) {
-  const auto unreadable = [&](int error_number) {
-    return InputError(fmt::format("cannot read {}: {}", input_name(path), system_message(error_number)));
-  };
-  const auto too_large = [&] {
-    return InputError(
-        fmt::format("{} is larger than the limit of {} MiB", input_name(path), with_commas(limit / kMebibyte)),
-        "check that it is the right file");
-  };
+  const auto unreadable = [&](int error_number) { return cannot_read(input_name(path), system_message(error_number)); };
 
   const Descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) throw unreadable(errno);
-  if (static_cast<std::size_t>(status.st_size) > limit) throw too_large();
+  if (static_cast<std::size_t>(status.st_size) > limit) throw too_large(input_name(path), limit);
 
   std::string bytes;
   bytes.reserve(status.st_size);
@@ -35,20 +28,28 @@ std::string read_file(const std::string& path, std::size_t limit) {
   while (const ssize_t size = ::read(file.get(), block.data(), block.size())) {
     if (size < 0 && errno == EINTR) continue;
     if (size < 0) throw unreadable(errno);
-    if (bytes.size() + size > limit) throw too_large();
+    if (bytes.size() + size > limit) throw too_large(input_name(path), limit);
     bytes.append(block.data(), size);
   }
   return bytes;
 }
 
 std::string read_text_file(const std::string& path, std::size_t limit) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string text = read_file(path, limit);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   return text;
 }
 
 std::string input_name(std::string_view path) { return path == "-" ? "standard input" : printable(path); }
+
+InputError too_large(const std::string& name, std::uint64_t limit) {
+  return InputError(fmt::format("{} is larger than the limit of {} MiB", name, with_commas(limit / kMebibyte)),
+                    "check that it is the right file");
+}
+
+InputError cannot_read(const std::string& name, const std::string& why) {
+  return InputError(fmt::format("cannot read {}: {}", name, why));
+}
 
 std::string system_message(int error_number) { return std::generic_category().message(error_number); }
 

@@ -9,6 +9,10 @@
 namespace fabric_inspect::diff {
 namespace {
 
+bool is_from_text(const Fabric& fabric) {
+  return holds_only_cabling(fabric.source) || fabric.source == Provenance::ibdiagnet;
+}
+
 /// What survives of a description in a dump: ibnetdiscover blanks all but plain ASCII, and mail squeezes blanks.
 std::string as_dumped(std::string_view text) {
   std::string plain;
@@ -56,8 +60,7 @@ class FactComparer {
   }
 
   bool is_same_text(std::string_view a, std::string_view b) const {
-    const bool has_dump = match_.before.fabric.source == Provenance::ibnetdiscover ||
-                          match_.after.fabric.source == Provenance::ibnetdiscover;
+    const bool has_dump = is_from_text(match_.before.fabric) || is_from_text(match_.after.fabric);
     return trim(a) == trim(b) || (has_dump && as_dumped(a) == as_dumped(b));
   }
 

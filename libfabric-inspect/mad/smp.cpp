@@ -6,13 +6,7 @@
 namespace fabric_inspect::mad {
 namespace {
 
-Choices<Width> widths_in(Bytes data, Field field) {
-  Choices<Width> widths;
-  for (const Width width : values_of<Width>()) {
-    if ((get(data, field) & port_info::kWidthBits[static_cast<std::size_t>(width)]) != 0) widths.add(width);
-  }
-  return widths;
-}
+Choices<Width> widths_in(Bytes data, Field field) { return widths_of_mask(get(data, field)); }
 
 /// How many of the three speed fields are valid.
 unsigned speed_generations(Capabilities capabilities) {
@@ -40,10 +34,7 @@ Choices<Speed> speeds_in(Bytes data, const port_info::SpeedFields& fields, unsig
   return speeds;
 }
 
-std::optional<std::uint16_t> mtu_in(Bytes data, Field field) {
-  const std::uint64_t code = get(data, field);
-  return code >= 1 && code <= 5 ? std::optional(static_cast<std::uint16_t>(128U << code)) : std::nullopt;
-}
+std::optional<std::uint16_t> mtu_in(Bytes data, Field field) { return mtu_of_code(get(data, field)); }
 
 }  // namespace
 
@@ -70,6 +61,18 @@ std::optional<NodeInfo> decode_node_info(Bytes data) {
 }
 
 std::string decode_description(Bytes data) { return printable(text_in(data.first(64))); }
+
+Choices<Width> widths_of_mask(std::uint64_t mask) {
+  Choices<Width> widths;
+  for (const Width width : values_of<Width>()) {
+    if ((mask & port_info::kWidthBits[static_cast<std::size_t>(width)]) != 0) widths.add(width);
+  }
+  return widths;
+}
+
+std::optional<std::uint16_t> mtu_of_code(std::uint64_t code) {
+  return code >= 1 && code <= 5 ? std::optional(static_cast<std::uint16_t>(128U << code)) : std::nullopt;
+}
 
 Address decode_address(Bytes port_info) {
   Capabilities capabilities{.mask = get<std::uint32_t>(port_info, port_info::kCapabilityMask)};

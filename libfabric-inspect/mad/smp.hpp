@@ -108,6 +108,10 @@ std::optional<NodeInfo> decode_node_info(Bytes data);
 
 std::string decode_description(Bytes data);
 
+/// From the values of PortInfo's fields, which files hold too.
+Choices<Width> widths_of_mask(std::uint64_t mask);
+std::optional<std::uint16_t> mtu_of_code(std::uint64_t code);
+
 /// Meaningful for an adapter's port and a switch's port 0 only. PortInfo holds no port GUID.
 Address decode_address(Bytes port_info);
 

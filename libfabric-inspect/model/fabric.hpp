@@ -13,8 +13,15 @@
 namespace fabric_inspect {
 
 /// Where the facts were first read. Saving a fabric does not change it.
-enum class Provenance : std::uint8_t { live, demo, ibnetdiscover, sysfs };
-constexpr auto words_of(Provenance) { return words("live", "demo", "ibnetdiscover", "sysfs"); }
+enum class Provenance : std::uint8_t { live, demo, ibnetdiscover, sysfs, ibdiagnet, subnet_list };
+constexpr auto words_of(Provenance) {
+  return words("live", "demo", "ibnetdiscover", "sysfs", "ibdiagnet", "subnet_list");
+}
+
+/// Such a file lists the links that are up, and does not tell why other ports are not.
+constexpr bool holds_only_cabling(Provenance source) {
+  return source == Provenance::ibnetdiscover || source == Provenance::subnet_list;
+}
 
 /// Something that was not seen.
 struct Gap {
@@ -50,6 +57,7 @@ struct Fabric {
   std::vector<Node> nodes;
   std::vector<Gap> gaps;
   std::optional<std::vector<SubnetManager>> managers;  // empty where the source cannot say
+  std::vector<std::string> notes;  // for the user, on which files were joined; a snapshot does not keep them
 
   const Node& node(PortRef ref) const { return nodes[ref.node]; }
   const Port& port(PortRef ref) const { return *nodes[ref.node].find_port(ref.port); }

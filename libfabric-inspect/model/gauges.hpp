@@ -152,6 +152,8 @@ class Gauges {
   void add_known(Gauge gauge, std::optional<double> number);
   void add_known(Gauge gauge, std::string_view text);
 
+  bool empty() const { return numbers_.empty() && texts_.empty(); }
+
   /// Of a list, the first.
   std::optional<double> number(Gauge gauge) const;
   std::optional<std::string_view> text(Gauge gauge) const;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/choices.hpp"
@@ -99,8 +100,10 @@ struct Port {
   LinkEnd link;
   std::optional<PortRef> peer;
   Reading<CounterReading> counters;
+  Reading<CounterReading> earlier_counters;       // from a file that holds two sweeps
   Reading<std::vector<PartitionKey>> partitions;  // of an end port, in table order, without the empty slots
   GaugeReadings gauges;
+  std::string label;  // on the panel, as ibdiagnet writes it: "1/24/1"; empty where it is unknown
 
   /// Whether something may be cabled here that was not seen.
   bool is_unexplored() const { return !peer && (link.is_up() || (!link.state && !link.physical_state)); }

@@ -7,6 +7,7 @@
 #include "saved/limits.hpp"
 #include "saved/snapshot.hpp"
 #include "saved/snapshot_readings.hpp"
+#include "saved/snapshot_values.hpp"
 
 namespace fabric_inspect::saved {
 namespace {
@@ -52,7 +53,9 @@ LinkEnd read_link_end(const json::Value& port) {
 Port read_snapshot_port(const json::Value& value) {
   Port port{.number = value["number"].as<PortNumber>(), .address = read_address(value), .link = read_link_end(value)};
   if (port.number == 0 || port.number == 255) value["number"].reject("is not a port number from 1 to 254");
+  port.label = value.maybe<std::string>("label").value_or("");
   read_readings(value, port);
+  if (const auto earlier = value.find("earlier_counters")) port.earlier_counters = read_counters(*earlier);
   return port;
 }
 

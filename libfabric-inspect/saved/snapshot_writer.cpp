@@ -3,6 +3,7 @@
 #include "base/choices.hpp"
 #include "saved/snapshot.hpp"
 #include "saved/snapshot_readings.hpp"
+#include "saved/snapshot_values.hpp"
 
 namespace fabric_inspect::saved {
 namespace {
@@ -49,10 +50,14 @@ void write_link_end(json::Writer& json, const LinkEnd& link) {
 
 void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Port& port) {
   json.member("number", port.number);
+  json.member("label", port.label.empty() ? std::nullopt : std::optional<std::string_view>(port.label));
   write_reference_or_null(json, "peer", fabric, port.peer);
   write_address(json, port.address);
   write_link_end(json, port.link);
   write_readings(json, port);
+  if (!port.earlier_counters) return;
+  json.key("earlier_counters");
+  write_counters(json, *port.earlier_counters);
 }
 
 void write_snapshot_node(json::Writer& json, const Fabric& fabric, const Node& node) {

@@ -1,11 +1,15 @@
+// Opens whatever a fabric or a plan was saved as: a file, standard input for "-", a folder, or an archive. Content
+// decides, never a name. All of these throw InputError.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 
-#include "base/file.hpp"
+#include "checks/fabric/doctor_case.hpp"
 #include "diff/plan/cabling_plan.hpp"
 #include "model/fabric.hpp"
+#include "saved/limits.hpp"
 
 namespace fabric_inspect::checks {
 struct DoctorCase;
@@ -13,17 +17,14 @@ struct DoctorCase;
 
 namespace fabric_inspect::source {
 
-/// A snapshot of 48,000 nodes with counters has about 350 MiB.
-inline constexpr std::size_t kLargestSavedFabric = 1024 * kMebibyte;
+inline constexpr std::size_t kLargestSavedFabric = saved::kLargestSavedText;
 
-/// A snapshot or an ibnetdiscover dump, told apart by content. From a file, or standard input for "-". Throws
-/// InputError.
 Fabric read_saved_fabric(const std::string& path);
 
-/// The same, with what `ibdoctor --save` adds to a snapshot.
-checks::DoctorCase read_saved_case(const std::string& path);
+/// With the earlier reading and the question, where the file has them. `tables` is the path of forwarding tables, which
+/// replace the fabric's own.
+checks::DoctorCase read_saved_case(const std::string& path, const std::optional<std::string>& tables = std::nullopt);
 
-/// The same, or a cabling plan.
 std::variant<Fabric, diff::CablingPlan> read_fabric_or_plan(const std::string& path);
 
 }  // namespace fabric_inspect::source

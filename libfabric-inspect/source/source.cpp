@@ -23,8 +23,8 @@ Source::Source(SourceOptions options) : options_(std::move(options)) {
 Source::~Source() = default;
 
 Fabric Source::read(const survey::Progress& progress) {
-  checks::DoctorCase found =
-      options_.from ? read_saved_case(*options_.from) : checks::DoctorCase{survey::walk(*scheduler(), progress)};
+  checks::DoctorCase found = options_.from ? read_saved_case(*options_.from, options_.tables)
+                                           : checks::DoctorCase{survey::walk(*scheduler(), progress)};
   earlier_ = std::move(found.earlier);
   if (earlier_) apply_names(*earlier_);
   Fabric fabric = std::move(found.fabric);

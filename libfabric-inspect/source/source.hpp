@@ -30,7 +30,8 @@ namespace fabric_inspect::source {
 struct SourceOptions {
   mad::PortWish port;
   mad::Limits limits;
-  std::optional<std::string> from;  // a path, or "-"
+  std::optional<std::string> from;    // a path, or "-"
+  std::optional<std::string> tables;  // a path, with `from`
   bool demo = false;
   std::optional<unsigned> demo_hosts;   // a fat tree in place of the demo cluster
   std::optional<std::string> name_map;  // a path; else the usual file, if there is one

@@ -12,8 +12,16 @@ void warn_if_simulated(const Fabric& fabric) {
   if (fabric.source == Provenance::demo) warn("this is a simulated fabric");
 }
 
+void warn_of_notes(const Fabric& fabric, std::string_view prefix) {
+  constexpr std::size_t most = 10;
+  for (std::size_t i = 0; i < std::min(fabric.notes.size(), most); ++i) warn(std::string(prefix) + fabric.notes[i]);
+  if (fabric.notes.size() > most)
+    warn(fmt::format("{}and {}", prefix, counted(fabric.notes.size() - most, "more note")));
+}
+
 Fabric read_fabric(source::Source& source, const survey::Progress& progress) {
   Fabric fabric = source.read(progress);
+  warn_of_notes(fabric);
   if (const auto note = source.note_on_other_fabrics(fabric)) warn(*note);
   return fabric;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/run.hpp"
@@ -13,6 +14,9 @@ namespace fabric_inspect::cli {
 
 /// On standard error, where the output itself has no room to say that the fabric is simulated.
 void warn_if_simulated(const Fabric& fabric);
+
+/// Which files of a folder were joined, and which were not.
+void warn_of_notes(const Fabric& fabric, std::string_view prefix = {});
 
 /// The first few, on standard error.
 void warn_of_gaps(const Fabric& fabric, const std::vector<Gap>& gaps);

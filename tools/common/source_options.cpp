@@ -54,10 +54,13 @@ Option add_source_options(Command& command, source::SourceOptions& into) {
   Option adapter = command.option("-C,--ca", "NAME", text(into.port.adapter), "The local adapter").group(heading);
   Option port = command.option("-P,--port", "N", number(into.port.port, 0, 254), "Its port").group(heading);
   demo.excludes(adapter).excludes(port);
-  Option from = command.option("--from", "FILE", saved_fabric, "A snapshot or ibnetdiscover dump; - is standard input")
+  Option from = command.option("--from", "PATH", saved_fabric, "A snapshot, a dump, or ibdiagnet's folder or archive")
                     .repeatable()
                     .group(heading);
   from.excludes(demo).excludes(adapter).excludes(port);
+  command.option("--tables", "PATH", text(into.tables), "Its forwarding tables, from a file or a folder")
+      .needs(from)
+      .group(heading);
   command
       .option("--hosts", "LIST", host_lists(into.selector.hosts),
               "Only these, and the links between: n[01-16] or @FILE")

@@ -34,6 +34,13 @@ void check_is_earlier(const Fabric& earlier, const Fabric& fabric, const std::st
   if (std::ranges::none_of(earlier.nodes, [&](const Node& node) { return fabric.find(node.id).has_value(); })) {
     throw InputError("--since: " + input_name(path) + " is of another fabric: they share no node");
   }
+  for (const Fabric* each : {&earlier, &fabric}) {
+    if (each->taken_at || each->source != Provenance::ibdiagnet ||
+        !Observation(*each).held().has(ReadingKind::counters))
+      continue;
+    throw InputError(
+        "--since: a run of ibdiagnet does not say when it was made, so the time between the two is unknown");
+  }
   if (earlier.taken_at && fabric.taken_at && earlier.taken_at > fabric.taken_at) {
     throw InputError("--since: " + input_name(path) + " was taken later than the fabric that is judged");
   }
@@ -60,10 +67,12 @@ checks::DoctorCase gather_case(const DoctorOptions& options) {
   std::optional<Fabric> since;
   if (options.since) source.apply_names(since.emplace(source::read_saved_fabric(*options.since)));
 
+  if (since) warn_of_notes(*since, "--since: ");
   ProgressLine progress;
   checks::DoctorCase found;
   if (options.source.from) {
-    found = source::read_saved_case(*options.source.from);
+    found = source::read_saved_case(*options.source.from, options.source.tables);
+    warn_of_notes(found.fabric);
     source.apply_names(found.fabric);
     if (found.earlier) source.apply_names(*found.earlier);
   } else {

@@ -20,7 +20,7 @@ struct Attempt {
 Attempt take_one_sweep(const MetricsOptions& options) {
   source::Source source(options.source);
   if (options.source.from)
-    return {monitor::saved_sweep(source.read({}), options.source.selector, system_clock().wall())};
+    return {monitor::saved_sweep(read_fabric(source, {}), options.source.selector, system_clock().wall())};
   ProgressLine progress;
   const std::unique_ptr<monitor::Sampler> sampler = monitor::fabric_sampler(watch_for(source, options), system_clock());
   sampler->start({}, progress.callback());

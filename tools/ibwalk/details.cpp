@@ -60,16 +60,25 @@ void print_facts(std::ostream& out, const Fabric& fabric, NodeIndex index) {
 }
 
 void print_ports(std::ostream& out, const Fabric& fabric, std::span<const Port> shown) {
-  Table ports(
-      {{"PORT", Align::right}, {"STATE"}, {"RATE"}, {"ENABLED"}, {"SUPPORTED"}, {"MTU", Align::right}, {"PEER"}});
+  const bool has_labels = std::ranges::any_of(shown, [](const Port& port) { return !port.label.empty(); });
+  std::vector<Column> columns{{"PORT", Align::right}, {"STATE"}, {"RATE"}, {"ENABLED"}, {"SUPPORTED"},
+                              {"MTU", Align::right},  {"PEER"}};
+  if (has_labels) columns.insert(columns.begin() + 1, {"LABEL"});
+  Table ports(columns);
   for (const Port& port : shown) {
     const LinkEnd& link = port.link;
     const Cell peer = port.peer              ? Cell(fabric.label(*port.peer))
                       : port.is_unexplored() ? Cell("not seen", Tone::bad)
                                              : Cell(std::nullopt);
-    ports.add_row({port.number, state_of(link), port.peer ? Cell(fabric.reported_rate(*port.peer)) : link.rate(),
-                   best_of(link.widths_enabled, link.speeds_enabled),
-                   best_of(link.widths_supported, link.speeds_supported), link.mtu, peer});
+    std::vector<Cell> row{port.number,
+                          state_of(link),
+                          port.peer ? Cell(fabric.reported_rate(*port.peer)) : link.rate(),
+                          best_of(link.widths_enabled, link.speeds_enabled),
+                          best_of(link.widths_supported, link.speeds_supported),
+                          link.mtu,
+                          peer};
+    if (has_labels) row.insert(row.begin() + 1, port.label.empty() ? Cell(std::nullopt) : Cell(port.label));
+    ports.add_row(std::move(row));
   }
   ports.print(out, 2);
 }
@@ -100,6 +109,12 @@ void print_counters_of_link(std::ostream& out, const Fabric& fabric, const Port&
   counts.print(out, 2);
 }
 
+/// A folder of ibdiagnet's can hold cable records of another run.
+std::optional<std::string> own_date(const Fabric& fabric, const Reading<Gauges>& reading) {
+  if (!reading || fabric.source != Provenance::ibdiagnet || reading->read_at == WallTime{}) return std::nullopt;
+  return reading->read_at == fabric.taken_at ? std::nullopt : std::optional(to_rfc3339(reading->read_at));
+}
+
 void print_gauges_of_link(std::ostream& out, const Fabric& fabric, const Port& port) {
   const Port nobody;
   const Port& far = port.peer ? fabric.port(*port.peer) : nobody;
@@ -111,6 +126,11 @@ void print_gauges_of_link(std::ostream& out, const Fabric& fabric, const Port& p
     };
     if (here.missing() || there.missing())
       table.add_row({fmt::format("no {}", info(kind).noun), cause(here), cause(there)});
+    if (own_date(fabric, here) || own_date(fabric, there)) {
+      table.add_row({{fmt::format("{} of another run", info(kind).noun), Tone::warning},
+                     own_date(fabric, here),
+                     own_date(fabric, there)});
+    }
     for (const GaugeInfo& row : gauges_of(kind)) {
       const std::string near_text = here ? here->describe(row.gauge) : "",
                         far_text = there ? there->describe(row.gauge) : "";

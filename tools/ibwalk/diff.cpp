@@ -57,6 +57,7 @@ diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions s
   const topology::Selection selection = filter.add(after);
 
   if (auto* before = std::get_if<Fabric>(&saved)) {
+    warn_of_notes(*before, "in the old fabric, ");
     source.apply_names(*before);
     filter.add(*before);
     // Asking for what the old fabric lacks would load the subnet for nothing.

@@ -25,9 +25,9 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   path.positional("TO", text(options.path.to), "The same").required();
   path.examples({"ibwalk path node01 node02", "ibwalk path gpu01 gpu02 --rail mlx5_3"});
   Command diff = add(View::diff, "diff", "What changed since a saved fabric, or differs from a cabling plan");
-  diff.positional("OLD", text(options.diff.before), "A snapshot, an ibnetdiscover dump, or a cabling plan in CSV")
+  diff.positional("OLD", text(options.diff.before), "A saved fabric, as for --from, or a cabling plan in CSV")
       .required();
-  diff.positional("NEW", text(options.diff.after), "A snapshot or a dump; by default the live fabric");
+  diff.positional("NEW", text(options.diff.after), "A saved fabric; by default the live fabric");
   diff.flag("--lids", options.diff.options.lids, "Also report LIDs that changed");
   diff.examples({"ibwalk diff yesterday.json", "ibwalk diff old.topo new.topo --json",
                  "ibwalk diff plan.csv --hosts 'gpu[001-032]'"});

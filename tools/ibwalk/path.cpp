@@ -152,6 +152,22 @@ void write_route(std::ostream& out, const Fabric& fabric, const routing::LftPath
   });
 }
 
+/// Names the saved tables that are damaged. True where the route went by one.
+bool warn_of_saved_tables(const Fabric& fabric, const routing::LftPath& route) {
+  const auto is_doubtful = [&](PortRef at) { return fabric.node(at).routes && fabric.node(at).routes.missing(); };
+  const bool is_on_the_way = std::ranges::any_of(route.hops, is_doubtful) || is_doubtful(route.stop);
+  std::vector<Gap> gaps = fabric.gaps;
+  std::erase_if(gaps,
+                [&](const Gap& gap) { return gap.at ? gap.at->port != 0 || !is_doubtful(*gap.at) : !is_on_the_way; });
+  warn_of_gaps(fabric, gaps);
+  if (route.end == routing::RouteEnd::table_unread && !is_doubtful(route.stop)) {
+    warn(
+        "the file lacks a forwarding table on the way; save the fabric with 'ibwalk --json --routes', or give the "
+        "output of dump_fts with --tables");
+  }
+  return is_on_the_way;
+}
+
 }  // namespace
 
 Exit report_path(std::ostream& out, const PathArguments& arguments, const source::SourceOptions& options,
@@ -172,16 +188,15 @@ Exit report_path(std::ostream& out, const PathArguments& arguments, const source
   as_json ? write_route(out, fabric, route) : print_route(out, fabric, route);
   out.flush();
   if (!as_json) warn_if_simulated(fabric);
-  if (route.end == routing::RouteEnd::table_unread && scheduler == nullptr) {
-    warn("the file lacks a forwarding table on the way; save the fabric with 'ibwalk --json --routes'");
-  }
+  const bool has_doubtful_table = scheduler == nullptr && warn_of_saved_tables(fabric, route);
   if (routing::is_broken(route.end)) return Exit::findings;
   const auto is_unread = [&](PortRef ref) {
     return Observation(fabric).is_lack(ReadingKind::counters, ref, fabric.port(ref).counters.missing());
   };
   if (std::ranges::any_of(ports, is_unread)) warn("the counters of some ports on the way could not be read");
-  return route.end == routing::RouteEnd::arrived && std::ranges::none_of(ports, is_unread) ? Exit::clean
-                                                                                           : Exit::partial;
+  return route.end == routing::RouteEnd::arrived && !has_doubtful_table && std::ranges::none_of(ports, is_unread)
+             ? Exit::clean
+             : Exit::partial;
 }
 
 }  // namespace fabric_inspect::cli

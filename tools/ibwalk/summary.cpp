@@ -47,6 +47,8 @@ std::string headline(const Fabric& fabric) {
   std::string text = "Fabric";
   if (fabric.source == Provenance::demo) text = "Simulated fabric";
   if (fabric.source == Provenance::ibnetdiscover) text = "Fabric from an ibnetdiscover dump";
+  if (fabric.source == Provenance::ibdiagnet) text = "Fabric from ibdiagnet";
+  if (fabric.source == Provenance::subnet_list) text = "Fabric from a subnet list";
   if (fabric.origin) text += ", seen from " + fabric.label(*fabric.origin);
   if (fabric.taken_at) text += " at " + to_rfc3339(*fabric.taken_at);
   return text;

@@ -137,7 +137,7 @@ std::string CheckContext::ends(PortRef ref) const {
 }
 
 Skipped CheckContext::skipped(SkipCause cause, std::string detail) const {
-  return {cause, fabric.source == Provenance::ibnetdiscover ? "a dump holds only the cabling" : std::move(detail)};
+  return {cause, holds_only_cabling(fabric.source) ? "a dump holds only the cabling" : std::move(detail)};
 }
 
 Place place_of(const Fabric& fabric, PortRef ref) {

@@ -119,7 +119,7 @@ std::optional<Skipped> unless_port_states_are_known(const CheckContext& context)
   const auto has_states = [](const Node& node) {
     return std::ranges::any_of(node.ports, [](const Port& port) { return port.link.state.has_value(); });
   };
-  if (context.fabric.source != Provenance::ibnetdiscover && std::ranges::any_of(context.fabric.nodes, has_states))
+  if (!holds_only_cabling(context.fabric.source) && std::ranges::any_of(context.fabric.nodes, has_states))
     return std::nullopt;
   return context.skipped(SkipCause::no_port_states, "port states are unknown");
 }

@@ -80,7 +80,11 @@ void DumpAssembler::add(const DumpLine& line, std::string_view text, std::size_t
     case port: is_sound = form_ == node && add_port(line, number); break;
     case listed_port: is_sound = add_listed_port(line, number); break;
   }
-  if (!is_sound) add_unreadable(text, number);
+  if (!is_sound) return add_unreadable(text, number);
+  if (!line.has_damaged_field) return;
+  fabric_.gaps.push_back(
+      {{}, Cause::unreadable_line, fmt::format("line {} has a damaged field: {}", number, quoted_line(text))});
+  count_damage();
 }
 
 DumpAssembler::Attributes& DumpAssembler::next_attributes() {
@@ -122,7 +126,7 @@ bool DumpAssembler::add_port(const DumpLine& line, std::size_t number) {
   if (!current_) return false;
   const PortRef here{*current_, line.here.port};
   ensure_ports(here.node, here.port);
-  overrule_address(address_of(here), line.here.address);
+  add_address(here, line.here, true);
   if (!line.peer) {
     if (!fabric_.port(here).peer) fabric_.port(here).link = {.state = PortState::down};
     return true;
@@ -142,15 +146,28 @@ bool DumpAssembler::add_port(const DumpLine& line, std::size_t number) {
     return ++unreadable_count_ <= kMostUnreadableLines;
   }
   fabric_.connect(here, there);
-  fill_address(address_of(there), line.peer->address);
+  add_address(there, *line.peer, false);
   return true;
 }
 
+void DumpAssembler::add_address(PortRef ref, const DumpEnd& end, bool is_own) {
+  // A lone number in parentheses is a label on a switch, and a GUID anywhere else.
+  Address address = end.address;
+  const bool is_switch = fabric_.node(ref).is_switch();
+  if (is_switch && !end.label.empty()) address.port_guid.reset();
+  const bool is_label = is_switch || !end.is_label_or_guid;
+  if (is_label && !end.label.empty() && end.label != "N/A") fabric_.port(ref).label = printable(end.label);
+  is_own ? overrule_address(address_of(ref), address) : fill_address(address_of(ref), address);
+}
+
+void DumpAssembler::count_damage() {
+  if (++unreadable_count_ <= kMostUnreadableLines) return;
+  throw InputError(fmt::format("{} has more than {} lines that make no sense; {}", name_,
+                               with_commas(kMostUnreadableLines), fabric_.gaps.front().detail));
+}
+
 void DumpAssembler::add_unreadable(std::string_view text, std::size_t number) {
-  if (++unreadable_count_ > kMostUnreadableLines) {
-    throw InputError(fmt::format("{} has more than {} lines that make no sense; {}", name_,
-                                 with_commas(kMostUnreadableLines), fabric_.gaps.front().detail));
-  }
+  count_damage();
   if (current_) records_[*current_].incomplete = true;
   // If this was a node's line, the port lines after it are not the previous node's.
   if (text.find('[') > text.find('"')) current_.reset();
@@ -160,9 +177,7 @@ void DumpAssembler::add_unreadable(std::string_view text, std::size_t number) {
 
 std::optional<NodeIndex> DumpAssembler::mention(const DumpEnd& end) {
   const auto [found, is_new] = index_.try_emplace(end.id, static_cast<NodeIndex>(fabric_.nodes.size()));
-  if (index_.size() > kMostSavedNodes) {
-    throw InputError(fmt::format("{} is past the limit of {} nodes", name_, with_commas(kMostSavedNodes)));
-  }
+  check_saved_limit(name_, index_.size(), kMostSavedNodes, "nodes");
   if (is_new) {
     fabric_.nodes.push_back({.id = end.id, .kind = end.kind});
     records_.emplace_back();
@@ -184,9 +199,7 @@ void DumpAssembler::ensure_ports(NodeIndex index, PortNumber number) {
     for (std::size_t i = before; i < number; ++i) node.ports[i].number = static_cast<PortNumber>(i + 1);
   }
   port_count_ += node.ports.size() - before;
-  if (port_count_ > kMostSavedPorts) {
-    throw InputError(fmt::format("{} is past the limit of {} ports", name_, with_commas(kMostSavedPorts)));
-  }
+  check_saved_limit(name_, port_count_, kMostSavedPorts, "ports");
 }
 
 Address& DumpAssembler::address_of(PortRef ref) {

@@ -46,6 +46,8 @@ class DumpAssembler {
   bool add_node(const DumpLine& line);
   bool add_port(const DumpLine& line, std::size_t number);
   bool add_listed_port(const DumpLine& line, std::size_t number);
+  void add_address(PortRef ref, const DumpEnd& end, bool is_own);
+  void count_damage();
   void add_unreadable(std::string_view text, std::size_t number);
   std::optional<NodeIndex> mention(const DumpEnd& end);
   void ensure_ports(NodeIndex index, PortNumber number);

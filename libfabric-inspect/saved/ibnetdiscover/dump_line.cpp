@@ -55,10 +55,14 @@ bool take_guid(Scanner& in, Guid& into) {
 }
 
 bool take_lid(Scanner& in, DumpEnd& end) {
+  Scanner ahead = in;
   std::uint16_t number = 0;
-  const bool found = in.rest().starts_with("0x") ? in.take_hex(number) : in.take_number(number);
+  if (!ahead.take_number(number, ahead.take("0x") ? 16 : 10)) return false;
+  // Where the LID is empty, this was the start of "4xHDR".
+  if (ahead.rest().find_first_of("xX") == 0) return false;
   end.address.lid = assigned_lid(number);
-  return found;
+  in = ahead;
+  return true;
 }
 
 /// "S-0002c90300001000", in its quotes. Our own dumps add "-1" for a second node with that GUID.
@@ -71,11 +75,37 @@ bool take_port_guid(Scanner& in, DumpEnd& end) {
   return !in.take("(") || (take_guid(in, end.address.port_guid.emplace()) && in.take(")"));
 }
 
+std::optional<std::string_view> take_parenthesised(Scanner& in) {
+  const std::string_view text = in.rest();
+  const std::size_t close = text.starts_with('(') ? text.find_first_of(")\"") : text.npos;
+  if (close == text.npos || text[close] != ')') return std::nullopt;
+  in = Scanner(text.substr(close + 1));
+  return trim(text.substr(1, close - 1));
+}
+
+/// "(GUID)". ibdiagnet has "(LABEL)(GUID)" on an adapter, and "(LABEL)" on a switch.
+void take_label_and_guid(Scanner& in, DumpEnd& end, DumpLine& line) {
+  const std::optional<std::string_view> first = take_parenthesised(in);
+  if (!first) return;
+  const std::optional<std::string_view> second = take_parenthesised(in);
+  end.address.port_guid = parse_guid(second.value_or(*first));
+  end.is_label_or_guid = !second && first->size() <= 3 && parse_number<unsigned>(*first);
+  if (second || !end.address.port_guid || end.is_label_or_guid) end.label = *first;
+  // A label has slashes, or is short.
+  const bool is_label = !second && (first->size() <= 10 || first->find('/') != std::string_view::npos) &&
+                        first->find(' ') == std::string_view::npos;
+  if (end.address.port_guid || is_label) return;
+  line.has_damaged_field = true;
+  if (!second) end.label = {};
+}
+
 /// "[3]", which the number on a chassis's panel and the port's GUID may follow: "[3][ext 7](2c90300001001)".
-bool take_port(Scanner& in, DumpEnd& end) {
+bool take_port(Scanner& in, DumpEnd& end, DumpLine& line) {
   unsigned on_panel = 0;
-  return in.take("[") && in.take_number(end.port) && is_port_number(end.port) && in.take("]") &&
-         (!in.take("[ext") || (in.take_number(on_panel) && in.take("]"))) && take_port_guid(in, end);
+  if (!in.take("[") || !in.take_number(end.port) || !is_port_number(end.port) || !in.take("]")) return false;
+  if (in.take("[ext") && !(in.take_number(on_panel) && in.take("]"))) return false;
+  take_label_and_guid(in, end, line);
+  return !in.rest().starts_with('(');
 }
 
 /// "4xHDR" or "4x HDR". ibnetdiscover prints question marks for a width or speed that is newer than itself.
@@ -102,13 +132,14 @@ bool take_rate(Scanner& in, DumpLine& line) {
 }
 
 /// The words beside a description. Other tools add their own, which are passed over; a stray number is damage.
-bool read_remarks(std::string_view text, DumpEnd& end, DumpLine& line) {
+void read_remarks(std::string_view text, DumpEnd& end, DumpLine& line) {
   unsigned ignored = 0;
+  bool is_damaged = false;
   for (Scanner in(text); !in.rest().empty();) {
     if (in.take("lid")) {
-      if (!take_lid(in, end)) return false;
+      is_damaged = !take_lid(in, end) || is_damaged;
     } else if (in.take("lmc")) {
-      if (!in.take_number(end.address.lmc.emplace()) || end.address.lmc > 7) return false;
+      is_damaged = !in.take_number(end.address.lmc.emplace()) || end.address.lmc > 7 || is_damaged;
     } else if (in.take("port ") || in.take("slot ")) {
       in.take_number(ignored);
     } else if (in.take("enhanced")) {
@@ -116,10 +147,12 @@ bool read_remarks(std::string_view text, DumpEnd& end, DumpLine& line) {
     } else if (in.take("base")) {
       line.enhanced = false;
     } else if (!take_rate(in, line) && parse_number<unsigned>(in.take_word())) {
-      return false;
+      is_damaged = true;
     }
   }
-  return true;
+  if (!is_damaged) return;
+  line.has_damaged_field = true;
+  end.address = {.port_guid = end.address.port_guid};
 }
 
 /// # BEFORE "DESCRIPTION" AFTER. A description may hold quotes, and nothing after it does.
@@ -135,12 +168,14 @@ bool read_comment(Scanner& in, DumpEnd& described, DumpLine& line) {
                                 : std::min({text.rfind(" base port 0"), text.rfind(" enhanced port 0"),
                                             text.rfind(" port 0 lid"), text.size()});
     if (end > 0) described.description = trim(text.substr(0, end));
-    return read_remarks(text.substr(end), described, line);
+    read_remarks(text.substr(end), described, line);
+    return true;
   }
-  if (open == std::string_view::npos) return read_remarks(text, line.here, line);
-  if (open == close) return false;
+  read_remarks(text.substr(0, open), line.here, line);
+  if (open == close) return open == std::string_view::npos;
   described.description = text.substr(open + 1, close - open - 1);
-  return read_remarks(text.substr(0, open), line.here, line) && read_remarks(text.substr(close + 1), described, line);
+  read_remarks(text.substr(close + 1), described, line);
+  return true;
 }
 
 // Each of these leaves the type alone unless the line starts as its kind of record, and then says whether it is sound.
@@ -153,7 +188,7 @@ bool read_port_line(Scanner in, DumpLine& line) {
   const bool goes_on_as_port = closed && start.rest().find_first_of("\"([") == 0;
   if (!start.rest().empty() && !goes_on_as_port) return false;
   line = {.type = LineType::port, .stops_early = true, .peer = DumpEnd{}};
-  return take_port(in, line.here) && take_node_id(in, *line.peer) && take_port(in, *line.peer) &&
+  return take_port(in, line.here, line) && take_node_id(in, *line.peer) && take_port(in, *line.peer, line) &&
          read_comment(in, *line.peer, line);
 }
 
@@ -178,8 +213,12 @@ bool read_attribute_line(Scanner in, DumpLine& line) {
          (in.rest().empty() || in.take("#"));
 }
 
-bool take_listed_end(Scanner& in, DumpEnd& end) {
-  if (!take_keyword(in, kListKeywords, end.kind) || !take_lid(in, end) || !in.take_number(end.port)) return false;
+bool take_listed_end(Scanner& in, DumpEnd& end, DumpLine& line) {
+  if (!take_keyword(in, kListKeywords, end.kind)) return false;
+  Scanner without_lid = in;
+  const bool lacks_lid = without_lid.take_number(end.port) && without_lid.take("0x");
+  line.has_damaged_field = line.has_damaged_field || lacks_lid;
+  if ((!lacks_lid && !take_lid(in, end)) || !in.take_number(end.port)) return false;
   if (!is_port_number(end.port) || !in.rest().starts_with('0') || !take_guid(in, end.id.guid)) return false;
   end.address.port_guid = end.id.guid;
   return true;
@@ -209,8 +248,8 @@ bool read_listed_port_line(Scanner in, DumpLine& line) {
   if (!take_keyword(start, kListKeywords, kind) || !start.take_number(number) || !start.take_number(number))
     return false;
   line.type = LineType::listed_port;
-  if (!take_listed_end(in, line.here) || !take_rate(in, line)) return false;
-  if (in.take("-") && !take_listed_end(in, line.peer.emplace())) return false;
+  if (!take_listed_end(in, line.here, line) || !take_rate(in, line)) return false;
+  if (in.take("-") && !take_listed_end(in, line.peer.emplace(), line)) return false;
   line.stops_early = in.rest().empty();
   return line.stops_early || read_listed_descriptions(in.rest(), line);
 }

@@ -16,6 +16,8 @@ struct DumpEnd {
   PortNumber port = 0;
   Address address;
   std::optional<std::string_view> description;
+  std::string_view label;         // ibdiagnet's
+  bool is_label_or_guid = false;  // "(65)", which is given as both
 };
 
 struct DumpLine {
@@ -35,8 +37,9 @@ struct DumpLine {
   };
 
   Type type = Type::other;
-  bool stops_early = false;  // as old versions' lines do, and those that were wrapped or cut
-  std::uint64_t value = 0;   // of an attribute; a node's number of ports
+  bool stops_early = false;        // as old versions' lines do, and those that were wrapped or cut
+  bool has_damaged_field = false;  // such as an empty LID; the rest of the line holds
+  std::uint64_t value = 0;         // of an attribute; a node's number of ports
   DumpEnd here;
   Cause cause{};  // of a gap, whose detail is `here.description`
   std::optional<DumpEnd> peer;
@@ -45,7 +48,9 @@ struct DumpLine {
   WrittenRate written_rate{};
   std::optional<bool> enhanced;  // of a switch's port 0
 
-  bool is_whole() const { return type != Type::other && type != Type::unreadable && !stops_early; }
+  bool is_whole() const {
+    return type != Type::other && type != Type::unreadable && !stops_early && !has_damaged_field;
+  }
 };
 
 /// The result points into the text. A mail's ">", a log's time or pdsh's host name may come first.

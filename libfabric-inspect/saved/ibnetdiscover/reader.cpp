@@ -73,7 +73,8 @@ class LineMender {
       while (!held_.empty()) release_first();
       return add(piece);
     }
-    if (line.type == DumpLine::Type::unreadable || line.stops_early) return held_.push_back(piece);
+    if (line.type == DumpLine::Type::unreadable || line.stops_early || line.has_damaged_field)
+      return held_.push_back(piece);
     assembler_.add(line, piece.text, piece.number);
     has_whole_lines_ = has_whole_lines_ || line.peer;
   }

@@ -105,7 +105,8 @@ class Fabric {
  public:
   /// The live fabric, by directed route. It needs read and write access to /dev/infiniband/umad*.
   static Fabric walk(const Options& options = {});
-  /// A snapshot, or what ibnetdiscover printed. Of the options, `hosts`, `rail` and `node_name_map` apply.
+  /// Whatever `--from` opens: a snapshot, what ibnetdiscover printed, a subnet list, or ibdiagnet's files, folder or
+  /// archive. Of the options, `hosts`, `rail` and `node_name_map` apply.
   static Fabric open(const std::string& path, const Options& options = {});
 
   /// In order of GUID.

@@ -1,0 +1,55 @@
+// The grammar of ibdiagnet2.db_csv: START_NAME, a heading, rows, END_NAME.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/input_file.hpp"
+#include "model/fabric.hpp"
+#include "saved/ibdiagnet/table_row.hpp"
+
+namespace fabric_inspect::saved {
+
+/// The name in a line such as "START_NODES".
+std::optional<std::string_view> section_started_by(std::string_view line);
+
+/// Takes what it can from a row. False where that is nothing.
+using RowReader = std::function<bool(TableRow& row, std::size_t line)>;
+
+/// Called with a section's heading.
+using SectionOpener = std::function<RowReader(const TableRow& heading)>;
+
+SectionOpener each_row(RowReader reader);
+/// For a section whose rows are each of one port.
+SectionOpener each_port(std::function<void(TableRow& row, PortKey port)> reader);
+
+struct SectionReader {
+  std::string_view name;
+  SectionOpener open;
+};
+
+struct SectionsRead {
+  std::set<std::string_view> found;
+  std::set<std::string_view> whole;  // those of which no row was lost
+  std::vector<Gap> gaps;
+};
+
+/// Sections without a reader are passed over as they stream by. Throws InputError where one with a reader comes twice.
+SectionsRead read_sections(InputFile& file, std::span<const SectionReader> readers);
+
+/// The port that a row is of.
+struct PortColumns {
+  explicit PortColumns(const TableRow& heading);
+  std::optional<PortKey> key(TableRow& row) const;
+
+  TableRow::Column guid;
+  TableRow::Column port;
+};
+
+}  // namespace fabric_inspect::saved
