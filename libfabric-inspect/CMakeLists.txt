@@ -15,7 +15,8 @@ if(FABRIC_INSPECT_LIBFUZZER)
 endif()
 
 # The page of `ibwalk --format html`, as one string literal.
-foreach(part IN ITEMS page.css model.js map.js panel.js page.html)
+file(GLOB page_parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/exports/html exports/html/*)
+foreach(part IN LISTS page_parts)
   string(MAKE_C_IDENTIFIER ${part} name)
   file(READ exports/html/${part} ${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports/html/${part})

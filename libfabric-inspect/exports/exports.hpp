@@ -2,12 +2,15 @@
 #pragma once
 
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/time.hpp"
 #include "checks/fault_map.hpp"
 #include "checks/finding.hpp"
 #include "model/fabric.hpp"
+#include "topology/selection.hpp"
 #include "topology/tiers.hpp"
 
 namespace fabric_inspect::exports {
@@ -25,9 +28,21 @@ void write_dot(std::ostream& out, const Fabric& fabric, const topology::Tiers& t
 /// Slurm could misread. Throws InputError where there is no host to write.
 std::vector<NodeIndex> write_slurm_topology(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers);
 
-/// One page that needs no other file and no network.
+/// What a page says of itself, for a reader who did not see the command.
+struct PageSource {
+  std::optional<std::string> file;  // of a saved fabric, without its folder
+  std::optional<WallTime> file_changed_at;
+  topology::Selector selector;
+  std::optional<WallTime> made_at;
+};
+
+/// Of a page that is made now. `from` is the path of a saved fabric, or "-".
+PageSource page_source(const std::optional<std::string>& from, const topology::Selector& selector);
+
+/// One page that needs no other file and no network: the verdict and the findings, then the map. Where the selector
+/// chooses a part, `fabric` is what narrow() left, and `faults` is that of the whole.
 void write_html(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers,
-                const checks::Diagnosis& diagnosis, const checks::FaultMap& faults);
+                const checks::Diagnosis& diagnosis, const checks::FaultMap& faults, const PageSource& source);
 
 /// What the reader of an export must know, a sentence each: that it is simulated, what was not seen, which adapters
 /// name no host.

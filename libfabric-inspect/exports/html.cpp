@@ -1,8 +1,17 @@
 // The page is html/page.html with its style, its script and the fabric put in. The script writes names only as text.
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <filesystem>
 #include <map>
 #include <ostream>
+#include <span>
 #include <sstream>
 
+#include "base/file.hpp"
+#include "base/text.hpp"
 #include "exports/exports.hpp"
 #include "jobs/host_list.hpp"
 #include "json/writer.hpp"
@@ -26,28 +35,112 @@ std::string hosts_on(const Fabric& fabric, const Node& node) {
   return jobs::compress_host_list(std::move(hosts));
 }
 
-void write_page_node(json::Writer& json, const Fabric& fabric, const Node& node, unsigned tier) {
-  json.member("name", node.label());
-  if (const std::string brief = short_label(node); brief != node.label()) json.member("short", brief);
-  if (node.is_switch()) json.member("hosts", hosts_on(fabric, node));
-  json.member("guid", to_string(node.id));
-  json.member("kind", node.kind);
-  json.member("tier", tier);
-  json.member("host", node.host());
-  json.member("model", node.model());
-  json.member("lid", node.lid());
-  if (node.firmware) json.member("firmware", to_string(node.firmware->version));
-  json.array("free", [&] {
+void write_page_place(json::Writer& json, std::string_view name, PortRef place) {
+  json.values(name, std::array<unsigned, 2>{place.node, place.port});
+}
+
+void write_page_source(json::Writer& json, const Fabric& fabric, const PageSource& source) {
+  json.member("source", fabric.source);
+  json.member("taken_at", fabric.taken_at);
+  if (fabric.origin) write_page_place(json, "origin", *fabric.origin);
+  json.member("file", source.file);
+  json.member("file_changed_at", source.file_changed_at);
+  json.member("made_at", source.made_at);
+  json.member("is_part", !source.selector.selects_all() || topology::is_excerpt(fabric));
+  if (!source.selector.hosts.empty()) json.member("hosts", printable(jobs::compress_host_list(source.selector.hosts)));
+  if (source.selector.rail) json.member("rail", printable(*source.selector.rail));
+}
+
+/// The labels of a switch's ports. Switches of one model have the same, and the page holds them once.
+using PagePanel = std::vector<std::pair<PortNumber, std::string>>;
+using PagePanels = std::map<PagePanel, std::size_t>;
+
+PagePanel page_panel_of(const Node& node) {
+  PagePanel panel;
+  for (const Port& port : node.ports) {
+    if (!port.label.empty()) panel.emplace_back(port.number, port.label);
+  }
+  return panel;
+}
+
+void write_page_panels(json::Writer& json, const PagePanels& panels) {
+  json.objects("panels", panels, [&](const PagePanels::value_type& panel) {
+    json.member("id", panel.second);
+    json.objects("ports", panel.first, [&](const PagePanel::value_type& port) {
+      json.member("port", port.first);
+      json.member("label", port.second);
+      json.values("spellings", std::array{port.second});
+    });
+  });
+}
+
+/// [port, GUID, LID, LMC] for each port of an adapter, and once for a switch, as port 0.
+void write_page_addresses(json::Writer& json, const Node& node) {
+  json.array("addresses", [&] {
     for (const Port& port : node.ports) {
-      if (!port.peer && !port.is_unexplored()) json.value(port.number);
+      json.array([&] {
+        json.value(node.is_switch() ? PortNumber{0} : port.number);
+        json.value(port.address.port_guid);
+        json.value(port.address.lid);
+        json.value(port.address.lmc);
+      });
+      if (node.is_switch()) break;
     }
   });
 }
 
-/// Each finding has its faults, and each of those the places that it marks: a node's index, and a port or 0.
-void write_page_findings(json::Writer& json, const Fabric& fabric, const checks::Diagnosis& diagnosis,
-                         const checks::FaultMap& faults) {
-  std::map<std::pair<std::size_t, std::size_t>, std::vector<PortRef>> places;
+void write_page_node(json::Writer& json, const Fabric& fabric, const Node& node, PagePanels& panels) {
+  json.member("name", node.label());
+  if (const std::string brief = short_label(node); brief != node.label()) json.member("short", brief);
+  if (node.mapped_name && node.description) json.member("description", node.description);
+  if (node.is_switch()) json.member("hosts", hosts_on(fabric, node));
+  json.member("guid", to_string(node.id));
+  if (node.system_guid && node.system_guid != node.id.guid) json.member("system_guid", node.system_guid);
+  json.member("kind", node.kind);
+  if (node.is_inside_a_switch()) json.member("is_inner", true);
+  json.member("host", node.host());
+  json.member("model", node.model());
+  if (node.firmware) json.member("firmware", to_string(node.firmware->version));
+  write_page_addresses(json, node);
+  if (PagePanel panel = page_panel_of(node); !panel.empty())
+    json.member("panel", panels.try_emplace(std::move(panel), panels.size()).first->second);
+  std::vector<PortNumber> free, unexplored;
+  for (const Port& port : node.ports) {
+    if (!port.peer) (port.is_unexplored() ? unexplored : free).push_back(port.number);
+  }
+  if (!free.empty()) json.values("free", free);
+  if (!unexplored.empty()) json.values("unexplored", unexplored);
+}
+
+void write_page_links(json::Writer& json, const Fabric& fabric, const topology::Tiers& tiers) {
+  const auto write_ends = [&](PortRef a, PortRef b) {
+    json.values("ends", std::array<unsigned, 4>{a.node, a.port, b.node, b.port});
+    json.member("rate", to_string(fabric.reported_rate(a)));
+  };
+  json.objects("cables", topology::cables_of(fabric, tiers),
+               [&](const topology::Cable& cable) { write_ends(cable.lower, cable.upper); });
+  std::vector<Link> inner = fabric.links();
+  std::erase_if(inner, [&](Link link) { return !fabric.is_internal(link); });
+  json.objects("inner_links", inner, [&](Link link) { write_ends(link.a, link.b); });
+}
+
+void write_page_gaps(json::Writer& json, const Fabric& fabric) {
+  json.objects("gaps", fabric.gaps, [&](const Gap& gap) {
+    json.member("text", describe(fabric, gap));
+    if (!gap.at) return;
+    write_page_place(json, "at", *gap.at);
+    // Such a gap is kept at the port before the node that it is about.
+    const bool is_about_peer = gap.cause == Cause::not_in_file || gap.cause == Cause::node_incomplete;
+    const Port* port = fabric.node(*gap.at).find_port(gap.at->port);
+    if (is_about_peer && port != nullptr && port->peer) json.member("hides", port->peer->node);
+  });
+}
+
+/// By a finding's index and its fault's.
+using MarkedPlaces = std::map<std::pair<std::size_t, std::size_t>, std::vector<PortRef>>;
+
+MarkedPlaces marked_places(const Fabric& fabric, const checks::FaultMap& faults) {
+  MarkedPlaces places;
   for (const auto& [place, marks] : faults.places()) {
     const std::optional<NodeIndex> node = fabric.find(place.node);
     for (const checks::FaultMap::Mark& mark : marks) {
@@ -58,63 +151,93 @@ void write_page_findings(json::Writer& json, const Fabric& fabric, const checks:
     for (const checks::FaultMap::Mark& mark : faults.of_host(fabric.nodes[node].host().value_or("")))
       places[{mark.finding, mark.fault}].push_back({node, 0});
   }
+  return places;
+}
+
+/// "at" is where its text sends the reader, and "places" are all that it marks.
+void write_page_fault(json::Writer& json, const Fabric& fabric, const checks::Fault& fault,
+                      const std::vector<PortRef>& places) {
+  json.member("summary", fault.summary);
+  json.member("evidence", fault.evidence);
+  if (const auto node = fault.place.node ? fabric.find(*fault.place.node) : std::nullopt)
+    write_page_place(json, "at", {*node, fault.place.port.value_or(0)});
+  json.objects("places", places, [&](PortRef place) {
+    json.member("node", place.node);
+    json.member("port", place.port);
+  });
+}
+
+void write_page_diagnosis(json::Writer& json, const Fabric& fabric, const checks::Diagnosis& diagnosis,
+                          const checks::FaultMap& faults) {
+  // A note marks nothing, and may have a fault for every link.
+  constexpr std::size_t most_of_a_note = 200;
+  MarkedPlaces places = marked_places(fabric, faults);
+  json.member("verdict", diagnosis.verdict);
+  if (diagnosis.watched) json.member("watched", describe_duration(*diagnosis.watched));
   json.objects("findings", diagnosis.findings, [&](const checks::Finding& finding) {
     json.member("check", finding.check);
     json.member("severity", finding.severity);
     json.member("state", checks::state_word(finding.check));
     json.member("summary", finding.summary);
     json.member("remedy", finding.faults.front().remedy);
-    // A note marks nothing, and may have thousands of faults.
-    const std::size_t count = finding.severity == checks::Severity::note ? 1 : finding.faults.size();
-    json.objects("faults", std::span(finding.faults).first(count), [&](const checks::Fault& fault) {
-      json.member("summary", fault.summary);
-      json.member("evidence", fault.evidence);
-      json.objects("places", places[{&finding - diagnosis.findings.data(), &fault - finding.faults.data()}],
-                   [&](PortRef place) {
-                     json.member("node", place.node);
-                     json.member("port", place.port);
-                   });
+    json.member("count", finding.faults.size());
+    std::span listed(finding.faults);
+    if (finding.severity == checks::Severity::note) listed = listed.first(std::min(listed.size(), most_of_a_note));
+    json.objects("faults", listed, [&](const checks::Fault& fault) {
+      write_page_fault(json, fabric, fault, places[{&finding - diagnosis.findings.data(), &fault - listed.data()}]);
     });
   });
   json.values("unseen", diagnosis.unseen);
   json.values("skipped", checks::describe_skipped(diagnosis.skipped));
+  json.values("ignored", checks::describe_ignore_file(diagnosis));
 }
 
 std::string page_data(const Fabric& fabric, const topology::Tiers& tiers, const checks::Diagnosis& diagnosis,
-                      const checks::FaultMap& faults) {
-  const std::vector<topology::Cable> cables = topology::cables_of(fabric, tiers);
+                      const checks::FaultMap& faults, const PageSource& source) {
   std::ostringstream text;
   json::Writer json(text);
   json.object([&] {
-    json.member("source", fabric.source);
-    json.member("taken_at", fabric.taken_at);
+    write_page_source(json, fabric, source);
     json.array("tiers", [&] {
       for (unsigned tier = 1; tier <= tiers.height; ++tier) json.value(topology::tier_name(tier));
     });
-    json.objects("nodes", fabric.nodes,
-                 [&](const Node& node) { write_page_node(json, fabric, node, tiers.of[&node - fabric.nodes.data()]); });
+    PagePanels panels;
+    json.objects("nodes", fabric.nodes, [&](const Node& node) {
+      write_page_node(json, fabric, node, panels);
+      json.member("tier", tiers.of[&node - fabric.nodes.data()]);
+    });
+    write_page_panels(json, panels);
     json.values("order", topology::display_order(fabric, tiers));
-    json.objects("cables", cables, [&](const topology::Cable& cable) {
-      json.values("ends",
-                  std::array<unsigned, 4>{cable.lower.node, cable.lower.port, cable.upper.node, cable.upper.port});
-      json.member("rate", to_string(fabric.reported_rate(cable.lower)));
-    });
-    write_page_findings(json, fabric, diagnosis, faults);
-    json.objects("gaps", fabric.gaps, [&](const Gap& gap) {
-      if (gap.at) json.values("at", std::array<unsigned, 2>{gap.at->node, gap.at->port});
-      json.member("text", describe(fabric, gap));
-    });
+    write_page_links(json, fabric, tiers);
+    write_page_diagnosis(json, fabric, diagnosis, faults);
+    write_page_gaps(json, fabric);
   });
   return std::move(text).str();
 }
 
 }  // namespace
 
+PageSource page_source(const std::optional<std::string>& from, const topology::Selector& selector) {
+  using std::chrono::system_clock;
+  PageSource source{.selector = selector, .made_at = std::chrono::floor<std::chrono::seconds>(system_clock::now())};
+  if (!from) return source;
+  // The page goes to other people, whom the sender's folders do not concern.
+  std::filesystem::path path = std::filesystem::path(*from).lexically_normal();
+  if (!path.has_filename()) path = path.parent_path();
+  source.file = input_name(path.filename().string());
+  struct stat status {};
+  if (*from != "-" && ::stat(from->c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+    const WallTime changed_at{std::chrono::seconds(std::clamp<time_t>(status.st_mtime, -1, time_t{1} << 40))};
+    if (is_possible_time(changed_at)) source.file_changed_at = changed_at;
+  }
+  return source;
+}
+
 void write_html(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers,
-                const checks::Diagnosis& diagnosis, const checks::FaultMap& faults) {
+                const checks::Diagnosis& diagnosis, const checks::FaultMap& faults, const PageSource& source) {
   const std::size_t mark = kHtmlPage.find(kHtmlDataMark);
   out << kHtmlPage.substr(0, mark);
-  const std::string data = page_data(fabric, tiers, diagnosis, faults);
+  const std::string data = page_data(fabric, tiers, diagnosis, faults, source);
   std::string_view rest = data;
   // Only "<" can end a script element, and JSON has it only in strings.
   for (std::size_t at = rest.find('<'); at != std::string_view::npos; at = rest.find('<')) {

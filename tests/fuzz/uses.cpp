@@ -37,7 +37,7 @@ void export_all(std::ostream& out, const Fabric& fabric) {
   saved::write_ibnetdiscover(out, fabric);
   allowing_refusal([&] { exports::write_slurm_topology(out, fabric, tiers); });
   std::ostringstream page;
-  exports::write_html(page, fabric, tiers, diagnosis, faults);
+  exports::write_html(page, fabric, tiers, diagnosis, faults, {});
 }
 
 void compare(std::ostream& out, const Fabric& fabric) {

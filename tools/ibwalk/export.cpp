@@ -11,7 +11,7 @@
 
 namespace fabric_inspect::cli {
 
-void write_export(std::ostream& out, Format format, const Inventory& inventory) {
+void write_export(std::ostream& out, Format format, const Inventory& inventory, const source::SourceOptions& source) {
   const auto& [fabric, tiers, diagnosis, faults] = inventory;
   std::vector<NodeIndex> misnamed;
   switch (format) {
@@ -20,7 +20,9 @@ void write_export(std::ostream& out, Format format, const Inventory& inventory) 
     case Format::dot: exports::write_dot(out, fabric, tiers, diagnosis, faults); break;
     case Format::slurm: misnamed = exports::write_slurm_topology(out, fabric, tiers); break;
     case Format::ibnetdiscover: saved::write_ibnetdiscover(out, fabric); break;
-    case Format::html: exports::write_html(out, fabric, tiers, diagnosis, faults); break;
+    case Format::html:
+      exports::write_html(out, fabric, tiers, diagnosis, faults, exports::page_source(source.from, source.selector));
+      break;
   }
   out.flush();
   warn_if_simulated(fabric);

@@ -7,6 +7,7 @@
 #include "checks/fault_map.hpp"
 #include "checks/finding.hpp"
 #include "model/fabric.hpp"
+#include "source/source.hpp"
 #include "topology/tiers.hpp"
 
 namespace fabric_inspect::cli {
@@ -25,6 +26,6 @@ struct Inventory {
 };
 
 /// Says on standard error which adapters it could not name.
-void write_export(std::ostream& out, Format format, const Inventory& inventory);
+void write_export(std::ostream& out, Format format, const Inventory& inventory, const source::SourceOptions& source);
 
 }  // namespace fabric_inspect::cli

@@ -76,7 +76,7 @@ Exit report_inventory(std::ostream& out, const WalkOptions& options) {
     print_summary(out, fabric, inventory.diagnosis);
     return fabric.is_complete() && !lacks_readings ? Exit::clean : Exit::partial;
   }
-  if (options.format) write_export(out, *options.format, inventory);
+  if (options.format) write_export(out, *options.format, inventory, options.source);
   if (options.view == View::nodes) print_nodes(out, fabric);
   if (options.view == View::links) print_links(out, fabric);
   if (options.view == View::gaps) print_gaps(out, fabric);

@@ -2,7 +2,8 @@
 const fabric = JSON.parse(document.getElementById("data").textContent);
 const nodes = fabric.order.map((index) => fabric.nodes[index]).filter((node) => node.kind !== "aggregation");
 for (const node of fabric.nodes) {
-  node.ports = node.free.map((number) => ({ number }));
+  node.ports = (node.free ?? []).map((number) => ({ number }));
+  node.lid = node.addresses[0]?.[2];
   node.marks = [];
   node.faults = []; // of the node as a whole
   node.words = `${node.name} ${node.guid} ${node.model ?? ""}`.toLowerCase();
