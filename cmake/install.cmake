@@ -15,6 +15,6 @@ install(FILES ${PROJECT_BINARY_DIR}/fabric-inspect.pc DESTINATION ${CMAKE_INSTAL
 
 set(data_dir ${CMAKE_INSTALL_DATADIR}/fabric-inspect)
 install(DIRECTORY docs/schemas monitoring DESTINATION ${data_dir} PATTERN *.service EXCLUDE PATTERN *_test.yml EXCLUDE)
-install(FILES monitoring/ibmetrics.service DESTINATION lib/systemd/system)
+install(FILES monitoring/ibmetrics.service monitoring/ibtop-record.service DESTINATION lib/systemd/system)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -7,6 +7,7 @@ ibdoctor - InfiniBand health check: is it the fabric, the hosts, or neither?
 # SYNOPSIS
 
 *ibdoctor* [_OPTIONS_] [*--hosts* _LIST_ | *--job* _ID_ | *--this-job*]++
+*ibdoctor* [_OPTIONS_] *--replay* _FILE_ [*--at* _TIME_] [*--until* _TIME_] [*--job* _ID_]++
 *ibdoctor* *host* [_OPTIONS_] [*--sysfs* _DIR_]++
 *ibdoctor* *compare* [_OPTIONS_] [_FILE_...]++
 *ibdoctor* *checks* [*--json*]
@@ -75,7 +76,12 @@ clean.
 	*37*, *0x25* or *lid37*. The other tools take only names.
 
 *--job* _ID_
-	The same for the hosts of a running Slurm job.
+	The same for the hosts of a Slurm job that runs, is completing or has ended:
+	from *squeue*, *scontrol* or *sacct*, whatever *SQUEUE\_USERS* and its like say.
+	The id of an array or a heterogeneous job stands for all its parts.
+
+*--replay* _FILE_, *--at* _TIME_, *--until* _TIME_
+	Judge a recording of *ibtop*(1), or a stretch of it: see *RECORDINGS*.
 
 *--this-job*
 	The same for the job that this runs in, under Slurm, PBS, TORQUE, LSF or Grid
@@ -253,6 +259,25 @@ With hosts named, a fault counts by where it is:
 Faults of the subnet manager concern every job. An uplink that one of their
 switches has lost is a note. A file without forwarding tables shows no routes, so
 there a fault between switches is at most a warning.
+
+# RECORDINGS
+
+*--replay* needs no access to the fabric. With *--job* it takes that job's hosts
+and lifetime, from the recording or else from Slurm. *--at* and *--until* take
+times as *ibtop*(1) does.
+
+The checks judge the stretch as a whole, and each moment at which something
+happened, so a burst of errors in a quiet night still counts. A fault that showed
+only at such a moment has its time in its evidence. With hosts named, any of their
+links that went down is at least a warning. Time that was not recorded, or in which
+the recorder could not see the fabric, rules out *Clean*.
+
+Below the findings is what happened on those links, in order of time: what went
+down or came up, took errors, or stalled (waited to send for 5% of the time or
+more). Errors or stalls at one port are one line until they pause for two minutes.
+The text has 30 lines, or all with *-v*; up to 5,000 events and 5,000 stalls are
+kept. A recording has no forwarding or partition tables, so their checks are
+skipped.
 
 # CHECKS OF A HOST
 

@@ -6,8 +6,8 @@ ibtop - traffic, congestion and errors of a whole InfiniBand fabric, live
 
 # SYNOPSIS
 
-*ibtop* [_OPTIONS_] [*--record* _FILE_ [*--keep* _DURATION_]]++
-*ibtop* [_OPTIONS_] *--replay* _FILE_ [*--at* _TIME_]++
+*ibtop* [_OPTIONS_] [*--record* _FILE_ [*--keep* _DURATION_] [*--max-size* _BYTES_] [*-q*]]++
+*ibtop* [_OPTIONS_] *--replay* _FILE_ [*--at* _TIME_] [*--until* _TIME_]++
 *ibtop* [_OPTIONS_] *--local* | *--sysfs* _DIR_
 
 # DESCRIPTION
@@ -123,7 +123,8 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 
 *--view* _NAMES_
 	The views to print, such as *errors,congestion*. The dashboard opens on the
-	first. In tables, *events* prints each event once.
+	first. In tables, *events* prints each event once. Alone it is a log, with a line
+	for each event and nothing else.
 
 *--bytes*
 	Show bytes a second, not bits.
@@ -140,6 +141,18 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 	before it is shown. A full disk ends *ibtop* and leaves the frames so far. A
 	file that is not a recording is refused and left as it is.
 
+	While another program holds the file, frames wait in memory, up to 64 MiB. Past
+	that, or at the end, they go to _FILE_.spill. If the file is renamed, a new one
+	takes its place. *ibtop* says so each time. The unit *ibtop-record.service* keeps
+	a week in _/var/lib/ibtop-record/fabric.db_.
+
+*--max-size* _BYTES_
+	Drop the oldest frames, so that the file stays within a size such as *500M* or
+	*2G*. One topology and the newest frames are kept even if they do not fit.
+
+*-q*, *--quiet*
+	Only record.
+
 *--keep* _DURATION_
 	Drop what is older, such as *12h* or *7d*, so that the file stops growing. The
 	unit is required. Up to a quarter more may stay.
@@ -149,11 +162,20 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 	it was opened; frames that *--keep* drops meanwhile are skipped. The dashboard plays a
 	frame each *-d*; tables and JSON come at once. *--hosts*, *--rail*, *--job* and
 	*--node-name-map* apply. After a seek, NEW and Events count from 120 frames
-	earlier.
+	earlier. Of a file that was cut short, it shows the frames that are whole, and
+	says what is missing.
+
+	*--job* takes a job that the recording or Slurm knows, and opens at its start.
+	Tables and JSON stop at its end.
 
 *--at* _TIME_
 	Start there, paused: *03:10* (local, the latest such), *2026-03-01 03:10*,
-	RFC 3339, *-10m* from the end or *+10m* from the start.
+	RFC 3339, *-10m* from the end or *+10m* from the start; with *--job*, from
+	the job's.
+
+*--until* _TIME_
+	Stop there. *03:20* is the first such time after the start, and *+10m* counts
+	from the start.
 
 *--from* _FILE_
 	Print one frame of a snapshot or a dump, as tables or JSON. It has no rates,
@@ -186,7 +208,7 @@ at the start: later outages are shown, and waited out.
 
 Keep the last night, and look at it in the morning:
 
-	ibtop --json -d 5 --record night.db --keep 12h >/dev/null++
+	ibtop -q -d 5 --record night.db --keep 12h++
 ibtop --replay night.db --at 03:10
 
 Follow the ports whose errors rise:

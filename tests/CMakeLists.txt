@@ -43,6 +43,8 @@ add_library(stand-in MODULE rig/stand_in.cpp support/current_clusters.cpp)
 target_include_directories(stand-in PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(stand-in PRIVATE fabric-inspect)
 
+add_library(network-fs MODULE rig/network_fs.cpp)
+
 add_executable(loop-profile bench/loop_profile.cpp rtt/memory_device.cpp)
 target_include_directories(loop-profile PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(loop-profile PRIVATE -O2)

@@ -1,11 +1,13 @@
 #include "tui/batch.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ostream>
 
+#include "base/local_time.hpp"
 #include "tui/widgets/header.hpp"
 #include "tui/widgets/heat_map.hpp"
-#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::tui {
 namespace {
@@ -57,6 +59,15 @@ void print_scene(std::ostream& out, const Scene& scene, std::span<const View> vi
     view == View::map ? print_map(out, scene) : print_sheet(out, sheet_of(view, context), *scene.index);
   }
   out << '\n';
+}
+
+void EventLog::print(std::ostream& out, const monitor::Frame& frame) {
+  const std::uint64_t printed = journal_.count();
+  journal_.add(frame);
+  for (const auto& entry : journal_.entries()) {
+    if (entry->number <= printed) continue;
+    out << fmt::format("{}  {:9}  {}\n", date_and_time(entry->time), word(entry->event.kind), entry->text());
+  }
 }
 
 }  // namespace fabric_inspect::tui

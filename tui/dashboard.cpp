@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "common/moment.hpp"
 
 namespace fabric_inspect::tui {
 namespace {
@@ -175,7 +176,7 @@ void Dashboard::press_in_prompt(std::string_view key) {
 void Dashboard::go_to_typed_time() {
   if (trim(typed_time_).empty()) return;
   try {
-    playback_.go_to(parse_moment(typed_time_, status_.span, status_.scene->time()));
+    playback_.go_to(cli::parse_moment(typed_time_, status_.span, status_.scene->time()));
   } catch (const InputError& error) {
     complaint_ = error.what();
   }

@@ -53,7 +53,13 @@ Lines Dashboard::draw(WallTime now) {
 
 Lines Dashboard::notices() const {
   const bool shows_all = view_ == View::events && opened_.empty();
-  return draw_notices(*status_.scene, {size_.width, shows_all ? size_.height / 2 : size_.height / 12});
+  Lines lines = draw_notices(*status_.scene, {size_.width, shows_all ? size_.height / 2 : size_.height / 12});
+  if (status_.unrecorded > 0) {
+    lines.emplace_back("Another program holds the recording: " +
+                           counted(status_.unrecorded, "frame waits", "frames wait") + " in memory",
+                       Tone::warning);
+  }
+  return lines;
 }
 
 int Dashboard::top_height() const { return 3 + static_cast<int>(notices().size()); }

@@ -24,7 +24,8 @@ struct ChildStream {
 };
 
 /// Adds the child's two output streams to `streams`. Returns 0 where it did not start.
-pid_t start_child(std::vector<std::string> command, ProgramResult& result, std::vector<ChildStream>& streams) {
+pid_t start_child(std::vector<std::string> command, char* const* environment, ProgramResult& result,
+                  std::vector<ChildStream>& streams) {
   std::vector<Descriptor> write_ends;
   for (std::string* text : {&result.out, &result.err}) {
     std::array<int, 2> ends{};
@@ -35,8 +36,7 @@ pid_t start_child(std::vector<std::string> command, ProgramResult& result, std::
     streams.push_back({Descriptor(ends[0]), text});
     write_ends.emplace_back(ends[1]);
   }
-  std::vector<char*> arguments(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  const std::vector<char*> arguments = null_terminated(command);
 
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
@@ -44,7 +44,7 @@ pid_t start_child(std::vector<std::string> command, ProgramResult& result, std::
   ::posix_spawn_file_actions_adddup2(&actions, write_ends[1].get(), STDERR_FILENO);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   pid_t child = 0;
-  result.start_error = ::posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  result.start_error = ::posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environment);
   ::posix_spawn_file_actions_destroy(&actions);
   return result.start_error == 0 ? child : 0;
 }
@@ -83,13 +83,29 @@ std::optional<int> reap(pid_t child, Instant deadline) {
 
 }  // namespace
 
+std::vector<std::string> this_environment() {
+  std::vector<std::string> variables;
+  for (char** each = environ; *each != nullptr; ++each) variables.emplace_back(*each);
+  return variables;
+}
+
+std::vector<char*> null_terminated(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
+  return pointers;
+}
+
 std::vector<ProgramResult> run_programs(const std::vector<std::vector<std::string>>& commands, Duration limit,
-                                        const std::stop_token& stop) {
+                                        const std::stop_token& stop,
+                                        const std::optional<std::vector<std::string>>& environment) {
+  std::vector<std::string> variables = environment ? *environment : this_environment();
+  const std::vector<char*> pointers = null_terminated(variables);
   const Instant deadline = system_clock().now() + limit;
   std::vector<ProgramResult> results(commands.size());
   std::vector<pid_t> children(commands.size());
   std::vector<ChildStream> streams;
-  for (std::size_t i = 0; i < commands.size(); ++i) children[i] = start_child(commands[i], results[i], streams);
+  for (std::size_t i = 0; i < commands.size(); ++i)
+    children[i] = start_child(commands[i], pointers.data(), results[i], streams);
   drain(std::move(streams), deadline, stop);
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (children[i] != 0) results[i].exit_code = reap(children[i], stop.stop_requested() ? Instant::min() : deadline);

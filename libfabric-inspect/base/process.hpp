@@ -17,8 +17,15 @@ struct ProgramResult {
 };
 
 /// Runs programs side by side, without a shell and with nothing on their standard input. One that outlasts the limit
-/// or prints more than 64 MiB is killed, as are all when `stop` is requested.
+/// or prints more than 64 MiB is killed, as are all when `stop` is requested. `environment` replaces this process's.
 std::vector<ProgramResult> run_programs(const std::vector<std::vector<std::string>>& commands, Duration limit,
-                                        const std::stop_token& stop = {});
+                                        const std::stop_token& stop = {},
+                                        const std::optional<std::vector<std::string>>& environment = {});
+
+/// Each as "NAME=VALUE".
+std::vector<std::string> this_environment();
+
+/// As exec() takes its arguments and its environment. The texts must outlast it.
+std::vector<char*> null_terminated(std::vector<std::string>& texts);
 
 }  // namespace fabric_inspect

@@ -78,13 +78,15 @@ void write_local_adapter(json::Writer& json, const host::AdapterFacts& adapter) 
 
 }  // namespace
 
-void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, std::optional<Provenance> source) {
+void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, std::optional<Provenance> source,
+                     const std::function<void(json::Writer&)>& more) {
   json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/doctor/1");
     json.member("source", source);
     json.member("watched_seconds", diagnosis.watched ? std::optional(to_seconds(*diagnosis.watched)) : std::nullopt);
     write_diagnosis_members(json, diagnosis);
+    if (more) more(json);
   });
 }
 

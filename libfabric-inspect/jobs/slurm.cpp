@@ -1,10 +1,9 @@
 #include "jobs/slurm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
-#include <optional>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
@@ -13,75 +12,127 @@
 #include "jobs/host_list.hpp"
 
 namespace fabric_inspect::jobs {
+
 namespace {
 
-constexpr std::chrono::seconds kSqueuePatience{10};
-/// Any user can name a job so that it reads as further lines, each with a vast range.
-constexpr std::size_t kMostHostsOfAllJobs = 2'000'000;
+constexpr std::chrono::seconds kSlurmPatience{10};
 
-/// Such as 4100, 4100_7 in an array, or 4100+1 in a heterogeneous job.
-bool is_job_id(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789_+") == std::string_view::npos;
+/// SQUEUE_USERS and its like hide jobs, even with --all.
+std::vector<std::string> environment_for_slurm() {
+  std::vector<std::string> variables = this_environment();
+  std::erase_if(variables, [](const std::string& each) {
+    return each.starts_with("SQUEUE_") || each.starts_with("SACCT_") || each.starts_with("SLURM_TIME_FORMAT=");
+  });
+  variables.emplace_back("SLURM_TIME_FORMAT=%s");
+  return variables;
 }
 
-std::optional<Job> parse_squeue_line(std::string_view line) {
-  std::array<std::string_view, 3> fields;
-  for (std::string_view& field : fields) {
-    const std::size_t end = line.find('|');
-    if (end == std::string_view::npos) return std::nullopt;
-    field = trim(line.substr(0, end));
-    line.remove_prefix(end + 1);
-  }
-  const auto [id, user, hosts] = fields;
-  if (!is_job_id(id)) return std::nullopt;
-  try {
-    return Job{std::string(id), printable(user), printable(trim(line)),
-               hosts.empty() ? std::vector<std::string>{} : expand_host_list(hosts)};
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
-std::vector<Job> ask_squeue(const std::string& selection, const std::stop_token& stop = {}) {
-  const ProgramResult result =
-      run_programs({{"squeue", "--noheader", "--all", selection, "--format=%i|%u|%N|%j"}}, kSqueuePatience, stop)[0];
-  if (result.start_error == ENOENT) throw InputError("Slurm's squeue is not on the PATH");
-  if (result.start_error != 0) throw InputError("cannot run squeue: " + system_message(result.start_error));
+std::string ask_slurm(const std::vector<std::string>& command, const std::stop_token& stop = {}) {
+  const std::string& program = command.front();
+  ProgramResult result = std::move(run_programs({command}, kSlurmPatience, stop, environment_for_slurm())[0]);
+  if (result.start_error == ENOENT) throw InputError(fmt::format("Slurm's {} is not on the PATH", program));
+  if (result.start_error != 0)
+    throw InputError(fmt::format("cannot run {}: {}", program, system_message(result.start_error)));
   if (!result.exit_code)
-    throw InputError(fmt::format("squeue gave no answer within {}", describe_duration(kSqueuePatience)));
+    throw InputError(fmt::format("{} gave no answer within {}", program, describe_duration(kSlurmPatience)));
   if (result.exit_code != 0) {
     const auto lines = split(result.err, "\n");
-    throw InputError("squeue failed: " +
-                     (lines.empty() ? fmt::format("exit status {}", *result.exit_code) : printable(lines.back())));
+    throw InputError(
+        fmt::format("{} failed: {}", program,
+                    lines.empty() ? fmt::format("exit status {}", *result.exit_code) : printable(lines.back())));
   }
-  return parse_squeue(result.out);
+  return std::move(result.out);
 }
+
+/// Asked for one component of a heterogeneous job, Slurm gives them all. Asked for a part by its own number, it gives
+/// the part under the name of the whole.
+std::vector<Job> parts_of(const std::string& id, std::vector<Job> answer) {
+  const auto is_wanted = [&](const Job& job) { return is_part_of(job.id, id); };
+  if (std::ranges::any_of(answer, is_wanted)) std::erase_if(answer, std::not_fn(is_wanted));
+  return answer;
+}
+
+class JobFinder {
+ public:
+  explicit JobFinder(std::string id) : id_(std::move(id)) {}
+
+  FoundJob find() {
+    std::vector<Job> parts =
+        attempt({"squeue", "--noheader", "--all", "--states=all", "--jobs=" + id_, "--format=%i %T %S %e|%u|%N|%j"},
+                parse_squeue);
+    for (Job& part : parts) {
+      if (part.is_completing) part.hosts = all_hosts_of(part);
+    }
+    const bool is_queued = !parts.empty();
+    std::erase_if(parts, [](const Job& part) { return part.hosts.empty(); });
+    const auto is_over = [](const Job& part) { return part.ended && !part.is_completing; };
+    if (!std::ranges::all_of(parts, is_over)) {
+      std::erase_if(parts, is_over);
+      return {join_parts(id_, parts)};
+    }
+    // squeue forgets the tasks of an array one by one, some minutes after each has ended.
+    const bool is_array = !parts.empty() && parts.front().id.starts_with(id_ + "_");
+    if (!parts.empty() && !is_array) return {join_parts(id_, parts)};
+    if (const std::vector<Job> accounted = ask_sacct(id_); !accounted.empty()) return {join_parts(id_, accounted)};
+    if (is_array) {
+      return {join_parts(id_, parts),
+              fmt::format("job {} is an array, of which Slurm remembers {}: earlier ones may have had other hosts", id_,
+                          counted(parts.size(), "task"))};
+    }
+    if (is_queued) throw InputError(fmt::format("job {} has no hosts yet", id_));
+    throw InputError(
+        fmt::format("Slurm has no job {}{}", id_, obstacles_.empty() ? "" : " (" + join(obstacles_, "; ") + ")"),
+        "name its hosts with --hosts");
+  }
+
+ private:
+  std::vector<Job> attempt(const std::vector<std::string>& command, std::vector<Job> (*parse)(std::string_view)) try {
+    return parts_of(id_, parse(ask_slurm(command)));
+  } catch (const InputError& error) {
+    if (std::ranges::count(obstacles_, error.what()) == 0) obstacles_.emplace_back(error.what());
+    return {};
+  }
+
+  /// From the accounting database, or at a site without one from the completion log.
+  std::vector<Job> ask_sacct(const std::string& id) {
+    for (const char* source : {"--duplicates", "--completion"}) {
+      std::vector<Job> parts = attempt({"sacct", source, "--noheader", "--parsable2", "--allocations", "--allusers",
+                                        "--jobs=" + id, "--format=jobid,state,start,end,user,nodelist,jobname"},
+                                       parse_sacct);
+      std::erase_if(parts, [](const Job& part) { return part.hosts.empty(); });
+      if (!parts.empty()) return parts;
+    }
+    return {};
+  }
+
+  std::vector<std::string> all_hosts_of(const Job& completing) {
+    try {
+      auto hosts = parse_allocated_hosts(ask_slurm({"scontrol", "--details", "show", "job", completing.id}));
+      if (!hosts.empty()) return hosts;
+    } catch (const InputError& error) {
+      obstacles_.emplace_back(error.what());
+    }
+    if (const std::vector<Job> parts = ask_sacct(completing.id); !parts.empty()) return join_parts(id_, parts).hosts;
+    throw InputError(fmt::format("job {} is completing, so squeue names only the hosts that have yet to finish ({}), "
+                                 "and neither scontrol nor sacct names the rest",
+                                 completing.id, compress_host_list(completing.hosts)),
+                     "ask again when it has ended, or name them all with --hosts");
+  }
+
+  std::string id_;
+  std::vector<std::string> obstacles_;
+};
 
 }  // namespace
 
-std::vector<Job> parse_squeue(std::string_view output) {
-  std::vector<Job> jobs;
-  std::size_t hosts = 0;
-  for (const std::string_view line : split(output, "\n")) {
-    if (auto job = parse_squeue_line(line)) hosts += jobs.emplace_back(std::move(*job)).hosts.size();
-    if (hosts > kMostHostsOfAllJobs) {
-      throw InputError(fmt::format("squeue's jobs are past the limit of {} hosts", with_commas(kMostHostsOfAllJobs)));
-    }
-  }
-  return jobs;
+std::vector<Job> running_jobs(const std::stop_token& stop) {
+  return parse_squeue(
+      ask_slurm({"squeue", "--noheader", "--all", "--states=RUNNING", "--format=%i %T %S|%u|%N|%j"}, stop));
 }
 
-std::vector<Job> running_jobs(const std::stop_token& stop) { return ask_squeue("--states=RUNNING", stop); }
-
-Job running_job(const std::string& id) {
+FoundJob find_job(const std::string& id) {
   if (!is_job_id(id)) throw InputError(fmt::format("'{}' is not a Slurm job id", id));
-  const std::vector<Job> parts = ask_squeue("--jobs=" + id);
-  if (parts.empty())
-    throw InputError(fmt::format("Slurm has no job {} that is still running", id), "name its hosts with --hosts");
-  Job job{id, parts.front().user, parts.front().name};
-  for (const Job& part : parts) job.hosts.insert(job.hosts.end(), part.hosts.begin(), part.hosts.end());
-  if (job.hosts.empty()) throw InputError(fmt::format("job {} has no hosts yet", id));
-  return job;
+  return JobFinder(id).find();
 }
 
 }  // namespace fabric_inspect::jobs

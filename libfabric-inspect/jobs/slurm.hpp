@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -9,13 +10,26 @@
 
 namespace fabric_inspect::jobs {
 
-/// Slurm's running jobs. Both throw InputError where squeue is absent, fails or hangs.
+/// Slurm's running jobs. Throws InputError where squeue is absent, fails or hangs.
 std::vector<Job> running_jobs(const std::stop_token& stop = {});
-/// Also throws where there is no such job, or it has no hosts yet.
-Job running_job(const std::string& id);
 
-/// Lines of "ID|USER|HOSTS|NAME". A job's name can hold anything, so what is no such line is passed over. Throws
-/// InputError past a limit.
+struct FoundJob {
+  Job job;
+  std::optional<std::string> caveat;  // a sentence, where it may have had more hosts
+};
+
+/// A job that runs, is completing or has ended: from squeue, or else sacct. Throws InputError where there is none, or
+/// it never had hosts, or only some of them can be told.
+FoundJob find_job(const std::string& id);
+
+/// Lines of "ID STATE START END|USER|HOSTS|NAME", with times in seconds since 1970. What follows ID may be absent. A
+/// job's name can hold anything, so what is no such line is passed over. Throws InputError past a limit.
 std::vector<Job> parse_squeue(std::string_view output);
+
+/// Lines of "ID|STATE|START|END|USER|HOSTS|NAME". Of a job that was requeued, it gives the last run that had hosts.
+std::vector<Job> parse_sacct(std::string_view output);
+
+/// The hosts that 'scontrol --details show job' lists with their CPUs.
+std::vector<std::string> parse_allocated_hosts(std::string_view output);
 
 }  // namespace fabric_inspect::jobs

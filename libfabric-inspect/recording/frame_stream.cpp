@@ -6,8 +6,8 @@ namespace fabric_inspect::recording {
 
 std::optional<monitor::Frame> FrameStream::next(Duration patience) {
   std::shared_ptr<const monitor::Sweep> sweep = monitor_.next(patience);
+  if (recorder_ != nullptr) sweep ? recorder_->append(sweep) : recorder_->catch_up();
   if (!sweep) return std::nullopt;
-  if (recorder_ != nullptr) recorder_->append(sweep);
   const std::shared_ptr<const monitor::Sweep> before = std::exchange(last_, sweep);
   if (!before) return std::nullopt;
   return monitor::make_frame(before, std::move(sweep));

@@ -9,7 +9,7 @@
 
 namespace fabric_inspect::recording {
 
-/// A monitor's sweeps as frames. A frame is in the recording before anybody gets to see it.
+/// A monitor's sweeps as frames. A frame goes to the recorder before anybody gets to see it.
 class FrameStream {
  public:
   /// `recorder` may be null.

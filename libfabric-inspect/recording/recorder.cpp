@@ -1,75 +1,105 @@
 #include "recording/recorder.hpp"
 
-#include <cmath>
+#include <fmt/format.h>
 
-#include "recording/sample_codec.hpp"
+#include <utility>
+
+#include "base/clock.hpp"
+#include "base/text.hpp"
 
 namespace fabric_inspect::recording {
+
 namespace {
 
-/// A seek decodes at most so many sweeps.
-constexpr unsigned kSweepsBetweenKeys = 60;
-
-bool watch_same_ports(const monitor::Topology& a, const monitor::Topology& b) {
-  if (&a == &b) return true;
-  for (monitor::Slot slot = 0; slot < a.size() && slot < b.size(); ++slot) {
-    if (a.key(slot) != b.key(slot)) return false;
-  }
-  return a.size() == b.size();
-}
+constexpr std::chrono::seconds kWaitWorthTelling{1};
+/// Well within the time that a tool has after SIGTERM.
+constexpr std::chrono::seconds kWaitAtTheEnd{1};
 
 }  // namespace
 
-Recorder::Recorder(std::string path, std::optional<Duration> keep)
-    : file_(std::move(path), RecordingFile::Access::append), keep_(keep) {}
-
-bool Recorder::needs_key(const monitor::Sweep& sweep) const {
-  // Only what lies before a key can be dropped.
-  const bool is_time_to_drop = keep_ && sweep.time - last_key_ >= *keep_ / 4;
-  return !last_ || since_key_ == kSweepsBetweenKeys || is_time_to_drop ||
-         !watch_same_ports(*last_->topology, *sweep.topology);
+Recorder::Recorder(std::string path, RecorderOptions options)
+    : path_(std::move(path)), options_(std::move(options)), encoder_(options_.keep) {
+  if (!writer_.emplace(path_, options_.keep).file().has_locks()) {
+    options_.log(
+        fmt::format("the file system of {} has no locks, so nothing keeps a second recorder or sqlite3 out", path_));
+  }
 }
 
-std::int64_t Recorder::add_blob(const std::string& text) {
-  return file_.execute("INSERT INTO blobs (content) VALUES (?)", {compress_blob(text)});
+Recorder::~Recorder() {
+  try {
+    if (!has_failed_) finish();
+  } catch (const std::exception& error) {
+    options_.log(error.what());
+  }
 }
 
 void Recorder::append(std::shared_ptr<const monitor::Sweep> sweep) {
-  using Value = RecordingFile::Value;
-  const bool is_key = needs_key(*sweep);
-  const std::string samples =
-      compress_blob(encode_samples(sweep->samples, is_key ? std::span<const monitor::Sample>{} : last_->samples));
-
-  const monitor::SlowSamples::Changes changes =
-      sweep->slow.changes_since(is_key ? monitor::SlowSamples{} : last_->slow);
-  const std::string slow = changes.empty() ? "" : compress_blob(encode_slow_samples(changes));
-
-  file_.execute("BEGIN IMMEDIATE");
-  if (!last_ || last_->topology != sweep->topology) topology_id_ = add_blob(encode_topology(*sweep->topology));
-  if (sweep->jobs && (!last_ || !last_->jobs || *last_->jobs != *sweep->jobs))
-    jobs_id_ = add_blob(encode_jobs(*sweep->jobs));
-  file_.execute("INSERT INTO sweeps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                {sweep->time.time_since_epoch().count(), std::int64_t{std::llround(sweep->seconds * 1e6)},
-                 std::int64_t{!last_}, std::int64_t{is_key}, topology_id_, sweep->jobs ? Value(jobs_id_) : nullptr,
-                 sweep->outage ? Value(*sweep->outage) : nullptr, samples, std::int64_t{kRecordingVersion},
-                 slow.empty() ? nullptr : Value(slow)});
-  if (is_key && keep_) drop_before(sweep->time - std::chrono::floor<WallTime::duration>(*keep_));
-  file_.execute("COMMIT");
-
-  since_key_ = is_key ? 1 : since_key_ + 1;
-  if (is_key) last_key_ = sweep->time;
-  last_ = std::move(sweep);
+  queued_bytes_ += queue_.emplace_back(encoder_.encode(std::move(sweep))).bytes;
+  catch_up();
+  if (queued_bytes_ > options_.queue_bytes) spill();
 }
 
-void Recorder::drop_before(WallTime time) {
-  file_.execute(R"(DELETE FROM sweeps WHERE id < (
-                     SELECT max(id) FROM sweeps
-                     WHERE is_key AND id <= (SELECT id - NOT starts_run FROM sweeps WHERE time_us >= ? ORDER BY id LIMIT 1)))",
-                {time.time_since_epoch().count()});
-  // Blobs are numbered in the order of their first use, so later sweeps need none that is older than the first one's.
-  file_.execute(R"(WITH first AS (SELECT topology, ifnull(jobs, topology) AS jobs FROM sweeps ORDER BY id LIMIT 1)
-                   DELETE FROM blobs WHERE id IN (
-                     SELECT id FROM blobs, first WHERE id < max(topology, jobs) AND id <> min(topology, jobs)))");
+bool Recorder::try_main_file() {
+  has_failed_ = true;
+  if (writer_->file().has_moved()) {
+    writer_.reset();
+    writer_.emplace(path_, options_.keep);
+    options_.log(fmt::format("{} was renamed or deleted; recording goes on in a new file of that name", path_));
+  }
+  const bool is_written = writer_->try_write(before_queue_, queue_);
+  has_failed_ = false;
+  return is_written;
+}
+
+void Recorder::catch_up() {
+  if (queue_.empty()) return;
+  if (try_main_file()) {
+    if (std::exchange(has_told_of_wait_, false)) {
+      options_.log(fmt::format("{} is free again, and has the {} that waited", path_, counted(queue_.size(), "frame")));
+    }
+    held_since_.reset();
+    return forget_queue();
+  }
+  const Instant now = system_clock().now();
+  if (!held_since_) held_since_ = now;
+  if (now - *held_since_ < kWaitWorthTelling) return;
+  waiting_ = queue_.size();
+  if (std::exchange(has_told_of_wait_, true)) return;
+  options_.log(fmt::format("another program holds {}; frames wait in memory, up to {} MiB, until it lets go", path_,
+                           options_.queue_bytes >> 20));
+}
+
+bool Recorder::finish() {
+  Clock& clock = system_clock();
+  for (const Instant end = clock.now() + kWaitAtTheEnd; !queue_.empty() && clock.now() < end;) catch_up();
+  if (!queue_.empty()) spill();
+  return !has_lost_sweeps_;
+}
+
+void Recorder::spill() {
+  const std::string path = path_ + ".spill";
+  const std::string frames = counted(queue_.size(), "frame");
+  std::string obstacle = "it is held too";
+  try {
+    if (!spill_writer_ || spill_writer_->file().has_moved()) spill_writer_.emplace(path, options_.keep);
+    if (spill_writer_->try_write(before_queue_, queue_)) obstacle.clear();
+  } catch (const InputError& error) {
+    obstacle = error.what();
+    spill_writer_.reset();
+  }
+  has_lost_sweeps_ |= !obstacle.empty();
+  options_.log(
+      obstacle.empty()
+          ? fmt::format("another program still holds {}; {} went to {}, which --replay opens", path_, frames, path)
+          : fmt::format("lost {}: another program still holds {}, and as for {}, {}", frames, path_, path, obstacle));
+  forget_queue();
+}
+
+void Recorder::forget_queue() {
+  before_queue_ = encoder_.last();
+  queue_.clear();
+  queued_bytes_ = 0;
+  waiting_ = 0;
 }
 
 }  // namespace fabric_inspect::recording

@@ -47,6 +47,7 @@ std::string encode_jobs(const monitor::JobList& list) {
       json.member("user", job.user);
       json.member("name", job.name);
       json.values("hosts", job.hosts);
+      if (job.started) json.member("started", job.started);
     });
   });
 }
@@ -58,6 +59,7 @@ monitor::JobList decode_jobs(std::string text, const std::string& name) {
     jobs::Job& job = list.jobs.emplace_back(
         jobs::Job{item["id"].as<std::string>(), item["user"].as<std::string>(), item["name"].as<std::string>()});
     for (const json::Value& host : item["hosts"].items()) job.hosts.push_back(host.as<std::string>());
+    job.started = item.maybe<WallTime>("started");
   }
   return list;
 }

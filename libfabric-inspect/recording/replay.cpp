@@ -12,14 +12,14 @@
 namespace fabric_inspect::recording {
 
 Replay::Replay(std::string path) : file_(std::move(path), RecordingFile::Access::read) {
-  for (auto rows = file_.query("SELECT id, time_us, is_key, starts_run FROM sweeps ORDER BY id"); rows.next();) {
-    const WallTime time(WallTime::duration(rows.number(1)));
-    if (!is_possible_time(time)) file_.reject_as_damaged("a frame has an impossible time");
-    if (rows.number(3) == 0 && !rows_.empty()) frames_.push_back(rows_.size());
-    rows_.push_back({rows.number(0), time, rows.number(2) != 0});
+  SweepIndex index = read_sweep_index(file_);
+  rows_ = std::move(index.sweeps);
+  losses_ = std::move(index.losses);
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    if (rows_[row].ends_frame) frames_.push_back(row);
   }
+  if (frames_.empty() && !losses_.empty()) throw Damaged(losses_.front().text, "no whole frame is left");
   if (frames_.empty()) throw InputError("the recording " + file_.path() + " holds no frame yet");
-  if (!rows_.front().is_key) file_.reject_as_damaged("its start is missing");
 }
 
 std::size_t Replay::find(WallTime time) const {
@@ -28,28 +28,51 @@ std::size_t Replay::find(WallTime time) const {
   return std::min<std::size_t>(found - frames_.begin(), frames_.size() - 1);
 }
 
-std::vector<std::string> Replay::hosts_of_job(const std::string& id) const {
-  for (auto rows = file_.query("SELECT DISTINCT jobs FROM sweeps WHERE jobs NOT NULL"); rows.next();) {
-    const monitor::JobList list = decode_jobs(blob(rows.number(0)), file_.path());
-    if (const auto job = std::ranges::find(list.jobs, id, &jobs::Job::id); job != list.jobs.end()) return job->hosts;
+std::optional<jobs::Job> Replay::find_job(const std::string& id) const {
+  std::vector<jobs::Job> parts;
+  std::optional<WallTime> ended;
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    if (rows_[row].jobs == 0 || (row > 0 && rows_[row].jobs == rows_[row - 1].jobs)) continue;
+    std::string text = blob(rows_[row].jobs);
+    const bool awaits_end = !parts.empty() && !ended;
+    if (!awaits_end && text.find('"' + id) == std::string::npos) continue;
+    monitor::JobList list = decode_jobs(std::move(text), file_.path());
+    std::erase_if(list.jobs, [&](const jobs::Job& job) { return !jobs::is_part_of(job.id, id); });
+    if (list.jobs.empty()) {
+      if (awaits_end && !list.problem) ended = rows_[row].time;
+      continue;
+    }
+    ended.reset();
+    // Where Slurm's own time was not kept, it started after the sweep before.
+    for (jobs::Job& part : list.jobs) part.started = part.started.value_or(rows_[row - (row > 0 ? 1 : 0)].time);
+    parts.insert(parts.end(), list.jobs.begin(), list.jobs.end());
+    parts = {jobs::join_parts(id, parts)};
   }
-  throw InputError("the recording " + file_.path() + " knows no job " + id, "--hosts takes its hosts");
+  if (parts.empty()) return std::nullopt;
+  parts.front().ended = ended;
+  return parts.front();
 }
 
-void Replay::look_through(topology::Selector selector, saved::NameMap names) {
+Fabric Replay::fabric_at(std::size_t frame) const {
+  return decode_topology(blob(rows_[frames_[frame] - 1].topology), file_.path()).fabric;
+}
+
+void Replay::look_through(topology::Selector selector, saved::NameMap names, std::size_t first) {
   if (selector.selects_all() && names.empty()) return;
   filter_.emplace(ReplayFilter{monitor::LastingSelection(std::move(selector)), std::move(names)});
-  // A host may have been down when the recording began.
-  auto rows = file_.query("SELECT DISTINCT topology FROM sweeps");
-  for (bool has_more = rows.next(); has_more;) {
-    Fabric fabric = decode_topology(blob(rows.number(0)), file_.path()).fabric;
+  // A host may have been down at first, or for all the rest.
+  std::vector<std::int64_t> topologies;
+  for (std::size_t i = 0; i < rows_.size(); ++i)
+    topologies.push_back(rows_[(frames_[first] - 1 + i) % rows_.size()].topology);
+  topologies.erase(std::unique(topologies.begin(), topologies.end()), topologies.end());
+  for (const std::int64_t& id : topologies) {
+    Fabric fabric = decode_topology(blob(id), file_.path()).fabric;
     saved::apply_name_map(fabric, filter_->names);
-    has_more = rows.next();
     try {
       filter_->selection.select(fabric);
       return;
     } catch (const InputError&) {
-      if (!has_more) throw;
+      if (&id == &topologies.back()) throw;
     }
   }
 }
@@ -87,17 +110,10 @@ std::shared_ptr<const monitor::Sweep> Replay::sweep_at(std::size_t row) {
   return loaded_;
 }
 
-std::string Replay::blob(std::int64_t id) const {
-  auto rows = file_.query("SELECT content FROM blobs WHERE id = ?", {id});
-  if (!rows.next()) file_.reject_as_damaged("a frame's topology or jobs are missing");
-  return file_.decompress(rows.bytes(0), source::kLargestSavedFabric);
-}
-
 void Replay::report_dropped(std::size_t row) const {
-  auto rows = file_.query("SELECT min(id) FROM sweeps");
-  rows.next();
+  const std::int64_t oldest_id = file_.query("SELECT min(id) FROM sweeps").at(0).number(0);
   const auto oldest =
-      std::ranges::upper_bound(frames_, rows.number(0), {}, [&](std::size_t each) { return rows_[each].id; });
+      std::ranges::upper_bound(frames_, oldest_id, {}, [&](std::size_t each) { return rows_[each].id; });
   const std::string cause =
       "the frames of " + to_rfc3339(rows_[row].time) + " have since been dropped from " + file_.path();
   if (oldest == frames_.end() || *oldest <= row) throw InputError(cause, "open it again");
@@ -105,40 +121,43 @@ void Replay::report_dropped(std::size_t row) const {
 }
 
 void Replay::load(std::size_t row) {
-  const std::string sql =
-      fmt::format("SELECT duration_us, topology, jobs, outage, samples, {} FROM sweeps WHERE id = ?",
-                  file_.version() < 2 ? "1, NULL" : "version, slow");
-  auto rows = file_.query(sql.c_str(), {rows_[row].id});
-  if (!rows.next()) report_dropped(row);
-  if (!rows_[row].is_key && rows_[row].id - 1 != rows_[loaded_row_].id) file_.reject_as_damaged("a frame is missing");
+  const IndexedSweep& entry = rows_[row];
+  const std::string sql = fmt::format("SELECT duration_us, outage, samples, {} FROM sweeps WHERE id = ?",
+                                      file_.version() < 2 ? "1, NULL" : "version, slow");
+  const RecordingFile::Rows rows = file_.query(sql.c_str(), {entry.id});
+  if (rows.empty()) report_dropped(row);
+  const RecordingFile::Row& stored = rows.front();
+  if (!entry.is_key && entry.id - 1 != rows_[loaded_row_].id) file_.reject_as_damaged("a frame is missing");
 
   auto sweep = std::make_shared<monitor::Sweep>(
-      monitor::Sweep{rows_[row].time, to_seconds(std::chrono::microseconds(rows.number(0) & UINT32_MAX))});
-  const std::int64_t topology_id = rows.number(1), jobs_id = rows.number(2);
-  sweep->topology = loaded_ && topology_id == topology_id_
+      monitor::Sweep{entry.time, to_seconds(std::chrono::microseconds(stored.number(0) & UINT32_MAX))});
+  const auto is_loaded = [&](auto IndexedSweep::*blob_id) {
+    return loaded_ && entry.*blob_id == rows_[loaded_row_].*blob_id;
+  };
+  sweep->topology = is_loaded(&IndexedSweep::topology)
                         ? loaded_->topology
-                        : std::make_shared<monitor::Topology>(decode_topology(blob(topology_id), file_.path()));
-  if (jobs_id != 0)
-    sweep->jobs = jobs_id == jobs_id_ ? loaded_->jobs
-                                      : std::make_shared<monitor::JobList>(decode_jobs(blob(jobs_id), file_.path()));
-  if (!rows.bytes(3).empty()) sweep->outage = printable(rows.bytes(3));
+                        : std::make_shared<monitor::Topology>(decode_topology(blob(entry.topology), file_.path()));
+  if (entry.jobs != 0) {
+    sweep->jobs = is_loaded(&IndexedSweep::jobs)
+                      ? loaded_->jobs
+                      : std::make_shared<monitor::JobList>(decode_jobs(blob(entry.jobs), file_.path()));
+  }
+  if (!stored.bytes(1).empty()) sweep->outage = printable(stored.bytes(1));
 
   const std::size_t count = sweep->topology->size();
-  auto samples = decode_samples(file_.decompress(rows.bytes(4), most_encoded_size(count)), count,
-                                rows_[row].is_key ? std::span<const monitor::Sample>{} : loaded_->samples,
-                                static_cast<int>(rows.number(5)));
+  auto samples = decode_samples(file_.decompress(stored.bytes(2), most_encoded_size(count)), count,
+                                entry.is_key ? std::span<const monitor::Sample>{} : loaded_->samples,
+                                static_cast<int>(stored.number(3)));
   if (!samples) file_.reject_as_damaged("a frame's samples make no sense");
   sweep->samples = std::move(*samples);
-  if (!rows_[row].is_key) sweep->slow = loaded_->slow;
-  if (!rows.bytes(6).empty()) {
+  if (!entry.is_key) sweep->slow = loaded_->slow;
+  if (!stored.bytes(4).empty()) {
     sweep->slow = sweep->slow.with(
-        decode_slow_samples(file_.decompress(rows.bytes(6), source::kLargestSavedFabric), file_.path()));
+        decode_slow_samples(file_.decompress(stored.bytes(4), source::kLargestSavedFabric), file_.path()));
   }
 
   loaded_ = std::move(sweep);
   loaded_row_ = row;
-  topology_id_ = topology_id;
-  jobs_id_ = jobs_id;
 }
 
 }  // namespace fabric_inspect::recording

@@ -48,7 +48,7 @@ class BusyFabric {
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("usage: recording-size FILE");
   BusyFabric written, expected;
-  recording::Recorder recorder(argv[1], std::nullopt);
+  recording::Recorder recorder(argv[1], {});
   for (std::size_t i = 0; i <= kFrames; ++i) recorder.append(written.sweep());
 
   recording::Replay replay(argv[1]);

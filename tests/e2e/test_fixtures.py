@@ -5,6 +5,8 @@ tests/fixtures has a file of each format version, as that version wrote it. Add 
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from checks import validated
@@ -28,19 +30,29 @@ def test_a_snapshot_keeps_every_fact(name):
     assert as_far_as(stored, validated(run("ibwalk", "--from", FIXTURES / name, "--json").json())) == stored
 
 
-def test_a_recording_gives_the_frames_that_were_shown_live():
-    shown = [json.loads(line) for line in (FIXTURES / "recording-1.frames.jsonl").read_text().splitlines()]
-    replayed = run("ibtop", "--replay", FIXTURES / "recording-1.db", "--json").out.splitlines()
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_recording_gives_the_frames_that_were_shown_live(version):
+    recording = FIXTURES / f"recording-{version}.db"
+    shown = [json.loads(line) for line in recording.with_suffix(".frames.jsonl").read_text().splitlines()]
+    replayed = run("ibtop", "--replay", recording, "--json").out.splitlines()
     assert as_far_as(shown, list(map(json.loads, replayed))) == shown
-    assert "llm-pretrain" in run("ibtop", "--replay", FIXTURES / "recording-1.db", "--view", "jobs").out
+    assert "llm-pretrain" in run("ibtop", "--replay", recording, "--view", "jobs").out
 
 
-def test_a_recording_can_be_continued(tmp_path):
-    recording = shutil.copy(FIXTURES / "recording-1.db", tmp_path)
+def test_the_recording_of_version_2_has_slow_samples_for_its_replay_to_read():
+    with closing(sqlite3.connect(f"{(FIXTURES / 'recording-2.db').as_uri()}?immutable=1", uri=True)) as database:
+        assert database.execute("SELECT count(slow) FROM sweeps").fetchone()[0] > 0
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_recording_can_be_continued(tmp_path, version):
+    recording = shutil.copy(FIXTURES / f"recording-{version}.db", tmp_path)
     before = run("ibtop", "--replay", recording, "--json").out
     added = run("ibtop", "--demo=4", "-d", 0.05, "-n", 2, "--json", "--record", recording).out
     assert run("ibtop", "--replay", recording, "--json").out == before + added
-    assert added.count("\n") == 2
+    assert (before.count("\n"), added.count("\n")) == (3, 2)
+    with closing(sqlite3.connect(recording)) as database:
+        assert database.execute("SELECT version FROM sweeps").fetchall() == [(version,)] * 4 + [(2,)] * 3
 
 
 def test_a_firmware_plan_is_still_verified():

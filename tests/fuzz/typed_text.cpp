@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "checks/fabric/fabric_checks.hpp"
 #include "common/command_line.hpp"
+#include "common/moment.hpp"
 #include "fuzz/fuzzers.hpp"
 #include "fuzz/harness.hpp"
 #include "jobs/host_list.hpp"
@@ -16,7 +17,6 @@
 #include "saved/name_map.hpp"
 #include "topology/lookup.hpp"
 #include "topology/targets.hpp"
-#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::fuzz {
 namespace {
@@ -95,7 +95,7 @@ void arguments(std::string_view input) {
   allowing_refusal([&] { metrics::parse_counter_choice(text); });
   allowing_refusal([&] { rtt::parse_sizes(text); });
   allowing_refusal([&] { checks::parse_check_names(text); });
-  allowing_refusal([&] { tui::parse_moment(text, {now - std::chrono::days(3), now}, now); });
+  allowing_refusal([&] { cli::parse_moment(text, {now - std::chrono::days(3), now}, now); });
   allowing_refusal([&] { topology::select_part(small_fabric(), {.rail = text}); });
   allowing_refusal([&] { topology::look_up_or_throw(small_fabric(), text); });
   allowing_refusal([&] { topology::find_targets(small_fabric(), {&text, 1}); });

@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
+#include "common/moment.hpp"
 #include "support/sweep_maker.hpp"
 #include "support/thrown.hpp"
-#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::tui {
 namespace {
@@ -37,13 +37,13 @@ TEST(Names, AreCutInTheMiddle) {
 TEST(Moments, AreTheLatestSuchTimeOfDayInTheFrames) {
   const WallTime night = test::kFirstSweep;
   const TimeSpan span{night - 30h, night + 5h};
-  EXPECT_EQ(parse_moment(time_of_day(night).substr(0, 5), span, night), night);
-  EXPECT_EQ(parse_moment(time_of_day(night + 6h), span, night), night - 18h);
-  EXPECT_EQ(parse_moment(date_and_time(night - 24h).substr(0, 16), span, night), night - 24h);
-  EXPECT_EQ(parse_moment("2026-03-01T04:10:00+01:00", span, night), night);
-  EXPECT_EQ(parse_moment("-10m", span, night), night - 10min);
-  EXPECT_EQ(parse_moment("+7d", span, night), span.last);
-  EXPECT_THAT(test::message_of<InputError>([&] { parse_moment("2020-01-01 00:00", span, night); }),
+  EXPECT_EQ(cli::parse_moment(time_of_day(night).substr(0, 5), span, night), night);
+  EXPECT_EQ(cli::parse_moment(time_of_day(night + 6h), span, night), night - 18h);
+  EXPECT_EQ(cli::parse_moment(date_and_time(night - 24h).substr(0, 16), span, night), night - 24h);
+  EXPECT_EQ(cli::parse_moment("2026-03-01T04:10:00+01:00", span, night), night);
+  EXPECT_EQ(cli::parse_moment("-10m", span, night), night - 10min);
+  EXPECT_EQ(cli::parse_moment("+7d", span, night), span.last);
+  EXPECT_THAT(test::message_of<InputError>([&] { cli::parse_moment("2020-01-01 00:00", span, night); }),
               testing::HasSubstr("the frames run from"));
 }
 

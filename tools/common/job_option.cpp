@@ -1,5 +1,8 @@
 #include "common/job_option.hpp"
 
+#include <fmt/format.h>
+
+#include "common/run.hpp"
 #include "jobs/slurm.hpp"
 #include "jobs/this_job.hpp"
 #include "sim/demo.hpp"
@@ -25,13 +28,24 @@ void add_job_options(Command& command, JobOptions& into) {
   command.flag("--this-job", into.this_job, "Only the hosts of the job that this runs in").excludes(job);
 }
 
+jobs::Job slurm_job(const std::string& id) {
+  const jobs::FoundJob found = jobs::find_job(id);
+  if (found.caveat) warn(*found.caveat);
+  return found.job;
+}
+
 std::vector<std::string> chosen_hosts(const JobOptions& options, const source::Source& source) {
   const std::vector<std::string>& listed = source.options().selector.hosts;
   if (!options.names_job()) return listed;
   if (!listed.empty()) throw InputError("give either --hosts or a job");
   if (options.this_job) return jobs::hosts_of_this_job();
-  return source.demo() != nullptr ? hosts_of_demo_job(*source.demo(), *options.job)
-                                  : jobs::running_job(*options.job).hosts;
+  if (source.demo() != nullptr) return hosts_of_demo_job(*source.demo(), *options.job);
+  const jobs::Job job = slurm_job(*options.job);
+  if (job.ended && !source.options().from) {
+    warn(fmt::format("job {} ended at {}, and this is the fabric as it is now; --replay shows a recording of then",
+                     job.id, to_rfc3339(*job.ended)));
+  }
+  return job.hosts;
 }
 
 }  // namespace fabric_inspect::cli

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/command_line.hpp"
+#include "jobs/job.hpp"
 #include "source/source.hpp"
 
 namespace fabric_inspect::cli {
@@ -18,6 +19,9 @@ struct JobOptions {
 };
 
 void add_job_options(Command& command, JobOptions& into);
+
+/// Says so where it may have had more hosts. Throws InputError.
+jobs::Job slurm_job(const std::string& id);
 
 /// The hosts of the job, which the demo cluster or else the scheduler knows; without a job, those of --hosts. Throws
 /// InputError.

@@ -13,6 +13,7 @@
 #include "checks/host/host_reports.hpp"
 #include "common/run.hpp"
 #include "ibdoctor/case.hpp"
+#include "ibdoctor/replay.hpp"
 #include "ibdoctor/report.hpp"
 
 namespace fabric_inspect::cli {
@@ -31,11 +32,8 @@ Exit present(const checks::Diagnosis& diagnosis, const Subject& subject, const D
 }
 
 Subject subject_of(const checks::DoctorCase& found, const checks::Diagnosis& diagnosis, bool is_saved) {
-  const std::vector<std::string>& hosts = found.question->selector.hosts;
-  Subject subject{found.fabric.source == Provenance::demo ? "in the simulated fabric" : "in the fabric",
+  Subject subject{describe_scope(found.fabric.source, found.question->selector),
                   diagnosis.watched ? "watched for " + describe_duration(*diagnosis.watched) : "not watched"};
-  if (!hosts.empty()) subject.where += (hosts.size() == 1 ? " at " : " between ") + checks::list_names(hosts);
-  if (const auto& rail = found.question->selector.rail) subject.where += " on rail " + printable(*rail);
   if (is_saved) {
     const auto& time = found.fabric.taken_at;
     subject.basis +=
@@ -109,7 +107,8 @@ Exit ibdoctor(int argc, char** argv) {
   const std::optional<DoctorOptions> options = parse_doctor_options(argc, argv);
   if (!options) return Exit::clean;
   switch (options->command) {
-    case DoctorCommand::fabric: return judge_fabric(*options);
+    case DoctorCommand::fabric:
+      return options->replay ? exit_for(report_recording(*options), *options) : judge_fabric(*options);
     case DoctorCommand::host: return judge_host(*options);
     case DoctorCommand::compare: return judge_reports(*options);
     case DoctorCommand::checks: options->json ? write_checks(std::cout) : print_checks(std::cout);

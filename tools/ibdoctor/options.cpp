@@ -33,9 +33,13 @@ void reject_idle_options(const DoctorOptions& options) {
   if (options.save == "-") throw InputError("--save needs a file", "standard output holds the verdict");
   if (source.from && options.watch_seconds > 0)
     throw InputError("--watch needs a live fabric", "compare two files with --since");
+  refuse_beside_replay(options, options, source);
+  if (options.replay && (options.watch_seconds || options.since || options.save || source.from)) {
+    throw InputError("--replay takes no --watch, --since, --save or --from", "--at and --until choose its stretch");
+  }
   if (options.command != DoctorCommand::fabric &&
-      (options.names_job() || options.watch_seconds || options.since || options.save || source.from || source.demo ||
-       !source.selector.selects_all() || source.port.adapter || source.port.port)) {
+      (options.replay || options.names_job() || options.watch_seconds || options.since || options.save || source.from ||
+       source.demo || !source.selector.selects_all() || source.port.adapter || source.port.port)) {
     throw InputError("the options that choose a fabric, or watch it, take no command");
   }
   if (options.command == DoctorCommand::compare && options.expected_rate)
@@ -73,6 +77,7 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
   checks.examples({"ibdoctor checks", "ibdoctor --only link-errors,link-flapping"});
   add_job_options(line, options);
   add_fabric_options(line, options);
+  add_replay_options(line, options);
   add_check_options(line, options);
   add_verdict_options(line, options);
   add_source_options(line, options.source);

@@ -8,6 +8,7 @@
 #include "checks/fabric/fabric_checks.hpp"
 #include "common/check_options.hpp"
 #include "common/job_option.hpp"
+#include "common/replay_options.hpp"
 #include "host/sysfs.hpp"
 #include "source/source.hpp"
 
@@ -15,7 +16,7 @@ namespace fabric_inspect::cli {
 
 enum class DoctorCommand : std::uint8_t { fabric, host, compare, checks };
 
-struct DoctorOptions : CheckOptions, JobOptions {
+struct DoctorOptions : CheckOptions, JobOptions, ReplayOptions {
   DoctorCommand command = DoctorCommand::fabric;
   source::SourceOptions source;
   std::optional<double> watch_seconds;

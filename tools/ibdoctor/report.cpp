@@ -76,6 +76,15 @@ void for_each_check(auto visit) {
 
 }  // namespace
 
+std::string describe_scope(Provenance source, const topology::Selector& selector) {
+  std::string where = source == Provenance::demo    ? "in the simulated fabric"
+                      : source == Provenance::sysfs ? "on the host's own ports"
+                                                    : "in the fabric";
+  if (!selector.hosts.empty())
+    where += (selector.hosts.size() == 1 ? " at " : " between ") + checks::list_names(selector.hosts);
+  return selector.rail ? where + " on rail " + printable(*selector.rail) : where;
+}
+
 void print_diagnosis(std::ostream& out, const checks::Diagnosis& diagnosis, const Subject& subject, bool verbose) {
   out << verdict_line(diagnosis, subject) << '\n';
   const std::size_t shown = verbose ? diagnosis.findings.size() : std::min(diagnosis.findings.size(), kMostFindings);

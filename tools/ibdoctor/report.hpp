@@ -4,6 +4,7 @@
 #include <string>
 
 #include "checks/finding.hpp"
+#include "topology/selection.hpp"
 
 namespace fabric_inspect::cli {
 
@@ -12,6 +13,9 @@ struct Subject {
   std::string where;  // "in the fabric between node[01-02]"
   std::string basis;  // "watched for 1.0 s"; may be empty
 };
+
+/// A Subject's `where`, for a fabric or the part of it that is chosen.
+std::string describe_scope(Provenance source, const topology::Selector& selector);
 
 /// The verdict in one line, then the findings. Without `verbose`, long lists are cut short.
 void print_diagnosis(std::ostream& out, const checks::Diagnosis& diagnosis, const Subject& subject, bool verbose);

@@ -42,24 +42,38 @@ std::unique_ptr<monitor::Sampler> make_sampler(const TopOptions& options, source
   return monitor::fabric_sampler(std::move(watch), system_clock());
 }
 
-Exit watch_live(const TopOptions& options) {
-  source::Source source(options.source);
-  const checks::FabricQuestion question =
-      question_of(options.checks, {chosen_hosts(options, source), options.source.selector.rail});
-  std::unique_ptr<monitor::Sampler> sampler = make_sampler(options, source, question.selector);
-  const auto recorder = options.record ? std::make_unique<recording::Recorder>(*options.record, options.keep) : nullptr;
-  monitor::Monitor monitor(std::move(sampler), options.interval, job_source(options, source));
+Exit show_live(const TopOptions& options, const checks::FabricQuestion& question, monitor::Monitor& monitor,
+               recording::Recorder* recorder) {
   if (options.output == Output::screen) {
-    return run_dashboard(*tui::live_playback(monitor, recorder.get(), options.most_frames, question), options,
+    return run_dashboard(*tui::live_playback(monitor, recorder, options.most_frames, question), options,
                          options.most_frames);
   }
-  recording::FrameStream stream(monitor, recorder.get());
+  recording::FrameStream stream(monitor, recorder);
   FramePrinter printer(options, question);
   while (!is_stop_requested()) {
     auto frame = stream.next(std::chrono::milliseconds(50));
     if (frame && !printer.print(std::move(*frame))) break;
   }
   return printer.exit();
+}
+
+Exit watch_live(const TopOptions& options) {
+  source::Source source(options.source);
+  const checks::FabricQuestion question =
+      question_of(options.checks, {chosen_hosts(options, source), options.source.selector.rail});
+  std::unique_ptr<monitor::Sampler> sampler = make_sampler(options, source, question.selector);
+  // The dashboard has the terminal until it ends.
+  std::vector<std::string> held_back;
+  const auto log = [&](const std::string& news) {
+    options.output == Output::screen ? held_back.push_back(news) : warn(news);
+  };
+  std::optional<recording::Recorder> recorder;
+  if (options.record) recorder.emplace(*options.record, recording::RecorderOptions{options.keep, log});
+  monitor::Monitor monitor(std::move(sampler), options.interval, job_source(options, source));
+  const Exit exit = show_live(options, question, monitor, recorder ? &*recorder : nullptr);
+  const bool is_whole = !recorder || recorder->finish();
+  std::ranges::for_each(held_back, warn);
+  return is_whole ? exit : Exit::partial;
 }
 
 Exit show_saved(const TopOptions& options) {
@@ -79,33 +93,23 @@ Exit show_saved(const TopOptions& options) {
   return printer.exit();
 }
 
-std::size_t find_start(const recording::Replay& replay, const std::optional<std::string>& at) {
-  if (!at) return 0;
-  const tui::TimeSpan span{replay.time_of(0), replay.time_of(replay.size() - 1)};
-  try {
-    return replay.find(tui::parse_moment(*at, span, at->starts_with('+') ? span.first : span.last));
-  } catch (const InputError& error) {
-    throw InputError(std::string("--at: ") + error.what());
-  }
-}
-
 Exit watch_recording(const TopOptions& options) {
   recording::Replay replay(*options.replay);
-  topology::Selector selector = options.source.selector;
-  if (options.job) selector.hosts = replay.hosts_of_job(*options.job);
-  const checks::FabricQuestion question = question_of(options.checks, selector);
-  // The usual name map is not for it: a recording has the names of its own site.
-  replay.look_through(std::move(selector),
-                      options.source.name_map ? saved::read_name_map(*options.source.name_map) : saved::NameMap{});
-  const std::size_t first = find_start(replay, options.at);
+  const recording::Stretch stretch = choose_stretch(replay, options, options, options.source);
+  const checks::FabricQuestion question = question_of(options.checks, stretch.selector);
+  const std::size_t first = stretch.first;
   if (options.output == Output::screen) {
     const std::size_t limit = first + std::min(options.most_frames, SIZE_MAX - first);
-    return run_dashboard(*tui::recorded_playback(replay, first, options.at.has_value(), options.interval, question),
-                         options, limit);
+    const tui::FrameRange frames{first, options.until ? stretch.last : replay.size() - 1};
+    const Exit exit = run_dashboard(
+        *tui::recorded_playback(replay, frames, options.at || options.job, options.interval, question), options, limit);
+    for (const recording::Loss& loss : replay.losses()) warn(loss.text);
+    return replay.losses().empty() ? exit : Exit::partial;
   }
   FramePrinter printer(options, question);
+  for (const recording::Loss& loss : replay.losses()) printer.note_loss(loss.text);
   std::size_t frame = options.output == Output::tables ? tui::start_of_history(first) : first;
-  for (bool wants_more = true; wants_more && frame < replay.size() && !is_stop_requested();) {
+  for (bool wants_more = true; wants_more && frame <= stretch.last && !is_stop_requested();) {
     try {
       if (frame < first) printer.remember(replay.frame(frame));
       if (frame >= first) wants_more = printer.print(replay.frame(frame));

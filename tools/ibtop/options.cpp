@@ -1,5 +1,6 @@
 #include "ibtop/options.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include "common/source_options.hpp"
@@ -13,6 +14,22 @@ Parser duration(auto& into, double least, double most) {
   return [=, &into](const std::string& given) { into = from_seconds(parse_seconds(given, least, most)); };
 }
 
+/// "500M" or "2G", in powers of 1,024.
+Parser file_size(std::optional<std::uint64_t>& into) {
+  return [&into](const std::string& given) {
+    const std::string text = lower_case(trim(given));
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+    const auto count = parse_number<std::uint32_t>(std::string_view(text).substr(0, digits));
+    const std::string_view unit = trim(std::string_view(text).substr(digits));
+    const std::size_t power = unit.empty() ? std::string_view::npos : std::string_view("mg").find(unit[0]);
+    if (!(count > 0U) || power == std::string_view::npos ||
+        (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
+      throw InputError("'" + given + "' is not a size such as 500M or 2G");
+    }
+    into = std::uint64_t{*count} << (20 + 10 * power);
+  };
+}
+
 Parser view_list(std::vector<tui::View>& into) {
   return [&into](const std::string& given) {
     for (const std::string_view name : split(given, ", ")) into.push_back(parse_choice<tui::View>(std::string(name)));
@@ -21,10 +38,7 @@ Parser view_list(std::vector<tui::View>& into) {
 
 void refuse_conflicts(const TopOptions& options) {
   const source::SourceOptions& source = options.source;
-  if (options.replay && (source.demo || source.port.adapter || source.port.port || options.this_job)) {
-    throw InputError("--replay reads a file, and takes no --demo, -C, -P or --this-job");
-  }
-  if (options.replay && options.job && !source.selector.hosts.empty()) throw InputError("give either --hosts or a job");
+  refuse_beside_replay(options, options, source);
   if (options.sysfs && (source.demo || options.names_job() || !source.selector.selects_all())) {
     throw InputError("--local shows one host's adapters, and takes no --demo, --job, --hosts or --rail",
                      "-C chooses one of them");
@@ -36,7 +50,7 @@ void refuse_conflicts(const TopOptions& options) {
 std::optional<TopOptions> parse_top_options(int argc, char** argv) {
   constexpr double day = 86'400;
   TopOptions options;
-  bool batch = false, json = false, local = false, bytes = false;
+  bool batch = false, json = false, quiet = false, local = false, bytes = false;
   CommandLine line("ibtop", "Traffic, congestion and errors of a whole InfiniBand fabric, live. It resets nothing.");
   line.option("-d,--delay", "SECONDS", duration(options.interval, 0.01, day), "From one frame to the next (1)");
   line.option("-n,--frames", "N", number(options.most_frames, 1, UINT32_MAX), "Stop after so many frames");
@@ -52,16 +66,17 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
   add_check_options(line, options.checks, ChecksAre::a_part);
 
   const Parser keep = [&options](const std::string& given) {
-    duration(options.keep, 0.1, 3650 * day)(given);
+    duration(options.keep.time, 0.1, 3650 * day)(given);
     // Read as seconds, a forgotten "h" would erase the night.
     if (std::isalpha(static_cast<unsigned char>(trim(given).back())) == 0)
       throw InputError("'" + given + "' needs a unit, as in 12h or 7d");
   };
   const Option record = line.option("--record", "FILE", text(options.record), "Also append the raw samples to FILE");
   line.option("--keep", "DURATION", keep, "Drop what is older from FILE: 12h, 7d").needs(record);
-  const Option replay =
-      line.option("--replay", "FILE", text(options.replay), "A recording in place of the fabric").excludes(record);
-  line.option("--at", "TIME", text(options.at), "Where to start in it: 03:10, or -10m from its end").needs(replay);
+  line.option("--max-size", "BYTES", file_size(options.keep.bytes), "Drop the oldest to stay within it: 2G")
+      .needs(record);
+  line.flag("-q,--quiet", quiet, "Only record").needs(record).excludes(json_flag);
+  const Option replay = add_replay_options(line, options).excludes(record);
   const Option local_flag =
       line.flag("--local", local, "This host's adapters, RoCE too; needs no privilege").excludes(replay);
   const Option sysfs =
@@ -76,6 +91,7 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
   if (bytes) options.unit = tui::Unit::bytes;
   if (batch || options.source.from || !tui::has_screen()) options.output = TopOptions::Output::tables;
   if (json) options.output = TopOptions::Output::json;
+  if (quiet) options.output = TopOptions::Output::none;
   refuse_conflicts(options);
   return options;
 }

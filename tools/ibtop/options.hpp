@@ -8,24 +8,24 @@
 
 #include "common/check_options.hpp"
 #include "common/job_option.hpp"
+#include "common/replay_options.hpp"
+#include "recording/sweep_encoder.hpp"
 #include "source/source.hpp"
 #include "tui/views/views.hpp"
 
 namespace fabric_inspect::cli {
 
-struct TopOptions : JobOptions {
-  enum class Output : std::uint8_t { screen, tables, json };
+struct TopOptions : JobOptions, ReplayOptions {
+  enum class Output : std::uint8_t { screen, tables, json, none };
 
   source::SourceOptions source;
   CheckOptions checks;
   std::optional<std::string> sysfs;  // for this host's adapters, in place of the fabric
-  std::optional<std::string> replay;
-  std::optional<std::string> at;
 
   Duration interval = std::chrono::seconds(1);
   std::size_t most_frames = SIZE_MAX;
   std::optional<std::string> record;
-  std::optional<Duration> keep;
+  recording::Retention keep;
 
   Output output = Output::screen;
   std::vector<tui::View> views;  // at least one

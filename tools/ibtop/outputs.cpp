@@ -52,14 +52,19 @@ Exit run_dashboard(tui::Playback& playback, const TopOptions& options, std::size
   return status.scene && !status.scene->frame.sweep->is_complete() ? Exit::partial : Exit::clean;
 }
 
+void FramePrinter::print_tables(monitor::Frame frame) {
+  if (options_.views == std::vector{tui::View::events}) return event_log_.print(std::cout, frame);
+  const auto judging = [this](const monitor::SweepWindow& window) { return judge_.judge(window); };
+  tui::print_scene(std::cout, *builder_.add(std::move(frame), judging), options_.views, options_.unit);
+}
+
 bool FramePrinter::print(monitor::Frame frame) {
   is_complete_ &= frame.sweep->is_complete();
   if (count_ == 0 && frame.topology().other_fabrics) warn(*frame.topology().other_fabrics);
   if (options_.output == TopOptions::Output::json) {
     monitor::write_frame(std::cout, frame);
-  } else {
-    const auto judging = [this](const monitor::SweepWindow& window) { return judge_.judge(window); };
-    tui::print_scene(std::cout, *builder_.add(std::move(frame), judging), options_.views, options_.unit);
+  } else if (options_.output == TopOptions::Output::tables) {
+    print_tables(std::move(frame));
   }
   return flush_to_reader(std::cout) && ++count_ < options_.most_frames;
 }

@@ -3,6 +3,7 @@
 
 #include "common/run.hpp"
 #include "ibtop/options.hpp"
+#include "tui/batch.hpp"
 #include "tui/model/playback.hpp"
 
 namespace fabric_inspect::cli {
@@ -27,9 +28,11 @@ class FramePrinter {
   Exit exit() const { return is_complete_ ? Exit::clean : Exit::partial; }
 
  private:
+  void print_tables(monitor::Frame frame);
   const TopOptions& options_;
   tui::Judge judge_;
   tui::SceneBuilder builder_;
+  tui::EventLog event_log_;
   std::size_t count_ = 0;
   bool is_complete_ = true;
 };

@@ -5,11 +5,11 @@
 #include <memory>
 #include <string>
 
+#include "base/local_time.hpp"
 #include "monitor/live/monitor.hpp"
 #include "recording/recorder.hpp"
 #include "recording/replay.hpp"
 #include "tui/model/scene.hpp"
-#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::monitor {
 class Monitor;
@@ -36,6 +36,7 @@ class Playback {
     bool is_paused = false;
     bool is_seeking = false;
     std::size_t nodes_found = 0;  // while the first walk runs
+    std::size_t unrecorded = 0;   // frames that wait for a reader to let go of the recording
   };
 
   virtual ~Playback() = default;
@@ -53,8 +54,13 @@ class Playback {
 std::unique_ptr<Playback> live_playback(monitor::Monitor& monitor, recording::Recorder* recorder,
                                         std::size_t most_frames, checks::FabricQuestion question);
 
-/// Shows a frame each interval.
-std::unique_ptr<Playback> recorded_playback(recording::Replay& replay, std::size_t first_frame, bool is_paused,
+struct FrameRange {
+  std::size_t first = 0;
+  std::size_t last = 0;
+};
+
+/// Shows a frame each interval. It opens at the first of `frames`, and ends with the last.
+std::unique_ptr<Playback> recorded_playback(recording::Replay& replay, FrameRange frames, bool is_paused,
                                             Duration interval, checks::FabricQuestion question);
 
 /// The latest scenes in a row, as many as a fixed amount of memory holds.

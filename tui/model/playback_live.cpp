@@ -14,6 +14,7 @@ class LivePlayback : public Playback {
   LivePlayback(monitor::Monitor& monitor, recording::Recorder* recorder, std::size_t most_frames,
                checks::FabricQuestion question)
       : monitor_(monitor),
+        recorder_(recorder),
         judge_(std::move(question)),
         thread_([=, this](const std::stop_token& stop) { feed(stop, recorder, most_frames); }) {}
 
@@ -21,6 +22,7 @@ class LivePlayback : public Playback {
     const std::lock_guard lock(mutex_);
     if (failure_) std::rethrow_exception(failure_);
     Status status{.frames = recent_.end(), .interval = monitor_.interval(), .nodes_found = monitor_.nodes_found()};
+    status.unrecorded = recorder_ != nullptr ? recorder_->waiting() : 0;
     if (status.frames == 0) return status;
     status.is_paused = held_ != nullptr;
     status.frame = shown();
@@ -86,6 +88,7 @@ class LivePlayback : public Playback {
   }
 
   monitor::Monitor& monitor_;
+  const recording::Recorder* recorder_;
   BackgroundJudge judge_;
   std::mutex mutex_;
   RecentScenes recent_;

@@ -13,16 +13,16 @@ namespace {
 
 class RecordedPlayback : public Playback {
  public:
-  RecordedPlayback(recording::Replay& replay, std::size_t first_frame, bool is_paused, Duration interval,
+  RecordedPlayback(recording::Replay& replay, FrameRange frames, bool is_paused, Duration interval,
                    checks::FabricQuestion question)
       : replay_(replay),
         judge_(std::move(question)),
-        status_{.frames = replay.size(),
-                .span = {replay.time_of(0), replay.time_of(replay.size() - 1)},
+        status_{.frames = frames.last + 1,
+                .span = {replay.time_of(0), replay.time_of(frames.last)},
                 .interval = interval,
                 .is_live = false,
                 .is_paused = is_paused},
-        wanted_(first_frame),
+        wanted_(frames.first),
         thread_([this](const std::stop_token& stop) { read(stop); }) {}
 
   Status status() override {
@@ -78,7 +78,7 @@ class RecordedPlayback : public Playback {
   }
 
   void want(std::size_t frame) {
-    wanted_ = std::clamp(frame, oldest_, status_.frames - 1);
+    wanted_ = std::max(oldest_, std::min(frame, status_.frames - 1));
     wanted_changed_.notify_all();
   }
 
@@ -128,9 +128,9 @@ class RecordedPlayback : public Playback {
 
 }  // namespace
 
-std::unique_ptr<Playback> recorded_playback(recording::Replay& replay, std::size_t first_frame, bool is_paused,
+std::unique_ptr<Playback> recorded_playback(recording::Replay& replay, FrameRange frames, bool is_paused,
                                             Duration interval, checks::FabricQuestion question) {
-  return std::make_unique<RecordedPlayback>(replay, first_frame, is_paused, interval, std::move(question));
+  return std::make_unique<RecordedPlayback>(replay, frames, is_paused, interval, std::move(question));
 }
 
 }  // namespace fabric_inspect::tui

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "monitor/frame.hpp"
+#include "monitor/journal.hpp"
 #include "monitor/sweep_history.hpp"
 #include "traffic/congestion.hpp"
 #include "tui/model/history.hpp"
-#include "tui/model/journal.hpp"
 #include "tui/model/judge.hpp"
 #include "tui/model/overview.hpp"
 
@@ -64,7 +64,7 @@ struct Scene {
   History history;
   std::map<std::pair<Track, Counter>, ErrorTally> new_errors;
   Corrections corrections;
-  Journal journal;
+  monitor::Journal journal;
 
   const Topology& topology() const { return frame.topology(); }
   const Sample& sample(Slot slot) const { return frame.sweep->samples[slot]; }

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/local_time.hpp"
 #include "base/text.hpp"
 #include "tui/views/views.hpp"
 #include "tui/widgets/columns.hpp"
-#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::tui {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/local_time.hpp"
 #include "tui/views/views.hpp"
 #include "tui/widgets/columns.hpp"
-#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::tui {
 namespace {
@@ -18,7 +18,9 @@ Tone event_tone(EventKind kind) {
 Sheet events_sheet(const ViewContext& context) {
   const Scene& scene = context.scene;
   const auto& entries = scene.journal.entries();
-  const auto entry = [&entries](Row row) -> const Journal::Entry& { return *entries[entries.size() - 1 - row]; };
+  const auto entry = [&entries](Row row) -> const monitor::Journal::Entry& {
+    return *entries[entries.size() - 1 - row];
+  };
   const bool spans_days = scene.time() - scene.since > std::chrono::hours(12);
 
   Sheet sheet{.size = static_cast<Row>(entries.size()), .usual_order = {"newest"}};

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "base/local_time.hpp"
 #include "base/text.hpp"
 #include "tui/views/views.hpp"
 #include "tui/widgets/columns.hpp"
-#include "tui/widgets/local_time.hpp"
 
 namespace fabric_inspect::tui {
 

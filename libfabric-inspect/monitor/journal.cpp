@@ -1,16 +1,14 @@
-#include "tui/model/journal.hpp"
+#include "monitor/journal.hpp"
 
 #include <fmt/core.h>
 
+#include "base/local_time.hpp"
 #include "base/text.hpp"
-#include "tui/widgets/local_time.hpp"
 
-namespace fabric_inspect::tui {
+namespace fabric_inspect::monitor {
 namespace {
 
-constexpr std::ptrdiff_t kMostEntries = 5000;
 constexpr std::size_t kMostErrorEntriesAFrame = 100;
-constexpr auto kPauseThatEndsErrors = std::chrono::minutes(2);
 
 }  // namespace
 
@@ -30,11 +28,12 @@ void Journal::add(const Frame& frame) {
 }
 
 void Journal::add_errors(const Frame& frame) {
+  if (frame.rises.empty()) return;
   const WallTime now = frame.sweep->time;
   std::map<PortKey, std::size_t> going_on;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     const Entry& entry = *entries_[i];
-    if (!entry.errors.empty() && now - entry.until < kPauseThatEndsErrors) going_on[*entry.event.at] = i;
+    if (!entry.errors.empty() && now - entry.until < kPauseThatEndsAnEntry) going_on[*entry.event.at] = i;
   }
   std::size_t fresh = 0;
   for (std::size_t next = 0; next < frame.rises.size();) {
@@ -66,4 +65,4 @@ Journal::Entry& Journal::append(WallTime time, Event event) {
   return *entry;
 }
 
-}  // namespace fabric_inspect::tui
+}  // namespace fabric_inspect::monitor

@@ -9,10 +9,12 @@
 
 #include "monitor/frame.hpp"
 
-namespace fabric_inspect::tui {
+namespace fabric_inspect::monitor {
 
 class Journal {
  public:
+  static constexpr std::ptrdiff_t kMostEntries = 5000;
+  static constexpr std::chrono::minutes kPauseThatEndsAnEntry{2};
   struct Entry {
     std::uint64_t number = 0;
     WallTime time;
@@ -28,6 +30,8 @@ class Journal {
 
   /// The last few thousand, oldest first.
   const std::vector<std::shared_ptr<const Entry>>& entries() const { return entries_; }
+  /// Of all that it ever had.
+  std::uint64_t count() const { return count_; }
 
  private:
   void add_errors(const Frame& frame);
@@ -37,4 +41,4 @@ class Journal {
   std::uint64_t count_ = 0;
 };
 
-}  // namespace fabric_inspect::tui
+}  // namespace fabric_inspect::monitor
