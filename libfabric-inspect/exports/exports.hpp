@@ -32,6 +32,7 @@ std::vector<NodeIndex> write_slurm_topology(std::ostream& out, const Fabric& fab
 struct PageSource {
   std::optional<std::string> file;  // of a saved fabric, without its folder
   std::optional<WallTime> file_changed_at;
+  std::optional<std::string> date_in_file;  // as a dump writes it
   topology::Selector selector;
   std::optional<WallTime> made_at;
 };

@@ -1,18 +1,15 @@
 // The page is html/page.html with its style, its script and the fabric put in. The script writes names only as text.
-#include <sys/stat.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <chrono>
-#include <filesystem>
 #include <map>
 #include <ostream>
 #include <span>
 #include <sstream>
 
-#include "base/file.hpp"
-#include "base/text.hpp"
 #include "exports/exports.hpp"
+#include "exports/page_heading.hpp"
 #include "jobs/host_list.hpp"
 #include "json/writer.hpp"
 #include "model/naming.hpp"
@@ -24,6 +21,7 @@ namespace {
 constexpr std::string_view kHtmlPage =
 #include "html_page.inc"
     ;
+constexpr std::string_view kHtmlTextMark = "FABRIC_TEXT";
 constexpr std::string_view kHtmlDataMark = "FABRIC_DATA";
 
 std::string hosts_on(const Fabric& fabric, const Node& node) {
@@ -37,18 +35,6 @@ std::string hosts_on(const Fabric& fabric, const Node& node) {
 
 void write_page_place(json::Writer& json, std::string_view name, PortRef place) {
   json.values(name, std::array<unsigned, 2>{place.node, place.port});
-}
-
-void write_page_source(json::Writer& json, const Fabric& fabric, const PageSource& source) {
-  json.member("source", fabric.source);
-  json.member("taken_at", fabric.taken_at);
-  if (fabric.origin) write_page_place(json, "origin", *fabric.origin);
-  json.member("file", source.file);
-  json.member("file_changed_at", source.file_changed_at);
-  json.member("made_at", source.made_at);
-  json.member("is_part", !source.selector.selects_all() || topology::is_excerpt(fabric));
-  if (!source.selector.hosts.empty()) json.member("hosts", printable(jobs::compress_host_list(source.selector.hosts)));
-  if (source.selector.rail) json.member("rail", printable(*source.selector.rail));
 }
 
 /// The labels of a switch's ports. Switches of one model have the same, and the page holds them once.
@@ -129,8 +115,9 @@ void write_page_gaps(json::Writer& json, const Fabric& fabric) {
     json.member("text", describe(fabric, gap));
     if (!gap.at) return;
     write_page_place(json, "at", *gap.at);
-    // Such a gap is kept at the port before the node that it is about.
-    const bool is_about_peer = gap.cause == Cause::not_in_file || gap.cause == Cause::node_incomplete;
+    // Such a gap is kept at the port before the node that it is about, but the walk's own node has none before it.
+    const bool is_about_peer =
+        gap.cause == Cause::not_in_file || (gap.cause == Cause::node_incomplete && gap.at != fabric.origin);
     const Port* port = fabric.node(*gap.at).find_port(gap.at->port);
     if (is_about_peer && port != nullptr && port->peer) json.member("hides", port->peer->node);
   });
@@ -173,7 +160,6 @@ void write_page_diagnosis(json::Writer& json, const Fabric& fabric, const checks
   constexpr std::size_t most_of_a_note = 200;
   MarkedPlaces places = marked_places(fabric, faults);
   json.member("verdict", diagnosis.verdict);
-  if (diagnosis.watched) json.member("watched", describe_duration(*diagnosis.watched));
   json.objects("findings", diagnosis.findings, [&](const checks::Finding& finding) {
     json.member("check", finding.check);
     json.member("severity", finding.severity);
@@ -192,12 +178,30 @@ void write_page_diagnosis(json::Writer& json, const Fabric& fabric, const checks
   json.values("ignored", checks::describe_ignore_file(diagnosis));
 }
 
+/// For the viewers that run no script, such as the preview of a mail.
+std::string page_text(const PageHeading& heading, const checks::Diagnosis& diagnosis) {
+  std::string text = heading.verdict + '\n';
+  for (const std::string& line : heading.basis) text += line + '\n';
+  for (const checks::Finding& finding : diagnosis.findings) {
+    text += fmt::format("\n{:7}  {}\n{:7}  Do: {}\n", word(finding.severity), finding.summary, "",
+                        finding.faults.front().remedy);
+  }
+  text += '\n';
+  for (const std::string& line : diagnosis.unseen) text += "Not seen: " + line + '\n';
+  for (const std::string& line : checks::describe_skipped(diagnosis.skipped)) text += "Not checked: " + line + '\n';
+  for (const std::string& line : checks::describe_ignore_file(diagnosis)) text += line + '\n';
+  return text;
+}
+
 std::string page_data(const Fabric& fabric, const topology::Tiers& tiers, const checks::Diagnosis& diagnosis,
-                      const checks::FaultMap& faults, const PageSource& source) {
+                      const checks::FaultMap& faults, const PageHeading& heading) {
   std::ostringstream text;
   json::Writer json(text);
   json.object([&] {
-    write_page_source(json, fabric, source);
+    json.member("source", fabric.source);
+    json.member("headline", heading.verdict);
+    json.values("basis", heading.basis);
+    json.member("is_part", heading.is_part);
     json.array("tiers", [&] {
       for (unsigned tier = 1; tier <= tiers.height; ++tier) json.value(topology::tier_name(tier));
     });
@@ -217,34 +221,24 @@ std::string page_data(const Fabric& fabric, const topology::Tiers& tiers, const 
 
 }  // namespace
 
-PageSource page_source(const std::optional<std::string>& from, const topology::Selector& selector) {
-  using std::chrono::system_clock;
-  PageSource source{.selector = selector, .made_at = std::chrono::floor<std::chrono::seconds>(system_clock::now())};
-  if (!from) return source;
-  // The page goes to other people, whom the sender's folders do not concern.
-  std::filesystem::path path = std::filesystem::path(*from).lexically_normal();
-  if (!path.has_filename()) path = path.parent_path();
-  source.file = input_name(path.filename().string());
-  struct stat status {};
-  if (*from != "-" && ::stat(from->c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-    const WallTime changed_at{std::chrono::seconds(std::clamp<time_t>(status.st_mtime, -1, time_t{1} << 40))};
-    if (is_possible_time(changed_at)) source.file_changed_at = changed_at;
-  }
-  return source;
-}
-
 void write_html(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers,
                 const checks::Diagnosis& diagnosis, const checks::FaultMap& faults, const PageSource& source) {
-  const std::size_t mark = kHtmlPage.find(kHtmlDataMark);
-  out << kHtmlPage.substr(0, mark);
-  const std::string data = page_data(fabric, tiers, diagnosis, faults, source);
+  const PageHeading heading = page_heading(fabric, diagnosis, source);
+  const std::size_t text_at = kHtmlPage.find(kHtmlTextMark), text_end = text_at + kHtmlTextMark.size();
+  const std::size_t data_at = kHtmlPage.find(kHtmlDataMark);
+  out << kHtmlPage.substr(0, text_at);
+  for (const char letter : page_text(heading, diagnosis)) {
+    letter == '<' ? out << "&lt;" : letter == '&' ? out << "&amp;" : out << letter;
+  }
+  out << kHtmlPage.substr(text_end, data_at - text_end);
+  const std::string data = page_data(fabric, tiers, diagnosis, faults, heading);
   std::string_view rest = data;
   // Only "<" can end a script element, and JSON has it only in strings.
   for (std::size_t at = rest.find('<'); at != std::string_view::npos; at = rest.find('<')) {
     out << rest.substr(0, at) << "\\u003c";
     rest.remove_prefix(at + 1);
   }
-  out << rest << kHtmlPage.substr(mark + kHtmlDataMark.size());
+  out << rest << kHtmlPage.substr(data_at + kHtmlDataMark.size());
 }
 
 }  // namespace fabric_inspect::exports

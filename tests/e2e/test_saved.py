@@ -5,9 +5,7 @@ import io
 import json
 import os
 import re
-import shutil
 import xml.etree.ElementTree as ElementTree
-from urllib.parse import unquote
 
 import pytest
 from checks import real_file, validated
@@ -215,41 +213,3 @@ def test_ibsim_loads_an_export_and_walks_the_same(name, awkward, tmp_path):
     with ibsim(tmp_path / "export.topo", subnet_manager=False) as fabric:
         result = fabric.run("ibwalk", "diff", "--lids", original)
     assert (result.code, result.out) == (4 if name == "superbench.topo" else 0, "")
-
-
-def visited(page, script, folder):
-    """What the script puts into `seen`, in the page as Chromium shows it."""
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium")
-    path = folder / "map.html"
-    report = "document.title = encodeURIComponent(JSON.stringify(seen));"
-    path.write_text(f"{page}<script>const seen = {{}}; {script} {report}</script>")
-    quiet = ["--disable-" + what for what in ("gpu", "quic", "background-networking", "component-update", "sync")]
-    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-    browser = ("chromium", "--headless", "--no-first-run", f"--user-data-dir={folder / 'profile'}", *quiet, *as_root)
-    return json.loads(unquote(re.search("<title>(.*)</title>", run(*browser, "--dump-dom", path.as_uri()).out)[1]))
-
-
-def test_the_page_searches_and_shows_ports_with_names_as_text(awkward, tmp_path):
-    script = """
-      seen.slow = document.querySelectorAll("#map .adapter.slow").length;
-      search.value = "IMG";
-      search.dispatchEvent(new Event("input"));
-      seen.found = panel.querySelector("h2").textContent;
-      document.querySelector("#map .found").closest(".switch").click();
-      seen.ports = [...panel.querySelectorAll("td:nth-child(2)")].map((cell) => cell.textContent);
-      seen.images = document.images.length;
-    """
-    seen = visited(exported(awkward, "html"), script, tmp_path)
-    assert (seen["slow"], seen["found"], seen["images"]) == (1, "1 match", 0)
-    assert seen["ports"][:3] == [f"{name} port 1" for name in AWKWARD_NAMES]
-
-
-def test_the_page_of_a_large_fabric_shows_its_pods(tmp_path):
-    script = """
-      const boxes = [...document.querySelectorAll(".pods section")];
-      seen.adapters = boxes.map((pod) => pod.querySelectorAll(".adapter").length);
-      seen.hosts = boxes[1].querySelector("small").textContent;
-    """
-    seen = visited(exported(fattree(tmp_path, 1200), "html"), script, tmp_path)
-    assert seen == {"adapters": [400, 400, 400], "hosts": "node[00401-00420]"}

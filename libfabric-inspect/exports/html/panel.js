@@ -1,124 +1,100 @@
-// The panel shows the chosen node, else what the search found, else what needs attention.
-const FIRST_ROWS = 100;
-const panel = document.getElementById("panel");
-const search = document.getElementById("search");
-let chosen = null;
+// The panel shows the chosen node, else what the search found, else how to read the page. `opened` holds the titles
+// of the lists that were opened in full.
+const FIRST_ROWS = 15;
 
-const linkTo = (node, text = node.short ?? node.name) => element("button", { node, title: node.name }, text);
-const portLink = (port) => linkTo(port.node, `${port.node.short ?? port.node.name} port ${port.number}`);
-const marked = (className, text) => element("span", { className }, text);
-const faultsOf = (portOrNode) => (portOrNode.faults ?? []).map((fault) =>
-  element("p", { className: "faulty", title: fault.evidence }, `${fault.finding.state}: ${fault.summary}`));
+const row = (tag, cells, properties = {}) => element("tr", properties, cells.map((cell) => element(tag, {}, cell)));
+const stateWord = (className, text) => [" ", element("b", { className }, text)];
 
-function table(headings, items, cellsOf, shown = FIRST_ROWS) {
-  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  const made = element("table", {}, row("th", headings));
-  for (const item of items.slice(0, shown)) made.append(row("td", cellsOf(item)));
-  if (items.length > shown) {
-    const onclick = () => made.replaceWith(table(headings, items, cellsOf, Infinity));
-    made.append(row("td", [element("button", { onclick }, `Show all ${items.length.toLocaleString("en")}`)]));
-  }
+const troubleAt = (holder, isChosen) => [
+  (holder.faults ?? []).map(({ finding, summary, evidence }) => [
+    element("p", { className: finding.severity, title: evidence }, `${finding.state}: ${summary}`),
+    isChosen && [element("p", {}, evidence), remedyOf(finding)],
+  ]),
+  (holder.gaps ?? []).map((gap) => element("p", { className: "unseen" }, `not seen: ${gap.text}`)),
+];
+
+function whereIs(place) {
+  const port = place.number ? place : !isSwitch(place.node) && place.node.ports.find((each) => each.peer);
+  return port?.peer ? linkTo(port.peer) : place.number ? "" : fabric.tiers[place.node.tier - 1];
+}
+
+function placeRow(place, hasStates) {
+  const { node } = place;
+  const severity = severityAt(place.number ? [place, node] : [node, ...node.ports]);
+  const states = [severity && stateWord(severity, severity), node.isUnseen && stateWord("unseen", "not seen in full"),
+    lacksLid(node) && stateWord("no-lid", "no LID")];
+  return row("td", [[linkTo(place), hasStates && states], whereIs(place)]);
+}
+
+function placeList(title, places, opened, hasStates = true) {
+  if (!places.length) return [];
+  const holder = element("table", {}, row("th", ["Node", "Where"]));
+  const build = (place) => placeRow(place, hasStates);
+  return [element("h3", {}, `${title} (${withCommas(places.length)})`),
+    shortList({ holder, items: places, build, shown: FIRST_ROWS, key: title, opened })];
+}
+
+function overview(opened) {
+  return [
+    element("h2", { tabIndex: -1 }, "InfiniBand fabric"),
+    element("p", {}, "Click a finding, a switch or the square of an adapter for its ports and cables. The page's address " +
+      "then leads to that place, and can be passed on."),
+    element("p", {}, "Press / to search for a name or a part of one, a host list, a GUID, \u201clid 7\u201d, " +
+      "\u201cleaf01 port 3\u201d or a label such as \u201cleaf01 24/1\u201d."),
+    element("p", {}, element("button", { onclick: () => figure.scrollIntoView() }, "Go to the map")),
+    placeList("Not seen in full", placesOfNodes((node) => node.isUnseen), opened, false),
+    placeList("Without a LID", placesOfNodes(lacksLid), opened, false),
+    placeList("Adapters that name no host", placesOfNodes(isUnnamed), opened, false),
+  ];
+}
+
+const describeMatches = (count) => (count ? counted(count, "match", "matches") : "No match");
+
+function results(groups, opened) {
+  const count = groups.reduce((sum, group) => sum + group.places.length, 0);
+  const doubt = fabric.is_part ? "This page holds only a part of the fabric." : fabric.gaps.length && "Not all of the fabric was seen.";
+  return [
+    element("h2", { tabIndex: -1 }, describeMatches(count)),
+    !count && doubt && element("p", {}, doubt),
+    groups.map((group) => placeList(group.title, group.places, opened)),
+  ];
+}
+
+function describeLids({ lid, lids, lacksLid: hasNone }) {
+  if (lid === null) return hasNone ? element("b", { className: "no-lid" }, "no LID") : "LID not known";
+  return lids > 1 ? `LIDs ${lid}\u2013${lid + lids - 1}` : `LID ${lid}`;
+}
+
+// A row for the port, and one below it for what else there is to say.
+function portRows(port, isChosen) {
+  const farEnd = port.peer ? linkTo(port.peer) : hasGap(port) ? element("b", { className: "unseen" }, "not seen") : "no link";
+  const farAddress = port.peer && (port.peer.address ?? port.peer.node.address);
+  const states = [port.link?.isInner && " (inside the switch)", farAddress?.lacksLid && stateWord("no-lid", "no LID"),
+    port.peer?.node.isUnseen && stateWord("unseen", "not seen in full")];
+  const more = [
+    port.address && element("p", {}, describeLids(port.address), port.address.guid && ` \u00b7 port GUID ${port.address.guid}`),
+    troubleAt(port, isChosen),
+  ].flat(Infinity).filter(Boolean);
+  const made = element("tbody", { tabIndex: -1 },
+    row("td", [linkTo(port, numberAndLabel(port), { tabIndex: -1 }), [farEnd, states], port.link?.rate]),
+    more.length && element("tr", {}, element("td", {}), element("td", { colSpan: 2 }, more)));
+  if (isChosen) made.setAttribute("aria-current", "true");
   return made;
 }
 
-const section = (title, headings, items, cellsOf) => [
-  element("h2", {}, title),
-  ...(items.length ? [table(headings, items, cellsOf)] : []),
-];
-
-function placeOf(node) {
-  const port = isSwitch(node) ? null : node.ports.find((each) => each.peer);
-  return port ? portLink(port.peer) : (fabric.tiers[node.tier - 1] ?? "");
-}
-
-function findingCells(finding) {
-  const placeLink = (fault) => (fault.places.length ? linkTo(fault.places[0].node, fault.summary) : fault.summary);
-  const [first] = finding.faults;
-  const places = finding.faults.length > 1 ? [table([], finding.faults, (fault) => [placeLink(fault)], 3)] : [];
+function details(place, opened) {
+  const { node } = place;
+  const facts = [fabric.tiers[node.tier - 1] ?? node.kind, node.model, node.guid, node.firmware && `firmware ${node.firmware}`];
+  const others = placesOfNodes((other) => other !== node && node.host !== null && other.host === node.host);
   return [
-    marked(finding.severity === "note" ? "" : "faulty", finding.severity),
-    element("div", {}, places.length || !first.places.length ? finding.summary : placeLink(first), ...places,
-      element("p", {}, first.evidence), element("p", {}, `Do: ${finding.remedy}`)),
+    element("h2", { tabIndex: -1 }, node.name),
+    element("p", {}, dotted(facts), node.address && [" \u00b7 ", describeLids(node.address)]),
+    node.description && node.description !== node.name && element("p", {}, `It calls itself ${node.description}`),
+    node.hosts && element("p", {}, node.hosts),
+    troubleAt(node, true),
+    element("table", { className: "ports" }, element("thead", {}, row("th", ["Port", "Cabled to", "Rate"])),
+      node.ports.map((port) => portRows(port, port === place))),
+    fabric.is_part && isSwitch(node) && element("p", {}, "Ports outside this part of the fabric are left out."),
+    placeList("Other adapters of this host", others, opened),
   ];
 }
-
-const remarks = (title, lines) => (lines.length ? [element("h2", {}, title), ...lines.map((line) => element("p", {}, line))] : []);
-
-function overview() {
-  const unnamed = nodes.filter(isUnnamed);
-  const gapText = (gap) => (gap.node ? linkTo(gap.node, gap.text) : gap.text);
-  return [
-    element("p", {}, "Click a switch, or the square of an adapter, for its ports and cables. " +
-      "What ibdoctor finds is marked ! and a gap in the walk is marked ?. A hollow square names no host."),
-    ...section(counted(fabric.findings.length, "finding"), [], fabric.findings, findingCells),
-    ...remarks("Not checked", fabric.skipped),
-    ...remarks("Not seen", fabric.unseen),
-    ...section(counted(fabric.gaps.length, "gap"), ["Not seen"], fabric.gaps, (gap) => [gapText(gap)]),
-    ...section(`${counted(unnamed.length, "adapter names", "adapters name")} no host`, ["Adapter", "Cabled to"], unnamed,
-      (node) => [linkTo(node, node.guid), placeOf(node)]),
-  ];
-}
-
-function details(node) {
-  const facts = [fabric.tiers[node.tier - 1] ?? node.kind, node.model, node.guid, node.lid && `LID ${node.lid}`,
-    node.firmware && `firmware ${node.firmware}`];
-  const cellsOf = (port) => [
-    String(port.number),
-    port.peer ? portLink(port.peer) : port.gap ? "" : "no link",
-    element("span", {}, port.cable?.rate ?? "", port.gap ? marked("gap", ` not seen: ${port.gap.text}`) : "", ...faultsOf(port)),
-  ];
-  const others = nodes.filter((other) => other !== node && node.host !== null && other.host === node.host);
-  return [
-    element("button", { onclick: () => choose(null) }, "\u2190 Back"),
-    element("h2", {}, node.name),
-    element("p", {}, facts.filter(Boolean).join(" \u00b7 ")),
-    ...(node.hosts ? [element("p", {}, node.hosts)] : []),
-    ...faultsOf(node),
-    table(["Port", "Cabled to", "Rate"], node.ports, cellsOf, Infinity),
-    ...(others.length ? nodeList("Other adapters of this host", others) : []),
-  ];
-}
-
-const nodeList = (title, members) => section(title, ["Node", "Where"], members, (node) => [linkTo(node), placeOf(node)]);
-
-function matches() {
-  const wanted = search.value.trim().toLowerCase();
-  if (!wanted) return null;
-  const byLid = nodes.filter((node) => String(node.lid ?? "") === wanted.replace(/^lid\s*/, ""));
-  return [...new Set([...byLid, ...nodes.filter((node) => node.words.includes(wanted))])];
-}
-
-function choose(node) {
-  chosen = node;
-  const found = matches();
-  panel.replaceChildren(...(node ? details(node) : found ? nodeList(counted(found.length, "match", "matches"), found) : overview()));
-  panel.scrollTop = 0;
-  highlight("found", found ?? []);
-  highlight("chosen", node ? [node] : []);
-  highlight("near", node ? node.ports.filter((port) => port.peer).map((port) => port.peer.node) : []);
-  (node ?? found?.[0])?.marks[0].scrollIntoView({ block: "nearest" });
-  drawWires(node);
-}
-
-document.addEventListener("click", (event) => {
-  const node = event.target.closest(".adapter, .switch, aside button")?.node;
-  if (node) choose(node);
-});
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") choose(null);
-  if (event.key === "Enter" && event.target === search) choose(matches()?.[0] ?? null);
-});
-search.addEventListener("input", () => choose(null));
-window.addEventListener("resize", () => drawWires(chosen));
-
-document.getElementById("counts").textContent = [
-  fabric.source === "demo" && "SIMULATED",
-  fabric.gaps.length && "PARTIAL",
-  counted(new Set(nodes.map((node) => node.host).filter(Boolean)).size, "host"),
-  counted(nodes.filter((node) => node.kind === "adapter").length, "adapter"),
-  counted(nodes.filter(isSwitch).length, "switch", "switches"),
-  counted(fabric.cables.length, "cable"),
-  fabric.taken_at?.replace(/T(\d\d:\d\d).*/, " $1 UTC"),
-].filter(Boolean).join(" \u00b7 ");
-drawMap();
-choose(null);
