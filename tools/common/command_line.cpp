@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include <charconv>
 #include <filesystem>
 
 #include "common/completion.hpp"
@@ -40,7 +39,8 @@ std::optional<std::string> hint_for_extra(const CLI::App& app, std::span<const c
     const auto is_demo_size = [&](std::string_view before, std::string_view each) {
       return before == "--demo" && each == extra;
     };
-    if (parse_number<unsigned>(extra) && std::ranges::adjacent_find(arguments, is_demo_size) != arguments.end()) {
+    const bool is_number = !extra.empty() && extra.find_first_not_of("0123456789") == std::string::npos;
+    if (is_number && std::ranges::adjacent_find(arguments, is_demo_size) != arguments.end()) {
       return "for a simulated cluster of that size, write --demo=" + extra;
     }
     std::error_code ignored;
@@ -69,28 +69,6 @@ CommandOutline outline_of(const CLI::App& app) {
 
 Parser texts(std::vector<std::string>& into) {
   return [&into](const std::string& given) { into.push_back(given); };
-}
-
-std::uint64_t parse_whole_number(const std::string& given, std::uint64_t least, std::uint64_t most) {
-  const auto number = parse_decimal_or_hex<std::uint64_t>(given);
-  if (!number || *number < least || *number > most) {
-    throw InputError(fmt::format("'{}' is not a whole number from {} to {}", given, least, most));
-  }
-  return *number;
-}
-
-double parse_seconds(const std::string& given, double least, double most) {
-  constexpr std::array<std::pair<std::string_view, double>, 7> units{
-      {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 7 * 86400}}};
-  double number = 0;
-  const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), number);
-  const auto* unit = std::ranges::find(units, lower_case(trim(end)), [](const auto& each) { return each.first; });
-  if (error != std::errc{} || unit == units.end()) {
-    throw InputError(fmt::format("'{}' is not a time", given), "write seconds, or such as 0.5, 90s, 10m, 12h or 7d");
-  }
-  const double seconds = number * unit->second;
-  if (seconds >= least && seconds <= most) return seconds;
-  throw InputError(fmt::format("'{}' is not between {} and {} seconds", given, least, most));
 }
 
 Option& Option::required() {
