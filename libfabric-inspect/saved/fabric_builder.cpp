@@ -135,11 +135,11 @@ Fabric FabricBuilder::finish(bool holds_every_link) {
 }
 
 void report_open_ends(Fabric& fabric) {
+  const std::string detail = "the link is up, but the file lacks its far end, which did not answer or was left out";
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     for (const Port& port : fabric.nodes[index].ports) {
       if (port.peer || !port.link.has_link()) continue;
-      fabric.gaps.push_back({PortRef{index, port.number}, Cause::not_in_file,
-                             "the link is up, but the file lacks its far end, which did not answer or was left out"});
+      fabric.gaps.push_back({PortRef{index, port.number}, Cause::not_in_file, detail});
     }
   }
   std::ranges::stable_sort(fabric.gaps, {}, &Gap::at);

@@ -55,7 +55,8 @@ FileKind kind_of_line(std::string_view line, std::string_view before, bool is_be
   for (const auto& [kind, parts] : kSignatures) {
     if (std::ranges::all_of(parts, has)) return kind;
   }
-  if (is_below_port_heading && (line.starts_with("vendor:") || line.starts_with("sn:"))) return FileKind::cables;
+  const std::string_view key = trim(line.substr(0, line.find(':')));
+  if (is_below_port_heading && (key == "vendor" || key == "sn")) return FileKind::cables;
   if (before.starts_with("port=") && !line.starts_with("port=") && line.find('=') < line.find(':'))
     return FileKind::port_counters;
   if (line.starts_with("running version:") || (line.starts_with("running:") && has("ibdiagnet"))) return FileKind::log;

@@ -3,6 +3,7 @@
 
 #include <sstream>
 
+#include "saved/small_run.hpp"
 #include "support/scratch.hpp"
 
 namespace fabric_inspect::v1 {
@@ -31,6 +32,16 @@ TEST(PublicFabric, WalksSavesAndOpensAgain) {
   EXPECT_EQ(fabric.node(port.peer.value()).name, "rail3");
   EXPECT_EQ(fabric.port(port.peer.value()).number, 7U);
   EXPECT_THROW(fabric.port({port.peer->node, 1}), std::out_of_range);
+}
+
+TEST(PublicFabric, OpensAFolderOfIbdiagnet) {
+  const test::Scratch scratch;
+  scratch.write(
+      "run/ibdiagnet2.db_csv",
+      std::string(saved::kDatabase) + "START_PM_INFO\nNodeGUID,PortNumber,PortRcvErrors\n0xb1,1,7\nEND_PM_INFO\n");
+  const Fabric fabric = Fabric::open(scratch.path());
+  ASSERT_EQ(fabric.nodes().size(), 4U);
+  EXPECT_EQ(fabric.find(0xb1)->ports.at(0).counters.at("rcv_errors").value, 7U);
 }
 
 TEST(PublicFabric, ThrowsItsOwnErrors) {

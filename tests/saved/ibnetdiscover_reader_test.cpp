@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "saved/ibnetdiscover/ibnetdiscover.hpp"
+#include "saved/saved_text.hpp"
 #include "support/fabric_builder.hpp"
 #include "support/property.hpp"
 #include "support/thrown.hpp"
@@ -49,15 +50,6 @@ CA     1  1 0x00000000000b0011 4x HDR - SW    10  1 0x00000000000a0010 ( 'n1' - 
 SW    10  2 0x00000000000a0010 4x ???                                    'leaf'
 SW    10  1 0x00000000000a0010 4x HDR - CA     1  1 0x00000000000b0011 ( 'leaf' - 'n1' - 'x' )
 )";
-
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result(text);
-  EXPECT_THAT(result, HasSubstr(std::string(from)));
-  for (auto at = result.find(from); at != std::string::npos; at = result.find(from, at + to.size())) {
-    result.replace(at, from.size(), to);
-  }
-  return result;
-}
 
 /// A line for each port, and one for each gap.
 std::vector<std::string> dump_facts(std::string_view text) {
@@ -169,6 +161,12 @@ TEST(ReadIbnetdiscover, LeavesAnUnknownSpeedAndAnUnassignedLidUnknown) {
 TEST(ReadIbnetdiscover, ReadsThePortList) {
   EXPECT_THAT(dump_facts(kPortList), ElementsAre("leaf/1 lid 10 to n1' - 'x port 1 4xHDR", "leaf/2 lid 10 empty",
                                                  "n1' - 'x/1 lid 1 to leaf port 1 4xHDR"));
+}
+
+TEST(ReadIbnetdiscover, KeepsTheLinksOfAPortListWithAnEmptyLid) {
+  EXPECT_THAT(dump_facts(replaced(kPortList, "CA     1", "CA      ")),
+              ElementsAre("leaf/1 lid 10 to n1' - 'x port 1 4xHDR", ::testing::_, "n1' - 'x/1 to leaf port 1 4xHDR",
+                          HasSubstr("line 2 has a damaged field"), HasSubstr("line 4 has a damaged field")));
 }
 
 TEST(ReadIbnetdiscover, ReadsAPortListWhoseHyphensAMailMadeDashes) {

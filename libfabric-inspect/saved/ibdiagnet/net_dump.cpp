@@ -111,9 +111,9 @@ class NetDumpReader {
     check_saved_limit(file_.name(), neighbours_.size() + 1, kMostSavedPorts, "ports");
     Neighbour& neighbour = neighbours_.emplace_back(
         Neighbour{here, line, *guid, row_.text("n#"), assigned_lid(row_.number<std::uint16_t>("nlid").value_or(0))});
-    const std::string_view description = row_.cell("neighbordescription");
-    const bool is_cut = file_.is_at_unended_line() && (description.empty() || description.starts_with('"'));
-    if (!is_cut) neighbour.description = row_.description("neighbordescription");
+    const bool is_cut =
+        row_.stops_early() || (file_.is_at_unended_line() && row_.cell("neighbordescription").starts_with('"'));
+    if (!is_cut && row_.has("neighbordescription")) neighbour.description = row_.description("neighbordescription");
     return !is_cut && !neighbour.label.empty();
   }
 

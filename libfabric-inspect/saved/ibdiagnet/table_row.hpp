@@ -36,6 +36,8 @@ class TableRow {
   /// The cells point into the line. False where their number does not fit the heading, so that none can be trusted.
   bool split(std::string_view line, bool may_stop_early = false);
 
+  bool stops_early() const { return cells_.size() < width_; }
+
   Column column(std::string_view key) const;
   Column column(Column known) const { return known; }
   bool has(std::string_view key) const { return column(key) != Column::absent; }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
@@ -161,6 +162,10 @@ Fabric TopologySections::finish(const SectionsRead& read, WallTime read_at) {
   Fabric fabric = builder_.finish(read.whole.contains("PORTS") || read.whole.contains("LINKS"));
   for (auto& [key, label] : labels_) {
     if (const auto at = fabric.find_port(key)) fabric.port(*at).label = std::move(label);
+  }
+  if (const auto lacking = std::ranges::count(fabric.nodes, std::optional<std::string>(), &Node::description);
+      lacking > 0) {
+    fabric.gaps.push_back({{}, Cause::not_in_file, fmt::format("section NODES lacks {}", counted(lacking, "node"))});
   }
   for (Node& node : fabric.nodes) {
     for (Port& port : node.ports) {

@@ -5,6 +5,7 @@
 #include "base/scanner.hpp"
 #include "base/text.hpp"
 #include "saved/limits.hpp"
+#include "saved/plain_text.hpp"
 #include "saved/tables/saved_tables.hpp"
 
 namespace fabric_inspect::saved {
@@ -128,7 +129,11 @@ class TableReader {
 
 void read_tables(InputFile& file, SavedTables& into) {
   TableReader reader(file, into);
-  file.for_each_line([&](std::string_view line, std::size_t number) { reader.add(line, number); });
+  file.for_each_line([&](std::string_view line, std::size_t number) {
+    // A colour code, or the first byte of a mail's no-break space.
+    const bool is_pasted = line.find('\x1b') != line.npos || line.find('\xC2') != line.npos;
+    is_pasted ? reader.add(as_plain_text(line), number) : reader.add(line, number);
+  });
 }
 
 }  // namespace fabric_inspect::saved
