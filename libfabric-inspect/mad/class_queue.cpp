@@ -12,15 +12,16 @@ bool ClassQueue::has_room(const DeviceQueue& peer) const {
 void ClassQueue::line_up(DeviceQueue& peer) {
   if (peer.is_in_line || peer.waiting.empty() || !has_room(peer)) return;
   peer.is_in_line = true;
-  line_.push_back(&peer);
+  (peer.is_preferred && is_proven_ ? preferred_line_ : line_).push_back(&peer);
 }
 
 DeviceQueue* ClassQueue::next() {
-  while (!line_.empty()) {
+  while (!line_.empty() || !preferred_line_.empty()) {
     // One dead rack at the head of the line must not condemn the class.
     if (!is_proven_) std::swap(line_.front(), line_[draw_() % line_.size()]);
-    DeviceQueue* const peer = line_.front();
-    line_.pop_front();
+    std::deque<DeviceQueue*>& line = preferred_line_.empty() ? line_ : preferred_line_;
+    DeviceQueue* const peer = line.front();
+    line.pop_front();
 
     if (!is_proven_ && !is_given_up_ && !peer->has_ever_answered() && !peer->is_on_trial) {
       if (on_trial_ == kTrialDevices) {

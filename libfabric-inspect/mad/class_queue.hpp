@@ -39,6 +39,7 @@ struct DeviceQueue {
   bool is_in_line = false;
   bool is_responsive = false;  // it has answered, and not gone silent since
   bool is_on_trial = false;
+  bool is_preferred = false;  // it goes before the others, once the class is proven
 
   bool has_ever_answered() const { return last_answer != Instant::min(); }
 };
@@ -76,6 +77,7 @@ class ClassQueue {
   unsigned per_device_;
   std::map<NodeId, DeviceQueue> devices_;
   std::deque<DeviceQueue*> line_;
+  std::deque<DeviceQueue*> preferred_line_;
 
   bool is_proven_;
   bool is_given_up_ = false;

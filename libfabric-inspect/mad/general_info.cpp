@@ -39,4 +39,8 @@ Firmware decode_general_info(Bytes data) {
           .hardware_revision = get<std::uint16_t>(data, kHardwareRevision)};
 }
 
+bool announces_register_gets(Bytes data) { return (get(data, bytes_at(128, 4)) >> 20 & 1) != 0; }
+
+bool announces_cable_info(Bytes capability_block) { return (get(capability_block, bytes_at(0, 4)) >> 6 & 1) != 0; }
+
 }  // namespace fabric_inspect::mad

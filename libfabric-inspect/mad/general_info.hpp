@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "mad/wire.hpp"
 #include "model/firmware.hpp"
@@ -25,5 +26,10 @@ inline constexpr VersionFields kExtendedVersion{bytes_at(68, 4), bytes_at(72, 4)
 }  // namespace general_info
 
 Firmware decode_general_info(Bytes data);
+bool announces_register_gets(Bytes data);
+
+/// The SMP of the same name has a capability mask of its own, in this block.
+inline constexpr std::uint32_t kSmpCapabilityBlock = 4;
+bool announces_cable_info(Bytes capability_block);
 
 }  // namespace fabric_inspect::mad

@@ -13,6 +13,18 @@ Attribute attribute_of(const Mad& mad) {
 
 }  // namespace
 
+Request register_request(RegisterQuery query, Lid lid, std::optional<Guid> addressee) {
+  return {.attribute = kRegisterGet,
+          .modifier = register_id(query.which),
+          .destination = {lid},
+          .addressee = addressee,
+          .query = query};
+}
+
+Request cable_info_request(MemoryRange range, const DirectedRoute& route, PortNumber port) {
+  return {.attribute = kCableInfo, .modifier = port, .route = route, .query = range};
+}
+
 Mad encode(const Request& request, std::uint32_t transaction) {
   Mad mad{};
   put(mad, header::kBaseVersion, 1);
@@ -30,6 +42,13 @@ Mad encode(const Request& request, std::uint32_t transaction) {
     std::ranges::copy(request.route.exits(), mad.begin() + header::kInitialPath + 1);
   } else {
     put(mad, header::kPortSelect, request.port_select);
+  }
+  const MutableBytes data = MutableBytes(mad).subspan(attribute_offset(request.attribute.mgmt_class));
+  if (request.attribute == kCableInfo) encode_query(std::get<MemoryRange>(request.query), data);
+  if (request.attribute == kRegisterGet) {
+    const auto& query = std::get<RegisterQuery>(request.query);
+    put(mad, header::kModifier, register_id(query.which));
+    encode_query(query, data);
   }
   return mad;
 }

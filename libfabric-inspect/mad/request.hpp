@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <variant>
 
+#include "mad/queries.hpp"
 #include "mad/wire.hpp"
 #include "model/ids.hpp"
 
@@ -38,7 +40,8 @@ struct Destination {
   std::uint32_t queue_pair = 1;
 };
 
-/// Below is all that the product asks. Register access is absent on purpose: it needs a Set even to read.
+/// Below is all that the product asks. Absent on purpose are the usual ways to a register, which need a Set even to
+/// read, and DiagnosticData, of which no request is known to be harmless.
 struct Attribute {
   Class mgmt_class;
   std::uint16_t id;
@@ -53,6 +56,8 @@ inline constexpr Attribute kPKeyTable{Class::directed_smp, 0x16};
 inline constexpr Attribute kLinearForwardingTable{Class::directed_smp, 0x19};
 inline constexpr Attribute kSmInfo{Class::directed_smp, 0x20};
 inline constexpr Attribute kPortInfoExtended{Class::directed_smp, 0x33};
+inline constexpr Attribute kMellanoxGeneralInfo{Class::directed_smp, 0xFF17};
+inline constexpr Attribute kCableInfo{Class::directed_smp, 0xFF60};
 inline constexpr Attribute kMellanoxPortInfo{Class::directed_smp, 0xFF90};
 inline constexpr Attribute kClassPortInfo{Class::performance, 0x01};
 inline constexpr Attribute kPortSamplesControl{Class::performance, 0x10};
@@ -61,11 +66,12 @@ inline constexpr Attribute kPortRcvErrorDetails{Class::performance, 0x15};
 inline constexpr Attribute kPortCountersExtended{Class::performance, 0x1D};
 inline constexpr Attribute kPortExtendedSpeedsCounters{Class::performance, 0x1F};
 inline constexpr Attribute kGeneralInfo{Class::vendor, 0x17};
+inline constexpr Attribute kRegisterGet{Class::vendor, 0x51};
 
 /// An M_Key, or the key of another class.
 enum class Key : std::uint64_t {};
 
-/// A Get. It has no method and no payload, so it cannot express a Set.
+/// A Get. It has no method, and no payload but a typed query, so it cannot change a device.
 struct Request {
   Attribute attribute;
   std::uint32_t modifier = 0;
@@ -74,9 +80,13 @@ struct Request {
   PortNumber port_select = 0;     // of the performance class
   std::optional<Guid> addressee;  // the port GUID at the destination, which decides the key
   Key key{};                      // the scheduler fills it in
+  std::variant<std::monostate, RegisterQuery, MemoryRange> query;
 
   bool is_smp() const { return attribute.mgmt_class == Class::directed_smp; }
 };
+
+Request register_request(RegisterQuery query, Lid lid, std::optional<Guid> addressee);
+Request cable_info_request(MemoryRange range, const DirectedRoute& route, PortNumber port);
 
 Mad encode(const Request& request, std::uint32_t transaction);
 

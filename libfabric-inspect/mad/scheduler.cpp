@@ -66,6 +66,8 @@ class Scheduler::Engine {
     if (!has_received || ++handled_ % 1024 == 0) run_timers();
   }
 
+  void prefer(NodeId device) { vendor_queue_.peer(device).is_preferred = true; }
+
   void reconsider() {
     performance_queue_.reconsider();
     vendor_queue_.reconsider();
@@ -111,9 +113,14 @@ class Scheduler::Engine {
   /// By now a request that only passes through a device has passed, or the device has dropped it.
   Instant passed_at(const PendingMad& pending) const { return pending.sent_at + Duration(limits.retry.timeout) / 25; }
   Instant overdue_at(const PendingMad& pending) const { return pending.sent_at + limits.retry.overdue_after(); }
+  /// Firmware may be slow with a register, and a retry must not reach it while it is still at work.
+  RetryPolicy retry_of(const Request& request) const {
+    if (request.attribute != kRegisterGet) return limits.retry;
+    return {2 * limits.retry.timeout, (limits.retry.retries + 1) / 2};
+  }
   /// The kernel reports time-outs itself, but not every failure.
   Instant deadline_of(const PendingMad& pending) const {
-    return pending.sent_at + limits.retry.in_all() + limits.retry.timeout;
+    return pending.sent_at + retry_of(pending.request).in_all() + limits.retry.timeout;
   }
 
   Instant timer_of(const PendingMad& pending) const {
@@ -149,7 +156,7 @@ class Scheduler::Engine {
     ++statistics.sent;
     window_of(pending.request).sent();
     queue_of(pending.request).line_up(peer);
-    transport_.send(pending.request, pending.transaction, limits.retry);
+    transport_.send(pending.request, pending.transaction, retry_of(pending.request));
   }
 
   void leave_device(PendingMad& pending) {
@@ -196,7 +203,7 @@ class Scheduler::Engine {
       }
     }
     if (status == 0) key_ring.learn(pending.request, data);
-    end(pending, {status == 0 ? Outcome::answered : Outcome::refused, data, now});
+    end(pending, {status == 0 ? Outcome::answered : Outcome::refused, data, now, status});
   }
 
   void repeat(PendingMads landed, Instant when) {
@@ -311,6 +318,7 @@ void Scheduler::ask_first(NodeId device, const Request& request, Handler handler
   engine_->ask_first(device, request, std::move(handler));
 }
 
+void Scheduler::prefer(NodeId device) { engine_->prefer(device); }
 void Scheduler::step(Instant until) { engine_->step(until); }
 
 bool Scheduler::is_idle() const { return engine_->unfinished == 0; }

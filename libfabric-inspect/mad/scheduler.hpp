@@ -27,6 +27,7 @@ struct Answer {
   Outcome outcome;
   Bytes data;  // the attribute, with its keys cleared; valid during the call
   Instant at;
+  std::uint16_t status = 0;  // of a refusal
 
   explicit operator bool() const { return outcome == Outcome::answered; }
   /// Why there is no data.
@@ -58,6 +59,9 @@ class Scheduler {
   /// For one SMP at a time that must not wait behind those to silent devices. From the first call on, the window keeps
   /// a place free for it.
   void ask_first(NodeId device, const Request& request, Handler handler);
+
+  /// The device's requests of the vendor class go before those of others, since it has far more of them in a row.
+  void prefer(NodeId device);
 
   /// Sends what the limits allow, then handles one event, or waits until `until` at the latest.
   void step(Instant until = Instant::max());

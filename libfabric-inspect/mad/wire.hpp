@@ -87,6 +87,7 @@ namespace status {
 inline constexpr std::uint16_t kBusy = 0x0001;
 inline constexpr std::uint16_t kRedirect = 0x0002;
 inline constexpr std::uint16_t kUnsupported = 0x000C;
+inline constexpr std::uint16_t kNoSuchRegister = 0x0014;
 inline constexpr std::uint16_t kBadField = 0x001C;
 inline constexpr std::uint16_t kDirection = 0x8000;  // set in every answer by directed route: no error
 }  // namespace status

@@ -20,8 +20,15 @@ const SlowSample& SlowSamples::operator[](PortKey place) const {
 
 SlowSamples SlowSamples::with(const Changes& changes) const {
   std::map<std::size_t, Part> changed;
-  for (const auto& change : changes) changed[part_of(change.first.node)].emplace_back(change);
   SlowSamples next = *this;
+  for (const auto& change : changes) {
+    SlowSample& sample = changed[part_of(change.first.node)].emplace_back(change).second;
+    const SlowSample& old = (*this)[change.first];
+    const Reading<Gauges>&before = old.gauges[ReadingKind::physical], &now = sample.gauges[ReadingKind::physical];
+    sample.previous = old.previous;
+    if (before && (!now || now->read_at != before->read_at)) sample.previous.set(ReadingKind::physical, before);
+    next.has_previous_readings_ |= !sample.previous.empty();
+  }
   for (const auto& [number, news] : changed) {
     Part part;
     const Part none;

@@ -18,9 +18,12 @@ struct SlowSample {
   GaugeReadings gauges;
   Reading<Firmware> firmware;  // without its uptime, which boot_time gives
   std::optional<WallTime> boot_time;
+  GaugeReadings previous;  // the error counts before the present ones; SlowSamples::with() keeps them, unrecorded
 
   bool empty() const { return gauges.empty() && !firmware.was_asked(); }
-  friend bool operator==(const SlowSample&, const SlowSample&) = default;
+  friend bool operator==(const SlowSample& a, const SlowSample& b) {
+    return a.gauges == b.gauges && a.firmware == b.firmware && a.boot_time == b.boot_time;
+  }
 };
 
 /// Where in each period the node's turn comes, from 0 to 1. It spreads neighbours evenly, whatever comes and goes.
@@ -32,6 +35,8 @@ class SlowSamples {
 
   /// An empty one where nothing was read.
   const SlowSample& operator[](PortKey place) const;
+
+  bool has_previous_readings() const { return has_previous_readings_; }
 
   /// An empty sample removes its place.
   SlowSamples with(const Changes& changes) const;
@@ -48,6 +53,7 @@ class SlowSamples {
   static std::size_t part_of(NodeId node) { return static_cast<std::size_t>(turn_of(node) * kParts); }
 
   std::array<std::shared_ptr<const Part>, kParts> parts_;
+  bool has_previous_readings_ = false;
 };
 
 }  // namespace fabric_inspect::monitor

@@ -4,10 +4,27 @@
 
 namespace fabric_inspect::monitor {
 
+namespace {
+
+/// Error counts are read minutes apart, so the sweeps of a window mostly share them.
+class PreviousSlowReadings final : public Observation {
+ public:
+  explicit PreviousSlowReadings(const Sweep& sweep) : Observation(sweep.topology->fabric), slow_(sweep.slow) {}
+
+  const GaugeReadings& gauges(PortRef place) const override { return slow_[fabric.key(place)].previous; }
+
+ private:
+  const SlowSamples& slow_;
+};
+
+}  // namespace
+
 checks::Diagnosis diagnose(const SweepWindow& window, const checks::FabricQuestion& question) {
   const SweepObservation now(*window.sweep);
   std::deque<SweepObservation> earlier;
   checks::Evidence evidence{now, {}, *window.last_peers};
+  const PreviousSlowReadings previous(*window.sweep);
+  if (window.sweep->slow.has_previous_readings()) evidence.earlier.push_back(&previous);
   for (const auto& sweep : window.earlier)
     evidence.earlier.push_back(&earlier.emplace_back(*sweep, SweepObservation::Stale::kept));
   return now.fabric.source == Provenance::sysfs ? checks::diagnose_local_ports(evidence, question)

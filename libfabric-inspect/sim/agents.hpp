@@ -14,6 +14,7 @@ struct Question {
   std::uint32_t modifier;
   PortNumber port_select;
   std::uint32_t queue_pair;
+  mad::Bytes payload;  // the attribute, as it came
 };
 
 inline unsigned partition_slots(const Node& node) { return node.is_switch() ? 8 : 128; }
@@ -25,5 +26,11 @@ Status answer_forwarding_table(Subnet& subnet, const Question& question, mad::Mu
 Status answer_partition_table(Subnet& subnet, const Question& question, mad::MutableBytes data);
 Status answer_performance(Subnet& subnet, const Question& question, mad::MutableBytes data);
 Status answer_vendor(Subnet& subnet, const Question& question, mad::MutableBytes data);
+Status answer_register(Subnet& subnet, const Question& question, mad::MutableBytes data);
+Status answer_cable_info(Subnet& subnet, const Question& question, mad::MutableBytes data);
+Status answer_smp_capabilities(Subnet& subnet, const Question& question, mad::MutableBytes data);
+
+/// Throws std::logic_error for a request that could change a real device, and so fails whatever test has sent it.
+void insist_on_harmless(Subnet& subnet, const mad::Mad& request, PortRef entry);
 
 }  // namespace fabric_inspect::sim

@@ -16,13 +16,24 @@ namespace fabric_inspect::sim {
 ///   rail5             has lost an uplink
 ///   spine1            is managed, and runs the standby subnet manager
 ///   one storage host  was never named
+///
+/// Only --physical shows these:
+///
+///   gpu23 mlx5_6      has a dirty connector
+///   rail3 port 41     is losing margin, with no symbol error yet
+///   spine4            has a hot module in ports 9 and 10
+///   storage2          has a failed fan
 struct DemoCluster {
   Fabric fabric;
   std::vector<std::vector<PortRef>> gpu_hosts;  // by host and rail
   std::vector<PortRef> storage_hosts;
   PortRef dead_uplink;
-  PortRef bad_cable;      // the end that takes errors
-  PortRef flapping_link;  // between two switches
+  PortRef bad_cable;        // the end that takes errors
+  PortRef flapping_link;    // between two switches
+  PortRef dirty_connector;  // the end that gets little light
+  PortRef thin_margin;
+  PortRef hot_module;
+  NodeIndex failed_fan = 0;
 };
 
 DemoCluster demo_cluster();

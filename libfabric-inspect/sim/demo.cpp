@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "sim/physical_layer.hpp"
+
 namespace fabric_inspect::sim {
 namespace {
 
@@ -139,6 +141,31 @@ void Demo::plant_faults(const DemoCluster& cluster) {
     subnet_.counters(end).set(Counter::link_downed, 37, start_);
   }
   subnet_.at(start_ + 15s, [this, link = cluster.flapping_link] { flap(link); });
+  plant_physical_faults(cluster);
+}
+
+void Demo::plant_physical_faults(const DemoCluster& cluster) {
+  PhysicalLayer& layer = subnet_.physical();
+  const auto peer_of = [&](PortRef end) { return *subnet_.cabled_peer(end); };
+
+  // What wears the bad cable is a laser at its other end.
+  layer.lane(peer_of(cluster.bad_cable), 1) = {.tx_microwatts = 160, .rx_microwatts = 1100, .bias_milliamperes = 9.8};
+  layer.lane(cluster.bad_cable, 1).rx_microwatts = 125;
+  layer.signal(cluster.bad_cable).set({{6e-9, 2e-4, 3e-9, 8e-9}, 4e-11, 3e-14, 0.25});
+
+  layer.lane(cluster.dirty_connector, 2).rx_microwatts = 118;
+  layer.signal(cluster.dirty_connector).set({.lane_ber = {2e-8, 5e-8, 3e-5, 4e-8}, .burst = 0.05});
+  layer.signal(cluster.thin_margin).set({.lane_ber = {2e-7, 4e-7, 3e-7, 3e-7}, .burst = 0.16});
+  layer.module(cluster.hot_module)->celsius = 83;
+  layer.chassis(cluster.failed_fan).fan_rpm[4] = 0;
+
+  constexpr std::uint8_t high_ber = 2, lanes_out_of_alignment = 4;
+  for (const auto& [end, reason] :
+       {std::pair(cluster.dead_uplink, high_ber), std::pair(cluster.flapping_link, lanes_out_of_alignment)}) {
+    layer.signal(end).down_reason = layer.signal(peer_of(end)).down_reason = reason;
+    layer.signal(end).down_side = 1;
+    layer.signal(peer_of(end)).down_side = 2;
+  }
 }
 
 void Demo::wear(PortRef cable) {

@@ -38,6 +38,7 @@ class Demo {
   void add_storage_flows(double seconds, std::vector<Flow>& flows) const;
   void tick();
   void plant_faults(const DemoCluster& cluster);
+  void plant_physical_faults(const DemoCluster& cluster);
   void wear(PortRef cable);
   void flap(PortRef link);
 

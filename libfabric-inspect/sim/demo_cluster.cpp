@@ -96,6 +96,10 @@ DemoCluster demo_cluster() {
   cluster.dead_uplink = {rails[5], kFirstUplink + 14};
   cluster.bad_cable = {rails[2], 12};
   cluster.flapping_link = {rails[1], kFirstUplink + 22};
+  cluster.dirty_connector = cluster.gpu_hosts[22][6];
+  cluster.thin_margin = {rails[3], kFirstUplink + 8};
+  cluster.hot_module = {spines[3], 9};
+  cluster.failed_fan = storage_leaves[1];
   return cluster;
 }
 

@@ -156,6 +156,8 @@ Status answer_smp(Subnet& subnet, const Question& question, MutableBytes data) {
     case mad::kPortInfo.id: return put_port_info(subnet, question, data);
     case mad::kMellanoxPortInfo.id: return put_fdr10(node, question, data);
     case mad::kPortInfoExtended.id: return put_fec_mode(node, question, data);
+    case mad::kMellanoxGeneralInfo.id: return answer_smp_capabilities(subnet, question, data);
+    case mad::kCableInfo.id: return answer_cable_info(subnet, question, data);
     case mad::kSmInfo.id: return put_sm_info(subnet, question.entry, data);
     default: return mad::status::kUnsupported;
   }

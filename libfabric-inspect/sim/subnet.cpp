@@ -70,6 +70,12 @@ void Subnet::bring_up(PortRef end) {
   bring_up(unplugged.mapped().peer);
 }
 
+std::optional<PortRef> Subnet::cabled_peer(PortRef end) const {
+  if (const auto unplugged = unplugged_.find(end); unplugged != unplugged_.end()) return unplugged->second.peer;
+  const Port* port = truth_.node(end).find_port(end.port);
+  return port != nullptr ? port->peer : std::nullopt;
+}
+
 void Subnet::run_script() {
   while (!script_.empty() && script_.begin()->first <= clock_.now()) script_.extract(script_.begin()).mapped()();
 }
@@ -132,19 +138,21 @@ std::optional<Reply> Subnet::deliver(const mad::Mad& request, const mad::Destina
   const auto entry = is_directed ? follow_route(answer) : follow_lid(destination.lid);
   const mad::Class mgmt_class = class_of(request);
   if (!entry || (mgmt_class != mad::Class::directed_smp && !is_partner(partition, *entry))) return std::nullopt;
+  insist_on_harmless(*this, request, *entry);
   if (!is_admitted(request, entry->node)) return std::nullopt;
 
-  const Question question{*entry, mad::get<std::uint16_t>(request, mad::header::kAttribute),
+  const Question question{*entry,
+                          mad::get<std::uint16_t>(request, mad::header::kAttribute),
                           mad::get<std::uint32_t>(request, mad::header::kModifier),
-                          mad::get<PortNumber>(request, mad::header::kPortSelect), destination.queue_pair};
+                          mad::get<PortNumber>(request, mad::header::kPortSelect),
+                          destination.queue_pair,
+                          mad::Bytes(request).subspan(mad::attribute_offset(mgmt_class))};
   mad::MutableBytes data = mad::MutableBytes(answer).subspan(mad::attribute_offset(mgmt_class));
   if (mgmt_class == mad::Class::directed_smp) data = data.first(64);
   std::ranges::fill(data, 0);
 
   Status status;
-  if (mad::get(request, mad::header::kMethod) != mad::kGet) {
-    status = mad::status::kUnsupported;
-  } else if (mgmt_class == mad::Class::directed_smp) {
+  if (mgmt_class == mad::Class::directed_smp) {
     status = answer_smp(*this, question, data);
   } else if (mgmt_class == mad::Class::performance) {
     status = answer_performance(*this, question, data);

@@ -9,6 +9,7 @@
 #include "base/clock.hpp"
 #include "mad/performance.hpp"
 #include "model/fabric.hpp"
+#include "sim/physical_layer.hpp"
 #include "sim/port_counters.hpp"
 #include "sim/routing.hpp"
 
@@ -62,6 +63,7 @@ class Subnet {
   Behaviour& behaviour(NodeIndex node);
   PortCounters& counters(PortRef port);
   Routing& routing();
+  PhysicalLayer& physical() { return physical_; }
   Clock& clock() const { return clock_; }
 
   /// The P_Key table of an adapter's port, or of a switch: the truth's, else a full member of the default partition.
@@ -70,6 +72,8 @@ class Subnet {
   /// Both ends count the link-down. The cable stays in place.
   void take_down(PortRef end);
   void bring_up(PortRef end);
+  /// The far end of the port's cable, whether or not the link is up.
+  std::optional<PortRef> cabled_peer(PortRef end) const;
 
   /// Runs before the first request that is delivered at or after that time.
   void at(Instant when, std::function<void()> action) { script_.emplace(when, std::move(action)); }
@@ -92,6 +96,7 @@ class Subnet {
 
   Fabric truth_;
   Clock& clock_;
+  PhysicalLayer physical_{*this};
   std::vector<Behaviour> behaviours_;
   std::vector<std::vector<PortCounters>> counters_;  // by node and port number
   std::optional<Routing> routing_;

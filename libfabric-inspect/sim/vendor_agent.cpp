@@ -18,7 +18,13 @@ Status answer_vendor(Subnet& subnet, const Question& question, mad::MutableBytes
   const Node& node = subnet.truth().node(question.entry);
   if (!node.firmware) return std::nullopt;
   if (question.attribute == mad::kClassPortInfo.id) return 0;
+  if (question.attribute == mad::kRegisterGet.id) return answer_register(subnet, question, data);
   if (question.attribute != mad::kGeneralInfo.id) return mad::status::kUnsupported;
+
+  // The masks of a real ConnectX-7 and Quantum-2.
+  const std::uint32_t capabilities = node.is_switch() ? 0x0D1D'01F4 : 0x001D'00E0, register_get = 1U << 20;
+  const bool announces = subnet.physical().chassis(question.entry.node).announces_registers;
+  mad::put(data, mad::bytes_at(128, 4), announces ? capabilities : capabilities & ~register_get);
 
   const Firmware& firmware = *node.firmware;
   mad::put(data, kHardwareRevision, firmware.hardware_revision.value_or(0));

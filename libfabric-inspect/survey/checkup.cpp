@@ -24,6 +24,19 @@ Extent extent_of(const Fabric& fabric, const checks::Scope& scope) {
   return extent;
 }
 
+/// Copies the error counts into the first reading, and gives the ports that have any.
+Extent keep_first_rates(const Fabric& fabric, const Extent& extent, std::optional<Fabric>& first) {
+  if (!first) first = fabric;
+  Extent counting;
+  for (const PortRef port : extent.ports) {
+    const Reading<Gauges>& rates = fabric.port(port).gauges[ReadingKind::physical];
+    if (!rates || !rates->number(Gauge::received_bits)) continue;
+    first->port(port).gauges.set(ReadingKind::physical, rates);
+    counting.ports.push_back(port);
+  }
+  return counting;
+}
+
 void wait_out(Clock& clock, Instant end, const WatchTime& watch) {
   constexpr std::chrono::milliseconds slice(50);
   while (clock.now() < end && !(watch.is_cut_short && watch.is_cut_short()))
@@ -58,12 +71,16 @@ std::optional<Fabric> survey_for_checks(mad::Scheduler& scheduler, Fabric& fabri
   for (const ReadingKind done : {ReadingKind::counters, ReadingKind::fec, ReadingKind::routes, ReadingKind::partitions})
     kinds.remove(done);
   survey_readings(reader, fabric, kinds, extent, progress);
+  // In the usual second of watching, only a rate far above its limit would show.
+  const bool rereads_rates = kinds.has(ReadingKind::physical) && watch.length >= std::chrono::seconds(2);
+  const Extent counting = rereads_rates ? keep_first_rates(fabric, extent, first) : Extent{};
   if (!first) return std::nullopt;
 
   if (progress) progress(watched.ports.size(), "ports being watched");
   wait_out(scheduler.clock(), watch_end, watch);
   survey_readings(reader, fabric, counters, watched, progress);
   confirm_changed_counters(scheduler, fabric, *first);
+  if (rereads_rates) survey_readings(reader, fabric, {ReadingKind::physical}, counting, progress);
   return first;
 }
 

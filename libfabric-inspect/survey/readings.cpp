@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "routing/route_sweep.hpp"
 #include "survey/counters.hpp"
@@ -14,6 +15,8 @@
 namespace fabric_inspect::survey {
 
 namespace {
+
+bool is_of_nodes(ReadingKind kind) { return info(kind).of == ReadingInfo::Of::node; }
 
 void store(Fabric& fabric, SlowQueue::Answer answer) {
   Node& node = fabric.nodes[*fabric.find(answer.place.node)];
@@ -27,25 +30,37 @@ void store(Fabric& fabric, SlowQueue::Answer answer) {
   if (port != nullptr && port->counters && !result.counters.empty()) port->counters.edit().values.add(result.counters);
 }
 
-void survey_slow_reading(CounterReader& reader, Fabric& fabric, ReadingKind kind, const Extent& extent,
-                         const Progress& progress) {
-  const bool is_of_nodes = info(kind).of == ReadingInfo::Of::node;
-  const std::string what = fmt::format("{} asked for their {}", is_of_nodes ? "devices" : "ports", info(kind).noun);
-  std::size_t answers = 0;
+void survey_slow_readings(CounterReader& reader, Fabric& fabric, ReadingKinds kinds, const Extent& extent,
+                          const Progress& progress) {
+  std::map<ReadingKind, std::size_t> answers;
   SlowQueue queue(reader, [&](SlowQueue::Answer answer) {
+    const ReadingKind kind = answer.kind;
     store(fabric, std::move(answer));
-    if (progress) progress(++answers, what);
+    // Of several kinds, one tells how far it is.
+    const ReadingKind told = kinds.has(ReadingKind::physical) ? ReadingKind::physical : kind;
+    if (!progress || kind != told) return;
+    progress(++answers[kind],
+             fmt::format("{} asked for their {}", is_of_nodes(kind) ? "devices" : "ports", info(kind).noun));
   });
   queue.use(fabric);
-  if (is_of_nodes) {
-    for (const NodeIndex node : extent.nodes) queue.ask(kind, std::array{PortRef{node, 0}});
-  } else {
-    // A port that gave no counters would only time out again.
+  for (const ReadingKind kind : kinds.list()) {
+    if (is_of_nodes(kind)) {
+      for (const NodeIndex node : extent.nodes) queue.ask(kind, std::array{PortRef{node, 0}});
+      continue;
+    }
     for (const PortRef port : extent.ports) {
-      if (!is_lack(fabric.port(port).counters.missing())) queue.ask(kind, {&port, 1});
+      // A port that gave no counters would only time out again. Registers are of another class.
+      if (info(kind).option == kPhysicalOption || !is_lack(fabric.port(port).counters.missing()))
+        queue.ask(kind, {&port, 1});
     }
   }
   reader.scheduler().run_until_idle();
+  if (!kinds.has(ReadingKind::module)) return;
+  for (const NodeIndex node : extent.nodes) {
+    for (SlowQueue::Answer& answer : queue.retractions(fabric.nodes[node].id)) {
+      if (fabric.port({node, answer.place.port}).gauges[answer.kind].was_asked()) store(fabric, std::move(answer));
+    }
+  }
 }
 
 std::vector<PortRef> end_ports_of(const Fabric& fabric, const Extent& extent) {
@@ -68,14 +83,20 @@ Extent whole_fabric(const Fabric& fabric) {
 void survey_readings(CounterReader& reader, Fabric& fabric, ReadingKinds kinds, const Extent& extent,
                      const Progress& progress) {
   mad::Scheduler& scheduler = reader.scheduler();
+  // These share what they learn of a device, and a switch is far longer at them than a host.
+  ReadingKinds of_vendor_class = readings_of_option(kPhysicalOption);
+  of_vendor_class.add(ReadingKind::firmware);
   for (const ReadingKind kind : kinds.list()) {
+    if (of_vendor_class.has(kind)) continue;
     switch (kind) {
       case ReadingKind::counters: survey_counters(reader, fabric, extent.ports, progress); break;
       case ReadingKind::routes: survey_routes(scheduler, fabric, extent.nodes, TableExtent::whole, progress); break;
       case ReadingKind::partitions: survey_partitions(scheduler, fabric, end_ports_of(fabric, extent), progress); break;
-      default: survey_slow_reading(reader, fabric, kind, extent, progress);
+      default: survey_slow_readings(reader, fabric, {kind}, extent, progress);
     }
   }
+  if (!(kinds & of_vendor_class).empty())
+    survey_slow_readings(reader, fabric, kinds & of_vendor_class, extent, progress);
 }
 
 void survey_readings(mad::Scheduler& scheduler, Fabric& fabric, ReadingKinds kinds, const Extent& extent,

@@ -1,16 +1,38 @@
 #include "survey/slow_queue.hpp"
 
+#include <algorithm>
+
 namespace fabric_inspect::survey {
 
-SlowQueue::SlowQueue(CounterReader& counters, Handler handler) : handler_(std::move(handler)) {
+SlowQueue::SlowQueue(CounterReader& counters, Handler handler)
+    : registers_(counters.scheduler()), handler_(std::move(handler)) {
   for (const ReadingKind kind : values_of<ReadingKind>())
-    readers_[static_cast<std::size_t>(kind)] = make_slow_reader(kind, counters);
+    readers_[static_cast<std::size_t>(kind)] = make_slow_reader(kind, counters, registers_);
 }
 
 void SlowQueue::use(const Fabric& fabric) {
   fabric_ = &fabric;
   shared_lids_.emplace(fabric);
   routes_.reset();
+  registers_.use(fabric);
+}
+
+bool SlowQueue::is_reading_registers() const {
+  return std::ranges::any_of(waiting_, [&](const auto& each) {
+    return info(each.second.front().kind).option == kPhysicalOption && registers_.announces_registers(each.first);
+  });
+}
+
+std::vector<SlowQueue::Answer> SlowQueue::retractions(NodeId node) const {
+  std::vector<Answer> answers;
+  for (const PortNumber port : registers_.misnumbered_ports(node)) {
+    const SlowResult result{
+        .gauges =
+            Unknown{Cause::inconsistent, "discarded: the registers give the serial numbers of cables in other ports"}};
+    for (const ReadingKind kind : {ReadingKind::module, ReadingKind::physical})
+      answers.push_back({kind, {node, port}, std::nullopt, result});
+  }
+  return answers;
 }
 
 std::size_t SlowQueue::ask(ReadingKind kind, std::span<const PortRef> places) {
@@ -40,7 +62,7 @@ std::variant<SlowTarget, Unknown> SlowQueue::target_of(const SlowReader& reader,
     return Unknown{shared_lids_->concerns(node) ? Cause::duplicate_lid : Cause::no_lid};
   }
   SlowTarget target{*address};
-  if (!reader.needs_route()) return target;
+  if (!reader.needs_route(node)) return target;
   if (!routes_) routes_.emplace(*fabric_);
   target.route = routes_->to(*fabric_, place);
   if (!target.route) return Unknown{Cause::hop_limit};
@@ -72,7 +94,8 @@ void SlowQueue::finish(NodeId node, SlowResult result) {
     handler_({request.kind, {node, request.target.port}, request.target.lid, std::move(given)});
   };
   if (result.holds_for_device) {
-    SlowResult same = reader(done.kind).without_value({*result.missing()});
+    SlowResult same = reader(done.kind).without_value(result.gauges.missing() ? result.gauges.why_missing()
+                                                                              : Unknown{*result.missing()});
     same.holds_for_device = true;
     requests.remove_if([&](const Request& other) {
       if (other.kind == done.kind) answer(other, same);

@@ -8,10 +8,12 @@
 #include <optional>
 #include <span>
 #include <variant>
+#include <vector>
 
 #include "model/reading_kinds.hpp"
 #include "model/shared_lids.hpp"
 #include "survey/counter_reader.hpp"
+#include "survey/physical/register_access.hpp"
 #include "survey/slow_reader.hpp"
 #include "survey/walk/directed_routes.hpp"
 namespace fabric_inspect::survey {
@@ -36,6 +38,13 @@ class SlowQueue {
   std::size_t ask(ReadingKind kind, std::span<const PortRef> places);
 
   bool is_busy() const { return !waiting_.empty(); }
+  /// Whether a device that has announced register Gets is still being read. That can take long between two answers.
+  bool is_reading_registers() const;
+
+  /// After a reset, a node may run other firmware.
+  void forget(NodeId node) { registers_.forget(node); }
+  /// What must replace earlier answers about the node's ports, since the serials of their cables disprove them.
+  std::vector<Answer> retractions(NodeId node) const;
 
  private:
   struct Request {
@@ -49,6 +58,7 @@ class SlowQueue {
   void read_next(NodeId node);
   void finish(NodeId node, SlowResult result);
 
+  RegisterAccess registers_;
   std::array<std::unique_ptr<SlowReader>, kWords<ReadingKind>.size()> readers_;
   Handler handler_;
   const Fabric* fabric_ = nullptr;

@@ -3,6 +3,7 @@
 #include "mad/general_info.hpp"
 #include "model/devices.hpp"
 #include "model/fec.hpp"
+#include "survey/physical/register_access.hpp"
 
 namespace fabric_inspect::survey {
 
@@ -24,7 +25,7 @@ class FecReader final : public SlowReader {
            counters_.support(fabric.node(place).id, port.address.port_guid);
   }
 
-  bool needs_route() const override { return true; }
+  bool needs_route(const Node& /*node*/) const override { return true; }
 
   void read(const SlowTarget& target, Handler handler) override {
     const auto on_mode = [this, target, handler = std::move(handler)](const mad::Answer& answer) {
@@ -87,45 +88,49 @@ class ErrorDetailReader final : public SlowReader {
 
 class FirmwareReader final : public SlowReader {
  public:
-  explicit FirmwareReader(mad::Scheduler& scheduler) : scheduler_(scheduler) {}
+  explicit FirmwareReader(RegisterAccess& registers) : registers_(registers) {}
 
   bool applies(const Fabric& fabric, PortRef place) const override { return !fabric.node(place).is_inside_a_switch(); }
 
-  std::optional<Unknown> obstacle(const Node& node) const override {
-    if (is_mellanox_silicon(node.vendor_id.value_or(0), node.device_id.value_or(0))) return std::nullopt;
-    return Unknown{Cause::unsupported, "another vendor's device"};
-  }
+  std::optional<Unknown> obstacle(const Node& node) const override { return unless_mellanox(node); }
 
   void read(const SlowTarget& target, Handler handler) override {
     const mad::Request request{
         .attribute = mad::kGeneralInfo, .destination = {target.lid}, .addressee = target.port_guid};
-    scheduler_.ask(target.node, request, [this, handler = std::move(handler)](const mad::Answer& answer) {
-      SlowResult result =
-          answer ? SlowResult{.firmware = mad::decode_general_info(answer.data)} : without_value({answer.cause()});
-      result.at = answer.at;
-      handler(std::move(result));
-    });
+    registers_.scheduler().ask(
+        target.node, request, [this, target, handler = std::move(handler)](const mad::Answer& answer) {
+          registers_.note_general_info(target, answer);
+          SlowResult result =
+              answer ? SlowResult{.firmware = mad::decode_general_info(answer.data)} : without_value({answer.cause()});
+          result.at = answer.at;
+          handler(std::move(result));
+        });
   }
 
   SlowResult without_value(Unknown why) const override { return {.firmware = std::move(why)}; }
 
  private:
-  mad::Scheduler& scheduler_;
+  RegisterAccess& registers_;
 };
 
 }  // namespace
 
-std::unique_ptr<SlowReader> make_slow_reader(ReadingKind kind, CounterReader& counters) {
+std::optional<Unknown> unless_mellanox(const Node& node) {
+  if (is_mellanox_silicon(node.vendor_id.value_or(0), node.device_id.value_or(0))) return std::nullopt;
+  return Unknown{Cause::unsupported, "another vendor's device"};
+}
+
+std::unique_ptr<SlowReader> make_slow_reader(ReadingKind kind, CounterReader& counters, RegisterAccess& registers) {
   switch (kind) {
     case ReadingKind::fec: return std::make_unique<FecReader>(counters);
     case ReadingKind::error_details: return std::make_unique<ErrorDetailReader>(counters.scheduler());
-    case ReadingKind::firmware: return std::make_unique<FirmwareReader>(counters.scheduler());
+    case ReadingKind::firmware: return std::make_unique<FirmwareReader>(registers);
+    case ReadingKind::module: return make_module_reader(registers);
+    case ReadingKind::physical: return make_error_rate_reader(registers);
+    case ReadingKind::sensors: return make_sensor_reader(registers);
     case ReadingKind::counters:
     case ReadingKind::routes:
-    case ReadingKind::partitions:
-    case ReadingKind::module:
-    case ReadingKind::physical:
-    case ReadingKind::sensors: break;
+    case ReadingKind::partitions: break;
   }
   return nullptr;
 }

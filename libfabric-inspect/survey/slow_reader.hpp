@@ -39,7 +39,7 @@ class SlowReader {
   virtual bool applies(const Fabric& fabric, PortRef place) const = 0;
   /// Why the node must not be asked.
   virtual std::optional<Unknown> obstacle(const Node& /*node*/) const { return std::nullopt; }
-  virtual bool needs_route() const { return false; }
+  virtual bool needs_route(const Node& /*node*/) const { return false; }
   /// Calls the handler once. The reader must outlive the scheduler's last step.
   virtual void read(const SlowTarget& target, Handler handler) = 0;
 
@@ -47,7 +47,12 @@ class SlowReader {
   virtual SlowResult without_value(Unknown why) const { return {.gauges = std::move(why)}; }
 };
 
+/// Others can use the numbers of Mellanox's attributes for something else.
+std::optional<Unknown> unless_mellanox(const Node& node);
+
+class RegisterAccess;
+
 /// Null for a kind that is read in another way.
-std::unique_ptr<SlowReader> make_slow_reader(ReadingKind kind, CounterReader& counters);
+std::unique_ptr<SlowReader> make_slow_reader(ReadingKind kind, CounterReader& counters, RegisterAccess& registers);
 
 }  // namespace fabric_inspect::survey

@@ -8,6 +8,7 @@ namespace fabric_inspect::fuzz {
 
 // Each may refuse its input with an Error. Any other exception is a fault.
 void mad_answers(std::string_view input);
+void registers(std::string_view input);
 void dump(std::string_view input);
 void snapshot(std::string_view input);
 void cabling_plan(std::string_view input);
@@ -28,6 +29,7 @@ struct Fuzzer {
 
 inline constexpr std::array kFuzzers{
     Fuzzer{"mad_answers", mad_answers},
+    Fuzzer{"registers", registers},
     Fuzzer{"dump", dump},
     Fuzzer{"snapshot", snapshot},
     Fuzzer{"cabling_plan", cabling_plan},

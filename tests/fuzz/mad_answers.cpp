@@ -88,7 +88,8 @@ void watch_a_while(sim::Subnet& subnet, std::string_view script) {
   subnet.at(clock.now() + 30s, [&] { subnet.bring_up({0, 2}); });
   const auto sampler =
       monitor::fabric_sampler({.connect = [&] { return std::make_unique<LyingTransport>(subnet, script); },
-                               .readings = {ReadingKind::fec, ReadingKind::firmware, ReadingKind::error_details},
+                               .readings = {ReadingKind::fec, ReadingKind::firmware, ReadingKind::error_details,
+                                            ReadingKind::module, ReadingKind::physical, ReadingKind::sensors},
                                .starts_thoroughly = true},
                               clock);
   sampler->start({}, {});
@@ -115,7 +116,7 @@ void mad_answers(std::string_view input) {
   test::VirtualClock clock;
   sim::Subnet subnet(small_fabric(), clock);
   switch (static_cast<std::uint8_t>(input[0]) % 3) {
-    case 0: return survey_once(subnet, input.substr(1), {});
+    case 0: return survey_once(subnet, input.substr(1), {.asks_physical = true});
     case 1: return survey_once(subnet, input.substr(1), {.selector = {.hosts = {"node1", "node3"}}});
     default: return watch_a_while(subnet, input.substr(1));
   }

@@ -13,6 +13,8 @@ constexpr Duration kBootTimeSlack = std::chrono::seconds(5);
 
 bool is_of_nodes(ReadingKind kind) { return info(kind).of == ReadingInfo::Of::node; }
 
+bool is_physical(ReadingKind kind) { return info(kind).option == kPhysicalOption; }
+
 /// Whether the sweep has no doubt that the node answers at that LID.
 bool is_lid_trusted(const Sweep& sweep, NodeId id, Lid lid) {
   const std::optional<NodeIndex> node = sweep.topology->fabric.find(id);
@@ -47,6 +49,14 @@ SlowPoller::SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, Slow
 
 void SlowPoller::adopt(std::shared_ptr<const Topology> topology) {
   if (topology == topology_) return;
+  if (topology_ && std::ranges::any_of(kinds_, is_physical)) {
+    const auto earlier = earlier_slots(*topology_, *topology);
+    for (Slot slot = 0; slot < topology->size(); ++slot) {
+      const LinkEnd& link = topology->port(slot).link;
+      const LinkEnd before = earlier[slot] ? topology_->port(*earlier[slot]).link : LinkEnd{};
+      if (link.state != before.state || link.rate() != before.rate()) changed_links_.insert(topology->key(slot));
+    }
+  }
   topology_ = std::move(topology);
   queue_.use(topology_->fabric);
   samples_ = samples_.within(topology_->fabric);
@@ -62,29 +72,50 @@ Instant SlowPoller::next_turn(NodeId node, ReadingKind kind, Instant after) cons
   return after + period - (after.time_since_epoch() + period - offset) % period;
 }
 
+Instant SlowPoller::first_turn(Slot slot, ReadingKind kind, bool is_thorough) const {
+  const NodeId node = topology_->node(slot).id;
+  const bool was_read = samples_[is_of_nodes(kind) ? PortKey{node, 0} : topology_->key(slot)].gauges[kind].was_asked();
+  // Which firmware a node runs and which cables it has are part of who it is, so they do not wait for their turn.
+  const bool is_urgent = is_thorough || kind == ReadingKind::firmware || (is_physical(kind) && !was_read);
+  return is_urgent ? clock_.now() : next_turn(node, kind, clock_.now());
+}
+
 void SlowPoller::ask(const Sweep& sweep, const CounterSweeper::News& news, bool is_thorough) {
   adopt(sweep.topology);
-  const Instant now = last_progress_ = clock_.now();
+  last_progress_ = clock_.now();
   for (Slot first = 0, end = 0; first < topology_->size() && !kinds_.empty(); first = end) {
     while (end < topology_->size() && topology_->ports[end].node == topology_->ports[first].node) ++end;
     const NodeId node = topology_->node(first).id;
     Turns& turns = turns_[node];
     for (const ReadingKind kind : kinds_) {
       Turn& its = turns[static_cast<std::size_t>(kind)];
-      // Which firmware a node runs is part of who it is, so that does not wait for its turn.
-      if (!its.due) its.due = is_thorough || kind == ReadingKind::firmware ? now : next_turn(node, kind, now);
-      if (its.due <= now && its.answers_due == 0) ask_node(sweep, kind, first, end);
+      if (!its.due) its.due = first_turn(first, kind, is_thorough);
+      if (its.due <= clock_.now() && its.answers_due == 0) ask_node(sweep, kind, first, end);
     }
   }
+  ask_changed_ports(sweep, news);
+}
+
+void SlowPoller::ask_changed_ports(const Sweep& sweep, const CounterSweeper::News& news) {
+  std::set<std::pair<Slot, ReadingKind>> wanted;
   for (const auto& [slot, counter] : news.risen) {
-    const NodeId node = topology_->node(slot).id;
     for (const ReadingKind kind : kinds_) {
-      const Turn& its = turn(node, kind);
-      const bool has_room = its.pause == Duration{} && its.answers_due < topology_->node(slot).ports.size();
-      if (has_room && !sweep.samples[slot].missing && std::ranges::count(info(kind).follows, counter) > 0) {
-        ask_places(node, kind, {&topology_->ports[slot], 1});
-      }
+      if (std::ranges::count(info(kind).follows, counter) > 0) wanted.emplace(slot, kind);
     }
+  }
+  for (const PortKey port : std::exchange(changed_links_, {})) {
+    const std::optional<Slot> slot = topology_->find(port);
+    // The counters of a link that has just come up are trusted a sweep later.
+    if (slot && is_lack(sweep.samples[*slot].missing)) changed_links_.insert(port);
+    for (const ReadingKind kind : kinds_) {
+      if (slot && is_physical(kind) && !is_of_nodes(kind)) wanted.emplace(*slot, kind);
+    }
+  }
+  for (const auto& [slot, kind] : wanted) {
+    const Node& node = topology_->node(slot);
+    const Turn& its = turn(node.id, kind);
+    const bool has_room = its.pause == Duration{} && its.answers_due < node.ports.size();
+    if (has_room && !sweep.samples[slot].missing) ask_places(node.id, kind, {&topology_->ports[slot], 1});
   }
 }
 
@@ -93,7 +124,8 @@ void SlowPoller::ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot
   std::vector<PortRef> places;
   bool is_silent = true;
   for (Slot slot = first; slot < end; ++slot) {
-    if (!sweep.samples[slot].missing) places.push_back(topology_->ports[slot]);
+    const std::optional<Cause> missing = sweep.samples[slot].missing;
+    if (is_physical(kind) ? !is_lack(missing) : !missing) places.push_back(topology_->ports[slot]);
     if (topology_->has_link(slot)) is_silent &= sweep.samples[slot].missing == Cause::no_answer;
   }
   if (is_of_nodes(kind)) {
@@ -104,7 +136,8 @@ void SlowPoller::ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot
   }
   if (places.empty()) return;
   // Half a period, so that a reading out of turn is not followed by another at once.
-  turn(node, kind).due = next_turn(node, kind, clock_.now() + (is_of_nodes(kind) ? info(kind).period / 2 : Duration{}));
+  turn(node, kind).due = next_turn(
+      node, kind, clock_.now() + (is_of_nodes(kind) || is_physical(kind) ? info(kind).period / 2 : Duration{}));
   ask_places(node, kind, places);
 }
 
@@ -115,7 +148,9 @@ void SlowPoller::ask_places(NodeId node, ReadingKind kind, std::span<const PortR
   turn(node, kind).answers_due -= left_out;
 }
 
-bool SlowPoller::is_busy() const { return queue_.is_busy() && clock_.now() < last_progress_ + overdue_after_; }
+bool SlowPoller::is_busy() const {
+  return queue_.is_busy() && (clock_.now() < last_progress_ + overdue_after_ || queue_.is_reading_registers());
+}
 
 void SlowPoller::on_answer(survey::SlowQueue::Answer answer) {
   Turn& its = turn(answer.place.node, answer.kind);
@@ -135,8 +170,18 @@ void SlowPoller::on_answer(survey::SlowQueue::Answer answer) {
 
 void SlowPoller::book(Sweep& sweep, const CounterSweeper::News& news) {
   adopt(sweep.topology);
-  for (survey::SlowQueue::Answer& answer : std::exchange(answers_, {})) book_answer(sweep, std::move(answer));
+  std::set<NodeId> with_new_registers;
+  for (survey::SlowQueue::Answer& answer : std::exchange(answers_, {})) {
+    if (is_physical(answer.kind)) with_new_registers.insert(answer.place.node);
+    book_answer(sweep, std::move(answer));
+  }
+  for (const NodeId node : with_new_registers) {
+    for (survey::SlowQueue::Answer& answer : queue_.retractions(node)) {
+      if (topology_->find(answer.place)) book_answer(sweep, std::move(answer));
+    }
+  }
   for (const NodeId node : news.reset) {
+    queue_.forget(node);
     if (samples_[{node, 0}].boot_time || changes_.contains({node, 0})) change({node, 0}).boot_time.reset();
     for (const ReadingKind kind : kinds_) {
       turn(node, kind).due = clock_.now();

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,8 @@ namespace fabric_inspect::monitor {
 /// Takes the readings that have a period, between the sweeps and spread evenly over it.
 ///
 /// A node is also asked when its counters were reset, as in a restart, and a port when a counter that the reading
-/// follows has risen. These answers carry no GUID either, so one is booked only beside counters that were trusted.
+/// follows has risen. The physical readings are taken at once of a node that has none, and of a port whose link has
+/// changed. These answers carry no GUID either, so one is booked only beside counters that were trusted.
 class SlowPoller {
  public:
   /// `earlier` are the samples from before the local port was lost.
@@ -40,6 +42,8 @@ class SlowPoller {
   void adopt(std::shared_ptr<const Topology> topology);
   Turn& turn(NodeId node, ReadingKind kind) { return turns_[node][static_cast<std::size_t>(kind)]; }
   Instant next_turn(NodeId node, ReadingKind kind, Instant after) const;
+  Instant first_turn(Slot slot, ReadingKind kind, bool is_thorough) const;
+  void ask_changed_ports(const Sweep& sweep, const CounterSweeper::News& news);
   void ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot end);
   void ask_places(NodeId node, ReadingKind kind, std::span<const PortRef> places);
   void on_answer(survey::SlowQueue::Answer answer);
@@ -53,6 +57,7 @@ class SlowPoller {
   std::shared_ptr<const Topology> topology_;
   std::map<NodeId, Turns> turns_;
   std::vector<survey::SlowQueue::Answer> answers_;  // since the last sweep
+  std::set<PortKey> changed_links_;                 // that have not been asked about since
   Instant last_progress_;
   SlowSamples samples_;
   SlowSamples::Changes changes_;  // that `samples_` lacks
