@@ -47,6 +47,14 @@ of access to the fabric is logged once on standard error.
 *--counters* _LIST_
 	Which counters to serve: see *COUNTERS*. Given again, it adds to the list.
 
+*--physical*
+	Also serves bit error rates (BER), FEC histograms, modules, temperatures,
+	fans and power supplies, and runs their checks. The switch gauges have the
+	names that *infiniband_exporter* gives those of *ibswinfo*. All is read
+	before the first sweep is served. From then on the questions are spread
+	evenly: error rates and sensors every five minutes, and modules every hour
+	and when their link goes down or comes up. See _docs/physical.md_.
+
 *--no-firmware*
 	Asks no device for its firmware and uptime. For fabrics that ignore the query.
 
@@ -113,15 +121,10 @@ have not yet asked for anything, the oldest are closed beyond 128.
 
 # LIMITS
 
-Of the gauges that *infiniband_exporter* takes from *ibswinfo*, only
-*infiniband_switch_uptime_seconds* and *infiniband_switch_hardware_info* are
-served, the latter without _part_number_ and _serial_number_. The others need
-register access, which takes a Set: *temperature_celsius*, *fan_rpm*,
-*fan_status_info*, *power_supply_watts*, *power_supply_status_info*,
-*power_supply_dc_power_status_info* and *power_supply_fan_status_info*.
-
 Forwarding tables (LFTs) and partition (P\_Key) tables are not read, so the checks
 that need them are always skipped.
+
+*--physical* has met only simulated devices.
 
 # EXAMPLES
 

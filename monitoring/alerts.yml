@@ -99,18 +99,72 @@ groups:
         annotations:
           summary: "{{ $labels.counter }} is full at {{ $value }} port(s); perfquery -R clears it"
 
-  # Two checks have rules above. link-down stays: only it knows of links that fell before ibmetrics started.
+  # These need --physical. The limits depend on speed, FEC, medium and module, so the rules take ibdoctor's judgement.
+  - name: infiniband-physical
+    rules:
+      - alert: InfinibandBitErrors
+        expr: max by (instance, name, port, uplink) (infiniband_doctor_fault_info{check="bit-errors"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The cable from {{ $labels.name }} port {{ $labels.port }} to {{ $labels.uplink }} has a high BER"
+
+      - alert: InfinibandLinkLosingMargin
+        expr: max by (instance, name, port, uplink) (infiniband_doctor_fault_info{check="link-margin"})
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "The cable from {{ $labels.name }} port {{ $labels.port }} to {{ $labels.uplink }} is losing margin"
+
+      - alert: InfinibandModuleOutOfLimits
+        expr: max by (instance, name, port) (infiniband_doctor_fault_info{check="module-limits"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The module in {{ $labels.name }} port {{ $labels.port }} is outside its own limits"
+
+      - alert: InfinibandChipHot
+        expr: max by (instance, name) (infiniband_doctor_fault_info{check="chip-hot"})
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "The chip of {{ $labels.name }} is hot"
+
+      - alert: InfinibandFanFailed
+        expr: max by (instance, name) (infiniband_doctor_fault_info{check="fan-failed"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.name }} has a failed fan"
+
+      - alert: InfinibandPowerSupplyFailed
+        expr: max by (instance, name) (infiniband_doctor_fault_info{check="supply-failed"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.name }} has a failed power supply"
+
+  # The checks that are left out have rules above. link-down stays: only it knows of links that fell before ibmetrics
+  # started.
   - name: infiniband-doctor
     rules:
       - alert: InfinibandDoctorError
-        expr: infiniband_doctor_findings{severity="error", check!~"link-errors|link-flapping"} > 0
+        expr: >
+          infiniband_doctor_findings{
+            severity="error",
+            check!~"link-errors|link-flapping|bit-errors|link-margin|module-limits|chip-hot|fan-failed|supply-failed"
+          } > 0
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: "The check {{ $labels.check }} fails; run ibdoctor --only {{ $labels.check }} on {{ $labels.instance }}"
 
       - alert: InfinibandDoctorWarning
-        expr: infiniband_doctor_findings{severity="warning", check!~"link-errors|link-flapping"} > 0
+        expr: >
+          infiniband_doctor_findings{
+            severity="warning",
+            check!~"link-errors|link-flapping|bit-errors|link-margin|module-limits|chip-hot|fan-failed|supply-failed"
+          } > 0
         for: 30m
         labels: {severity: warning}
         annotations:

@@ -181,3 +181,58 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, check: link-degraded}
             exp_annotations: {summary: The check link-degraded warns; run ibdoctor --only link-degraded on a}
+
+  - name: cables and switches that --physical finds failing, each with one alert
+    interval: 1m
+    input_series:
+      - series: 'infiniband_doctor_fault_info{instance="a", check="bit-errors", severity="warning", name="leaf1", port="3", uplink="node3"}'
+        values: 1x40
+      - series: 'infiniband_doctor_fault_info{instance="a", check="link-margin", severity="warning", name="leaf1", port="3", uplink="node3"}'
+        values: 1x40
+      - series: 'infiniband_doctor_fault_info{instance="a", check="module-limits", severity="warning", name="leaf1", port="3", uplink="node3"}'
+        values: 1x40
+      - series: 'infiniband_doctor_fault_info{instance="a", check="chip-hot", severity="warning", name="leaf1"}'
+        values: 1x40
+      - series: 'infiniband_doctor_fault_info{instance="a", check="fan-failed", severity="warning", name="leaf1"}'
+        values: 1x40
+      - series: 'infiniband_doctor_fault_info{instance="a", check="supply-failed", severity="warning", name="leaf1"}'
+        values: 1x40
+      - {series: 'infiniband_doctor_findings{instance="a", check="fan-failed", severity="warning"}', values: 1x40}
+    alert_rule_test:
+      - {eval_time: 35m, alertname: InfinibandDoctorWarning}
+      - {eval_time: 9m, alertname: InfinibandBitErrors}
+      - eval_time: 10m
+        alertname: InfinibandBitErrors
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, name: leaf1, port: "3", uplink: node3}
+            exp_annotations: {summary: The cable from leaf1 port 3 to node3 has a high BER}
+      - {eval_time: 29m, alertname: InfinibandLinkLosingMargin}
+      - eval_time: 30m
+        alertname: InfinibandLinkLosingMargin
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a, name: leaf1, port: "3", uplink: node3}
+            exp_annotations: {summary: The cable from leaf1 port 3 to node3 is losing margin}
+      - {eval_time: 9m, alertname: InfinibandModuleOutOfLimits}
+      - eval_time: 10m
+        alertname: InfinibandModuleOutOfLimits
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, name: leaf1, port: "3"}
+            exp_annotations: {summary: The module in leaf1 port 3 is outside its own limits}
+      - {eval_time: 9m, alertname: InfinibandChipHot}
+      - eval_time: 10m
+        alertname: InfinibandChipHot
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, name: leaf1}
+            exp_annotations: {summary: The chip of leaf1 is hot}
+      - {eval_time: 9m, alertname: InfinibandFanFailed}
+      - eval_time: 10m
+        alertname: InfinibandFanFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, name: leaf1}
+            exp_annotations: {summary: leaf1 has a failed fan}
+      - {eval_time: 9m, alertname: InfinibandPowerSupplyFailed}
+      - eval_time: 10m
+        alertname: InfinibandPowerSupplyFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, name: leaf1}
+            exp_annotations: {summary: leaf1 has a failed power supply}

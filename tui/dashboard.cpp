@@ -69,7 +69,7 @@ void Dashboard::press(std::string_view key) {
 
 void Dashboard::act(Action action, std::string_view key) {
   const auto view_after = [this](std::size_t count) {
-    return static_cast<View>((static_cast<std::size_t>(view_) + count) % places_.size());
+    return static_cast<View>((static_cast<std::size_t>(view_) + count) % tab_count());
   };
   switch (action) {
     case Action::quit: wants_to_quit_ = true; break;
@@ -78,8 +78,8 @@ void Dashboard::act(Action action, std::string_view key) {
       help_top_ = 0;
       break;
     case Action::next_view: show(view_after(1)); break;
-    case Action::previous_view: show(view_after(places_.size() - 1)); break;
-    case Action::numbered_view: show(static_cast<View>(key.front() - '1')); break;
+    case Action::previous_view: show(view_after(tab_count() - 1)); break;
+    case Action::numbered_view: show(key == "0" ? View::cables : static_cast<View>(key.front() - '1')); break;
     case Action::back: go_back(); break;
     case Action::units:
       unit_ = unit_ == Unit::bits ? Unit::bytes : Unit::bits;

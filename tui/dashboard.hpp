@@ -54,6 +54,7 @@ class Dashboard {
   // dashboard_screen.cpp
   Lines draw_top(WallTime now);
   Line draw_clock(WallTime now) const;
+  std::size_t tab_count() const;
   Line draw_tabs();
   Lines draw_body();
   Line draw_bottom();

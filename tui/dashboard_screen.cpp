@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "tui/dashboard.hpp"
+#include "tui/views/cables.hpp"
 #include "tui/widgets/header.hpp"
 
 namespace fabric_inspect::tui {
@@ -96,9 +97,16 @@ Line Dashboard::draw_clock(WallTime now) const {
   return status_.is_paused && !is_wide ? line : line.add(", every " + interval, Tone::dim);
 }
 
+/// The last is that of the cables, which a narrow screen has no room for while it would be empty.
+std::size_t Dashboard::tab_count() const {
+  const bool shows_cables = view_ == View::cables || (status_.scene && has_physical_readings(*status_.scene));
+  return kWords<View>.size() - (shows_cables ? 0 : 1);
+}
+
 Line Dashboard::draw_tabs() {
   Line tabs;
-  for (const View view : values_of<View>()) {
+  for (std::size_t number = 0, count = tab_count(); number < count; ++number) {
+    const auto view = static_cast<View>(number);
     tabs.add(view == view_ ? Line(tab_title(view), Tone::heading).invert() : Line(tab_title(view)));
   }
   Line state(page().whereabouts(), Tone::dim);
@@ -112,7 +120,7 @@ Line Dashboard::draw_tabs() {
 std::optional<View> Dashboard::tab_at(int x) const {
   for (const View view : values_of<View>()) {
     x -= static_cast<int>(tab_title(view).size());
-    if (x < 0) return view;
+    if (x < 0 && static_cast<std::size_t>(view) < tab_count()) return view;
   }
   return std::nullopt;
 }
@@ -142,7 +150,7 @@ Line Dashboard::draw_bottom() {
   Line line;
   if (!place().filter.empty()) line.add(Line("filter: " + place().filter, Tone::warning).invert()).add("  ");
   if (!opened_.empty()) line.add("Esc", Tone::heading).add(" back  ", Tone::dim);
-  if (!opened_.empty() && place().opened.kind != Subject::Kind::link) {
+  if (!opened_.empty() && (place().opened.kind != Subject::Kind::link || has_physical_readings(*status_.scene))) {
     const bool shows_parts = place().side == Side::parts;
     line.add(shows_parts ? "→" : "←", Tone::heading).add(shows_parts ? " counters  " : " parts  ", Tone::dim);
   }

@@ -40,6 +40,13 @@ std::string_view state_word(Check check) {
     case Check::congestion: return "congested";
     case Check::rail_miswired: return "miswired";
     case Check::firmware_mixed: return "firmware";
+    case Check::bit_errors: return "BER";
+    case Check::link_margin: return "margin";
+    case Check::module_limits: return "module";
+    case Check::module_firmware: return "firmware";
+    case Check::chip_hot: return "hot";
+    case Check::fan_failed: return "fan";
+    case Check::supply_failed: return "supply";
     default: return "faulty";
   }
 }

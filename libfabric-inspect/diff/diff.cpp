@@ -10,6 +10,7 @@ std::vector<Change> diff_fabrics(const Fabric& before, const Fabric& after, Diff
   diff_presence(match, changes);
   diff_cabling(match, changes);
   diff_facts(match, options, changes);
+  diff_modules(match, changes);
   sort_changes(changes);
   return changes;
 }

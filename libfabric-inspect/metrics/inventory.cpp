@@ -71,13 +71,18 @@ void write_rates(Exposition& out, const monitor::Topology& topology, const Devic
 void write_firmware(Exposition& out, const monitor::Sweep& sweep, DeviceKind kind, const std::vector<Device>& devices) {
   const monitor::SweepObservation now(sweep);
   const std::vector<Node>& nodes = now.fabric.nodes;
-  out.gauge(metric_name(kind, "hardware_info"), "The firmware that the device runs, and its board's PSID.");
+  out.gauge(metric_name(kind, "hardware_info"), "The firmware that the device runs, and which board it is.");
   for (const Device& device : devices) {
     const Reading<Firmware>& firmware = now.firmware(device.node);
-    if (!firmware) continue;
-    out.flag(device.labels.with("firmware_version", to_string(firmware->version))
-                 .add("psid", firmware->psid)
-                 .add(word(kind), name_label(nodes[device.node])));
+    const Reading<Gauges>& sensors = now.gauges({device.node, 0})[ReadingKind::sensors];
+    const bool has_identity = sensors && (sensors->text(Gauge::device_part) || sensors->text(Gauge::device_serial));
+    if (!firmware && !has_identity) continue;
+    Labels labels = device.labels;
+    if (firmware) labels.add("firmware_version", to_string(firmware->version)).add("psid", firmware->psid);
+    if (has_identity)
+      labels.add("part_number", sensors->describe(Gauge::device_part))
+          .add("serial_number", sensors->describe(Gauge::device_serial));
+    out.flag(labels.add(word(kind), name_label(nodes[device.node])));
   }
   out.gauge(metric_name(kind, "uptime_seconds"), "Time since the device was last reset.");
   for (const Device& device : devices) {

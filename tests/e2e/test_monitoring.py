@@ -43,7 +43,7 @@ def prometheus(tmp_path_factory):
     with ibsim(fattree(folder, 24, 8)) as fabric:
         fabric.scenario("firmware 1-34 0x101b 20.39.1002 MT_0000000223", "traffic 25 3 12.5e9 1e9")
         fabric.console(f"PerformanceSet {switch_id(25)}[2] PortCounters.SymbolErrorCounter=65535")
-        with serving("--demo", "-d", 1) as demo, serving("-d", 0.7, "-t", 100, on=fabric) as live:
+        with serving("--demo", "--physical", "-d", 1) as demo, serving("-d", 0.7, "-t", 100, on=fabric) as live:
             targets = [
                 {"targets": [exporter.address], "labels": {"instance": name}}
                 for name, exporter in (("demo", demo), ("ibsim", live))

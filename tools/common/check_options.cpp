@@ -21,6 +21,7 @@ Parser check_names(std::vector<checks::Check>& into) {
 }  // namespace
 
 void add_check_options(Command& command, CheckOptions& into, ChecksAre checks) {
+  command.flag(std::string(kPhysicalOption), into.physical, "Also read error rates, modules and sensors");
   const Parser expect = [&into](const std::string& given) {
     into.expected_rate = diff::parse_rate_cell(given);
     if (!into.expected_rate) throw InputError("'" + given + "' is not a rate such as 4xNDR, HDR100 or 400G");
@@ -42,7 +43,7 @@ checks::CheckRules rules_of(const CheckOptions& options) {
 }
 
 checks::FabricQuestion question_of(const CheckOptions& options, topology::Selector selector) {
-  return {std::move(selector), options.expected_rate, rules_of(options)};
+  return {std::move(selector), options.expected_rate, rules_of(options), options.physical};
 }
 
 }  // namespace fabric_inspect::cli

@@ -13,6 +13,7 @@
 namespace fabric_inspect::cli {
 
 struct CheckOptions {
+  bool physical = false;
   std::optional<LinkRate> expected_rate;
   std::vector<checks::Check> only;
   std::vector<checks::Check> skip;

@@ -47,6 +47,7 @@ monitor::MonitorOptions watch_for(source::Source& source, const MetricsOptions& 
                             has_group(options.style.counters, metrics::CounterGroup::details);
   watch.readings = slow_readings_of(options.style.counters);
   if (!options.skips_firmware) watch.readings.add(ReadingKind::firmware);
+  if (options.checks.physical) watch.readings.add(readings_of_option(kPhysicalOption));
   return watch;
 }
 

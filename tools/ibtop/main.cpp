@@ -39,6 +39,7 @@ std::unique_ptr<monitor::Sampler> make_sampler(const TopOptions& options, source
   if (options.sysfs) return monitor::local_sampler(*options.sysfs, options.source.port);
   monitor::MonitorOptions watch = monitor::options_of(source);
   watch.selector = selector;
+  if (options.checks.physical) watch.readings.add(readings_of_option(kPhysicalOption));
   return monitor::fabric_sampler(std::move(watch), system_clock());
 }
 

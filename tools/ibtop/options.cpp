@@ -39,6 +39,7 @@ Parser view_list(std::vector<tui::View>& into) {
 void refuse_conflicts(const TopOptions& options) {
   const source::SourceOptions& source = options.source;
   refuse_beside_replay(options, options, source);
+  if (options.sysfs && options.checks.physical) throw InputError("--local sends no MAD, and takes no --physical");
   if (options.sysfs && (source.demo || options.names_job() || !source.selector.selects_all())) {
     throw InputError("--local shows one host's adapters, and takes no --demo, --job, --hosts or --rail",
                      "-C chooses one of them");

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "common/table.hpp"
+#include "ibwalk/physical_tables.hpp"
 #include "ibwalk/reports.hpp"
 #include "model/counters.hpp"
 
@@ -176,6 +177,7 @@ void print_details(std::ostream& out, const Fabric& fabric, std::span<const Node
     const bool has_counters = std::ranges::any_of(shown, was_asked_for_counters);
     if (node.is_switch() && !only) {
       if (has_counters) print_error_counts(out, shown);
+      print_physical_ports(out, node);
       continue;
     }
     for (const Port& port : shown) {

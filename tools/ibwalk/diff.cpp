@@ -27,6 +27,14 @@ void add_caveats(const Fabric& fabric, const Fabric& other, std::string_view sid
   }
 }
 
+void add_unread_modules(const Fabric& before, const Fabric& after, std::vector<std::string>& caveats) {
+  if (!Observation(before).held().has(ReadingKind::module)) return;
+  std::size_t unread = 0;
+  Observation(after).for_each_lack(
+      [&](ReadingKind kind, PortRef, Cause) { unread += kind == ReadingKind::module ? 1 : 0; });
+  if (unread > 0) caveats.push_back(fmt::format("the modules of {} could not be read", counted(unread, "port")));
+}
+
 void warn_of_skipped_lines(const diff::CablingPlan& plan) {
   if (plan.skipped_lines.empty()) return;
   std::vector<std::string> lines;
@@ -40,7 +48,7 @@ void warn_of_skipped_lines(const diff::CablingPlan& plan) {
 
 }  // namespace
 
-diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions source_options) {
+diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions source_options, bool reads_modules) {
   if (arguments.after) {
     if (source_options.from || source_options.demo || source_options.port.adapter || source_options.port.port) {
       throw InputError("diff compares OLD with NEW, or with the fabric of --from, --demo, -C or -P, but not with both");
@@ -61,9 +69,11 @@ diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions s
     source.apply_names(*before);
     filter.add(*before);
     // Asking for what the old fabric lacks would load the subnet for nothing.
-    const ReadingKinds compared{ReadingKind::firmware, ReadingKind::counters, ReadingKind::fec};
+    ReadingKinds compared{ReadingKind::firmware, ReadingKind::counters, ReadingKind::fec};
+    if (reads_modules) compared.add(ReadingKind::module);
     source.take_readings(after, selection, Observation(*before).held() & compared, progress.callback());
     if (mad::Scheduler* scheduler = source.scheduler()) survey::confirm_changed_counters(*scheduler, after, *before);
+    add_unread_modules(*before, after, comparison.caveats);
     comparison.changes = diff::diff_fabrics(*before, after, arguments.options);
     comparison.is_simulated = comparison.is_simulated || before->source == Provenance::demo;
     add_caveats(*before, after, "old fabric", comparison.caveats);

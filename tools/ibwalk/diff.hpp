@@ -17,7 +17,7 @@ struct DiffArguments {
   diff::DiffOptions options;
 };
 
-diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions source_options);
+diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions source_options, bool reads_modules);
 
 /// Nothing at all where nothing differs, so that cron sends no mail.
 void print_comparison(std::ostream& out, const diff::Comparison& comparison);

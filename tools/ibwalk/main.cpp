@@ -9,6 +9,7 @@
 #include "common/colour.hpp"
 #include "common/progress.hpp"
 #include "ibwalk/options.hpp"
+#include "ibwalk/physical_tables.hpp"
 #include "ibwalk/reports.hpp"
 #include "model/naming.hpp"
 #include "topology/lookup.hpp"
@@ -17,7 +18,7 @@ namespace fabric_inspect::cli {
 namespace {
 
 Exit report_changes(std::ostream& out, const WalkOptions& options) {
-  const diff::Comparison comparison = compare(options.diff, options.source);
+  const diff::Comparison comparison = compare(options.diff, options.source, options.checks.physical);
   options.format ? diff::write_comparison(out, comparison) : print_comparison(out, comparison);
   out.flush();
   return conclude(comparison);
@@ -27,6 +28,8 @@ Exit report_route(std::ostream& out, const WalkOptions& options) {
   return report_path(out, options.path, options.source, options.format.has_value());
 }
 
+bool lists_physical(View view) { return view == View::cables || view == View::sensors; }
+
 Inventory take_inventory(const WalkOptions& options) {
   const checks::FabricQuestion question = question_of(options.checks, options.source.selector);
   source::Source source(options.source);
@@ -35,7 +38,7 @@ Inventory take_inventory(const WalkOptions& options) {
   Fabric& fabric = inventory.fabric;
   const topology::Selection selection = source.select(fabric);
   source.take_readings(fabric, selection, options.readings, progress.callback());
-  if (options.format.value_or(Format::json) != Format::json) {
+  if (options.format.value_or(Format::json) != Format::json || lists_physical(options.view)) {
     inventory.tiers = topology::keep_tiers(topology::infer_tiers(fabric), selection.node_list());
   }
   if (options.format ? shows_findings(*options.format) : options.view == View::summary) {
@@ -60,6 +63,17 @@ bool warn_of_unsaved_readings(const Fabric& fabric, const WalkOptions& options) 
   return true;
 }
 
+/// The same where the listing's own reading was never asked for.
+bool warn_of_unasked_listing(const Fabric& fabric, const WalkOptions& options) {
+  if (!lists_physical(options.view) || options.checks.physical) return false;
+  const ReadingKinds listed = options.view == View::cables ? ReadingKinds{ReadingKind::module, ReadingKind::physical}
+                                                           : ReadingKinds{ReadingKind::sensors};
+  if (!(Observation(fabric).held() & listed).empty()) return false;
+  warn(fmt::format("no {} read; {}", options.view == View::cables ? "module or error rate was" : "sensor was",
+                   options.source.from ? "save the fabric with 'ibwalk --json --physical'" : "add --physical"));
+  return true;
+}
+
 void show(std::ostream& out, const Fabric& fabric, const std::string& thing) {
   if (const auto nodes = topology::look_up_node(fabric, thing); !nodes.empty())
     return print_details(out, fabric, nodes, std::nullopt);
@@ -71,25 +85,28 @@ void show(std::ostream& out, const Fabric& fabric, const std::string& thing) {
 Exit report_inventory(std::ostream& out, const WalkOptions& options) {
   const Inventory inventory = take_inventory(options);
   const Fabric& fabric = inventory.fabric;
-  const bool lacks_readings = warn_of_unsaved_readings(fabric, options);
+  const bool lacks_readings = warn_of_unsaved_readings(fabric, options) || warn_of_unasked_listing(fabric, options);
   if (options.view == View::summary && !options.format) {
     print_summary(out, fabric, inventory.diagnosis);
     return fabric.is_complete() && !lacks_readings ? Exit::clean : Exit::partial;
   }
-  if (options.format) write_export(out, *options.format, inventory, options.source);
+  if (options.view == View::cables) print_cables(out, inventory, options.format);
+  if (options.view == View::sensors) print_sensors(out, inventory, options.format);
+  if (options.format && options.view == View::summary) write_export(out, *options.format, inventory, options.source);
   if (options.view == View::nodes) print_nodes(out, fabric);
   if (options.view == View::links) print_links(out, fabric);
   if (options.view == View::gaps) print_gaps(out, fabric);
   if (options.view == View::show) show(out, fabric, join(options.thing, " "));
   out.flush();
-  if (!options.format) warn_if_simulated(fabric);
+  if (!options.format || (lists_physical(options.view) && options.format == Format::csv)) warn_if_simulated(fabric);
   const Exit exit = warn_if_partial(Observation(fabric));
   return lacks_readings ? Exit::partial : exit;
 }
 
 Exit ibwalk(int argc, char** argv) {
-  const std::optional<WalkOptions> options = parse_walk_options(argc, argv);
+  std::optional<WalkOptions> options = parse_walk_options(argc, argv);
   if (!options) return Exit::clean;
+  if (options->checks.physical) options->readings.add(readings_of_option(kPhysicalOption));
   const auto report = options->view == View::diff   ? report_changes
                       : options->view == View::path ? report_route
                                                     : report_inventory;

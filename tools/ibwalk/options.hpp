@@ -11,7 +11,7 @@
 
 namespace fabric_inspect::cli {
 
-enum class View : std::uint8_t { summary, nodes, links, gaps, show, path, diff };
+enum class View : std::uint8_t { summary, nodes, links, gaps, cables, sensors, show, path, diff };
 
 struct WalkOptions {
   View view = View::summary;

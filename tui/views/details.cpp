@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "tui/views/cables.hpp"
 #include "tui/views/views.hpp"
 #include "tui/widgets/columns.hpp"
 
@@ -84,7 +85,7 @@ Sheet with_detail(Sheet sheet, const ViewContext& context, PortDetail detail) {
   return sheet;
 }
 
-std::optional<Sheet> link_details(const ViewContext& context, PortKey key) {
+std::optional<Sheet> link_details(const ViewContext& context, PortKey key, Side side) {
   const Scene& scene = context.scene;
   const TopologyIndex& index = *scene.index;
   const auto slot = scene.topology().find(key);
@@ -110,7 +111,9 @@ std::optional<Sheet> link_details(const ViewContext& context, PortKey key) {
     detail.facts.emplace_back(scene.judgement->diagnosis.findings[mark.finding].faults[mark.fault].summary,
                               Tone::warning);
   }
-  return with_detail(counters_sheet(context, std::move(sides)), context, std::move(detail));
+  const bool shows_signal = side == Side::parts && has_physical_readings(scene, *slot);
+  return with_detail(shows_signal ? link_signal_sheet(context, sides) : counters_sheet(context, std::move(sides)),
+                     context, std::move(detail));
 }
 
 Sheet group_details(const ViewContext& context, const Group& group, Usage usage, Line facts, Side side, Sheet parts) {
@@ -171,7 +174,7 @@ std::optional<Sheet> job_details(const ViewContext& context, const std::string& 
 
 Sheet details_sheet(const ViewContext& context, const Subject& subject, Side side) {
   std::optional<Sheet> sheet;
-  if (subject.kind == Subject::Kind::link) sheet = link_details(context, subject.port);
+  if (subject.kind == Subject::Kind::link) sheet = link_details(context, subject.port, side);
   if (subject.kind == Subject::Kind::switch_) sheet = switch_details(context, subject.port.node, side);
   if (subject.kind == Subject::Kind::host) sheet = host_details(context, subject.name, side);
   if (subject.kind == Subject::Kind::job) sheet = job_details(context, subject.name, side);

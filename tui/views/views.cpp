@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "tui/views/cables.hpp"
+
 namespace fabric_inspect::tui {
 
 Sheet sheet_of(View view, const ViewContext& context) {
@@ -14,6 +16,7 @@ Sheet sheet_of(View view, const ViewContext& context) {
     case View::jobs: return jobs_sheet(context);
     case View::events: return events_sheet(context);
     case View::findings: return findings_sheet(context);
+    case View::cables: return cables_sheet(context);
     case View::hosts:
     case View::map: break;
   }

@@ -8,9 +8,9 @@
 
 namespace fabric_inspect::tui {
 
-enum class View : std::uint8_t { hosts, switches, links, errors, congestion, map, jobs, events, findings };
+enum class View : std::uint8_t { hosts, switches, links, errors, congestion, map, jobs, events, findings, cables };
 constexpr auto words_of(View) {
-  return words("hosts", "switches", "links", "errors", "congestion", "map", "jobs", "events", "findings");
+  return words("hosts", "switches", "links", "errors", "congestion", "map", "jobs", "events", "findings", "cables");
 }
 
 /// Of any view but the map, which is no table.
@@ -30,7 +30,8 @@ Sheet findings_sheet(const ViewContext& context);
 /// Every counter, summed over each group's ports.
 Sheet counters_sheet(const ViewContext& context, std::vector<Group> sides);
 
-/// What Enter opens has two sides: what it is made of, and its counters. A link has only the second.
+/// What Enter opens has two sides: what it is made of, and its counters. A link's parts are its lanes and
+/// modules, where those were read.
 enum class Side : bool { parts, counters };
 Sheet details_sheet(const ViewContext& context, const Subject& subject, Side side);
 

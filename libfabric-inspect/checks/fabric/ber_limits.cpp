@@ -4,6 +4,7 @@
 
 #include "model/fec.hpp"
 #include "model/gauges.hpp"
+#include "model/physical.hpp"
 
 namespace fabric_inspect::checks {
 
@@ -32,17 +33,26 @@ std::optional<bool> has_7nm_chip(const Node& node) {
 
 }  // namespace
 
-LinkTraits traits_of(const CheckContext& context, Link cable) {
-  LinkTraits link{.speed = context.fabric.rate(cable.a).value_or(LinkRate{}).speed};
+LinkTraits traits_of(const Observation& now, Link cable) {
+  LinkTraits link{.speed = now.fabric.reported_rate(cable.a).speed.value_or(Speed::sdr)};
   // The older chip of the two sets the limit.
-  link.has_7nm_chips = std::min(has_7nm_chip(context.fabric.node(cable.a)), has_7nm_chip(context.fabric.node(cable.b)));
+  link.has_7nm_chips = std::min(has_7nm_chip(now.fabric.node(cable.a)), has_7nm_chip(now.fabric.node(cable.b)));
+  // The port's registers know more than PortInfoExtended, so they come last.
+  for (const auto& [mode_gauge, retransmission] :
+       {std::pair(Gauge::fec_mode, Gauge::fec_retransmission), std::pair(Gauge::phy_fec, Gauge::phy_retransmission)}) {
+    for (const PortRef end : {cable.a, cable.b}) {
+      const Reading<Gauges>& fec = now.gauges(end)[info(mode_gauge).reading];
+      const std::optional<std::string_view> mode = fec ? fec->text(mode_gauge) : std::nullopt;
+      if (!mode) continue;
+      link.lacks_fec = mode == kNoFec;
+      link.has_low_latency_fec = is_low_latency_fec(*mode);
+      if (const auto retransmits = fec->number(retransmission)) link.retransmits = retransmits != 0;
+    }
+  }
   for (const PortRef end : {cable.a, cable.b}) {
-    const Reading<Gauges>& fec = context.now.gauges(end)[ReadingKind::fec];
-    const std::optional<std::string_view> mode = fec ? fec->text(Gauge::fec_mode) : std::nullopt;
-    if (!mode) continue;
-    link.lacks_fec = mode == kNoFec;
-    link.has_low_latency_fec = is_low_latency_fec(*mode);
-    if (const auto retransmits = fec->number(Gauge::fec_retransmission)) link.retransmits = retransmits != 0;
+    const Reading<Gauges>& module = now.gauges(end)[ReadingKind::module];
+    if (const auto kind = module ? kind_of_module(*module) : std::nullopt)
+      link.is_copper = link.is_copper.value_or(true) && is_copper(*kind);
   }
   // From NDR on, the low-latency code always comes with retransmission.
   if (link.speed >= Speed::ndr && link.has_low_latency_fec) link.retransmits = true;

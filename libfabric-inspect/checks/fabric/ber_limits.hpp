@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "checks/fabric/check_context.hpp"
+#include "model/observation.hpp"
 
 namespace fabric_inspect::checks {
 
@@ -30,7 +31,7 @@ struct LinkTraits {
   bool has_low_latency_fec = false;
 };
 
-LinkTraits traits_of(const CheckContext& context, Link cable);
+LinkTraits traits_of(const Observation& now, Link cable);
 
 BerLimit ber_limit(BerKind kind, const LinkTraits& link);
 

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "checks/fabric/check_context.hpp"
 #include "checks/fabric/fabric_checks.hpp"
+#include "checks/fabric/physical/physical_checks.hpp"
 #include "checks/fabric/unseen.hpp"
 
 namespace fabric_inspect::checks {
@@ -116,6 +117,7 @@ Diagnosis diagnose(const Evidence& evidence, const FabricQuestion& question) {
     diagnosis.unused_ignore_lines.clear();
   join_faults_of_one_cable(context, faults);
   for (Fault& fault : faults) {
+    add_physical_evidence(context, fault);
     identify_nameless_switch(fault.place, fault);
     if (fault.peer) identify_nameless_switch(*fault.peer, fault);
   }

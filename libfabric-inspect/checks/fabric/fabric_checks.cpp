@@ -1,6 +1,7 @@
 #include "checks/fabric/fabric_checks.hpp"
 
 #include "checks/fabric/check_functions.hpp"
+#include "checks/fabric/physical/physical_checks.hpp"
 
 namespace fabric_inspect::checks {
 
@@ -46,9 +47,29 @@ constexpr auto kChecks = std::to_array<FabricCheck>({
      .run = check_duplicate_description},
     {.check = Check::route_shared, .finds = "a link with far more of a job's routes than its peers",
      .run = check_route_shared, .needs = {ReadingKind::routes}, .lack = unless_hosts_are_chosen},
+    {.check = Check::bit_errors, .finds = "a BER above the limit for the link's speed, FEC and medium",
+     .run = check_bit_errors, .needs = {ReadingKind::physical}, .uses = {ReadingKind::module},
+     .lack = unless_read<Gauge::raw_ber, Gauge::effective_ber, Gauge::symbol_ber>, .blames_cables = true},
+    {.check = Check::link_margin, .finds = "a long FEC histogram, one bad lane, or a BER that climbs",
+     .run = check_link_margin, .needs = {ReadingKind::physical}, .uses = {ReadingKind::module},
+     .lack = unless_read<Gauge::raw_ber, Gauge::fec_histogram>, .blames_cables = true},
+    {.check = Check::module_limits, .finds = "a module outside its own limits of heat, voltage or light",
+     .run = check_module_limits, .needs = {ReadingKind::module},
+     .lack = unless_read<Gauge::temperature_high_alarm, Gauge::temperature_high_warning, Gauge::voltage_high_alarm,
+                         Gauge::rx_power_low_alarm, Gauge::rx_power_low_warning, Gauge::tx_power_low_alarm>,
+     .blames_cables = true},
+    {.check = Check::module_firmware, .finds = "different firmware under one module part number",
+     .run = check_module_firmware, .needs = {ReadingKind::module}, .lack = unless_read<Gauge::module_firmware>},
+    {.check = Check::chip_hot, .finds = "a switch or an adapter whose chip is hot",
+     .run = check_chip_hot, .needs = {ReadingKind::sensors}, .lack = unless_read<Gauge::chip_temperature>},
+    {.check = Check::fan_failed, .finds = "a fan that has stopped, or is outside its limits",
+     .run = check_fan_failed, .needs = {ReadingKind::sensors}, .lack = unless_read<Gauge::fans_status, Gauge::fan_rpm>},
+    {.check = Check::supply_failed, .finds = "a power supply that reports an error",
+     .run = check_supply_failed, .needs = {ReadingKind::sensors},
+     .lack = unless_read<Gauge::supply_status, Gauge::supply_output>},
 });
 // clang-format on
-static_assert(kChecks.size() == static_cast<std::size_t>(Check::bit_errors));
+static_assert(kChecks.size() == static_cast<std::size_t>(Check::host_adapter));
 
 }  // namespace
 
@@ -61,6 +82,9 @@ ReadingKinds FabricQuestion::readings() const {
     if (!rules.chooses(check.check) || check.lack == unless_hosts_are_chosen) continue;
     kinds.add(check.needs);
     kinds.add(check.uses);
+  }
+  for (const ReadingKind kind : readings_of_option(kPhysicalOption).list()) {
+    if (!asks_physical) kinds.remove(kind);
   }
   return kinds;
 }

@@ -36,6 +36,7 @@ struct FabricQuestion {
   topology::Selector selector;
   std::optional<LinkRate> expected_rate;
   CheckRules rules;
+  bool asks_physical = false;  // what a fabric already holds of those readings is judged either way
 
   /// What the chosen checks need or use.
   ReadingKinds readings() const;

@@ -62,7 +62,7 @@ double bit_error_rate(const CheckContext& context, const Count& rise) {
 }
 
 BerLimit limit_of(const CheckContext& context, Link cable, Counter counter) {
-  return ber_limit(is_fec(counter) ? BerKind::effective : BerKind::symbol, traits_of(context, cable));
+  return ber_limit(is_fec(counter) ? BerKind::effective : BerKind::symbol, traits_of(context.now, cable));
 }
 
 Severity weigh_rise(const CheckContext& context, Link cable, const Count& count) {

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
+#include "checks/fabric/physical/physical_checks.hpp"
 #include "checks/fabric/unwatched.hpp"
 #include "model/naming.hpp"
 #include "model/reading.hpp"
@@ -36,8 +37,11 @@ class MissingReadings {
     for (const Link cable : context_.cables) {
       for (const PortRef end : {cable.a, cable.b}) {
         if (kind == ReadingKind::partitions && context_.fabric.node(end).is_switch()) continue;
-        const Observation::State state = context_.now.state(kind, end);
-        const bool is_left_out = context_.held.has(kind) && !state.has_value && !state.missing;
+        const Observation::State state =
+            context_.now.state(kind, info(kind).of == ReadingInfo::Of::node ? PortRef{end.node, 0} : end);
+        // Other tools' files have the physical readings of only some places.
+        const bool is_left_out =
+            context_.held.has(kind) && info(kind).option != kPhysicalOption && !state.has_value && !state.missing;
         note(kind, is_left_out ? Cause::not_in_file : state.missing, end);
       }
     }
@@ -141,6 +145,7 @@ std::vector<std::string> describe_unseen(const CheckContext& context) {
   missing.describe(lines);
   std::ranges::move(describe_unwatched(context), std::back_inserter(lines));
   describe_unknown_rates(context, lines);
+  std::ranges::move(describe_unproven_links(context), std::back_inserter(lines));
   describe_gaps(context, lines);
   return lines;
 }
