@@ -41,6 +41,10 @@ of the subnet manager (SM). *ibdoctor*(1) lists the error counters by name.
 	A host that is not on the fabric is named, as a gap with the cause
 	*host_not_found*; if none is, the exit status is 2.
 
+	A LID, a GID or a GUID stands for its host, as NCCL, UCX and perftest print them:
+	*37*, *0x25*, *dlid=37*, *fe80::2:c903:0:1001*. A RoCE GID is an IP address, which
+	only *ibrtt* and *ibdoctor launch* take.
+
 *--rail* _PATTERN_
 	Only the adapters whose names match. The pattern is a shell's, in any letter
 	case, and is tried on what follows the host (*mlx5\_[0-3]*) and on the whole

@@ -10,6 +10,7 @@ ibdoctor - InfiniBand health check: is it the fabric, the hosts, or neither?
 *ibdoctor* [_OPTIONS_] *--replay* _FILE_ [*--at* _TIME_] [*--until* _TIME_] [*--job* _ID_]++
 *ibdoctor* *host* [_OPTIONS_] [*--sysfs* _DIR_]++
 *ibdoctor* *compare* [_OPTIONS_] [_FILE_...]++
+*ibdoctor* *launch* [_OPTIONS_] [*--hosts* _LIST_ | *--job* _ID_] [*--launcher* _NAME_]++
 *ibdoctor* *checks* [*--json*]
 
 # DESCRIPTION
@@ -66,14 +67,17 @@ clean.
 	*compare* puts reports of up to 56 KiB together again. For other programs, such
 	as *jq*, give each host a file with *srun --output=%N.json*.
 
+*launch*
+	Find why a job will not start: see *LAUNCH*. It needs no privilege.
+
 *checks*
 	List the checks.
 
 # OPTIONS
 
 *--hosts* _LIST_
-	Judge only for these hosts: see *JOBS*. A GUID or a LID stands for its host:
-	*37*, *0x25* or *lid37*. The other tools take only names.
+	Judge only for these hosts: see *JOBS*. A GUID, a GID or a LID stands for its
+	host: *37*, *0x25*, *dlid=37* or *fe80::2:c903:0:1001*.
 
 *--job* _ID_
 	The same for the hosts of a Slurm job that runs, is completing or has ended:
@@ -89,7 +93,8 @@ clean.
 
 *--watch* _SECONDS_
 	The least time between the two readings of the counters; 1 by default. With
-	0 there is one reading, which shows only old totals. SIGINT or SIGTERM ends the
+	0 there is one reading, which shows only old totals. That is the default of
+	*host*. SIGINT or SIGTERM ends the
 	watch early, and what has been seen until then is judged.
 
 *--since* _PATH_
@@ -304,6 +309,13 @@ Only ports on the fabric are judged as such: see *THE LOCAL PORT* in
 	The port's own counters, by the rules of *link-flapping* and *link-errors*:
 	LinkDownedCounter, SymbolErrorCounter, PortRcvErrors and the rest.
 
+*host-transport*
+	The driver's own counters (_hw\_counters_ of mlx5, rxe and bnxt\_re), on RoCE too,
+	each with its meaning: *local\_ack\_timeout\_err*, *packet\_seq\_err*,
+	*out\_of\_buffer* and their like. Old totals are notes. With *--watch*, a connection
+	that gave up or a refused request is a warning, as are ten packets lost or sent
+	again. Flushed requests and congestion control (ECN, CNP) are at most notes.
+
 *device-files*, *verbs-provider*
 	An adapter in use whose device file this process cannot open, or for which
 	libibverbs has no provider: an error.
@@ -338,6 +350,48 @@ Only ports on the fabric are judged as such: see *THE LOCAL PORT* in
 Each gives warnings: *software-differs*, *firmware-differs* (on the same board),
 *ports-differ* (other active ports, or rates) and *limits-differ* (on locked
 memory).
+
+# LAUNCH
+
+*launch* starts a probe on each host of the job that it runs in, or of *--hosts* or
+*--job*, and climbs four rungs. The verdict is that of the first with an error, or
+else with a warning: in JSON, *launcher* for the first two, and then *host* or
+*fabric*. Each host needs this *ibdoctor*, at the same path or on its *PATH*.
+
+*launch-start*
+	Can a process be started on every host? An error quotes the launcher. After a
+	failure it tries what lies beneath, to tell why and to go on: *srun* or *ssh* after
+	*mpirun*, and *srun --overlap* after *srun*.
+
+*launch-reach*
+	Can each host connect back to this one over TCP, by its name? If not, an error.
+	Each interface is tried too; one that is closed while the name works is a note.
+
+The third rung has the checks of *host* and *compare*.
+
+*launch-verbs*
+	Do a few sends come back, with up to three partners on each rail that *--rail*
+	leaves? If not, an error. Speed is for *ibrtt matrix*. It is skipped while a host
+	has an error.
+
+*--launcher* _NAME_
+	*srun*, *pbsdsh*, *mpirun* (Open MPI's or Hydra) or *ssh*. By default the first
+	inside a Slurm job, the second inside one of PBS, else *mpirun* if there is one.
+	Outside a job, *srun* asks for one of its own. With *--job*, it runs beside that
+	job's steps. All but *srun* take at most 1,024 hosts.
+
+*--time-limit* _TIME_
+	It ends within this time, counted from when the hosts are known: 60 s by default,
+	and at least 12 s. A launcher gets a quarter of it, and a connection, or Slurm's
+	search for room, a twelfth. Raise it for a large job.
+
+*--probe* _ORDER_
+	Be the probe. Only *launch* gives this.
+
+*launch* writes no file and leaves no process: it ends each launcher with all that
+this started, and a probe ends by itself at the time limit. It listens on a free TCP
+port until the probes have arrived, and admits only those that prove a secret made
+for that run, which is on no command line.
 
 # THE IGNORE FILE
 

@@ -84,6 +84,12 @@ routable addresses, IPv4, the faster link, and adapters of one name.
 *--sl* _N_
 	The service level (SL); 0 by default.
 
+*--tclass* _N_
+	The traffic class of both directions, from 0 (the default) to 255. Under RoCE v2
+	it is the DSCP times four, plus the ECN bits, and chooses the switches' queue:
+	give what jobs have in *NCCL\_IB\_TC* or *UCX\_IB\_TRAFFIC\_CLASS*. On InfiniBand it
+	adds a global header. A server of release 0.1 answers in class 0.
+
 *--pkey* _KEY_
 	The partition (P\_Key), in hexadecimal, such as 0x8012. By default the first of
 	the local port's in which the two can talk.
@@ -196,6 +202,15 @@ nearest GPUs, as hwloc sees them.
 *--xml* _FILE_
 	A file that *lstopo* wrote, of up to 32 MiB, in place of this machine; *-* is
 	standard input.
+
+# FAILURES
+
+A failure names its stage and both ends: by IP address while they greet and choose
+ports, and from then on by port, LID and GID.
+
+_HOST_ may also be a LID or a link-local GID from an error message, such as *lid37*
+or *fe80::2:c903:0:1001*. Finding its host takes access to the fabric, as for
+*ibwalk*(1). A RoCE GID such as *::ffff:10.1.0.2* is an address, and needs none.
 
 # EXIT STATUS
 

@@ -136,6 +136,9 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 	As *--hosts*, with the hosts of a Slurm job. After the first walk, MADs go only
 	to the ports that are left.
 
+*--expect* _RATE_, *--only* _CHECKS_, *--skip* _CHECKS_, *--ignore* _FILE_
+	Choose what is judged, and how, as for *ibdoctor*(1).
+
 *--record* _FILE_
 	Also append the raw samples, topologies and jobs to _FILE_. A frame is on disk
 	before it is shown. A full disk ends *ibtop* and leaves the frames so far. A
@@ -184,8 +187,9 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 
 *--local*
 	Show this host's own ports from sysfs, RoCE included. It needs no privilege,
-	and sees no peers. *-C* and *-P* choose among them. It reads the port counters,
-	not the driver's own (_hw_counters_), where RoCE counts retransmissions.
+	and sees no peers. *-C* and *-P* choose among them. It also reads the driver's own
+	counters (_hw_counters_), such as *local\_ack\_timeout\_err*. Errors lists those
+	above zero with their meaning, and Findings judges them as *ibdoctor*(1) does.
 
 *--sysfs* _DIR_
 	The same, from another tree than _/sys_.

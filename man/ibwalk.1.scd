@@ -40,7 +40,7 @@ those do not allow.
 
 *show* _THING_
 	All that is known of a host or a node, port by port. _THING_ is a host, a
-	name, a GUID (of a node, a port or a system) or a LID. A name wins over a
+	name, a GUID (of a node, a port or a system), a GID or a LID. A name wins over a
 	number; write *lid 12* to insist on the LID. A port may follow, as in
 	*leaf01 port 3* or *leaf01:3*. A fabric from ibdiagnet also shows each port's
 	label on the panel, and the date of cable records that are of another run.
@@ -231,7 +231,14 @@ adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
 	switch, and a host belongs where most of its adapters are; *--rail* chooses
 	which adapters count. Upper switches that reach the same leaves are one.
 	Hosts on a spine get a leaf _NAME_*-hosts* below it. Where no switch is
-	above all, *fabric* is added.
+	above all, *fabric* is added. Names have at most 64 characters, as Slurm 24.11
+	demands.
+
+*slurm-block*
+	The same for *topology/block*, from Slurm 23.11 on: a block for each of those
+	leaves, with neighbours next to each other. *BlockSizes* is the size of the
+	smallest, so leave out stray hosts with *--hosts*. It has a second size where
+	every upper switch has the same power of two of them.
 
 *ibnetdiscover*
 	Its plain form, for existing scripts and for *ibsim*. The format has no

@@ -14,10 +14,12 @@ enum class Check : std::uint8_t {
   firmware_mixed, duplicate_description, route_shared,
   bit_errors, link_margin, module_limits, module_firmware, chip_hot, fan_failed, supply_failed,
 
-  host_adapter, host_port, host_lid, host_rate, host_flaps, host_errors, device_files, verbs_provider, locked_memory,
-  pcie_link, pcie_acs, gpudirect, cpu_locality, host_link_layer,
+  host_adapter, host_port, host_lid, host_rate, host_flaps, host_errors, host_transport, device_files, verbs_provider,
+  locked_memory, pcie_link, pcie_acs, gpudirect, cpu_locality, host_link_layer,
 
   software_differs, firmware_differs, ports_differ, limits_differ,
+
+  launch_start, launch_reach, launch_verbs,
 
   other,  // of a later release, in a host's report
 };
@@ -28,9 +30,9 @@ constexpr auto words_of(Check) {
                "congestion", "rail-miswired", "uplinks-uneven", "firmware-mixed", "duplicate-description",
                "route-shared", "bit-errors", "link-margin", "module-limits", "module-firmware", "chip-hot",
                "fan-failed", "supply-failed", "host-adapter", "host-port", "host-lid", "host-rate", "host-flaps",
-               "host-errors", "device-files", "verbs-provider", "locked-memory", "pcie-link", "pcie-acs", "gpudirect",
-               "cpu-locality", "host-link-layer", "software-differs", "firmware-differs", "ports-differ",
-               "limits-differ", "other");
+               "host-errors", "host-transport", "device-files", "verbs-provider", "locked-memory", "pcie-link",
+               "pcie-acs", "gpudirect", "cpu-locality", "host-link-layer", "software-differs", "firmware-differs",
+               "ports-differ", "limits-differ", "launch-start", "launch-reach", "launch-verbs", "other");
 }
 
 }  // namespace fabric_inspect::checks

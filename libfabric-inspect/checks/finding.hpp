@@ -98,8 +98,8 @@ struct Skipped {
   Check check = Check::other;
 };
 
-enum class Verdict : std::uint8_t { clean, fabric, host, unknown };
-constexpr auto words_of(Verdict) { return words("clean", "fabric", "host", "unknown"); }
+enum class Verdict : std::uint8_t { clean, fabric, host, unknown, launcher };
+constexpr auto words_of(Verdict) { return words("clean", "fabric", "host", "unknown", "launcher"); }
 
 struct Diagnosis {
   Verdict verdict = Verdict::unknown;

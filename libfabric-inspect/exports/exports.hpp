@@ -40,6 +40,9 @@ struct PageSource {
 /// Of a page that is made now. `from` is the path of a saved fabric, or "-".
 PageSource page_source(const std::optional<std::string>& from, const topology::Selector& selector);
 
+/// The same for topology/block: a block for each leaf, or for leaves that share their hosts.
+std::vector<NodeIndex> write_slurm_blocks(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers);
+
 /// One page that needs no other file and no network: the verdict and the findings, then the map. Where the selector
 /// chooses a part, `fabric` is what narrow() left, and `faults` is that of the whole.
 void write_html(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers,

@@ -45,6 +45,7 @@ struct LocalPort {
   std::optional<std::string> mad_device;  // such as "umad0"
   PortRole role = PortRole::fabric;
   Reading<CounterReading> counters;  // only in a host's facts
+  Reading<Gauges> driver_counters;   // the same
 
   bool is_on_fabric() const { return role == PortRole::fabric || role == PortRole::virtual_function; }
   /// Whether jobs could send their data through it.

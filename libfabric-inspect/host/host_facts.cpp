@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "host/driver_counters.hpp"
 #include "host/local_counters.hpp"
 #include "host/machine.hpp"
 #include "host/name.hpp"
@@ -74,6 +75,7 @@ HostFacts read_host_facts(const std::string& sysfs) {
                        read_attribute(adapter.ports.front().path + "/sm_lid");
     for (LocalPort& port : added.ports) {
       if (port.is_on_fabric()) port.counters = read_local_counters(port, system_clock());
+      if (port.carries_data()) port.driver_counters = read_driver_counters(port, system_clock());
     }
     added.pcie = read_pcie_link(adapter, "current");
     added.best_pcie = read_pcie_link(adapter, "max");

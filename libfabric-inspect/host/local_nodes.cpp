@@ -20,9 +20,11 @@ Fabric fabric_of(std::vector<LocalAdapter>& adapters) {
                                          .device_id = adapter.device_id,
                                          .description = adapter.description,
                                          .mapped_name = adapter.name});
-    for (const LocalPort& port : adapter.ports)
+    for (const LocalPort& port : adapter.ports) {
       node.ports.push_back(
           {.number = port.number, .address = port.address, .link = port.link, .counters = port.counters});
+      node.ports.back().gauges.set(ReadingKind::driver, port.driver_counters);
+    }
   }
   return {.source = Provenance::sysfs, .nodes = std::move(nodes)};
 }

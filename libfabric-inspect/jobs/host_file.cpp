@@ -18,6 +18,13 @@ constexpr std::size_t kLargestHostFile = 256 * kMebibyte;  // a node file has a 
 /// A count of slots, or a list of cores.
 bool is_slot_count(std::string_view text) { return text.find_first_not_of("0123456789,-") == std::string_view::npos; }
 
+/// Its colons part no entries.
+bool is_gid(std::string_view text) {
+  return text.find_first_not_of("0123456789abcdefABCDEF:.") == std::string_view::npos &&
+         (text.find("::") != std::string_view::npos ||
+          (text.starts_with("fe80:") && std::ranges::count(text, ':') == 7));
+}
+
 /// "NODE SLOTS QUEUE BINDING". LSF's "NODE SLOTS NODE SLOTS" ends in a count instead.
 bool is_grid_engine_line(const std::vector<std::string_view>& words) {
   if (words.size() < 3 || words.size() > 4 || !is_slot_count(words[1])) return false;
@@ -79,6 +86,10 @@ class HostFileReader {
       // TORQUE's "n1 np=8 bigmem" has one host, and "n1 np=8 n2 np=8" two.
       const bool is_property = lists_properties && !next.starts_with("np=");
       if (i > 0 && (is_slot_count(words[i]) || words[i - 1].ends_with('=') || is_property)) continue;
+      if (is_gid(words[i])) {
+        add_name(printable(words[i]));
+        continue;
+      }
       for (const std::string_view pattern : undecorated_hosts(words[i])) add(pattern);
     }
   }

@@ -27,14 +27,15 @@ std::vector<std::string> environment_for_slurm() {
   return variables;
 }
 
-std::string ask_slurm(const std::vector<std::string>& command, const std::stop_token& stop = {}) {
+std::string ask_slurm(const std::vector<std::string>& command, const std::stop_token& stop = {},
+                      Duration patience = kSlurmPatience) {
   const std::string& program = command.front();
-  ProgramResult result = std::move(run_programs({command}, kSlurmPatience, stop, environment_for_slurm())[0]);
+  ProgramResult result = std::move(run_programs({command}, patience, stop, environment_for_slurm())[0]);
   if (result.start_error == ENOENT) throw InputError(fmt::format("Slurm's {} is not on the PATH", program));
   if (result.start_error != 0)
     throw InputError(fmt::format("cannot run {}: {}", program, system_message(result.start_error)));
   if (!result.exit_code)
-    throw InputError(fmt::format("{} gave no answer within {}", program, describe_duration(kSlurmPatience)));
+    throw InputError(fmt::format("{} gave no answer within {}", program, describe_duration(patience)));
   if (result.exit_code != 0) {
     const auto lines = split(result.err, "\n");
     throw InputError(
@@ -106,12 +107,7 @@ class JobFinder {
   }
 
   std::vector<std::string> all_hosts_of(const Job& completing) {
-    try {
-      auto hosts = parse_allocated_hosts(ask_slurm({"scontrol", "--details", "show", "job", completing.id}));
-      if (!hosts.empty()) return hosts;
-    } catch (const InputError& error) {
-      obstacles_.emplace_back(error.what());
-    }
+    if (auto hosts = allocated_hosts(completing.id, kSlurmPatience)) return std::move(*hosts);
     if (const std::vector<Job> parts = ask_sacct(completing.id); !parts.empty()) return join_parts(id_, parts).hosts;
     throw InputError(fmt::format("job {} is completing, so squeue names only the hosts that have yet to finish ({}), "
                                  "and neither scontrol nor sacct names the rest",
@@ -128,6 +124,15 @@ class JobFinder {
 std::vector<Job> running_jobs(const std::stop_token& stop) {
   return parse_squeue(
       ask_slurm({"squeue", "--noheader", "--all", "--states=RUNNING", "--format=%i %T %S|%u|%N|%j"}, stop));
+}
+
+std::optional<std::vector<std::string>> allocated_hosts(const std::string& id, Duration patience) try {
+  if (!is_job_id(id)) return std::nullopt;
+  std::vector<std::string> hosts =
+      parse_allocated_hosts(ask_slurm({"scontrol", "--details", "show", "job", id}, {}, patience));
+  return hosts.empty() ? std::nullopt : std::optional(std::move(hosts));
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 FoundJob find_job(const std::string& id) {

@@ -122,6 +122,24 @@ constexpr auto kGaugeTable = std::to_array<GaugeInfo>({
     {supply_watts, Kind::sensors, "power_supply_watts", number, "Their power, W", "power_supply_watts", "psu"},
     {supply_serial, Kind::sensors, "power_supply_serials", text, "Their serials", "", "psu"},
     {supply_part, Kind::sensors, "power_supply_parts", text, "Their parts", "", "psu"},
+
+    {transport_retries_exceeded, Kind::driver, "req_transport_retries_exceeded", total, "req_transport_retries_exceeded"},
+    {rnr_retries_exceeded, Kind::driver, "req_rnr_retries_exceeded", total, "req_rnr_retries_exceeded"},
+    {ack_timeouts, Kind::driver, "local_ack_timeout_err", total, "local_ack_timeout_err"},
+    {sequence_naks, Kind::driver, "packet_seq_err", total, "packet_seq_err"},
+    {implied_naks, Kind::driver, "implied_nak_seq_err", total, "implied_nak_seq_err"},
+    {out_of_sequence, Kind::driver, "out_of_sequence", total, "out_of_sequence"},
+    {duplicate_requests, Kind::driver, "duplicate_request", total, "duplicate_request"},
+    {adaptive_retransmissions, Kind::driver, "roce_adp_retrans", total, "roce_adp_retrans"},
+    {icrc_errors, Kind::driver, "rx_icrc_encapsulated", total, "rx_icrc_encapsulated"},
+    {out_of_buffer, Kind::driver, "out_of_buffer", total, "out_of_buffer"},
+    {rnr_naks, Kind::driver, "rnr_nak_retry_err", total, "rnr_nak_retry_err"},
+    {remote_access_errors, Kind::driver, "req_remote_access_errors", total, "req_remote_access_errors"},
+    {invalid_requests, Kind::driver, "req_remote_invalid_request", total, "req_remote_invalid_request"},
+    {request_errors, Kind::driver, "req_cqe_error", total, "req_cqe_error"},
+    {response_errors, Kind::driver, "resp_cqe_error", total, "resp_cqe_error"},
+    {congestion_marks, Kind::driver, "np_ecn_marked_roce_packets", total, "np_ecn_marked_roce_packets"},
+    {congestion_notices, Kind::driver, "rp_cnp_handled", total, "rp_cnp_handled"},
 });
 // clang-format on
 

@@ -111,6 +111,25 @@ enum class Gauge : std::uint8_t {
   supply_watts,
   supply_serial,
   supply_part,
+
+  // Only of a host's own ports: host/driver_counters.cpp says what each means.
+  transport_retries_exceeded,
+  rnr_retries_exceeded,
+  ack_timeouts,
+  sequence_naks,
+  implied_naks,
+  out_of_sequence,
+  duplicate_requests,
+  adaptive_retransmissions,
+  icrc_errors,
+  out_of_buffer,
+  rnr_naks,
+  remote_access_errors,
+  invalid_requests,
+  request_errors,
+  response_errors,
+  congestion_marks,
+  congestion_notices,
 };
 
 struct GaugeInfo {

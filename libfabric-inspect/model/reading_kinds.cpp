@@ -25,6 +25,7 @@ constexpr auto kReadingTable = std::to_array<ReadingInfo>({
     {"module data",      kPhysicalOption,   port, unless_by_design, 1h,   kLinkDowns},
     {"error rates",      kPhysicalOption,   port, unless_by_design, 5min, kLinkDowns},
     {"sensors",          kPhysicalOption,   node, unless_by_design, 5min},
+    {"driver counters",  "",                port, never},
 });
 // clang-format on
 static_assert(kReadingTable.size() == kWords<ReadingKind>.size());

@@ -20,11 +20,13 @@ enum class ReadingKind : std::uint8_t {
   partitions,
   module,
   physical,
-  sensors
+  sensors,
+  driver
 };
 /// Each is also the reading's member in a snapshot.
 constexpr auto words_of(ReadingKind) {
-  return words("counters", "fec", "error_details", "firmware", "routes", "partitions", "module", "physical", "sensors");
+  return words("counters", "fec", "error_details", "firmware", "routes", "partitions", "module", "physical", "sensors",
+               "driver");
 }
 using ReadingKinds = Choices<ReadingKind>;
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "host/driver_counters.hpp"
 #include "monitor/frame.hpp"
 #include "saved/snapshot.hpp"
 
@@ -8,6 +9,18 @@ namespace {
 
 std::optional<std::int64_t> whole(std::optional<float> rate) {
   return rate ? std::optional<std::int64_t>(std::llround(*rate)) : std::nullopt;
+}
+
+/// Those that rose, of a port that has any.
+void write_driver_counters(json::Writer& json, const Frame& frame, PortKey port) {
+  const Reading<Gauges>& now = frame.sweep->slow[port].gauges[ReadingKind::driver];
+  if (!now || !frame.before) return;
+  json.object("driver_counters", [&] {
+    for (const GaugeInfo& row : gauges_of(ReadingKind::driver)) {
+      const auto rise = host::rise_of(frame.before->slow[port].gauges[ReadingKind::driver], now, row.gauge);
+      if (rise > 0U) json.member(row.key, rise);
+    }
+  });
 }
 
 void write_frame_port(json::Writer& json, const Frame& frame, Slot slot) {
@@ -24,6 +37,7 @@ void write_frame_port(json::Writer& json, const Frame& frame, Slot slot) {
   json.object("errors", [&] {
     for (const Frame::Rise& rise : frame.rises_at(slot)) json.member(info(rise.counter).key, rise.by);
   });
+  if (topology.fabric.source == Provenance::sysfs) write_driver_counters(json, frame, topology.key(slot));
   json.array("saturated", [&] {
     for (const Counter counter : kCounters) {
       if (sample.values.is_saturated(counter)) json.value(info(counter).key);

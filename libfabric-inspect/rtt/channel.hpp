@@ -80,7 +80,13 @@ class Channel {
   const Descriptor& socket() const { return socket_; }
   const std::string& peer() const { return peer_; }
   Duration patience() const { return patience_; }
-  void rename_peer(std::string peer) { peer_ = std::move(peer); }
+  /// For one that passes messages on, so that the socket's far end is not the peer's.
+  void rename_peer(std::string peer) {
+    peer_ = std::move(peer);
+    is_relayed_ = true;
+  }
+  bool is_relayed() const { return is_relayed_; }
+  void set_patience(Duration patience) { patience_ = patience; }
   void limit_messages(std::size_t bytes) { longest_ = bytes; }
 
   void send(const auto& body) { send_line(to_line(body)); }
@@ -105,6 +111,7 @@ class Channel {
   Duration patience_;
   std::size_t longest_ = kLongestMessage;
   std::string unread_;
+  bool is_relayed_ = false;
 };
 
 }  // namespace fabric_inspect::rtt

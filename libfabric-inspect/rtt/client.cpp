@@ -7,6 +7,7 @@
 #include "rtt/origin.hpp"
 #include "rtt/sizes.hpp"
 #include "rtt/socket.hpp"
+#include "rtt/stage.hpp"
 
 namespace fabric_inspect::rtt {
 namespace {
@@ -33,7 +34,12 @@ Measurements measure_host(const std::string& host, const TestPlan& plan, const C
   Channel channel(connect_to(host, control.tcp_port, control.patience, now() + control.wait,
                              "start 'ibrtt serve' there, with the same --tcp-port"),
                   host, control.patience);
-  introduce_oneself(channel, {Service::serve, control.secret});
+  const Stage stage(channel, station.host, "greeting over TCP");
+  try {
+    introduce_oneself(channel, {Service::serve, control.secret});
+  } catch (const Failure& failure) {
+    stage.rethrow(failure);
+  }
   return measure_keeping_results(std::move(channel), station, plan);
 }
 

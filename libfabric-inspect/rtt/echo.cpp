@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "rtt/session_messages.hpp"
 #include "rtt/socket.hpp"
+#include "rtt/stage.hpp"
 #include "verbs/loops.hpp"
 #include "verbs/queue_pair.hpp"
 
@@ -36,17 +37,20 @@ class Echo {
   Echo(Channel& channel, const Allowance& allowance)
       : channel_(channel), allowance_(allowance), deadline_(now() + allowance.time) {}
 
-  void run(const Station& station, const verbs::PortWish& wish) {
+  void run(const Station& station, const verbs::PortWish& wish, Stage& stage) {
     const Offer offer{station.host, ports_to_offer(station, wish)};
     channel_.send(offer);
     const auto request = next(channel_.patience()).as<Connect>();
     check_request(request, offer, allowance_);
+    stage.use(request.route, channel_.peer());
+    stage.enter("connecting the queue pairs");
 
     const std::optional<unsigned> cpu = station.settle_near(request.route.near.port.device, request.cpu);
     verbs::QueuePair& pair =
         pair_.emplace(request.route, verbs::QueuePair::Role::echo, request.capacity, request.inline_bytes);
     pair.connect(request.contact);
     channel_.send(Connected{pair.contact(), cpu});
+    stage.enter("answering");
 
     // A slow link needs the origin's patience at both ends. The allowance still bounds the session.
     const Duration patience =
@@ -93,13 +97,14 @@ class Echo {
 void answer(Channel& channel, const Station& station, const verbs::PortWish& wish, const Allowance& allowance) {
   // Its queue pair stays until the origin has been told why, or the origin would blame the fabric.
   Echo echo(channel, allowance);
+  Stage stage(channel, station.host, "choosing the ports");
   try {
-    echo.run(station, wish);
-  } catch (const PeersFailure&) {
-    throw;
+    echo.run(station, wish, stage);
+  } catch (const PeersFailure& failure) {
+    stage.rethrow(failure);
   } catch (const Failure& failure) {
     channel.give_up(failure.problem());
-    throw;
+    stage.rethrow(failure);
   }
 }
 

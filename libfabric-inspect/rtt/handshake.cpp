@@ -45,9 +45,7 @@ struct Proof {
 
 /// Returns its nonce.
 std::string say_hello(Channel& channel, const Credentials& credentials) {
-  std::array<std::uint8_t, 16> random{};
-  if (::getentropy(random.data(), random.size()) != 0) throw AccessError("the kernel gives no random numbers", "");
-  const Hello hello{{kProtocolVersion}, credentials.service, hexadecimal(random), credentials.secret.has_value()};
+  const Hello hello{{kProtocolVersion}, credentials.service, random_token(), credentials.secret.has_value()};
   channel.send(hello);
   return hello.nonce;
 }
@@ -104,6 +102,12 @@ std::optional<std::string> read_secret(const std::optional<std::string>& file) {
   if (!secret.empty()) return secret;
   throw InputError("the secret in " + (file ? input_name(*file) : "IBRTT_SECRET") + " is empty",
                    "make one with 'head -c 24 /dev/urandom | base64'");
+}
+
+std::string random_token() {
+  std::array<std::uint8_t, 16> random{};
+  if (::getentropy(random.data(), random.size()) != 0) throw AccessError("the kernel gives no random numbers", "");
+  return hexadecimal(random);
 }
 
 void introduce_oneself(Channel& channel, const Credentials& credentials) {

@@ -17,8 +17,8 @@ namespace fabric_inspect::rtt {
 
 inline constexpr unsigned kProtocolVersion = 1;
 
-enum class Service : std::uint8_t { serve, matrix };
-constexpr auto words_of(Service) { return words("serve", "matrix"); }
+enum class Service : std::uint8_t { serve, matrix, launch };
+constexpr auto words_of(Service) { return words("serve", "matrix", "launch"); }
 
 struct Credentials {
   Service service = Service::serve;
@@ -27,6 +27,9 @@ struct Credentials {
 
 /// From the file, or else from IBRTT_SECRET, without outer blanks. Throws InputError.
 std::optional<std::string> read_secret(const std::optional<std::string>& file);
+
+/// 128 bits in hexadecimal, for a nonce or a secret.
+std::string random_token();
 
 /// The caller's part. Throws Failure.
 void introduce_oneself(Channel& channel, const Credentials& credentials);

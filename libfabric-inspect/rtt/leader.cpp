@@ -1,7 +1,6 @@
 #include "rtt/leader.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <future>
@@ -18,14 +17,6 @@ namespace fabric_inspect::rtt {
 namespace {
 
 constexpr std::size_t kMostPortsOfRank = 256;
-
-/// The usual soft limit of 1,024 descriptors is below the size of many jobs.
-void allow_many_connections() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 std::optional<std::string> objection_to(const Join& join, const jobs::Launch& launch,
                                         const std::vector<Member>& members) {

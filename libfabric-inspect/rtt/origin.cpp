@@ -8,6 +8,7 @@
 #include "rtt/payload.hpp"
 #include "rtt/session_messages.hpp"
 #include "rtt/socket.hpp"
+#include "rtt/stage.hpp"
 #include "verbs/loops.hpp"
 #include "verbs/queue_pair.hpp"
 
@@ -107,14 +108,20 @@ class Origin {
   unsigned tests_ = 0;
 };
 
-}  // namespace
-
-void measure(Channel& channel, const Station& station, const TestPlan& plan, Measurements& into) {
+void run_stages(Channel& channel, const Station& station, const TestPlan& plan, Measurements& into, Stage& stage) {
   try {
     into.setup = choose_setup(channel, station, plan);
+    stage.use(into.setup.route, into.setup.far_host);
+    stage.enter("connecting the queue pairs");
     Origin origin(channel, station, plan, into.setup);
-    for (const Test& test : plan.round_trips) into.round_trips.push_back(origin.time_round_trips(test));
-    for (const Test& test : plan.streams) into.streams.push_back(origin.stream(test));
+    for (const Test& test : plan.round_trips) {
+      stage.enter(fmt::format("timing {}s of {}", word(test.operation), counted(test.bytes, "byte")));
+      into.round_trips.push_back(origin.time_round_trips(test));
+    }
+    for (const Test& test : plan.streams) {
+      stage.enter(fmt::format("streaming {}s of {}", word(test.operation), counted(test.bytes, "byte")));
+      into.streams.push_back(origin.stream(test));
+    }
     channel.send(Goodbye{});
   } catch (const verbs::Interrupted&) {
     channel.receive(channel.patience()).reject_in_place_of("nothing");
@@ -126,6 +133,17 @@ void measure(Channel& channel, const Station& station, const TestPlan& plan, Mea
     if (is_cut_off && channel.has_news(200ms)) channel.receive(channel.patience()).reject_in_place_of("nothing");
     channel.give_up(failure.problem());
     throw;
+  }
+}
+
+}  // namespace
+
+void measure(Channel& channel, const Station& station, const TestPlan& plan, Measurements& into) {
+  Stage stage(channel, station.host, "choosing the ports");
+  try {
+    run_stages(channel, station, plan, into, stage);
+  } catch (const Failure& failure) {
+    stage.rethrow(failure);
   }
 }
 

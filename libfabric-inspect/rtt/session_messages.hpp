@@ -68,6 +68,7 @@ struct Fields<verbs::AddressVector> {
     field("is_global", self.is_global);
     field("mtu", self.mtu);
     field("service_level", self.service_level);
+    field("traffic_class", self.traffic_class);
     field("reads_in_flight", self.reads_in_flight);
     field("ack_timeout", self.ack_timeout);
   }

@@ -4,6 +4,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -14,6 +15,7 @@
 #include "base/clock.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "host/name.hpp"
 #include "verbs/failure.hpp"
 
 namespace fabric_inspect::rtt {
@@ -96,23 +98,47 @@ bool wait_for(std::span<pollfd> sockets, Instant deadline) {
   }
 }
 
+std::vector<std::string> addresses_of(const std::string& host) {
+  std::vector<std::string> addresses;
+  const auto list = resolve(host, 0);
+  for (const addrinfo* each = list.get(); each != nullptr; each = each->ai_next) {
+    std::array<char, NI_MAXHOST> text{};
+    ::getnameinfo(each->ai_addr, each->ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+    addresses.emplace_back(text.data());
+  }
+  return addresses;
+}
+
+ConnectResult try_connect(const std::string& address, std::uint16_t port, Duration patience) {
+  const auto list = resolve(address, port);
+  Descriptor socket(::socket(list->ai_family, kStream, 0));
+  if (const int error = connect_within(socket, *list, patience); error != 0) return {Descriptor(), error};
+  tune(socket);
+  return {std::move(socket)};
+}
+
+void allow_many_connections() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 Descriptor connect_to(const std::string& host, std::uint16_t port, Duration patience, Instant retry_until,
                       const std::string& remedy) {
-  const auto list = resolve(host, port);
+  const std::vector<std::string> addresses = addresses_of(host);
   for (Duration pause = 20ms;; pause = std::min<Duration>(2 * pause, 500ms)) {
     int error = 0;
-    for (const addrinfo* each = list.get(); each != nullptr; each = each->ai_next) {
-      Descriptor socket(::socket(each->ai_family, kStream, 0));
-      const int result = connect_within(socket, *each, patience);
-      if (result == 0) {
-        tune(socket);
-        return socket;
-      }
-      if (error != ECONNREFUSED) error = result;
+    for (const std::string& address : addresses) {
+      ConnectResult result = try_connect(address, port, patience);
+      if (result.socket) return std::move(result.socket);
+      if (error != ECONNREFUSED) error = result.error;
     }
     if (now() >= retry_until) {
+      const std::string numbers = addresses == std::vector{host} ? "" : " (" + join(addresses) + ")";
       throw Failure(Trouble::refused,
-                    fmt::format("cannot connect to {}, TCP port {}: {}", host, port, system_message(error)),
+                    fmt::format("cannot connect to {}{}, TCP port {}, from {}: {}", host, numbers, port,
+                                host::this_host_name(), system_message(error)),
                     error == ECONNREFUSED ? remedy : "check that the host is up, and that no firewall closes the port");
     }
     system_clock().sleep_until(std::min(now() + pause, retry_until));

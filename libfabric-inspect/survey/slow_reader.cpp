@@ -129,6 +129,7 @@ std::unique_ptr<SlowReader> make_slow_reader(ReadingKind kind, CounterReader& co
     case ReadingKind::physical: return make_error_rate_reader(registers);
     case ReadingKind::sensors: return make_sensor_reader(registers);
     case ReadingKind::counters:
+    case ReadingKind::driver:
     case ReadingKind::routes:
     case ReadingKind::partitions: break;
   }

@@ -67,13 +67,6 @@ std::map<std::string, NodeIndex> other_names(const Fabric& fabric) {
 
 }  // namespace
 
-std::optional<Lid> parse_lid(std::string_view name) {
-  const std::string text = lower_case(name);
-  std::string_view number = text;
-  if (number.starts_with("lid")) number.remove_prefix(std::min(number.find_first_not_of(" -:=", 3), number.size()));
-  return assigned_lid(parse_decimal_or_hex<std::uint16_t>(number).value_or(0));
-}
-
 std::vector<NodeIndex> look_up_node(const Fabric& fabric, std::string_view thing) {
   const std::string wanted = name_key(printable(thing));
   if (auto named = nodes_where(fabric, [&](const Node& node) { return is_called(node, wanted); }); !named.empty())
@@ -83,6 +76,7 @@ std::vector<NodeIndex> look_up_node(const Fabric& fabric, std::string_view thing
     if (auto owners = nodes_where(fabric, [&](const Node& node) { return owns_lid(node, *lid); }); !owners.empty())
       return owners;
   }
+  if (const auto port_guid = parse_gid(wanted)) return look_up_guid(fabric, *port_guid);
   // ibnetdiscover writes "S-" or "H-" before a GUID.
   const bool has_prefix = wanted.starts_with("s-") || wanted.starts_with("h-") || wanted.starts_with("r-");
   const auto guid = parse_guid(wanted.substr(has_prefix ? 2 : 0));
@@ -101,6 +95,7 @@ std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing) {
 std::vector<NodeIndex> look_up_or_throw(const Fabric& fabric, std::string_view thing) {
   constexpr std::size_t most_suggestions = 4;
   if (auto found = look_up(fabric, thing); !found.empty()) return found;
+  refuse_roce_gid(thing);
   if (const auto [name, port] = split_port(thing); port && !look_up_node(fabric, name).empty()) {
     throw InputError(fmt::format("'{}' has no port {}", name, *port), "'ibwalk show' lists its ports");
   }
@@ -127,7 +122,10 @@ std::vector<std::string> resolve_hosts(Fabric& fabric, std::vector<std::string> 
   for (std::string& host : hosts) {
     if (is_real(host)) continue;
     if (lower_case(host) == "port") throw InputError("--hosts takes hosts, not ports", "choose an adapter with --rail");
-    if (const auto lid = parse_lid(host)) {
+    refuse_roce_gid(host);
+    if (const auto port_guid = parse_gid(host); port_guid && owners.contains(to_string(*port_guid))) {
+      host = to_string(*port_guid);
+    } else if (const auto lid = parse_lid(host)) {
       host = "lid" + to_string(*lid);
     } else if (const auto guid = parse_guid(host); guid && owners.contains(to_string(*guid))) {
       host = to_string(*guid);

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
-#include "topology/lookup.hpp"
+#include "topology/addresses.hpp"
 #include "topology/rail_filter.hpp"
 #include "topology/shortest_paths.hpp"
 #include "topology/unnamed.hpp"
@@ -15,19 +15,10 @@
 namespace fabric_inspect::topology {
 namespace {
 
-/// For a name that looks like a LID, which ibdoctor takes in place of a host.
-std::optional<std::string> advice_on_lids(const Fabric& fabric, const std::vector<std::string>& names) {
-  const auto name = std::ranges::find_if(names, [](const std::string& each) { return parse_lid(each).has_value(); });
-  if (name == names.end()) return std::nullopt;
-  const std::string lid = to_string(*parse_lid(*name));
-  const std::vector<NodeIndex> owners = look_up(fabric, "lid-" + lid);
-  return fmt::format("--hosts takes names here, not LIDs, and LID {} is {}", lid,
-                     owners.empty() ? "no port's" : "that of " + fabric.nodes[owners.front()].label());
-}
-
 /// Selects the adapters, and notes the hosts that have none. Returns where their paths begin.
 std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selector, Selection& selection) {
   const jobs::HostIndex wanted(selector.hosts);
+  const auto unnamed = adapters_by_address(fabric, selector.hosts);
   RailFilter rail(selector.rail);
   std::vector<bool> found(selector.hosts.size());
   std::vector<PathEnd> ends;
@@ -35,7 +26,8 @@ std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selec
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
     if (node.kind != NodeKind::adapter) continue;
-    const std::vector<std::size_t> hosts = node.host() ? wanted.find(*node.host()) : std::vector<std::size_t>{};
+    std::vector<std::size_t> hosts = node.host() ? wanted.find(*node.host()) : std::vector<std::size_t>{};
+    for (auto [each, end] = unnamed.equal_range(index); each != end; ++each) hosts.push_back(each->second);
     if (hosts.empty() && !selector.hosts.empty()) continue;
     for (const std::size_t host : hosts) met[host] = true;
     if (!rail.passes(node)) continue;
@@ -64,15 +56,13 @@ std::vector<PathEnd> select_adapters(const Fabric& fabric, const Selector& selec
   }
   throw InputError(fmt::format("no host of {} is on {}", fit_width(jobs::compress_host_list(selector.hosts), 400),
                                fabric.gaps.empty() ? "the fabric" : "the part of the fabric that was seen"),
-                   advice_on_lids(fabric, selector.hosts)
-                       .value_or("hosts go by the first word of their adapters' names, which 'ibwalk nodes' lists"));
+                   "hosts go by a LID, a GID, or the first word of their adapters' names, which 'ibwalk nodes' lists");
 }
 
 Gap missing_hosts_gap(const Fabric& fabric, const Selector& selector, const std::vector<std::string>& missing) {
   std::string detail =
       fmt::format("{} not on the fabric{}: {}", counted(missing.size(), "host is", "hosts are"),
                   selector.rail ? " with an adapter that --rail matches" : "", jobs::compress_host_list(missing));
-  if (const auto advice = advice_on_lids(fabric, missing)) detail += "; " + *advice;
   const std::vector<NodeIndex> unnamed = unnamed_adapters(fabric);
   if (!unnamed.empty()) detail += "; " + describe_unnamed(fabric, unnamed);
   return {{}, Cause::host_not_found, detail};
@@ -106,7 +96,8 @@ Selection select_part(const Fabric& fabric, const Selector& selector) {
   Selection selection{.nodes = std::vector<bool>(fabric.nodes.size(), selector.selects_all())};
   const bool all_switches = selector.hosts.empty();
   std::vector<PathEnd> ends;
-  if (!selector.selects_all()) ends = select_adapters(fabric, selector, selection);
+  if (!selector.selects_all())
+    ends = select_adapters(fabric, {name_hosts(fabric, selector.hosts), selector.rail}, selection);
   for (const PathEnd& end : ends) selection.nodes[end.at] = true;
   const SwitchGraph paths =
       all_switches ? SwitchGraph(fabric.nodes.size()) : shortest_paths(switch_graph(fabric), std::move(ends));

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "model/fabric.hpp"
 #include "model/partition.hpp"
 #include "verbs/failure.hpp"
 
@@ -150,9 +151,10 @@ AddressVector route_between(const Candidate& a, const Candidate& b, const RouteW
       .far = {far.name, far.lid, *b.gid},
       .link_layer = near.link_layer,
       .is_global = near.link_layer != host::LinkLayer::infiniband || near.needs_global_route ||
-                   far.needs_global_route || wish.near.gid_index || wish.far.gid_index,
+                   far.needs_global_route || wish.near.gid_index || wish.far.gid_index || wish.traffic_class,
       .mtu = wish.mtu.value_or(largest_mtu),
       .service_level = wish.service_level,
+      .traffic_class = wish.traffic_class,
       .reads_in_flight = std::min({near.reads_issued, near.reads_served, far.reads_issued, far.reads_served}),
       .largest_message = std::min(near.largest_message, far.largest_message),
       .bytes_per_second = slower_rate(near, far)};

@@ -25,6 +25,7 @@ struct AddressVector {
   bool is_global = false;  // whether packets carry GIDs
   unsigned mtu = 0;
   std::uint8_t service_level = 0;
+  std::optional<std::uint8_t> traffic_class;  // under RoCE v2, IP's DSCP and ECN bits
   std::uint16_t pkey = 0;
   std::uint8_t reads_in_flight = 0;
   std::uint8_t ack_timeout = 0;  // 4.096 us times 2 to this power
@@ -45,6 +46,7 @@ struct RouteWish {
   std::optional<unsigned> mtu;
   std::uint8_t service_level = 0;
   std::optional<std::uint16_t> pkey;
+  std::optional<std::uint8_t> traffic_class;
 };
 
 /// The best pair of ports and GIDs. The adapter runs out of retries within `patience`. Throws Failure.

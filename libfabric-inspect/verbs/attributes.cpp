@@ -12,6 +12,7 @@ ibv_ah_attr address_vector(const AddressVector& route) {
   if (route.link_layer == host::LinkLayer::infiniband) address.dlid = route.far.lid;
   if (route.is_global) {
     address.is_global = 1;
+    address.grh.traffic_class = route.traffic_class.value_or(0);
     route.far.gid.bits.to_bytes(address.grh.dgid.raw);
     address.grh.sgid_index = route.near.gid.index;
     // RoCE v2 makes it IP's time to live. On InfiniBand, more than 1 would mean another subnet.

@@ -20,6 +20,9 @@ host::AdapterFacts healthy_adapter(const std::string& name) {
   counters.values.set(Counter::link_downed, 0);
   counters.values.set(Counter::symbol_errors, 0);
   adapter.ports[0].counters = counters;
+  Gauges driver_counters;
+  driver_counters.add(Gauge::ack_timeouts, 0.0);
+  adapter.ports[0].driver_counters = driver_counters;
   adapter.pcie = adapter.best_pcie = host::PcieLink{16, 16};
   adapter.verbs_file = "/dev/infiniband/uverbs0";
   adapter.near_cpus = {0, 1};

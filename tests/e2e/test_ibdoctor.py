@@ -158,10 +158,8 @@ def test_hosts_that_an_old_snapshot_lacks_are_watched_or_not_seen(tmp_path):
     assert verdict["verdict"] == "clean" and judge("--from", saved) == verdict
 
 
-def test_the_other_tools_say_whose_lid_it_is():
-    for hosts in ("126", "gpu01,0x7e"):
-        result = run("ibwalk", "--demo", "--hosts", hosts)
-        assert "not LIDs, and LID 126 is that of gpu12 mlx5_0" in result.out + result.err
+def test_the_other_tools_take_a_lid_too():
+    assert "gpu12 mlx5_0" in run("ibwalk", "--demo", "nodes", "--hosts", "126").out
 
 
 def test_the_shell_completes_the_levels():

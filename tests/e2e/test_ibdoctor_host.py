@@ -73,11 +73,19 @@ def test_judges_a_host_by_its_sysfs(tmp_path, changes, expected):
             [
                 ("warning", "host-flaps", "mlx5_1"),
                 ("note", "host-errors", "mlx5_0"),
+                ("note", "host-transport", "mlx5_0"),
                 ("note", "host-link-layer", "mlx5_bond_0"),
             ],
         ),
         ("node-exporter", []),
-        ("procfs", [("warning", "host-rate", "mlx5_0"), ("note", "host-link-layer", "hfi1_0")]),
+        (
+            "procfs",
+            [
+                ("warning", "host-rate", "mlx5_0"),
+                *[("note", "host-transport", "mlx5_0")] * 5,
+                ("note", "host-link-layer", "hfi1_0"),
+            ],
+        ),
     ],
 )
 def test_judges_real_hosts(name, expected):

@@ -61,7 +61,7 @@ def test_options_override_its_choice_and_the_text_says_what_is_measured(case):
     result = case("two_devices")
     assert (result.code, result.err) == (0, "")
     assert "To    localhost rxe1:1, GID 1 (192.0.2.2)" in result.out
-    assert "RoCE v2, MTU 512, SL 3, P_Key 0xffff, inline up to 32 bytes" in result.out
+    assert "RoCE v2, MTU 512, SL 3, traffic class 104, P_Key 0xffff, inline up to 32 bytes" in result.out
     assert "Full round trips" in result.out
     assert re.search(r"^read, 8 bytes\n(.* us .*\n)*.*#{40}", result.out, re.MULTILINE)
     assert re.search(r"^write +65536 .*B/s +[\d.]+%$", result.out, re.MULTILINE)
@@ -171,3 +171,24 @@ def test_matrix_blames_the_adapter_that_is_cut_off_and_not_its_partners(case):
     assert re.search(r"^ +3 +localhost +X +X +X +-$", result.out, re.MULTILINE)
     (finding,) = result.out.split("At fault\n")[1].splitlines()
     assert finding.startswith("  UNREACHABLE  localhost#3 rxe1:1: 3 of 3 pairs failed")
+
+
+def test_a_failure_names_its_stage_and_both_addresses(case):
+    ends = "from localhost rxe0:1 (GID 192.0.2.1) to localhost rxe1:1 (GID 192.0.2.2)"
+    assert f"while timing sends of 8 bytes, {ends}: retries exceeded" in case("retries").err
+    assert re.search(r"while greeting over TCP, from localhost \(192.0.2.\d\) to 192.0.2.2: ", case("wrong_secret").err)
+
+
+def test_the_drivers_counters_show_those_retries(case):
+    findings = validated(case("driver_counters").json())["findings"]
+    assert "rxe0 port 1 has counted req_transport_retries_exceeded" in [each["summary"] for each in findings]
+
+
+def test_ibdoctor_launch_climbs_to_the_last_rung(case):
+    report = document(case("launch"))
+    assert (report["verdict"], [rung["state"] for rung in report["launch"]["rungs"]]) == ("clean", ["passed"] * 4)
+    assert report["launch"]["rungs"][3]["detail"] == "round trips worked in 2 of 2 pairs, on 2 rails"
+
+    report = document(case("launch_without_memory"), 1)
+    assert (report["verdict"], report["launch"]["first_broken"]) == ("host", "verbs")
+    assert {host for each in report["findings"] for host in each["hosts"]} == {"small"}

@@ -15,7 +15,7 @@ void recording(std::string_view input) {
   use_frames(std::move(frames));
 
   allowing_refusal([&] {
-    replay.look_through({.hosts = replay.hosts_of_job("4101")}, {});
+    replay.look_through({.hosts = replay.find_job("4101").value_or(jobs::Job{}).hosts}, {});
     replay.frame(replay.find(replay.time_of(replay.size() / 2)));
   });
 }

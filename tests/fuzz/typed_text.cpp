@@ -11,6 +11,7 @@
 #include "fuzz/harness.hpp"
 #include "jobs/host_list.hpp"
 #include "jobs/slurm.hpp"
+#include "launch/probe.hpp"
 #include "mad/key_files.hpp"
 #include "metrics/families.hpp"
 #include "rtt/sizes.hpp"
@@ -68,6 +69,8 @@ void read_values(const std::string& text) {
 
 void host_list(std::string_view input) {
   allowing_refusal([&] { jobs::parse_squeue(input); });
+  allowing_refusal([&] { jobs::parse_sacct(input); });
+  allowing_refusal([&] { jobs::parse_allocated_hosts(input); });
   allowing_refusal([&] { compress_and_expand(jobs::expand_host_list(input)); });
   compress_and_expand(jobs::parse_host_file(input, "the host file"));
 }
@@ -97,6 +100,9 @@ void arguments(std::string_view input) {
   allowing_refusal([&] { checks::parse_check_names(text); });
   allowing_refusal([&] { cli::parse_moment(text, {now - std::chrono::days(3), now}, now); });
   allowing_refusal([&] { topology::select_part(small_fabric(), {.rail = text}); });
+  allowing_refusal([&] { topology::select_part(small_fabric(), {{text}}); });
+  allowing_refusal([&] { cli::parse_last_moment(text, {now - std::chrono::days(3), now}, now); });
+  allowing_refusal([&] { launch::parse_probe_order(text); });
   allowing_refusal([&] { topology::look_up_or_throw(small_fabric(), text); });
   allowing_refusal([&] { topology::find_targets(small_fabric(), {&text, 1}); });
 }

@@ -22,6 +22,12 @@ struct Attributes : ::testing::Test {
   RouteWish wish;
 };
 
+TEST_F(Attributes, CarryATrafficClassInAGlobalHeader) {
+  wish.traffic_class = 104;
+  EXPECT_EQ(address().is_global, 1);
+  EXPECT_EQ(address().grh.traffic_class, 104);
+}
+
 TEST_F(Attributes, OnInfinibandGoByLidWithoutAGlobalHeader) {
   near.name.number = 2;
   near.pkeys = {0xffff, 0x8012};

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "common/moment.hpp"
+#include "topology/addresses.hpp"
 
 namespace fabric_inspect::cli {
 
@@ -64,10 +67,15 @@ recording::Stretch choose_stretch(recording::Replay& replay, const ReplayOptions
 
   recording::Stretch stretch = recording::find_stretch(replay, from, to, "");
   stretch.job = found;
-  stretch.selector = {found ? found->hosts : source.selector.hosts, source.selector.rail};
   // The usual name map is not for it: a recording has the names of its own site.
-  replay.look_through(stretch.selector, source.name_map ? saved::read_name_map(*source.name_map) : saved::NameMap{},
-                      stretch.first);
+  saved::NameMap names = source.name_map ? saved::read_name_map(*source.name_map) : saved::NameMap{};
+  stretch.selector = {found ? found->hosts : source.selector.hosts, source.selector.rail};
+  if (std::ranges::any_of(stretch.selector.hosts, topology::is_address)) {
+    Fabric then = replay.fabric_at(stretch.first);
+    saved::apply_name_map(then, names);
+    stretch.selector.hosts = topology::name_hosts(then, stretch.selector.hosts);
+  }
+  replay.look_through(stretch.selector, std::move(names), stretch.first);
   return stretch;
 }
 

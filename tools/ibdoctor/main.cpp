@@ -4,6 +4,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/output_file.hpp"
@@ -13,6 +14,7 @@
 #include "checks/host/host_reports.hpp"
 #include "common/run.hpp"
 #include "ibdoctor/case.hpp"
+#include "ibdoctor/launch.hpp"
 #include "ibdoctor/replay.hpp"
 #include "ibdoctor/report.hpp"
 
@@ -79,8 +81,13 @@ Exit judge_fabric(const DoctorOptions& options) {
 }
 
 Exit judge_host(const DoctorOptions& options) {
+  std::optional<host::HostFacts> earlier;
+  if (options.watch_seconds > 0) {
+    earlier = host::read_host_facts(options.sysfs);
+    system_clock().sleep_until(system_clock().now() + from_seconds(*options.watch_seconds));
+  }
   const host::HostFacts facts = host::read_host_facts(options.sysfs);
-  const checks::Diagnosis diagnosis = checks::diagnose_host(facts, question_of(options));
+  const checks::Diagnosis diagnosis = checks::diagnose_host(facts, question_of(options), earlier ? &*earlier : nullptr);
   if (!options.json) {
     const std::string name = facts.is_this_machine ? facts.name : "the host of " + printable(options.sysfs);
     return present(diagnosis, {"on " + name, counted(facts.adapters.size(), "adapter")}, options);
@@ -111,6 +118,10 @@ Exit ibdoctor(int argc, char** argv) {
       return options->replay ? exit_for(report_recording(*options), *options) : judge_fabric(*options);
     case DoctorCommand::host: return judge_host(*options);
     case DoctorCommand::compare: return judge_reports(*options);
+    case DoctorCommand::launch:
+      if (!options->probe) return exit_for(report_launch(*options), *options);
+      serve_as_probe(*options->probe);
+      break;
     case DoctorCommand::checks: options->json ? write_checks(std::cout) : print_checks(std::cout);
   }
   return Exit::clean;

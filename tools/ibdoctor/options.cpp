@@ -6,6 +6,7 @@
 #include "checks/host/host_checks.hpp"
 #include "checks/host/host_comparison.hpp"
 #include "common/source_options.hpp"
+#include "launch/ladder.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -27,6 +28,32 @@ void add_verdict_options(Command& line, DoctorOptions& options) {
   line.flag("-v,--verbose", options.verbose, "Every place of every finding");
 }
 
+Command add_launch_command(CommandLine& line, DoctorOptions& options) {
+  Command command = line.subcommand("launch", "Find why a job will not start; needs no privilege");
+  const Parser launcher = [&options](const std::string& given) {
+    options.launcher = parse_choice<launch::Launcher>(given);
+  };
+  const Parser probe = [&options](const std::string& given) { options.probe = launch::parse_probe_order(given); };
+  command.option("--launcher", "NAME", launcher, "srun, pbsdsh, mpirun or ssh").suggest(kWords<launch::Launcher>);
+  command.option("--time-limit", "TIME", seconds(options.time_limit, 12, 3600), "It ends within this time (60)");
+  command.option("--sysfs", "DIR", text(options.sysfs), "A folder that stands in for /sys on each host").group("");
+  command.option("--probe", "ORDER", probe, "Be the process that it starts").group("");
+  command.examples(
+      {"ibdoctor launch", "ibdoctor launch --launcher mpirun", "ibdoctor launch --hosts 'node[01-02]' --launcher ssh"});
+  return command;
+}
+
+/// Whether the command has a use for all that chooses a fabric, its hosts or a time.
+bool takes_its_choices(const DoctorOptions& options) {
+  const source::SourceOptions& source = options.source;
+  if (options.command == DoctorCommand::fabric) return true;
+  if (options.replay || options.since || options.save || source.demo) return false;
+  if (options.watch_seconds && options.command != DoctorCommand::host) return false;
+  return options.command == DoctorCommand::launch ||
+         !(options.names_job() || source.from || !source.selector.selects_all() || source.port.adapter ||
+           source.port.port);
+}
+
 /// An option that did nothing would let a verdict seem to say more than it does.
 void reject_idle_options(const DoctorOptions& options) {
   const source::SourceOptions& source = options.source;
@@ -37,9 +64,7 @@ void reject_idle_options(const DoctorOptions& options) {
   if (options.replay && (options.watch_seconds || options.since || options.save || source.from)) {
     throw InputError("--replay takes no --watch, --since, --save or --from", "--at and --until choose its stretch");
   }
-  if (options.command != DoctorCommand::fabric &&
-      (options.replay || options.names_job() || options.watch_seconds || options.since || options.save || source.from ||
-       source.demo || !source.selector.selects_all() || source.port.adapter || source.port.port)) {
+  if (!takes_its_choices(options)) {
     throw InputError("the options that choose a fabric, or watch it, take no command");
   }
   if (options.command == DoctorCommand::compare && options.expected_rate)
@@ -55,7 +80,8 @@ void reject_idle_options(const DoctorOptions& options) {
   const bool has_work = options.command == DoctorCommand::fabric ? chooses_any(checks::fabric_checks())
                         : options.command == DoctorCommand::host
                             ? chooses_any(checks::host_checks())
-                            : chooses_any(checks::host_checks()) || chooses_any(checks::comparison_checks());
+                            : chooses_any(checks::host_checks()) || chooses_any(checks::comparison_checks()) ||
+                                  (options.command == DoctorCommand::launch && chooses_any(launch::launch_checks()));
   if (!has_work && options.command != DoctorCommand::checks) {
     throw InputError("--only and --skip leave no check of this command", "'ibdoctor checks' lists them");
   }
@@ -73,6 +99,7 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
   Command compare = line.subcommand("compare", "Name the odd hosts, from their 'ibdoctor host --json'");
   compare.positional("FILE", texts(options.reports), "Their reports; by default standard input").repeatable();
   compare.examples({"srun ibdoctor host --json | ibdoctor compare", "ibdoctor compare reports/*.json"});
+  const Command launching = add_launch_command(line, options);
   Command checks = line.subcommand("checks", "List the checks");
   checks.examples({"ibdoctor checks", "ibdoctor --only link-errors,link-flapping"});
   add_job_options(line, options);
@@ -87,6 +114,7 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
 
   if (host.chosen()) options.command = DoctorCommand::host;
   if (compare.chosen()) options.command = DoctorCommand::compare;
+  if (launching.chosen()) options.command = DoctorCommand::launch;
   if (checks.chosen()) options.command = DoctorCommand::checks;
   while (options.sysfs.size() > 1 && options.sysfs.ends_with('/')) options.sysfs.pop_back();
   reject_idle_options(options);

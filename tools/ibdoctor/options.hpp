@@ -10,11 +10,13 @@
 #include "common/job_option.hpp"
 #include "common/replay_options.hpp"
 #include "host/sysfs.hpp"
+#include "launch/launchers.hpp"
+#include "launch/probe.hpp"
 #include "source/source.hpp"
 
 namespace fabric_inspect::cli {
 
-enum class DoctorCommand : std::uint8_t { fabric, host, compare, checks };
+enum class DoctorCommand : std::uint8_t { fabric, host, compare, launch, checks };
 
 struct DoctorOptions : CheckOptions, JobOptions, ReplayOptions {
   DoctorCommand command = DoctorCommand::fabric;
@@ -27,6 +29,9 @@ struct DoctorOptions : CheckOptions, JobOptions, ReplayOptions {
   bool verbose = false;
   std::string sysfs = host::kSysfsRoot;
   std::vector<std::string> reports;
+  std::optional<launch::Launcher> launcher;
+  double time_limit = 60;
+  std::optional<launch::ProbeOrder> probe;
 };
 
 /// Nothing where the user wanted only help. Throws InputError.

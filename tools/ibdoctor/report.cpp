@@ -11,6 +11,7 @@
 #include "checks/host/host_comparison.hpp"
 #include "common/table.hpp"
 #include "json/writer.hpp"
+#include "launch/ladder.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -72,6 +73,7 @@ void for_each_check(auto visit) {
   for (const checks::HostCheck& check : checks::host_checks()) visit(word(check.check), "host", check.finds);
   for (const checks::ComparisonCheck& check : checks::comparison_checks())
     visit(word(check.check), "compare", check.finds);
+  for (const launch::LaunchCheck& check : launch::launch_checks()) visit(word(check.check), "launch", check.finds);
 }
 
 }  // namespace

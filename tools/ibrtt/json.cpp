@@ -36,6 +36,7 @@ void write_setup(json::Writer& json, const Setup& setup) {
   json.member("gid_type", route.near.gid.type);
   json.member("mtu", route.mtu);
   json.member("sl", route.service_level);
+  json.member("tclass", route.is_global ? std::optional(route.traffic_class.value_or(0)) : std::nullopt);
   json.member("pkey", route.pkey);
   json.member("inline_bytes", setup.inline_bytes);
   json.member("link_bytes_per_second", route.bytes_per_second);

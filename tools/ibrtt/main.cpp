@@ -5,6 +5,7 @@
 #include <iostream>
 #include <map>
 
+#include "common/host_addresses.hpp"
 #include "common/run.hpp"
 #include "ibrtt/options.hpp"
 #include "ibrtt/reports.hpp"
@@ -91,7 +92,9 @@ Exit run_mode(const Options& options) {
   if (options.route.near.device && options.mode != Mode::matrix) verbs::check_opens(*options.route.near.device);
   if (options.route.far.device && options.mode == Mode::loopback) verbs::check_opens(*options.route.far.device);
   switch (options.mode) {
-    case Mode::client: return report_pair(options, measure_host(*options.host, plan_of(options), control_of(options)));
+    case Mode::client:
+      return report_pair(
+          options, measure_host(cli::hosts_behind({*options.host}, {}).front(), plan_of(options), control_of(options)));
     case Mode::loopback:
       return report_pair(options, measure_loopback(plan_of(options), std::chrono::milliseconds(options.timeout_ms)));
     case Mode::matrix: return run_matrix(options);

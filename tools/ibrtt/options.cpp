@@ -90,6 +90,7 @@ std::vector<OptionRow> option_rows(Options& o) {
       {"--mtu", "BYTES", kMeasuring, mtu_into(o.route.mtu)},
       {"--inline", "BYTES", kMeasuring, number(o.inline_bytes, 0, 4096)},
       {"--sl", "N", kMeasuring, number(o.route.service_level, 0, 15)},
+      {"--tclass", "N", kMeasuring, number(o.route.traffic_class, 0, 255), "The traffic class, as NCCL_IB_TC"},
       {"--pkey", "KEY", kMeasuring,
        [&o](const std::string& given) { o.route.pkey = raw(cli::parse_pkey_option(given)); }},
       {"--leader", "HOST", {Mode::matrix}, text(o.leader), "Where rank 0 runs; Slurm says so itself"},

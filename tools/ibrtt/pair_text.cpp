@@ -27,8 +27,10 @@ void print_setup(std::ostream& out, const Setup& setup) {
   const verbs::AddressVector& route = setup.route;
   out << "From  " << describe_route_end(setup.near_host, route, route.near, setup.near_cpu) << '\n'
       << "To    " << describe_route_end(setup.far_host, route, route.far, setup.far_cpu) << '\n'
-      << fmt::format("Over  {}, MTU {}, SL {}, P_Key {:#06x}, inline up to {} bytes\n", word(route.near.gid.type),
-                     route.mtu, route.service_level, route.pkey, setup.inline_bytes);
+      << fmt::format("Over  {}, MTU {}, SL {}{}, P_Key {:#06x}, inline up to {} bytes\n", word(route.near.gid.type),
+                     route.mtu, route.service_level,
+                     route.traffic_class ? fmt::format(", traffic class {}", *route.traffic_class) : "", route.pkey,
+                     setup.inline_bytes);
 }
 
 void print_round_trips(std::ostream& out, const std::vector<RoundTrips>& results) {

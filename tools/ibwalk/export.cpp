@@ -19,6 +19,7 @@ void write_export(std::ostream& out, Format format, const Inventory& inventory, 
     case Format::csv: exports::write_cable_list(out, fabric, tiers); break;
     case Format::dot: exports::write_dot(out, fabric, tiers, diagnosis, faults); break;
     case Format::slurm: misnamed = exports::write_slurm_topology(out, fabric, tiers); break;
+    case Format::slurm_block: misnamed = exports::write_slurm_blocks(out, fabric, tiers); break;
     case Format::ibnetdiscover: saved::write_ibnetdiscover(out, fabric); break;
     case Format::html:
       exports::write_html(out, fabric, tiers, diagnosis, faults, exports::page_source(source.from, source.selector));

@@ -35,7 +35,7 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   bool json = false;
   const Option json_flag = line.flag("--json", json, "The whole snapshot, or the changes, as JSON");
   const Parser format = [&](const std::string& given) { options.format = parse_choice<Format>(given); };
-  line.option("--format", "NAME", format, "Export as csv, dot, slurm, ibnetdiscover or html")
+  line.option("--format", "NAME", format, "Export as csv, dot, slurm, slurm-block, ibnetdiscover or html")
       .suggest(kWords<Format>)
       .excludes(json_flag);
   line.option("-o,--output", "FILE", text(options.output), "Replace FILE with the output, in one step");

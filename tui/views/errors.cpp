@@ -6,6 +6,7 @@
 
 #include "base/local_time.hpp"
 #include "base/text.hpp"
+#include "host/driver_counters.hpp"
 #include "tui/views/views.hpp"
 #include "tui/widgets/columns.hpp"
 
@@ -101,12 +102,34 @@ std::vector<ErrorRow> find_error_rows(const Scene& scene) {
   return rows;
 }
 
+/// A line for each of the drivers' own counters that is above zero. Those that rise come first.
+std::vector<std::string> describe_driver_counters(const Scene& scene) {
+  const Topology& topology = scene.topology();
+  std::vector<std::string> rising, old;
+  for (Slot slot = 0; slot < topology.size() && topology.fabric.source == Provenance::sysfs; ++slot) {
+    const auto reading_in = [&](const Sweep& sweep) {
+      return sweep.slow[topology.key(slot)].gauges[ReadingKind::driver];
+    };
+    const Reading<Gauges> now = reading_in(*scene.frame.sweep);
+    const Reading<Gauges> before = scene.frame.before ? reading_in(*scene.frame.before) : now;
+    for (const host::DriverCounter& counter : host::driver_counters()) {
+      if (!now || !(now->number(counter.gauge) > 0)) continue;
+      const std::uint64_t rise = host::rise_of(before, now, counter.gauge).value_or(0);
+      (rise > 0 ? rising : old)
+          .push_back(fmt::format("{}: {} {}{}: {}.", topology.fabric.label(topology.ports[slot]),
+                                 info(counter.gauge).key, now->describe(counter.gauge),
+                                 rise > 0 ? " (now +" + with_commas(rise) + ")" : "", counter.meaning));
+    }
+  }
+  rising.insert(rising.end(), old.begin(), old.end());
+  return rising;
+}
+
 std::string why_no_errors(const Scene& scene) {
   const auto unread =
       std::ranges::count_if(scene.frame.sweep->samples, [](const Sample& sample) { return sample.values.empty(); });
   if (scene.topology().fabric.source == Provenance::sysfs) {
-    return "No port counter that was read is above zero. The driver's own, such as RoCE's retransmissions, are not "
-           "read: see 'rdma statistic'.";
+    return "No port counter that was read is above zero.";
   }
   if (unread == 0) return "Every error counter is at zero.";
   return fmt::format("No error counter that was read is above zero; {} gave none.", counted(unread, "port"));
@@ -167,6 +190,7 @@ Sheet errors_sheet(const ViewContext& context) {
   };
   sheet.explain = [=](Row row) { return explain_counter(counter(row), count(row).is_saturated); };
   sheet.when_empty = why_no_errors(scene);
+  std::ranges::move(describe_driver_counters(scene), std::back_inserter(sheet.remarks));
   return sheet;
 }
 

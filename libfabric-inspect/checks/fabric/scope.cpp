@@ -4,6 +4,7 @@
 
 #include "jobs/host_list.hpp"
 #include "routing/route_sweep.hpp"
+#include "topology/addresses.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -11,7 +12,8 @@ namespace {
 topology::Selection select_or_miss(const Fabric& fabric, const topology::Selector& selector) {
   const jobs::HostIndex wanted(selector.hosts);
   const auto is_wanted = [&](const Node& node) { return node.host() && !wanted.find(*node.host()).empty(); };
-  if (selector.hosts.empty() || std::ranges::any_of(fabric.nodes, is_wanted))
+  if (selector.hosts.empty() || std::ranges::any_of(fabric.nodes, is_wanted) ||
+      !topology::adapters_by_address(fabric, selector.hosts).empty())
     return topology::select_part(fabric, selector);
   return {.nodes = std::vector<bool>(fabric.nodes.size()), .missing_hosts = selector.hosts};
 }

@@ -120,6 +120,10 @@ std::optional<Skipped> unless_counters_are_read(const HostContext& context) {
   return context.ports.held.has(ReadingKind::counters) ? std::nullopt : std::optional(not_in_sysfs());
 }
 
+std::optional<Skipped> unless_the_driver_counts(const HostContext& context) {
+  return context.ports.held.has(ReadingKind::driver) ? std::nullopt : std::optional(not_in_sysfs());
+}
+
 std::optional<Skipped> unless_pci_is_seen(const HostContext& context) {
   return context.facts.pci ? std::nullopt : std::optional(not_in_sysfs());
 }
@@ -202,6 +206,8 @@ std::span<const HostCheck> host_checks() {
        unless_counters_are_read, check_host_flaps},
       {Check::host_errors, "a port that has counted errors since the host started",
        unless_counters_are_read, check_host_errors},
+      {Check::host_transport, "retransmissions and failed connections, by the driver's counters",
+       unless_the_driver_counts, check_host_transport},
       {Check::device_files, "device files that are missing or forbidden", unless_on_this_machine, check_device_files},
       {Check::verbs_provider, "a device that libibverbs cannot drive", unless_on_this_machine, check_verbs_provider},
       {Check::locked_memory, "a low limit on this process's locked memory", nullptr, check_locked_memory},
@@ -216,13 +222,16 @@ std::span<const HostCheck> host_checks() {
   return kChecks;
 }
 
-Diagnosis diagnose_host(const host::HostFacts& facts, const FabricQuestion& question) {
-  std::vector<host::LocalAdapter> adapters(facts.adapters.begin(), facts.adapters.end());
-  const Fabric own = host::fabric_of(adapters);
-  const Observation now(own);
+Diagnosis diagnose_host(const host::HostFacts& facts, const FabricQuestion& question, const host::HostFacts* earlier) {
+  const auto ports_of = [](const host::HostFacts& of) {
+    std::vector<host::LocalAdapter> adapters(of.adapters.begin(), of.adapters.end());
+    return host::fabric_of(adapters);
+  };
+  const Fabric own = ports_of(facts), own_before = earlier != nullptr ? ports_of(*earlier) : Fabric();
+  const Observation now(own), before(own_before);
   const topology::LastPeers none;
   const FabricQuestion whole{.rules = question.rules};
-  const CheckContext ports({now, {}, none}, whole);
+  const CheckContext ports({now, std::vector<const Observation*>(earlier != nullptr ? 1 : 0, &before), none}, whole);
   return run_checks({facts, question.expected_rate, ports}, host_checks(), question.rules);
 }
 
@@ -230,7 +239,7 @@ Diagnosis diagnose_local_ports(const Evidence& evidence, const FabricQuestion& q
   const CheckContext ports(evidence, question);
   const host::HostFacts facts = facts_of(evidence.now);
   const auto row = [](Check check) { return std::ranges::find(host_checks(), check, &HostCheck::check); };
-  return run_checks({facts, question.expected_rate, ports}, {row(Check::host_port), row(Check::host_errors) + 1},
+  return run_checks({facts, question.expected_rate, ports}, {row(Check::host_port), row(Check::host_transport) + 1},
                     question.rules);
 }
 

@@ -28,8 +28,9 @@ struct HostCheck {
 
 std::span<const HostCheck> host_checks();
 
-/// The question's selector does not count.
-Diagnosis diagnose_host(const host::HostFacts& facts, const FabricQuestion& question = {});
+/// The question's selector does not count. With `earlier` facts, it also judges how far the counters rose.
+Diagnosis diagnose_host(const host::HostFacts& facts, const FabricQuestion& question = {},
+                        const host::HostFacts* earlier = nullptr);
 
 /// Only the checks of ports, on what a monitor reads of a host's own.
 Diagnosis diagnose_local_ports(const Evidence& evidence, const FabricQuestion& question);
@@ -40,6 +41,7 @@ Faults check_host_link_layer(const HostContext& context);
 Faults check_host_rate(const HostContext& context);
 Faults check_host_flaps(const HostContext& context);
 Faults check_host_errors(const HostContext& context);
+Faults check_host_transport(const HostContext& context);
 Faults check_host_lid(const HostContext& context);
 
 // The rows that judge the PCI bus.

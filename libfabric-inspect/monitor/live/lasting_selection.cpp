@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "topology/addresses.hpp"
 
 namespace fabric_inspect::monitor {
 
@@ -10,6 +11,8 @@ topology::Selection LastingSelection::select(const Fabric& fabric) {
   if (selector_.selects_all()) return topology::select_part(fabric, {});
   topology::Selection selection;
   try {
+    // A LID stands for the host that had it first.
+    selector_.hosts = topology::name_hosts(fabric, selector_.hosts);
     selection = topology::select_part(fabric, selector_);
     has_matched_ = true;
   } catch (const InputError& none_left) {

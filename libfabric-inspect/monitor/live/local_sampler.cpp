@@ -7,6 +7,7 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "host/driver_counters.hpp"
 #include "host/local_counters.hpp"
 #include "host/local_nodes.hpp"
 
@@ -40,14 +41,18 @@ class LocalSampler final : public Sampler {
     const Instant start = system_clock().now();
     std::vector<host::LocalAdapter> adapters = read_adapters();
     auto sweep = std::make_shared<Sweep>();
+    SlowSamples::Changes driver_counters;
     Topology seen{.fabric = host::fabric_of(adapters)};
     for (NodeIndex node = 0; node < adapters.size(); ++node) {
       for (const host::LocalPort& port : adapters[node].ports) {
         seen.ports.push_back({node, port.number});
         const Reading<CounterReading> counters = host::read_local_counters(port, system_clock());
         sweep->samples.push_back({counters.value_or({}), counters.missing()});
+        driver_counters[seen.key(seen.size() - 1)].gauges.set(ReadingKind::driver,
+                                                              host::read_driver_counters(port, system_clock()));
       }
     }
+    sweep->slow = sweep->slow.with(driver_counters);
     for (const host::LocalAdapter& adapter : all_) {
       if (!adapter.ports.empty() || only_.adapter.value_or(adapter.name) != adapter.name) continue;
       seen.fabric.gaps.push_back(
