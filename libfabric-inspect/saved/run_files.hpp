@@ -19,7 +19,7 @@ namespace fabric_inspect::saved {
 class RunFiles {
  public:
   /// A file of a kind up to FileKind::tables. Throws InputError.
-  void add(FileKind kind, InputFile& file);
+  void add(FileKind kind, InputFile& input);
 
   bool has_topology() const { return richest() != nullptr; }
   /// These two are of the topology.

@@ -255,3 +255,9 @@ def test_a_folders_own_tables_are_used_and_a_damaged_one_is_named(folder):
 def test_tables_need_a_saved_fabric(tmp_path):
     result = run("ibwalk", "--demo", "--tables", tmp_path)
     assert result.code == 2 and "--from" in result.err
+
+
+def test_what_a_run_lacks_is_said(folder):
+    for path, option in ((folder, "--routes"), (folder / "ibdiagnet2.net_dump", "--counters")):
+        result = run("ibwalk", "--from", path, "nodes", option)
+        assert result.code == 4 and f"holds nothing for {option}" in result.err

@@ -10,6 +10,12 @@ namespace fabric_inspect::fuzz {
 void mad_answers(std::string_view input);
 void registers(std::string_view input);
 void dump(std::string_view input);
+void ibdiagnet_database(std::string_view input);
+void net_dump(std::string_view input);
+void subnet_list(std::string_view input);
+void forwarding_tables(std::string_view input);
+void saved_folder(std::string_view input);
+void saved_archive(std::string_view input);
 void snapshot(std::string_view input);
 void cabling_plan(std::string_view input);
 void recording(std::string_view input);
@@ -31,6 +37,12 @@ inline constexpr std::array kFuzzers{
     Fuzzer{"mad_answers", mad_answers},
     Fuzzer{"registers", registers},
     Fuzzer{"dump", dump},
+    Fuzzer{"ibdiagnet_database", ibdiagnet_database},
+    Fuzzer{"net_dump", net_dump},
+    Fuzzer{"subnet_list", subnet_list},
+    Fuzzer{"forwarding_tables", forwarding_tables},
+    Fuzzer{"saved_folder", saved_folder},
+    Fuzzer{"saved_archive", saved_archive},
     Fuzzer{"snapshot", snapshot},
     Fuzzer{"cabling_plan", cabling_plan},
     Fuzzer{"recording", recording},

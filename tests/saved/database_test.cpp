@@ -127,6 +127,15 @@ TEST(Database, RefusesTwoRunsAndNamesWhatToGiveWithoutLinks) {
   EXPECT_THAT(refusal_of(replaced(kDatabase, "_LINKS", "_OTHER")), HasSubstr("give the whole folder"));
 }
 
+TEST(Database, KnowsAnAggregationNodeByItsSpecialPort) {
+  const std::string heading = "NodeGuid,PortNum,IsSpecialPort,SpecialPortType\n";
+  const Fabric fabric = database_with(section("EXTENDED_PORT_INFO", heading + "0xb1,1,0,N/A\n0xa1,1") +
+                                      section("EXTENDED_PORT_INFO", heading + "0xb2,1,1,1"));
+  EXPECT_EQ(fabric.nodes[kFirstHost].kind, NodeKind::adapter);
+  EXPECT_EQ(fabric.nodes[kSecondHost].kind, NodeKind::aggregation);
+  EXPECT_THAT(fabric.gaps, IsEmpty());
+}
+
 TEST(DatabaseCounters, GoBackByTheDeltaAndThePause) {
   const Port port = port_counting("PortXmitData,PortXmitDataExtended", "4294967295,0x1000", "0,96");
   EXPECT_EQ(port.counters->values[Counter::tx_data], 4096U);

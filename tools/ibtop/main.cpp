@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.hpp"
+#include "common/caveats.hpp"
 #include "common/stop_signals.hpp"
 #include "ibtop/outputs.hpp"
 #include "monitor/live/fabric_sampler.hpp"
@@ -81,7 +82,7 @@ Exit show_saved(const TopOptions& options) {
   source::Source source(options.source);
   const topology::Selector selector{chosen_hosts(options, source), options.source.selector.rail};
   const WallTime now = system_clock().wall();
-  monitor::Frame frame{.sweep = monitor::saved_sweep(source.read({}), selector, now)};
+  monitor::Frame frame{.sweep = monitor::saved_sweep(read_fabric(source, {}), selector, now)};
   if (source.earlier() != nullptr) {
     frame = monitor::make_frame(monitor::saved_sweep(*source.earlier(), {}, now), frame.sweep);
     warn("the rates are approximate: they are means between the two readings in the file");

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
 #include <sstream>
 
@@ -52,7 +53,11 @@ Inventory take_inventory(const WalkOptions& options) {
 /// Says which of the readings that were asked for a saved fabric does not hold. False where there are none.
 bool warn_of_unsaved_readings(const Fabric& fabric, const WalkOptions& options) {
   if (!options.source.from) return false;
-  const ReadingKinds held = Observation(fabric).held();
+  ReadingKinds held = Observation(fabric).held();
+  // ibdiagnet's files have the partitions, which --routes asks for too, without any forwarding table.
+  if (!held.has(ReadingKind::routes) && std::ranges::any_of(fabric.nodes, &Node::is_switch))
+    held.remove(ReadingKind::partitions);
+  if (!held.has(ReadingKind::counters)) held.remove(ReadingKind::fec);
   std::vector<std::string> lacking;
   for (const ReadingKind kind : options.readings.list()) {
     if ((held & readings_of_option(info(kind).option)).empty()) lacking.emplace_back(info(kind).option);

@@ -12,7 +12,7 @@ Database::Database(InputFile& file)
     return true;
   };
   TopologySections cabling(file.name());
-  std::vector<SectionReader> readers{{"RUN_INFO", each_row(read_run_info)}};
+  std::vector<SectionReader> readers{{"RUN_INFO", each_row(read_run_info), SectionReader::Role::once_in_a_run}};
   for (const auto& more : {cabling.readers(), counters_.readers(), devices_.readers(), physical_.readers()}) {
     readers.insert(readers.end(), more.begin(), more.end());
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "model/physical.hpp"
 #include "saved/ibdiagnet/cables.hpp"
 #include "saved/limits.hpp"
 

@@ -40,7 +40,8 @@ class SectionSplitter {
     if (reader_ == nullptr || line.find_first_not_of(kPadding) == line.npos || file_.is_at_unended_line()) return;
     if (!read_row_) return read_heading(line);
     const bool is_read = row_.split(line) && read_row_(row_, number);
-    if (!is_read && (line == heading_ || trim(line).starts_with('#'))) return;
+    if (reader_->role == SectionReader::Role::hint || (!is_read && (line == heading_ || trim(line).starts_with('#'))))
+      return;
     has_lost_rows_ = has_lost_rows_ || !is_read;
     if (!is_read || row_.is_damaged()) damage_.add(fmt::format("section {}", reader_->name), number);
   }
@@ -64,6 +65,8 @@ class SectionSplitter {
     read_row_ = nullptr;
     has_lost_rows_ = false;
     if (reader_ == nullptr || read_.found.insert(reader_->name).second) return;
+    has_lost_rows_ = read_.whole.erase(reader_->name) == 0;
+    if (reader_->role != SectionReader::Role::once_in_a_run) return;
     throw InputError(fmt::format("{} holds a second section {}, from line {} on", file_.name(), reader_->name, number),
                      "keep each run in a file of its own");
   }

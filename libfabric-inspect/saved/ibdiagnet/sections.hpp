@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <set>
@@ -30,8 +31,15 @@ SectionOpener each_row(RowReader reader);
 SectionOpener each_port(std::function<void(TableRow& row, PortKey port)> reader);
 
 struct SectionReader {
+  enum class Role : std::uint8_t {
+    ordinary,
+    once_in_a_run,  // a second one is of another run
+    hint,           // nothing is missing without it, so its damage is no gap
+  };
+
   std::string_view name;
   SectionOpener open;
+  Role role = Role::ordinary;
 };
 
 struct SectionsRead {
@@ -40,7 +48,7 @@ struct SectionsRead {
   std::vector<Gap> gaps;
 };
 
-/// Sections without a reader are passed over as they stream by. Throws InputError where one with a reader comes twice.
+/// Sections without a reader are passed over as they stream by. Throws InputError for a file of two runs.
 SectionsRead read_sections(InputFile& file, std::span<const SectionReader> readers);
 
 /// The port that a row is of.

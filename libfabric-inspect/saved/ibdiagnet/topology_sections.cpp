@@ -72,10 +72,11 @@ Address address_of_row(TableRow& row) {
 }  // namespace
 
 std::vector<SectionReader> TopologySections::readers() {
-  return {{"NODES", each_row([this](TableRow& row, std::size_t line) { return add_node(row, line); })},
-          {"LINKS", each_row([this](TableRow& row, std::size_t line) { return add_link(row, line); })},
+  using enum SectionReader::Role;
+  return {{"NODES", each_row([this](TableRow& row, std::size_t line) { return add_node(row, line); }), once_in_a_run},
+          {"LINKS", each_row([this](TableRow& row, std::size_t line) { return add_link(row, line); }), once_in_a_run},
           {"SWITCHES", each_row([this](TableRow& row, std::size_t) { return add_switch(row); })},
-          {"EXTENDED_PORT_INFO", each_row([this](TableRow& row, std::size_t) { return add_special_port(row); })},
+          {"EXTENDED_PORT_INFO", each_row([this](TableRow& row, std::size_t) { return add_special_port(row); }), hint},
           {"PORTS", each_port([this](TableRow& row, PortKey key) { add_port(row, key); })},
           {"PORT_HIERARCHY_INFO", each_port([this](TableRow& row, PortKey key) { add_label(row, key); })}};
 }
