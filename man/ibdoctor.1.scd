@@ -103,6 +103,11 @@ clean.
 	counters, they are watched for a second. A counter that has been cleared
 	since, or whose node has restarted, rose by at least what it holds now.
 
+*--physical*
+	Also read error rates, modules and sensors, by register Gets. Without it their
+	checks are listed as skipped, unless a saved fabric holds those readings. A
+	*--watch* of two seconds or more reads the error rates twice.
+
 *--save* _FILE_
 	Keep all that was read, with the hosts, the choice of checks and the ignore
 	file. *--from* _FILE_ then gives the same verdict anywhere, and the other tools
@@ -246,6 +251,31 @@ The options that choose a fabric, and the limits of the load on it, are in
 *route-shared*
 	For a job, a note on an uplink that carries far more of its routes than the
 	switch's others.
+
+The following need *--physical*, or saved readings such as ibdiagnet's.
+_docs/physical.md_ has their limits. Where the light at the two ends of a cable
+shows which part is at fault, the remedy of any finding at that cable names it.
+
+*bit-errors*
+	A raw, effective or symbol BER above the limit for the link's speed, FEC and
+	medium, worst first. It comes from the differences between two readings where
+	those are far enough apart, and else from the totals; the finding says which. A
+	link that has not counted long enough, two hours at 4xNDR, is not yet known, and
+	rules out a clean verdict.
+
+*link-margin*
+	A FEC histogram whose tail nears what FEC can repair, a lane far worse than its
+	siblings, or a raw BER that climbs against *--since*. The worst 24 are named.
+
+*module-limits*
+	A module's temperature, voltage, light or laser bias beyond its own limits.
+
+*module-firmware*
+	Different firmware under one module part number.
+
+*chip-hot*, *fan-failed*, *supply-failed*
+	A chip within 5 degrees of its limit, a fan outside its limits, and a power
+	supply that reports an error.
 
 No check judges PortRcvRemotePhysicalErrors, PortRcvSwitchRelayErrors, VL15Dropped,
 QP1Dropped or FECCorrectableBlocks. *ibtop*(1) and *ibwalk --counters show* show

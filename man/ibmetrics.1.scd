@@ -140,8 +140,8 @@ From cron:
 
 *0*
 	The server was stopped by SIGTERM, SIGINT or SIGHUP; or *--once* read every
-	link and counter. Unknown firmware gets only a warning, and findings do not
-	count.
+	link and counter. Unknown firmware and what *--physical* could not read get
+	only a warning, and findings do not count.
 
 *2*
 	Wrong usage, an address that is taken, or a file that cannot be written.

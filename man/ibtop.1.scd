@@ -79,6 +79,12 @@ include unnamed adapters (HCAs) and the inner links to SHARP aggregation nodes.
 	The last 5,000: links down and up, rate and LID changes, new errors, silence,
 	outages.
 
+*Cables*
+	With *--physical*, on the key *0*: every link, worst margin first. MARGIN is
+	how many times its worst bit error rate (BER) is below the limit, and TAIL the
+	most errors in a FEC block, of those that FEC repairs. A link's page then opens
+	with the histogram, the lanes and the modules of both ends.
+
 *Enter* opens a job, host, switch or link, with its history. *Right* then shows
 every counter, and what a rising one usually means.
 
@@ -125,6 +131,11 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 	The views to print, such as *errors,congestion*. The dashboard opens on the
 	first. In tables, *events* prints each event once. Alone it is a log, with a line
 	for each event and nothing else.
+
+*--physical*
+	Also read error rates and sensors every five minutes, and modules every hour
+	and when their link changes: see _docs/physical.md_. The first frame waits for
+	all of them. Recordings keep them.
 
 *--bytes*
 	Show bytes a second, not bits.

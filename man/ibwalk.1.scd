@@ -7,6 +7,7 @@ ibwalk - the topology and inventory of an InfiniBand subnet
 # SYNOPSIS
 
 *ibwalk* [_OPTIONS_] [*nodes* | *links* | *gaps* | *show* _THING_]++
+*ibwalk* [_OPTIONS_] *--physical* *cables* | *sensors* [*--json* | *--format csv*]++
 *ibwalk* [_OPTIONS_] *--json* | *--format* _NAME_++
 *ibwalk* [_OPTIONS_] *path* [*--json*] _FROM_ _TO_++
 *ibwalk* [_OPTIONS_] *diff* [*--json*] [*--lids*] _OLD_ [_NEW_]
@@ -38,6 +39,17 @@ those do not allow.
 *gaps*
 	Every gap, with its cause.
 
+*cables*
+	A row for each cable, with both its ends: kind, length, vendor, part, serial,
+	temperature, the weakest lane's light, and bit error rates (BER). A module in a
+	port without a link has a row too. It needs *--physical*, or a saved fabric
+	that holds these readings. *--format csv* has more columns, and *--json* has
+	everything, as *cables.schema.json* describes it.
+
+*sensors*
+	The same for each device: its chip's temperature, and a switch's serial, part,
+	fans and power supplies. See *sensors.schema.json*.
+
 *show* _THING_
 	All that is known of a host or a node, port by port. _THING_ is a host, a
 	name, a GUID (of a node, a port or a system), a GID or a LID. A name wins over a
@@ -47,6 +59,8 @@ those do not allow.
 
 	With *--counters*, an adapter or a single port shows every counter of both ends
 	of its link, and a whole switch its own error counters that are above zero.
+	With *--physical*, they show the lanes, the FEC histogram and the modules of
+	both ends, and a whole switch a row for each port.
 
 *path* _FROM_ _TO_
 	The route that the linear forwarding tables (LFTs) give, hop by hop, with each
@@ -99,6 +113,11 @@ those do not allow.
 	Also read each switch's unicast forwarding table and each adapter port's
 	partitions (P_Keys). *path* and *ibdoctor*(1) then work on the snapshot.
 
+*--physical*
+	Also read modules, error rates and sensors, by register Gets: see
+	_docs/physical.md_. *--all* does not include it. With *diff*, read the
+	modules if _OLD_ has them.
+
 *--all*
 	*--firmware*, *--counters* and *--routes*.
 
@@ -134,6 +153,10 @@ for a name goes by its GUID.
 *switch_replaced*, *adapter_replaced*
 	Another GUID has its name, or most of its cables. An adapter that names
 	another host is reported as one host gone and one new.
+
+*module_replaced*, *module_moved*
+	A port's module has another serial number, which is new or was in another
+	port. Both sides must have been read with *--physical*, or by ibdiagnet.
 
 *cable_gone*, *cable_new*, *cable_moved*, *cables_swapped*
 	Between nodes that are on both sides, or from one switch to its successor.

@@ -95,9 +95,11 @@ void write_what_is_missing(Exposition& out, const monitor::Sweep& sweep, const D
   std::map<Cause, std::size_t> gaps{{Cause::no_answer, 0}};
   std::map<Cause, std::size_t> unread = gaps;
   std::map<Cause, std::size_t> without_firmware;
+  std::map<std::pair<ReadingKind, Cause>, std::size_t> without_physical;
   monitor::SweepObservation(sweep).for_each_lack([&](ReadingKind kind, PortRef, Cause cause) {
     if (kind == ReadingKind::counters) ++unread[cause];
     if (kind == ReadingKind::firmware) ++without_firmware[cause];
+    if (info(kind).option == kPhysicalOption) ++without_physical[{kind, cause}];
   });
   for (const Gap& gap : sweep.topology->fabric.gaps) ++gaps[gap.cause];
   if (devices.ports_left_out > 0) unread[Cause::duplicate_guid] += devices.ports_left_out;
@@ -113,6 +115,9 @@ void write_what_is_missing(Exposition& out, const monitor::Sweep& sweep, const D
   }
   out.gauge("infiniband_exporter_unread_firmware", "Devices that were asked for their firmware in vain.");
   for (const auto& [cause, count] : without_firmware) out.count({"cause", word(cause)}, count);
+  out.gauge("infiniband_exporter_unread_physical", "Ports and devices that were asked for such a reading in vain.");
+  for (const auto& [what, count] : without_physical)
+    out.count(Labels("reading", word(what.first)).add("cause", word(what.second)), count);
 }
 
 }  // namespace

@@ -89,7 +89,7 @@ constexpr auto kGaugeTable = std::to_array<GaugeInfo>({
     {effective_errors, Kind::physical, "effective_errors", total, "Effective errors", "port_effective_errors_total"},
     {phy_symbol_errors, Kind::physical, "symbol_errors", total, "Symbol errors after FEC and PLR", "port_physical_symbol_errors_total"},
     {lane_raw_errors, Kind::physical, "lane_raw_errors", total, "Raw errors by lane", "", "lane"},
-    numbered(fec_bin_errors, {fec_histogram, Kind::physical, "fec_histogram", total, "FEC blocks by bin", "port_fec_histogram_blocks_total", "errors"}),
+    numbered(fec_bin_errors, {fec_histogram, Kind::physical, "fec_histogram", total, "FEC blocks by bin", "port_fec_blocks_total", "errors"}),
     {fec_bin_errors, Kind::physical, "fec_bin_errors", total, "Fewest errors in a block of each bin", "", "bin"},
     {fec_repairs, Kind::physical, "fec_repairable_errors", total, "Most errors in a block that FEC repairs", "port_fec_repairable_errors"},
     {plr_received, Kind::physical, "plr_received_codewords", total, "PLR codewords received"},

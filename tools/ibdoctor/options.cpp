@@ -67,6 +67,8 @@ void reject_idle_options(const DoctorOptions& options) {
   if (!takes_its_choices(options)) {
     throw InputError("the options that choose a fabric, or watch it, take no command");
   }
+  if (options.command != DoctorCommand::fabric && options.physical)
+    throw InputError("--physical reads a fabric, and takes no command");
   if (options.command == DoctorCommand::compare && options.expected_rate)
     throw InputError("give --expect to 'ibdoctor host'");
   if (options.sysfs != host::kSysfsRoot && !host::folder_exists(options.sysfs + "/class")) {

@@ -15,6 +15,9 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   add(View::nodes, "nodes", "Every switch, adapter and router").examples({"ibwalk nodes --firmware"});
   add(View::links, "links", "Every link, with its rate and state").examples({"ibwalk links --hosts 'gpu[001-004]'"});
   add(View::gaps, "gaps", "Every place where something did not answer").examples({"ibwalk gaps --from fabric.json"});
+  add(View::cables, "cables", "Every cable, with both ends' modules and error rates")
+      .examples({"ibwalk cables --physical", "ibwalk cables --physical --format csv -o cables.csv"});
+  add(View::sensors, "sensors", "Temperatures, fans and power supplies").examples({"ibwalk sensors --physical --json"});
   Command show = add(View::show, "show", "One host or node, port by port");
   show.positional("THING", texts(options.thing), "A host, name, GUID or LID, perhaps with a port")
       .repeatable()
@@ -68,8 +71,11 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
     throw InputError("-o would put the summary, as plain text, into a " + ending + " file",
                      "add --format " + ending.substr(1));
   }
-  if (options.format && options.view != View::summary &&
-      ((options.view != View::diff && options.view != View::path) || options.format != Format::json)) {
+  if (options.view == View::cables || options.view == View::sensors) {
+    if (options.format.value_or(Format::csv) != Format::csv && options.format != Format::json)
+      throw InputError("this table comes as csv or json");
+  } else if (options.format && options.view != View::summary &&
+             ((options.view != View::diff && options.view != View::path) || options.format != Format::json)) {
     throw InputError(json ? "--json gives the whole snapshot, and takes no table's name"
                           : "--format exports the whole fabric, and takes no command");
   }
