@@ -269,11 +269,13 @@ adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
 	line's remark *=* becomes *:*. Gaps are comments that *--from* reads back.
 
 *html*
-	One page that needs no other file: a map in tiers, a search, and each node's
-	ports at a click. A large fabric is drawn as the groups of switches that meet
-	only in its top tier, and with the cables of the chosen switch alone. It marks
-	and lists what *ibdoctor* finds in the same data, and names the checks that could
-	not run; *--all* reads what they need.
+	One page that needs no other file: the verdict and findings of *ibdoctor* on
+	the same data, a map in tiers, and each node's ports at a click. It names its
+	source, its date, any choice of *--hosts* or *--rail*, and the checks that
+	could not run; *--all* reads what they need. Its search takes what *show*
+	takes, parts of names, and host lists. Its address leads to what is shown, as
+	in _map.html#leaf01:3_. It can be printed; a map of several sheets has no
+	cables.
 
 # CAUSES OF GAPS
 
