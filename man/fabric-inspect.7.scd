@@ -31,6 +31,10 @@ of the subnet manager (SM). *ibdoctor*(1) lists the error counters by name.
 	Forwarding tables for the fabric of *--from*, in place of any that it has. See
 	*FORWARDING TABLES*.
 
+*--fabric* _NAME_
+	Take options from _/etc/fabric-inspect/NAME.conf_; a name with a slash is the file
+	itself. See *A FILE FOR EACH FABRIC*.
+
 *--demo*, *--demo=*_HOSTS_
 	A simulated cluster of about 300 adapters with a few planted faults, or a
 	healthy fat tree of 2 to 40,000 hosts. It is always labelled as simulated.
@@ -66,6 +70,36 @@ of the subnet manager (SM). *ibdoctor*(1) lists the error counters by name.
 	The partition (P\_Key) in which counters and firmware are read, in hexadecimal, such
 	as *0x8001*. By default the default partition. See *PARTITIONS*.
 
+# A FILE FOR EACH FABRIC
+
+```
+# /etc/fabric-inspect/compute.conf
+ca = mlx5_0
+keys = /var/cache/opensm
+node-name-map = compute.names
+plan = compute.csv
+state = /var/lib/ibdoctor/compute.json
+expect = 4xNDR
+expect = store*=4xHDR
+```
+
+The settings are *ca*, *port*, *keys*, *pkey*, *node-name-map*, *plan*, *ignore*,
+*state*, *expect*, *physical*, *timeout*, *retries*, *smp-window*, *gmp-window* and
+*listen*; any other is refused. Each tool takes those for which it has an option. The
+command line wins, and *--from* or *--demo* there sets *ca* and *port* aside. A relative
+path starts at the file's folder.
+
+The systemd templates *ibmetrics@*_NAME_, *ibtop-record@*_NAME_ and
+*ibdoctor@*_NAME_*.timer* run with *--fabric* _NAME_.
+
+# PORTS AND THEIR LABELS
+
+Ports go by the numbers that devices give them. Where the panel has another label, it
+follows in brackets: _rail5 port 47 (1/24/1)_ is port 1 of cage 24. The label is that
+of a saved file, or else by *mlxlink*'s formulas for Quantum and Quantum-2, split or
+not. Directors and other models have none. In place of a number, *1/24/1*, *24/1* and
+*sw24p1* are accepted.
+
 # THE LOCAL PORT
 
 Not every device that calls itself InfiniBand leads to the cluster. All tools tell
@@ -84,8 +118,7 @@ the walk. They are paired by their port GUID, and *-C* may name either. A walk
 sees all that switches connect to its plane, and no further: choose another plane
 with *-C* _SMI-DEVICE_ *-P* _PLANE_.
 
-Ports go by the numbers that devices give them. On a split switch these are not
-the labels on its panel. A switch's last port may lead to its SHARP aggregation
+A switch's last port may lead to its SHARP aggregation
 node, which is no host and has no cable. Nor are a switch's router, or the
 management links between the chips of a Quantum-3, cables. A width or speed that
 is newer than this version is shown as its file or sysfs writes it.
@@ -280,7 +313,9 @@ spine. In a chain, every switch with its share of hosts is a leaf.
 
 A ring, torus, hypercube or dragonfly is told by the cables between its switches:
 few of them have the same neighbours as another. All its switches are leaves,
-whichever hosts are on.
+whichever hosts are on. A dragonfly+ has leaves and spines, also by its cables alone.
+A mesh of fewer than about nine switches can be the same graph as a small tree that
+lacks cables; there the hosts decide.
 
 # THE LOAD ON THE FABRIC
 

@@ -109,13 +109,30 @@ clean.
 	*--watch* of two seconds or more reads the error rates twice.
 
 *--save* _FILE_
-	Keep all that was read, with the hosts, the choice of checks and the ignore
-	file. *--from* _FILE_ then gives the same verdict anywhere, and the other tools
+	Keep all that was read, with the hosts, the choice of checks, the plan and
+	the ignore file. *--from* _FILE_ then gives the same verdict anywhere, and the other tools
 	open it as a snapshot. It holds no keys.
 
-*--expect* _RATE_
+*--state* _FILE_; *--only-new*
+	Remember the findings and the last reading, and tell only what has changed: see
+	*FROM RUN TO RUN*.
+
+*--plan* _FILE_
+	A cabling plan, as *ibwalk*(1) describes it. It names the switches that have no
+	name, gives each finding its cable's rack and label, and turns on *plan-mismatch*.
+
+*--format* _NAME_
+	*csv* is a work list: a row for each piece of work, in order of rack, with both
+	ends, their labels and module serials, and what to do. Faults with one cause, such
+	as a dead leaf or a cage, are one row, and notes are left out unless *--fail-on*
+	counts them. *html* is the page of *ibwalk*(1), with the verdict and the findings on
+	top. *text* is the default, and *json* the same as *--json*.
+
+*--expect* [_HOSTS_*=*]_RATE_
 	Make a rate such as *4xNDR*, *HDR100* or *400G* binding: any slower link is an
-	error. The planes of an XDR port count together.
+	error. The planes of an XDR port count together. With a host list or a shell's
+	pattern in front, as in *'store\*=HDR'*, it holds for the links of those hosts, in
+	place of the general one. It may be repeated; the last that fits a host counts.
 
 *--only* _CHECKS_; *--skip* _CHECKS_
 	Run only these checks, or all but these; commas separate them. What no chosen
@@ -161,15 +178,19 @@ The options that choose a fabric, and the limits of the load on it, are in
 	behind many links.
 
 *link-degraded*
-	A link's width or speed is below what both ends have enabled: an error. Below its
+	A link's width or speed is below what both ends have enabled, or below what it
+	was in the earlier reading: an error. So is an XDR port with three planes. Below its
 	parallel links, or the links of comparable hosts, or neighbouring links: a
 	warning. A group that is uniformly slower, such as older storage or split cables,
-	is at most one note. Links inside a switch are not judged.
+	is at most one note, unless it runs at QDR or less and four speeds below what is
+	enabled. Links inside a switch are not judged.
 
 *link-flapping*
 	A link went down (LinkDownedCounter) or retrained (LinkErrorRecoveryCounter)
-	between the readings: once is a warning, more is an error. A host's reboot is
-	neither. Old totals are a note from 10 and a warning from 20, on the conditions
+	between the readings: once is a warning, more is an error. A reboot is
+	neither, and explains up to three link-downs for every two minutes, and 100 in all.
+	Without an uptime or cleared counters to prove it, an adapter that counted fewer
+	link-downs than its switch port is taken to have rebooted, up to once in two hours. Old totals are a note from 10 and a warning from 20, on the conditions
 	given under *link-errors*.
 
 *link-errors*
@@ -194,8 +215,9 @@ The options that choose a fabric, and the limits of the load on it, are in
 	PortRcvConstraintErrors) are a warning if they are more than one in a million.
 
 	Old error totals are notes. They are a warning from 100 errors, if that
-	is over ten times the median of comparable links and the host's reboots do not
-	explain it. A reboot shows in the switch's LinkDownedCounter and not in the
+	is over ten times the median of comparable links or a 16-bit counter is stuck at
+	its maximum, and reboots do not explain it. After an hour in which they did not rise,
+	as once a cable was replaced, they are a note again. A reboot shows in the switch's LinkDownedCounter and not in the
 	adapter's. A total that rose between the readings is never called old.
 
 *link-down*
@@ -206,7 +228,8 @@ The options that choose a fabric, and the limits of the load on it, are in
 	was in use if *--since* shows a peer, or if a counter of *link-flapping* or
 	*link-errors*, other than those of dropped packets, is above zero.
 
-	With *--since*, a switch whose links are all down is one finding, which names
+	Without *--since*, down ports of spines that add up to half a leaf's uplinks are one
+	finding. With it, a switch whose links are all down is one finding, which names
 	the hosts that were cabled to it: an error, or a warning if there were none.
 
 *port-not-active*
@@ -238,7 +261,9 @@ The options that choose a fabric, and the limits of the load on it, are in
 *uplinks-uneven*
 	Fewer uplinks than the switches that have mostly the same upper neighbours: a
 	warning. Evenly fewer to each of them is a note. It is skipped for a snapshot of
-	a part of the fabric, and for a torus, hypercube or dragonfly.
+	a part of the fabric, and for a chain, torus, hypercube or dragonfly. The global links
+	of a dragonfly+ are not compared, which a note says. Where *--plan* has a switch's
+	uplinks, *plan-mismatch* judges them instead.
 
 *firmware-mixed*
 	Different versions under one PSID: a warning. Devices that do not report theirs
@@ -251,6 +276,15 @@ The options that choose a fabric, and the limits of the load on it, are in
 *route-shared*
 	For a job, a note on an uplink that carries far more of its routes than the
 	switch's others.
+
+*plan-mismatch*
+	Only with *--plan*. A cable that is missing, misplaced or slower than planned: a
+	warning. A planned node with several cables that is not on the fabric: one error. A
+	cable that the plan lacks is a note.
+
+Where both ports of one cage have the same fault, that is one finding, which suspects
+their module. A switch without a name of its own goes by its GUID, and the evidence
+says which hosts or switches it is cabled to.
 
 The following need *--physical*, or saved readings such as ibdiagnet's.
 _docs/physical.md_ has their limits. Where the light at the two ends of a cable
@@ -332,8 +366,8 @@ Only ports on the fabric are judged as such: see *THE LOCAL PORT* in
 	An active port without a LID or a subnet manager: an error.
 
 *host-rate*
-	Below *--expect*: an error. One lane, or below the host's other ports on boards
-	of the same PSID: a warning.
+	Below *--expect*: an error. One lane, or the only port that is below the others on
+	boards of its PSID, or four speeds below any of them: a warning.
 
 *host-flaps*, *host-errors*
 	The port's own counters, by the rules of *link-flapping* and *link-errors*:
@@ -423,16 +457,40 @@ this started, and a probe ends by itself at the time limit. It listens on a free
 port until the probes have arrived, and admits only those that prove a secret made
 for that run, which is on no command line.
 
+# FROM RUN TO RUN
+
+With *--state*, each fault has an id, the time when it was first seen, and is _new_
+or _ongoing_. A cable keeps its id while its fault turns from errors to flapping to
+down. It is _worse_ where its severity is higher than ever before, where its link has
+gone down, or where its switch has lost a further uplink. The file also keeps the last
+reading, which the next run takes as *--since* does, and the last peer of each down port.
+
+An error or warning is _fixed_ once its check has run, its place was seen with the
+readings that the check needs, and it is gone or only a note. A cable must be up for
+that. Otherwise it is kept, for up to 90 days, and is not new when it is seen again. A
+new master subnet manager is a warning, once.
+
+With *--only-new*, a run prints only the faults at or above *--fail-on* that are new or
+worse, those that were fixed, and what it could not see although the last run could. If
+there is nothing of the kind, it prints nothing. The exit status is 1 for a new or worse
+fault, else 4 for something newly unseen, else 0.
+
+The file is replaced in one step, after the verdict has been printed. One that is
+damaged, empty or of another fabric is refused and left as it is. It may have up to
+1 GiB; *doctor-state.schema.json* describes it.
+
 # THE IGNORE FILE
 
 Each line has one or more checks, then perhaps a place: a name, a host list or a
-node's GUID, and perhaps *port* _N_ or *:*_N_. Either end stands for a cable. Without a
+node's GUID, and perhaps *port* _N_ or *:*_N_, where _N_ may be a panel's label. A line that
+ends in *until* and a date holds to the end of that day in UTC. Either end stands for a cable. Without a
 place, all of a check's faults are accepted. Letter case does not count, and *#*
 starts a comment. The verdict says how many faults were accepted, and quotes the
 lines that match none, unless their check did not run or only some hosts were judged.
 
 ```
 link-degraded leaf07 port 12    # a new cable is ordered
+link-errors leaf02 24/1 until 2027-01-31
 firmware-mixed gpu[01-04]
 link-errors,link-flapping 0x0002c90300001000
 duplicate-description

@@ -34,9 +34,15 @@ frame.
 
 # VIEWS
 
-The header counts the links that have gone *down* since the start, are *erring*
-(an error counter rose within the last minute), *inactive*, *stale* or *stuck*,
-and the roots of congestion. Its traffic is what all hosts send.
+A host, switch, link or job is *ok*, and the header says *healthy*, only where
+*ibdoctor*(1) would have no error or warning for the same readings. Otherwise STATE
+has a word for each check that blames it, such as *degraded*, *errors*, *flapping* or
+*down*, and a fault at either end of a cable shows at both. Errors count for about
+a minute. The checks run apart from the screen; until their first result, STATE is
+*checking*. Those that need forwarding tables, partitions or firmware do not run.
+
+The header counts the links by those words, the *stale* and *stuck* ports, and the
+roots of congestion. Its traffic is what all hosts send.
 
 Its numbers of hosts and links are those of the rows, so unlike *ibwalk*'s they
 include unnamed adapters (HCAs) and the inner links to SHARP aggregation nodes.
@@ -79,6 +85,10 @@ include unnamed adapters (HCAs) and the inner links to SHARP aggregation nodes.
 	The last 5,000: links down and up, rate and LID changes, new errors, silence,
 	outages.
 
+*Findings*
+	*ibdoctor*'s findings for this frame, with evidence and remedy, and what it did not
+	see or check. *Enter* opens the place.
+
 *Cables*
 	With *--physical*, on the key *0*: every link, worst margin first. MARGIN is
 	how many times its worst bit error rate (BER) is below the limit, and TAIL the
@@ -92,7 +102,7 @@ every counter, and what a rising one usually means.
 
 *?* lists them all.
 
-[[ *Tab*, *1* to *8*
+[[ *Tab*, *1* to *9*
 :[ Change the view
 |  *Enter*, *Esc*
 :  Open a row; go back
@@ -131,6 +141,9 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 	The views to print, such as *errors,congestion*. The dashboard opens on the
 	first. In tables, *events* prints each event once. Alone it is a log, with a line
 	for each event and nothing else.
+
+*--expect* _RATE_; *--ignore* _FILE_; *--only* _CHECKS_; *--skip* _CHECKS_
+	As for *ibdoctor*(1). They hold for every view.
 
 *--physical*
 	Also read error rates and sensors every five minutes, and modules every hour

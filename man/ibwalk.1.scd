@@ -6,11 +6,11 @@ ibwalk - the topology and inventory of an InfiniBand subnet
 
 # SYNOPSIS
 
-*ibwalk* [_OPTIONS_] [*nodes* | *links* | *gaps* | *show* _THING_]++
+*ibwalk* [_OPTIONS_] [*nodes* | *links* [_THING_] [*--down*] | *gaps* | *show* _THING_]++
 *ibwalk* [_OPTIONS_] *--physical* *cables* | *sensors* [*--json* | *--format csv*]++
 *ibwalk* [_OPTIONS_] *--json* | *--format* _NAME_++
 *ibwalk* [_OPTIONS_] *path* [*--json*] _FROM_ _TO_++
-*ibwalk* [_OPTIONS_] *diff* [*--json*] [*--lids*] _OLD_ [_NEW_]
+*ibwalk* [_OPTIONS_] *diff* [*--json* | *--format csv*] [*--lids*] _OLD_ [_NEW_]
 
 # DESCRIPTION
 
@@ -33,8 +33,9 @@ those do not allow.
 *nodes*
 	Every node, switches first.
 
-*links*
-	Every link once, with its rate and state.
+*links* [_THING_] [*--down*]
+	Every link once, with its rate and state, or those of a switch, host or port that is
+	named as for *show*. *--down* adds the ports that have no link.
 
 *gaps*
 	Every gap, with its cause.
@@ -54,8 +55,8 @@ those do not allow.
 	All that is known of a host or a node, port by port. _THING_ is a host, a
 	name, a GUID (of a node, a port or a system), a GID or a LID. A name wins over a
 	number; write *lid 12* to insist on the LID. A port may follow, as in
-	*leaf01 port 3* or *leaf01:3*. A fabric from ibdiagnet also shows each port's
-	label on the panel, and the date of cable records that are of another run.
+	*leaf01 port 3* or *leaf01:3*, also by its label: *leaf01:24/1*. A fabric from
+	ibdiagnet also shows the date of cable records that are of another run.
 
 	With *--counters*, an adapter or a single port shows every counter of both ends
 	of its link, and a whole switch its own error counters that are above zero.
@@ -82,11 +83,15 @@ those do not allow.
 
 *--json*
 	Print the whole snapshot, as *snapshot.schema.json* describes it. *--from*
-	opens it again, and every later release will. With *diff*, print the changes,
-	as *diff.schema.json* describes them.
+	opens it again, and every later release will. With *nodes*, *links*, *show*, *path* or
+	*diff*, print that command's result, as the schema of its name describes it.
+
+*--plan* _FILE_
+	Give the switches that have no name those of a cabling plan.
 
 *--format* _NAME_
-	Export the fabric: see *EXPORTS*. *json* is the same as *--json*.
+	Export the fabric: see *EXPORTS*. *json* is the same as *--json*. With *diff*,
+	*csv* gives a work list, with the columns of *ibdoctor*(1)'s.
 
 *-o*, *--output* _FILE_
 	Write to _FILE_, and replace it in one step: a reader meets all of the old
@@ -207,7 +212,8 @@ planned for it, and at least two. So unmanaged switches need no names. This
 cannot tell whether two switches have changed places with all their cables;
 *--node-name-map* can.
 
-A port is the number that *ibwalk links* shows, also as _P7_ or _Port 7_. An
+A port is the number that *ibwalk links* shows, also as _P7_ or _Port 7_, or its
+label on the panel; keep that column as text, or a spreadsheet makes a date of _24/1_. An
 adapter's may be left empty, or be the adapter's name. A rate is optional:
 _4xHDR_, _HDR_, _HDR100_, _200G_, or a lane's as *iblinkinfo* prints it, _4X 53.125 Gbps_.
 Its column may be headed _Rate_, _Speed_ or _Gbps_. _4X 100 Gbps_ is refused, since it
@@ -262,6 +268,12 @@ adapters name no host; *dot*, *slurm* and *html* list them all, and every gap.
 	leaves, with neighbours next to each other. *BlockSizes* is the size of the
 	smallest, so leave out stray hosts with *--hosts*. It has a second size where
 	every upper switch has the same power of two of them.
+
+*node-name-map*
+	A map for *--node-name-map* and infiniband-diags, in which no two switches have
+	one name. Names that exist stay, and *--plan* gives others. Else a leaf is named for
+	its first host, as in _leaf-gpu01-mlx5\_3_, and any other switch for its tier and the
+	end of its GUID. A name that several would have gets the GUID appended.
 
 *ibnetdiscover*
 	Its plain form, for existing scripts and for *ibsim*. The format has no

@@ -38,57 +38,96 @@ groups:
         annotations:
           summary: "A sweep on {{ $labels.instance }} takes {{ $value | humanizeDuration }}, which is longer than -d"
 
+  # Joining cable_info gives both ends of a cable the same labels, so that it fires once.
   - name: infiniband-links
     rules:
-      # Each end that is still in sight reports it.
       - alert: InfinibandSwitchLinkDown
-        expr: infiniband_switch_port_link_up{uplink_type="SW"} == 0
+        expr: >
+          max by (instance, from_name, from_port, from_label, to_name, to_port, to_label) (
+            (infiniband_switch_port_link_up{uplink_type="SW"} == 0)
+            * on (instance, guid, port) group_left (from_name, from_port, from_label, to_name, to_port, to_label)
+            infiniband_port_cable_info
+          )
         for: 2m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.switch }} port {{ $labels.port }} to {{ $labels.uplink }} port {{ $labels.uplink_port }} is down"
+          summary: "{{ $labels.from_name }} port {{ $labels.from_port }} to {{ $labels.to_name }} port {{ $labels.to_port }} is down"
 
       # For longer than a reboot takes.
       - alert: InfinibandHostLinkDown
-        expr: infiniband_switch_port_link_up{uplink_type="CA"} == 0
+        expr: >
+          max by (instance, from_name, from_port, from_label, to_name, to_port, to_label) (
+            (infiniband_switch_port_link_up{uplink_type="CA"} == 0)
+            * on (instance, guid, port) group_left (from_name, from_port, from_label, to_name, to_port, to_label)
+            infiniband_port_cable_info
+          )
         for: 30m
         labels: {severity: info}
         annotations:
-          summary: "{{ $labels.switch }} port {{ $labels.port }} to {{ $labels.uplink }} is down"
+          summary: "{{ $labels.from_name }} port {{ $labels.from_port }} to {{ $labels.to_name }} port {{ $labels.to_port }} is down"
 
-      # Joined to link_up, which has the names even while the link is down. A reboot or two is no flapping.
+      # A reboot or two is no flapping.
       - alert: InfinibandLinkFlapping
         expr: >
-          (round(increase(infiniband_switch_port_link_downed_total[1h])) >= 5)
-          + on (instance, guid, port) group_left (switch, uplink) 0 * infiniband_switch_port_link_up
+          max by (instance, from_name, from_port, from_label, to_name, to_port, to_label) (
+            (round(increase(infiniband_switch_port_link_downed_total[1h])) >= 5)
+            * on (instance, guid, port) group_left (from_name, from_port, from_label, to_name, to_port, to_label)
+            infiniband_port_cable_info
+          )
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.switch }} port {{ $labels.port }} to {{ $labels.uplink }} went down {{ $value }} times in an hour"
+          summary: "{{ $labels.from_name }} port {{ $labels.from_port }} to {{ $labels.to_name }} port {{ $labels.to_port }} went down {{ $value }} times in an hour"
 
       # A link that goes down takes a burst of errors with it.
       - alert: InfinibandLinkErrors
         expr: >
-          (
-            increase({__name__=~"infiniband_(switch|hca)_port_symbol_error_total"}[15m]) > 100
-            or increase({__name__=~"infiniband_(switch|hca)_port_receive_errors_total"}[15m]) > 10
+          max by (instance, from_name, from_port, from_label, to_name, to_port, to_label) (
+            (
+              (
+                increase({__name__=~"infiniband_(switch|hca)_port_symbol_error_total"}[15m]) > 100
+                or increase({__name__=~"infiniband_(switch|hca)_port_receive_errors_total"}[15m]) > 10
+              )
+              unless on (instance, guid, port)
+              changes({__name__=~"infiniband_(switch|hca)_port_link_downed_total"}[15m]) > 0
+            )
+            * on (instance, guid, port) group_left (from_name, from_port, from_label, to_name, to_port, to_label)
+            infiniband_port_cable_info
           )
-          * on (instance, guid, port) group_left (switch, hca, uplink) {__name__=~"infiniband_(switch|hca)_uplink_info"}
-          unless on (instance, guid, port) changes({__name__=~"infiniband_(switch|hca)_port_link_downed_total"}[15m]) > 0
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.switch }}{{ $labels.hca }} port {{ $labels.port }} takes errors from {{ $labels.uplink }}"
+          summary: "{{ $labels.from_name }} port {{ $labels.from_port }} to {{ $labels.to_name }} port {{ $labels.to_port }} takes errors"
+
+      # The checks that are left out have rules of their own. Only link-down knows of links that went down before
+      # ibmetrics started.
+      - alert: InfinibandLinkFault
+        expr: >
+          max by (instance, check, from_name, from_port, from_label, to_name, to_port, to_label) (
+            (
+              infiniband_doctor_fault_info{port!="", check!~"link-errors|link-flapping|bit-errors|link-margin|module-limits"}
+              unless on (instance, guid, port) infiniband_switch_port_link_up == 0
+            )
+            * on (instance, guid, port) group_left (from_name, from_port, from_label, to_name, to_port, to_label)
+            infiniband_port_cable_info
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.from_name }} port {{ $labels.from_port }} to {{ $labels.to_name }} port {{ $labels.to_port }} fails the check {{ $labels.check }}"
 
       - alert: InfinibandPacketsDiscarded
         expr: >
-          (rate(infiniband_switch_port_transmit_discards_total[5m]) > 1)
-          * on (instance, guid, port) group_left (switch, uplink) infiniband_switch_uplink_info
+          max by (instance, from_name, from_port, from_label, to_name, to_port, to_label) (
+            (rate(infiniband_switch_port_transmit_discards_total[5m]) > 1)
+            * on (instance, guid, port) group_left (from_name, from_port, from_label, to_name, to_port, to_label)
+            infiniband_port_cable_info
+          )
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.switch }} port {{ $labels.port }} discards packets for {{ $labels.uplink }}"
+          summary: "{{ $labels.from_name }} port {{ $labels.from_port }} to {{ $labels.to_name }} port {{ $labels.to_port }} discards packets"
 
-      # A full counter hides errors from the rules above. PortXmitWait of 32 bits fills on any busy link.
+      # A counter at its maximum hides errors from the rules above. PortXmitWait of 32 bits gets there on any busy link.
       - alert: InfinibandCountersSaturated
         expr: >
           count by (instance, counter) (
@@ -97,24 +136,34 @@ groups:
         for: 1h
         labels: {severity: info}
         annotations:
-          summary: "{{ $labels.counter }} is full at {{ $value }} port(s); perfquery -R clears it"
+          summary: "{{ $labels.counter }} is stuck at its maximum at {{ $value }} port(s); perfquery -R clears it"
 
   # These need --physical. The limits depend on speed, FEC, medium and module, so the rules take ibdoctor's judgement.
   - name: infiniband-physical
     rules:
       - alert: InfinibandBitErrors
-        expr: max by (instance, name, port, uplink) (infiniband_doctor_fault_info{check="bit-errors"})
+        expr: >
+          max by (instance, from_name, from_port, from_label, to_name, to_port, to_label) (
+            infiniband_doctor_fault_info{check="bit-errors"}
+            * on (instance, guid, port) group_left (from_name, from_port, from_label, to_name, to_port, to_label)
+            infiniband_port_cable_info
+          )
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "The cable from {{ $labels.name }} port {{ $labels.port }} to {{ $labels.uplink }} has a high BER"
+          summary: "{{ $labels.from_name }} port {{ $labels.from_port }} to {{ $labels.to_name }} port {{ $labels.to_port }} has a high BER"
 
       - alert: InfinibandLinkLosingMargin
-        expr: max by (instance, name, port, uplink) (infiniband_doctor_fault_info{check="link-margin"})
+        expr: >
+          max by (instance, from_name, from_port, from_label, to_name, to_port, to_label) (
+            infiniband_doctor_fault_info{check="link-margin"}
+            * on (instance, guid, port) group_left (from_name, from_port, from_label, to_name, to_port, to_label)
+            infiniband_port_cable_info
+          )
         for: 30m
         labels: {severity: info}
         annotations:
-          summary: "The cable from {{ $labels.name }} port {{ $labels.port }} to {{ $labels.uplink }} is losing margin"
+          summary: "{{ $labels.from_name }} port {{ $labels.from_port }} to {{ $labels.to_name }} port {{ $labels.to_port }} is losing margin"
 
       - alert: InfinibandModuleOutOfLimits
         expr: max by (instance, name, port) (infiniband_doctor_fault_info{check="module-limits"})
@@ -144,16 +193,14 @@ groups:
         annotations:
           summary: "{{ $labels.name }} has a failed power supply"
 
-  # The checks that are left out have rules above. link-down stays: only it knows of links that fell before ibmetrics
-  # started.
+  # Faults of links, and the checks that are left out, have rules above.
   - name: infiniband-doctor
     rules:
       - alert: InfinibandDoctorError
         expr: >
-          infiniband_doctor_findings{
-            severity="error",
-            check!~"link-errors|link-flapping|bit-errors|link-margin|module-limits|chip-hot|fan-failed|supply-failed"
-          } > 0
+          count by (instance, check) (
+            infiniband_doctor_fault_info{severity="error", port="", check!~"chip-hot|fan-failed|supply-failed"}
+          )
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -161,10 +208,9 @@ groups:
 
       - alert: InfinibandDoctorWarning
         expr: >
-          infiniband_doctor_findings{
-            severity="warning",
-            check!~"link-errors|link-flapping|bit-errors|link-margin|module-limits|chip-hot|fan-failed|supply-failed"
-          } > 0
+          count by (instance, check) (
+            infiniband_doctor_fault_info{severity="warning", port="", check!~"chip-hot|fan-failed|supply-failed"}
+          )
         for: 30m
         labels: {severity: warning}
         annotations:

@@ -75,79 +75,113 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: "A sweep on a takes 20s, which is longer than -d"}
 
-  - name: links that are down, and a host that only reboots
+  - name: a cable that is down fires once, and a host that only reboots never
     interval: 1m
     input_series:
-      - series: infiniband_switch_port_link_up{switch="leaf1", port="21", uplink="spine1", uplink_port="1", uplink_type="SW"}
+      - series: infiniband_switch_port_link_up{guid="0x1", port="21", uplink_type="SW"}
         values: 1 0x40
-      - series: infiniband_switch_port_link_up{switch="leaf1", port="1", uplink="node1", uplink_type="CA"}
+      - series: infiniband_switch_port_link_up{guid="0x2", port="1", uplink_type="SW"}
         values: 1 0x40
-      - series: infiniband_switch_port_link_up{switch="leaf1", port="2", uplink="node2", uplink_type="CA"}
+      - series: infiniband_switch_port_link_up{guid="0x1", port="1", uplink_type="CA"}
+        values: 1 0x40
+      - series: infiniband_switch_port_link_up{guid="0x1", port="2", uplink_type="CA"}
         values: 1 0x10 1x30
+      - series: infiniband_port_cable_info{guid="0x1", port="21", from_name="leaf1", from_port="21", to_name="spine1", to_port="1"}
+        values: 1x41
+      - series: infiniband_port_cable_info{guid="0x2", port="1", from_name="leaf1", from_port="21", to_name="spine1", to_port="1"}
+        values: 1x41
+      - series: infiniband_port_cable_info{guid="0x1", port="1", from_name="leaf1", from_port="1", to_name="node1", to_port="1"}
+        values: 1x41
+      - series: infiniband_port_cable_info{guid="0x1", port="2", from_name="leaf1", from_port="2", to_name="node2", to_port="1"}
+        values: 1x41
     alert_rule_test:
       - eval_time: 3m
         alertname: InfinibandSwitchLinkDown
         exp_alerts:
-          - exp_labels: {severity: warning, switch: leaf1, port: "21", uplink: spine1, uplink_port: "1", uplink_type: SW}
+          - exp_labels: {severity: warning, from_name: leaf1, from_port: "21", to_name: spine1, to_port: "1"}
             exp_annotations: {summary: leaf1 port 21 to spine1 port 1 is down}
       - {eval_time: 10m, alertname: InfinibandHostLinkDown}
       - eval_time: 31m
         alertname: InfinibandHostLinkDown
         exp_alerts:
-          - exp_labels: {severity: info, switch: leaf1, port: "1", uplink: node1, uplink_type: CA}
-            exp_annotations: {summary: leaf1 port 1 to node1 is down}
+          - exp_labels: {severity: info, from_name: leaf1, from_port: "1", to_name: node1, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 1 to node1 port 1 is down}
 
-  - name: a link that flaps is named even while it is down, and old falls do not count
+  - name: a link that flaps is named even while it is down, and old link-downs do not count
     interval: 1m
     input_series:
-      - {series: 'infiniband_switch_port_link_downed_total{guid="0x1", port="1"}', values: 10x50 11+1x5 stale}
-      - {series: 'infiniband_switch_port_link_up{guid="0x1", port="1", switch="leaf1", uplink="node1"}', values: 1x56 0x5}
-      - {series: 'infiniband_switch_port_link_downed_total{guid="0x1", port="2"}', values: 200x30 202x30}
-      - {series: 'infiniband_switch_port_link_up{guid="0x1", port="2", switch="leaf1", uplink="node2"}', values: 1x61}
+      - series: infiniband_switch_port_link_downed_total{guid="0x1", port="21"}
+        values: 10x50 11+1x5 stale
+      - series: infiniband_switch_port_link_downed_total{guid="0x2", port="1"}
+        values: 10x50 11+1x5 stale
+      - series: infiniband_switch_port_link_downed_total{guid="0x1", port="2"}
+        values: 200x30 202x30
+      - series: infiniband_port_cable_info{guid="0x1", port="21", from_name="leaf1", from_port="21", to_name="spine1", to_port="1"}
+        values: 1x61
+      - series: infiniband_port_cable_info{guid="0x2", port="1", from_name="leaf1", from_port="21", to_name="spine1", to_port="1"}
+        values: 1x61
+      - series: infiniband_port_cable_info{guid="0x1", port="2", from_name="leaf1", from_port="2", to_name="node2", to_port="1"}
+        values: 1x61
     alert_rule_test:
       - eval_time: 58m
         alertname: InfinibandLinkFlapping
         exp_alerts:
-          - exp_labels: {severity: warning, guid: "0x1", port: "1", switch: leaf1, uplink: node1}
-            exp_annotations: {summary: leaf1 port 1 to node1 went down 6 times in an hour}
+          - exp_labels: {severity: warning, from_name: leaf1, from_port: "21", to_name: spine1, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 21 to spine1 port 1 went down 6 times in an hour}
 
-  - name: errors at a switch and at an adapter, but not those of a reboot or of long ago
+  - name: errors at either end or both, but not those of a reboot or of long ago
     interval: 1m
     input_series:
-      - {series: 'infiniband_switch_port_symbol_error_total{guid="0x1", port="1"}', values: 0+50x20}
-      - {series: 'infiniband_switch_port_receive_errors_total{guid="0x1", port="1"}', values: 0+5x20}
-      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="1", switch="leaf1", uplink="node1"}', values: 1x20}
-      - {series: 'infiniband_switch_port_symbol_error_total{guid="0x1", port="2"}', values: 0x5 65535x15}
-      - {series: 'infiniband_switch_port_link_downed_total{guid="0x1", port="2"}', values: 0x5 1x15}
-      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="2", switch="leaf1", uplink="node2"}', values: 1x20}
-      - {series: 'infiniband_switch_port_symbol_error_total{guid="0x1", port="3"}', values: 9000x20}
-      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="3", switch="leaf1", uplink="node3"}', values: 1x20}
-      - {series: 'infiniband_hca_port_receive_errors_total{guid="0x2", port="1"}', values: 0+5x20}
-      - {series: 'infiniband_hca_uplink_info{guid="0x2", port="1", hca="node4", uplink="leaf1"}', values: 1x20}
+      - series: infiniband_switch_port_symbol_error_total{guid="0x1", port="21"}
+        values: 0+50x20
+      - series: infiniband_switch_port_receive_errors_total{guid="0x2", port="1"}
+        values: 0+5x20
+      - series: infiniband_hca_port_receive_errors_total{guid="0x3", port="1"}
+        values: 0+5x20
+      - series: infiniband_switch_port_symbol_error_total{guid="0x1", port="2"}
+        values: 0x5 65535x15
+      - series: infiniband_switch_port_link_downed_total{guid="0x1", port="2"}
+        values: 0x5 1x15
+      - series: infiniband_switch_port_symbol_error_total{guid="0x1", port="3"}
+        values: 9000x20
+      - series: infiniband_port_cable_info{guid="0x1", port="21", from_name="leaf1", from_port="21", to_name="spine1", to_port="1"}
+        values: 1x20
+      - series: infiniband_port_cable_info{guid="0x2", port="1", from_name="leaf1", from_port="21", to_name="spine1", to_port="1"}
+        values: 1x20
+      - series: infiniband_port_cable_info{guid="0x3", port="1", from_name="leaf1", from_port="1", to_name="node1", to_port="1"}
+        values: 1x20
+      - series: infiniband_port_cable_info{guid="0x1", port="2", from_name="leaf1", from_port="2", to_name="node2", to_port="1"}
+        values: 1x20
+      - series: infiniband_port_cable_info{guid="0x1", port="3", from_name="leaf1", from_port="3", to_name="node3", to_port="1"}
+        values: 1x20
     alert_rule_test:
       - eval_time: 15m
         alertname: InfinibandLinkErrors
         exp_alerts:
-          - exp_labels: {severity: warning, guid: "0x1", port: "1", switch: leaf1, uplink: node1}
-            exp_annotations: {summary: leaf1 port 1 takes errors from node1}
-          - exp_labels: {severity: warning, guid: "0x2", port: "1", hca: node4, uplink: leaf1}
-            exp_annotations: {summary: node4 port 1 takes errors from leaf1}
+          - exp_labels: {severity: warning, from_name: leaf1, from_port: "21", to_name: spine1, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 21 to spine1 port 1 takes errors}
+          - exp_labels: {severity: warning, from_name: leaf1, from_port: "1", to_name: node1, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 1 to node1 port 1 takes errors}
 
   - name: steady discards, but not one burst
     interval: 1m
     input_series:
-      - {series: 'infiniband_switch_port_transmit_discards_total{guid="0x1", port="1"}', values: 0+600x20}
-      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="1", switch="leaf1", uplink="node1"}', values: 1x20}
-      - {series: 'infiniband_switch_port_transmit_discards_total{guid="0x1", port="2"}', values: 0x10 9000x10}
-      - {series: 'infiniband_switch_uplink_info{guid="0x1", port="2", switch="leaf1", uplink="node2"}', values: 1x20}
+      - series: infiniband_switch_port_transmit_discards_total{guid="0x1", port="1"}
+        values: 0+600x20
+      - series: infiniband_switch_port_transmit_discards_total{guid="0x1", port="2"}
+        values: 0x10 9000x10
+      - series: infiniband_port_cable_info{guid="0x1", port="1", from_name="leaf1", from_port="1", to_name="node1", to_port="1"}
+        values: 1x20
+      - series: infiniband_port_cable_info{guid="0x1", port="2", from_name="leaf1", from_port="2", to_name="node2", to_port="1"}
+        values: 1x20
     alert_rule_test:
       - eval_time: 13m
         alertname: InfinibandPacketsDiscarded
         exp_alerts:
-          - exp_labels: {severity: warning, guid: "0x1", port: "1", switch: leaf1, uplink: node1}
-            exp_annotations: {summary: leaf1 port 1 discards packets for node1}
+          - exp_labels: {severity: warning, from_name: leaf1, from_port: "1", to_name: node1, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 1 to node1 port 1 discards packets}
 
-  - name: full counters are counted by kind
+  - name: counters at their maximum are counted by kind
     interval: 1m
     input_series:
       - {series: 'infiniband_switch_port_counter_saturated{guid="0x1", counter="symbol_error_total"}', values: 1x60}
@@ -158,18 +192,43 @@ tests:
         alertname: InfinibandCountersSaturated
         exp_alerts:
           - exp_labels: {severity: info, counter: symbol_error_total}
-            exp_annotations: {summary: symbol_error_total is full at 2 port(s); perfquery -R clears it}
+            exp_annotations: {summary: symbol_error_total is stuck at its maximum at 2 port(s); perfquery -R clears it}
 
-  - name: findings, without notes and without the checks that have rules of their own
+  - name: each faulty link is an alert, and each check with faults elsewhere is one
     interval: 1m
     input_series:
-      - {series: 'infiniband_doctor_findings{instance="a", check="subnet-manager", severity="error"}', values: 1x30}
-      - {series: 'infiniband_doctor_findings{instance="a", check="duplicate-lid", severity="error"}', values: 0x30}
-      - {series: 'infiniband_doctor_findings{instance="a", check="link-errors", severity="error"}', values: 1x30}
-      - {series: 'infiniband_doctor_findings{instance="a", check="link-flapping", severity="warning"}', values: 1x30}
-      - {series: 'infiniband_doctor_findings{instance="a", check="link-degraded", severity="warning"}', values: 2x30}
-      - {series: 'infiniband_doctor_findings{instance="a", check="firmware-mixed", severity="note"}', values: 1x30}
+      - series: infiniband_doctor_fault_info{instance="a", check="subnet-manager", severity="error"}
+        values: 1x30
+      - series: infiniband_doctor_fault_info{instance="a", check="firmware-mixed", severity="warning", guid="0x7"}
+        values: 1x30
+      - series: infiniband_doctor_fault_info{instance="a", check="firmware-mixed", severity="warning", guid="0x8"}
+        values: 1x30
+      - series: infiniband_doctor_fault_info{instance="a", check="link-degraded", severity="error", guid="0x1", port="1"}
+        values: 1x30
+      - series: infiniband_doctor_fault_info{instance="a", check="link-degraded", severity="warning", guid="0x1", port="2"}
+        values: 1x30
+      - series: infiniband_doctor_fault_info{instance="a", check="link-errors", severity="error", guid="0x1", port="3"}
+        values: 1x30
+      - series: infiniband_doctor_fault_info{instance="a", check="link-down", severity="warning", guid="0x1", port="21"}
+        values: 1x30
+      - series: infiniband_switch_port_link_up{instance="a", guid="0x1", port="21"}
+        values: 0x30
+      - series: infiniband_port_cable_info{instance="a", guid="0x1", port="1", from_name="leaf1", from_port="1", to_name="node1", to_port="1"}
+        values: 1x30
+      - series: infiniband_port_cable_info{instance="a", guid="0x1", port="2", from_name="leaf1", from_port="2", to_name="node2", to_port="1"}
+        values: 1x30
+      - series: infiniband_port_cable_info{instance="a", guid="0x1", port="3", from_name="leaf1", from_port="3", to_name="node3", to_port="1"}
+        values: 1x30
+      - series: infiniband_port_cable_info{instance="a", guid="0x1", port="21", from_name="leaf1", from_port="21", to_name="spine1", to_port="1"}
+        values: 1x30
     alert_rule_test:
+      - eval_time: 5m
+        alertname: InfinibandLinkFault
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, check: link-degraded, from_name: leaf1, from_port: "1", to_name: node1, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 1 to node1 port 1 fails the check link-degraded}
+          - exp_labels: {severity: warning, instance: a, check: link-degraded, from_name: leaf1, from_port: "2", to_name: node2, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 2 to node2 port 1 fails the check link-degraded}
       - eval_time: 5m
         alertname: InfinibandDoctorError
         exp_alerts:
@@ -179,15 +238,15 @@ tests:
       - eval_time: 30m
         alertname: InfinibandDoctorWarning
         exp_alerts:
-          - exp_labels: {severity: warning, instance: a, check: link-degraded}
-            exp_annotations: {summary: The check link-degraded warns; run ibdoctor --only link-degraded on a}
+          - exp_labels: {severity: warning, instance: a, check: firmware-mixed}
+            exp_annotations: {summary: The check firmware-mixed warns; run ibdoctor --only firmware-mixed on a}
 
   - name: cables and switches that --physical finds failing, each with one alert
     interval: 1m
     input_series:
-      - series: 'infiniband_doctor_fault_info{instance="a", check="bit-errors", severity="warning", name="leaf1", port="3", uplink="node3"}'
+      - series: 'infiniband_doctor_fault_info{instance="a", check="bit-errors", severity="warning", guid="0x1", port="3"}'
         values: 1x40
-      - series: 'infiniband_doctor_fault_info{instance="a", check="link-margin", severity="warning", name="leaf1", port="3", uplink="node3"}'
+      - series: 'infiniband_doctor_fault_info{instance="a", check="link-margin", severity="warning", guid="0x1", port="3"}'
         values: 1x40
       - series: 'infiniband_doctor_fault_info{instance="a", check="module-limits", severity="warning", name="leaf1", port="3", uplink="node3"}'
         values: 1x40
@@ -197,21 +256,22 @@ tests:
         values: 1x40
       - series: 'infiniband_doctor_fault_info{instance="a", check="supply-failed", severity="warning", name="leaf1"}'
         values: 1x40
-      - {series: 'infiniband_doctor_findings{instance="a", check="fan-failed", severity="warning"}', values: 1x40}
+      - series: infiniband_port_cable_info{instance="a", guid="0x1", port="3", from_name="leaf1", from_port="3", to_name="node3", to_port="1"}
+        values: 1x40
     alert_rule_test:
       - {eval_time: 35m, alertname: InfinibandDoctorWarning}
       - {eval_time: 9m, alertname: InfinibandBitErrors}
       - eval_time: 10m
         alertname: InfinibandBitErrors
         exp_alerts:
-          - exp_labels: {severity: warning, instance: a, name: leaf1, port: "3", uplink: node3}
-            exp_annotations: {summary: The cable from leaf1 port 3 to node3 has a high BER}
+          - exp_labels: {severity: warning, instance: a, from_name: leaf1, from_port: "3", to_name: node3, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 3 to node3 port 1 has a high BER}
       - {eval_time: 29m, alertname: InfinibandLinkLosingMargin}
       - eval_time: 30m
         alertname: InfinibandLinkLosingMargin
         exp_alerts:
-          - exp_labels: {severity: info, instance: a, name: leaf1, port: "3", uplink: node3}
-            exp_annotations: {summary: The cable from leaf1 port 3 to node3 is losing margin}
+          - exp_labels: {severity: info, instance: a, from_name: leaf1, from_port: "3", to_name: node3, to_port: "1"}
+            exp_annotations: {summary: leaf1 port 3 to node3 port 1 is losing margin}
       - {eval_time: 9m, alertname: InfinibandModuleOutOfLimits}
       - eval_time: 10m
         alertname: InfinibandModuleOutOfLimits

@@ -18,6 +18,8 @@ void write_text_or_null(json::Writer& json, std::string_view name, const std::st
 void write_place(json::Writer& json, const Place& place) {
   place.node ? json.identity(*place.node) : json.member("guid", std::nullopt);
   json.member("port", place.port);
+  write_text_or_null(json, "label", place.label);
+  if (!place.serial.empty()) json.member("serial", place.serial);
   write_text_or_null(json, "name", place.name);
 }
 
@@ -41,6 +43,18 @@ void write_finding(json::Writer& json, const Finding& finding) {
     json.member("summary", fault.summary);
     json.member("evidence", fault.evidence);
     json.values("also", fault.also);
+    if (!fault.plan.rack.empty() || !fault.plan.text.empty()) {
+      json.object("plan", [&] {
+        write_text_or_null(json, "rack", fault.plan.rack);
+        write_text_or_null(json, "label", fault.plan.label);
+        write_text_or_null(json, "row", fault.plan.text);
+      });
+    }
+    if (!fault.history) return;
+    json.member("id", fault.history->id);
+    json.member("status", fault.history->is_new ? "new" : "ongoing");
+    json.member("worse", fault.history->is_worse);
+    json.member("first_seen", fault.history->first_seen);
   });
 }
 
@@ -56,6 +70,14 @@ void write_diagnosis_members(json::Writer& json, const Diagnosis& diagnosis) {
     json.member("detail", skipped.detail);
   });
   json.objects("findings", diagnosis.findings, [&](const Finding& finding) { write_finding(json, finding); });
+  if (!diagnosis.fixed) return;
+  json.objects("fixed", *diagnosis.fixed, [&](const FixedFault& fault) {
+    json.member("id", fault.id);
+    json.member("check", fault.check);
+    json.member("summary", fault.summary);
+    json.member("first_seen", fault.first_seen);
+  });
+  json.member("unconfirmed", diagnosis.unconfirmed);
 }
 
 void write_local_adapter(json::Writer& json, const host::AdapterFacts& adapter) {

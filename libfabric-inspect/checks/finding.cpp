@@ -137,7 +137,7 @@ std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
 }
 
 std::string list_names(std::vector<std::string> names) {
-  constexpr std::size_t kMostBytes = 240;
+  constexpr std::size_t kMostBytes = 200;
   sort_unique(names);
   const auto others = std::stable_partition(names.begin(), names.end(), [](const std::string& name) {
     return jobs::is_plain_host_name(name) && !name.starts_with("0x");
@@ -159,15 +159,18 @@ std::vector<std::string> describe_ignore_file(const Diagnosis& diagnosis) {
   std::vector<std::string> lines;
   if (diagnosis.accepted > 0)
     lines.push_back(fmt::format("Accepted: {} in the ignore file", counted(diagnosis.accepted, "fault")));
-  const std::vector<std::string>& unused = diagnosis.unused_ignore_lines;
-  if (unused.empty()) return lines;
-  std::vector<std::string> quoted;
-  for (const std::string& line : std::span(unused).first(std::min(unused.size(), kMostQuoted)))
-    quoted.push_back(fmt::format("'{}'", fit_width(line, 60)));
-  if (unused.size() > kMostQuoted) quoted.emplace_back("and more");
-  lines.push_back(fmt::format(
-      "Unused: {} no fault: {}",
-      counted(unused.size(), "line of the ignore file matches", "lines of the ignore file match"), join(quoted)));
+  const auto quote = [&](const std::vector<std::string>& all, std::string_view heading, std::string_view one,
+                         std::string_view many) {
+    std::vector<std::string> quoted;
+    for (const std::string& line : std::span(all).first(std::min(all.size(), kMostQuoted)))
+      quoted.push_back(fmt::format("'{}'", fit_width(line, 60)));
+    if (all.size() > kMostQuoted) quoted.emplace_back("and more");
+    if (all.empty()) return;
+    lines.push_back(fmt::format("{}: {} of the ignore file {}: {}", heading, counted(all.size(), "line"),
+                                all.size() == 1 ? one : many, join(quoted)));
+  };
+  quote(diagnosis.unused_ignore_lines, "Unused", "matches no fault", "match no fault");
+  quote(diagnosis.expired_ignore_lines, "Expired", "is past its date", "are past their dates");
   return lines;
 }
 

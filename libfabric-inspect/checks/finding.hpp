@@ -10,6 +10,7 @@
 #include "base/time.hpp"
 #include "base/words.hpp"
 #include "checks/check.hpp"
+#include "diff/plan/plan_entry.hpp"
 #include "model/ids.hpp"
 
 namespace fabric_inspect::checks {
@@ -22,8 +23,10 @@ struct Place {
   std::optional<NodeId> node;
   std::optional<PortNumber> port;
   std::string name;
-  std::string host;   // empty where there is none
-  std::string brief;  // what a list calls a switch or a router
+  std::string host;      // empty where there is none
+  std::string brief;     // what a list calls a switch or a router
+  std::string label{};   // on the panel
+  std::string serial{};  // of the port's module
 };
 
 /// How many faults of a kind read as one.
@@ -34,6 +37,22 @@ struct Kind {
   std::optional<std::size_t> figure;
   bool has_one_cause = false;  // so that even two are one finding
   bool is_headline = false;    // `many` names the cause, and is the whole summary of any number of faults
+};
+
+/// What a state file knows of a fault.
+struct FaultHistory {
+  std::string id;
+  WallTime first_seen;
+  bool is_new = false;
+  bool is_worse = false;
+};
+
+struct FixedFault {
+  std::string id;
+  Check check;
+  Severity severity;
+  std::string summary;
+  WallTime first_seen;
 };
 
 struct Fault {
@@ -53,6 +72,8 @@ struct Fault {
   std::optional<Place> peer;
   Check check = Check::other;
   std::vector<Check> also;  // other checks that blame the same cable
+  diff::PlanEntry plan{};
+  std::optional<FaultHistory> history{};
 };
 using Faults = std::vector<Fault>;
 
@@ -85,11 +106,12 @@ enum class SkipCause : std::uint8_t {
   part_of_fabric,
   not_a_tree,
   not_read,
+  no_plan,
 };
 constexpr auto words_of(SkipCause) {
   return words("not_chosen", "no_access", "no_counters", "no_second_reading", "no_port_states", "no_routes",
                "no_partitions", "no_firmware", "no_managers", "no_hosts", "not_in_sysfs", "other_machine",
-               "part_of_fabric", "not_a_tree", "not_read");
+               "part_of_fabric", "not_a_tree", "not_read", "no_plan");
 }
 
 struct Skipped {
@@ -108,8 +130,13 @@ struct Diagnosis {
   std::vector<std::string> unseen;  // what should have been read and was not; it rules out a clean verdict
   std::size_t accepted = 0;         // faults that the site's ignore file holds
   std::vector<std::string> unused_ignore_lines;
-  std::vector<Check> checks_run;
+  std::vector<std::string> expired_ignore_lines;
+  std::vector<Check> checks_run;    // if only on totals
   std::optional<Duration> watched;  // between the two readings of the counters
+
+  // Only with a state file.
+  std::optional<std::vector<FixedFault>> fixed{};
+  std::size_t unconfirmed = 0;  // earlier faults whose places were not seen
 
   std::size_t count(Severity severity) const;
   /// For when every chosen check was skipped.
@@ -124,7 +151,7 @@ std::vector<Finding> gather_findings(Faults faults);
 /// One line for each reason: "link-down, congestion (no counters were read)".
 std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped);
 
-/// A line on what the ignore file accepted, and one on its lines that match nothing, where there are any.
+/// A line each on what the ignore file accepted, and on its lines that match nothing or have expired.
 std::vector<std::string> describe_ignore_file(const Diagnosis& diagnosis);
 
 /// Host ranges, then other names, cut short where they would fill the screen.

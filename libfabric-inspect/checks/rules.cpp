@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/lines.hpp"
 #include "base/text.hpp"
 #include "jobs/host_list.hpp"
 #include "model/naming.hpp"
+#include "model/panel.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -38,6 +41,24 @@ std::string with_single_blanks(std::string_view text) {
 
 std::string place_key(std::string_view name) { return lower_case(with_single_blanks(name)); }
 
+/// Takes a date off the end of a line, and gives the end of that day in UTC.
+std::optional<WallTime> take_last_day(std::string_view& line) {
+  const std::vector<std::string_view> pieces = split(line);
+  if (pieces.size() < 2) return std::nullopt;
+  const std::string last(pieces.back()), before = lower_case(pieces[pieces.size() - 2]);
+  const bool is_announced = before == "until" || before == "till" || before == "expires";
+  const std::optional<WallTime> day = parse_rfc3339(last + "T00:00:00Z");
+  const bool looks_like_date = last.size() == 10 && last.find_first_not_of("0123456789-./") == last.npos &&
+                               std::ranges::count_if(last, ::isdigit) == 8;
+  if (!day && (is_announced || looks_like_date))
+    throw InputError(fmt::format("'{}' is not a date", fit_width(printable(last), 40)),
+                     "write such as 'until 2027-01-31'");
+  if (!day) return std::nullopt;
+  line = trim(
+      line.substr(0, static_cast<std::size_t>(pieces[pieces.size() - (is_announced ? 2 : 1)].data() - line.data())));
+  return *day + std::chrono::days(1);
+}
+
 /// Of a cable that was pasted from a report, the first end is enough.
 std::string tidy_entry(std::string_view line) { return with_single_blanks(line.substr(0, line.find("<->"))); }
 
@@ -54,23 +75,21 @@ IgnoreList::IgnoreList(std::string_view text, std::string_view name) {
 }
 
 void IgnoreList::add(std::string_view line) {
+  const std::optional<WallTime> end = take_last_day(line);
   const std::string tidied = tidy_entry(line);
   std::vector<std::string_view> pieces = split(tidied, " ");
   if (pieces.empty()) throw InputError("no check is named", "'ibdoctor checks' lists them");
   std::string_view names = pieces.front();
   if (names.ends_with(':')) names.remove_suffix(1);
   const std::vector<Check> checks = parse_check_names(names);
-  int port = kAnyPort;
-  if (pieces.size() >= 3 && lower_case(pieces[pieces.size() - 2]) == "port") {
-    const auto number = parse_number<PortNumber>(pieces.back());
-    if (!number || pieces.size() == 3) throw InputError("a port is written as in 'link-errors leaf01 port 3'");
-    port = *number;
-    pieces.resize(pieces.size() - 2);
-  } else if (const NameAndPort last = split_port(pieces.back()); pieces.size() > 1 && last.port && !last.name.empty()) {
-    port = *last.port;
-    pieces.back() = last.name;
+  const std::string where = printable(join({pieces.begin() + 1, pieces.end()}, " "));
+  const NameAndPort parts = split_port(where);
+  const bool names_port = pieces.size() >= 3 && lower_case(pieces[pieces.size() - 2]) == "port";
+  if ((names_port && (!parts.has_port() || pieces.size() == 3)) || (parts.has_port() && parts.name.empty())) {
+    throw InputError("a port is written as in 'link-errors leaf01 port 3'");
   }
-  const std::string place = place_key(printable(join({pieces.begin() + 1, pieces.end()}, " ")));
+  const std::string port = parts.port ? std::to_string(*parts.port) : parts.label.value_or("");
+  const std::string place = place_key(parts.name);
   std::vector<std::string> places{place == "*" ? "" : place};
   if (const auto guid = parse_guid(place); guid && place.size() > 8 && to_string(*guid) != place) {
     places.push_back(to_string(*guid));
@@ -85,25 +104,39 @@ void IgnoreList::add(std::string_view line) {
     for (const std::string& each : places) entries_.emplace(std::tuple(check, each, port), lines_.size());
   }
   const std::string kept = printable(tidied);
-  lines_.push_back(without_comment(kept) == kept ? kept : '"' + kept + '"');
+  lines_.push_back({without_comment(kept) == kept ? kept : '"' + kept + '"', end});
+}
+
+bool IgnoreList::Line::has_expired() const { return end && system_clock().wall() >= *end; }
+
+std::vector<std::string> IgnoreList::lines() const {
+  std::vector<std::string> texts;
+  for (const Line& line : lines_) {
+    if (!line.has_expired()) texts.push_back(line.text);
+  }
+  return texts;
 }
 
 std::vector<std::size_t> IgnoreList::lines_accepting(const Fault& fault, const std::string& machine) const {
   std::vector<std::size_t> lines;
   if (entries_.empty()) return lines;
-  const auto add_lines = [&](const std::string& key, int port) {
+  const auto add_lines = [&](const std::string& key, const std::string& port) {
     const auto [first, end] = entries_.equal_range({fault.check, key, port});
-    for (auto entry = first; entry != end; ++entry) lines.push_back(entry->second);
+    for (auto entry = first; entry != end; ++entry) {
+      if (!lines_[entry->second].has_expired()) lines.push_back(entry->second);
+    }
   };
   const auto add_place = [&](const Place& place) {
     const std::string guid = place.node ? to_string(place.node->guid) : "";
     const std::string short_host(jobs::short_host_name(place.host));
+    std::vector<std::string> ports = spellings_of_label(place.label);
+    if (place.port) ports.push_back(std::to_string(*place.port));
     for (const std::string& name : {place.name, place.brief, place.host, short_host, guid}) {
-      if (!name.empty()) add_lines(place_key(name), kAnyPort);
-      if (place.port) add_lines(place_key(name), *place.port);
+      if (!name.empty()) add_lines(place_key(name), "");
+      for (const std::string& port : ports) add_lines(place_key(name), port);
     }
   };
-  add_lines("", kAnyPort);
+  add_lines("", "");
   add_place(fault.place);
   if (fault.peer) add_place(*fault.peer);
   add_place({.port = fault.place.port, .host = machine});
@@ -125,7 +158,9 @@ void IgnoreList::apply(Faults& faults, Diagnosis& diagnosis, const std::string& 
     return !lines.empty();
   });
   for (std::size_t line = 0; line < lines_.size(); ++line) {
-    if (is_idle[line]) diagnosis.unused_ignore_lines.push_back(lines_[line]);
+    if (is_idle[line])
+      (lines_[line].has_expired() ? diagnosis.expired_ignore_lines : diagnosis.unused_ignore_lines)
+          .push_back(lines_[line].text);
   }
 }
 

@@ -12,7 +12,7 @@
 namespace fabric_inspect::checks {
 
 /// The faults that a site knows of and accepts. Each line is a check, then perhaps a name, host list or GUID, then
-/// perhaps "port N". Either end of a cable stands for it.
+/// perhaps "port N" or a label, then perhaps "until 2027-01-31". Either end of a cable stands for it.
 class IgnoreList {
  public:
   IgnoreList() = default;
@@ -25,18 +25,25 @@ class IgnoreList {
   /// Takes out the faults that it accepts, and tells the diagnosis how many, and which lines for the checks that ran
   /// accept none.
   void apply(Faults& faults, Diagnosis& diagnosis, const std::string& machine = {}) const;
-  /// Without comments: what a saved case keeps.
-  const std::vector<std::string>& lines() const { return lines_; }
+  /// Those that hold today, without comments and dates: what a saved case keeps.
+  std::vector<std::string> lines() const;
 
  private:
   void add(std::string_view line);
   std::vector<std::size_t> lines_accepting(const Fault& fault, const std::string& machine) const;
 
-  static constexpr int kAnyPort = -1;
-  std::vector<std::string> lines_;
+  struct Line {
+    std::string text;
+    std::optional<WallTime> end;
+
+    /// By the clock, since a monitor may run past the date.
+    bool has_expired() const;
+  };
+
+  std::vector<Line> lines_;
   std::size_t places_named_ = 0;  // with repeats, which take time too
-  /// From check, place in lower case or empty, and port, to the line.
-  std::multimap<std::tuple<Check, std::string, int>, std::size_t> entries_;
+  /// From check, place in lower case, and port number or label, to the line. Empty stands for any.
+  std::multimap<std::tuple<Check, std::string, std::string>, std::size_t> entries_;
 };
 
 struct CheckRules {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -52,17 +53,23 @@ constexpr auto words_of(ChangeKind) {
                "not_seen");
 }
 
+/// "cable missing".
+std::string title_of(ChangeKind kind);
+
+/// What a technician does about it.
+std::string_view remedy_for(ChangeKind kind);
+
 /// A node or a port, apart from any Fabric.
 struct Spot {
   std::optional<NodeId> id;  // empty where only a plan knows of it
   std::string name;
   std::optional<PortNumber> port;
+  std::string label{};   // on the panel
+  std::string serial{};  // of its module
 };
 
 inline Spot spot_of(const Node& node) { return {node.id, node.label()}; }
-inline Spot spot_of(const Fabric& fabric, PortRef ref) {
-  return {fabric.node(ref).id, fabric.node(ref).label(), ref.port};
-}
+Spot spot_of(const Fabric& fabric, PortRef ref);
 
 /// "leaf01 port 3", with the GUID in place of a factory text.
 std::string to_string(const Spot& spot);

@@ -10,6 +10,7 @@ namespace {
 void write_spot_members(json::Writer& json, const Spot& spot) {
   spot.id ? json.identity(*spot.id) : json.member("guid", std::nullopt);
   json.member("port", spot.port);
+  json.member("label", spot.label.empty() ? std::nullopt : std::optional(spot.label));
   json.member("name", spot.name);
 }
 

@@ -74,7 +74,7 @@ HostFacts read_host_facts(const std::string& sysfs) {
     added.tells_lids = !adapter.ports.empty() && read_attribute(adapter.ports.front().path + "/lid") &&
                        read_attribute(adapter.ports.front().path + "/sm_lid");
     for (LocalPort& port : added.ports) {
-      if (port.is_on_fabric()) port.counters = read_local_counters(port, system_clock());
+      if (port.carries_data()) port.counters = read_local_counters(port, system_clock());
       if (port.carries_data()) port.driver_counters = read_driver_counters(port, system_clock());
     }
     added.pcie = read_pcie_link(adapter, "current");

@@ -19,7 +19,9 @@ void Exporter::write(Exposition& out, const std::shared_ptr<const monitor::Sweep
   write_counters(out, *sweep, *devices_, style_);
   write_gauges(out, *sweep, *devices_, style_);
   try {
-    write_findings(out, topology_->fabric, monitor::diagnose(window, question_));
+    const checks::Diagnosis diagnosis = monitor::diagnose(window, question_);
+    write_findings(out, topology_->fabric, diagnosis);
+    write_cable_names(out, *sweep, diagnosis, *window.last_peers);
   } catch (const InputError&) {
     // The last adapter that --rail matches has gone. The sweep has a gap that says so, and there is nothing to judge.
   }

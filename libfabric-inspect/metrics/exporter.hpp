@@ -19,6 +19,9 @@ class Exporter {
 
   Exporter(Style style, checks::FabricQuestion question) : style_(std::move(style)), question_(std::move(question)) {}
 
+  /// As an earlier reading for the checks, without writing it.
+  void remember(std::shared_ptr<const monitor::Sweep> sweep) { history_.add(std::move(sweep)); }
+
   /// All but what write_status() adds.
   void write(Exposition& out, const std::shared_ptr<const monitor::Sweep>& sweep);
 

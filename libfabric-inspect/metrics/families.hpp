@@ -6,6 +6,7 @@
 #include "checks/finding.hpp"
 #include "metrics/counter_series.hpp"
 #include "metrics/devices.hpp"
+#include "topology/last_peers.hpp"
 
 namespace fabric_inspect::metrics {
 
@@ -32,6 +33,10 @@ void write_counters(Exposition& out, const monitor::Sweep& sweep, const Devices&
 void write_gauges(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);
 
 void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnosis& diagnosis);
+
+/// For alerts, which are to fire once for a cable. Only of those that are down, blamed, or have counted an error.
+void write_cable_names(Exposition& out, const monitor::Sweep& sweep, const checks::Diagnosis& diagnosis,
+                       const topology::LastPeers& last_peers);
 
 /// How the sweep went, for each device and in all. Of a sweep with an outage, this is all that there is to say.
 void write_collection(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);

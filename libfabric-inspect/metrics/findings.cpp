@@ -22,7 +22,8 @@ Labels place_labels(const Fabric& fabric, const checks::Fault& fault) {
 void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnosis& diagnosis) {
   out.gauge("infiniband_doctor_findings", "What ibdoctor would report. A check that could not run has no series.");
   for (const checks::FabricCheck& check : checks::fabric_checks()) {
-    const bool is_skipped = std::ranges::count(diagnosis.skipped, check.check, &checks::Skipped::check) > 0;
+    const bool is_skipped = std::ranges::count(diagnosis.skipped, check.check, &checks::Skipped::check) > 0 ||
+                            std::ranges::count(diagnosis.checks_run, check.check) == 0;
     for (const checks::Severity severity : values_of<checks::Severity>()) {
       const auto count = std::ranges::count_if(diagnosis.findings, [&](const checks::Finding& each) {
         return each.check == check.check && each.severity == severity;

@@ -32,6 +32,24 @@ void write_names(Exposition& out, const monitor::Topology& topology, DeviceKind 
   }
 }
 
+void write_hosts(Exposition& out, const Fabric& fabric, const Devices& devices) {
+  out.gauge("infiniband_hca_host_info", "The host that the adapter's name gives.");
+  for (const Device& device : devices.hcas) {
+    if (const auto host = fabric.nodes[device.node].host()) out.flag(device.labels.with("host", *host));
+  }
+}
+
+void write_managers(Exposition& out, const Fabric& fabric) {
+  if (!fabric.managers) return;
+  out.gauge("infiniband_subnet_manager_info", "Each subnet manager, with its state and priority.");
+  for (const SubnetManager& manager : *fabric.managers) {
+    out.flag(Labels("guid", to_string(port_guid(fabric, manager.at)))
+                 .add("name", name_label(fabric.node(manager.at)))
+                 .add("state", manager.state ? word(*manager.state) : "silent")
+                 .add("priority", manager.priority ? std::to_string(*manager.priority) : ""));
+  }
+}
+
 void write_link_info(Exposition& out, const monitor::Topology& topology, DeviceKind kind, const Devices& devices) {
   const auto known = [](const auto& fact) { return fact ? word(*fact) : std::string_view{}; };
   out.gauge(metric_name(kind, "port_link_info"), "The logical state, width and speed of a link that is up.");
@@ -100,6 +118,8 @@ void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices
     write_link_info(out, topology, kind, devices);
     write_firmware(out, sweep, kind, devices.of(kind));
   }
+  write_hosts(out, topology.fabric, devices);
+  write_managers(out, topology.fabric);
   write_rates(out, topology, devices, "rate", "The data that the link can carry in one direction.",
               data_bytes_per_second);
   write_rates(out, topology, devices, "raw_rate", "The link's signalling rate in one direction.",

@@ -7,6 +7,7 @@
 
 #include "model/naming.hpp"
 #include "model/observation.hpp"
+#include "model/panel.hpp"
 
 namespace fabric_inspect {
 
@@ -58,7 +59,8 @@ bool Fabric::has_cable(PortRef end) const {
 }
 
 std::string Fabric::label(PortRef ref) const {
-  return ref.port == 0 ? distinct_label(node(ref)) : fmt::format("{} port {}", distinct_label(node(ref)), ref.port);
+  return ref.port == 0 ? distinct_label(node(ref))
+                       : fmt::format("{} port {}", distinct_label(node(ref)), number_and_label(node(ref), ref.port));
 }
 
 std::vector<SubnetManager> Fabric::masters() const {

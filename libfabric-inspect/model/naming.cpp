@@ -1,6 +1,7 @@
 #include "model/naming.hpp"
 
 #include "base/text.hpp"
+#include "model/panel.hpp"
 
 namespace fabric_inspect {
 
@@ -33,16 +34,24 @@ std::string name_key(std::string_view name) {
   return lower_case(key);
 }
 
+std::optional<PortNumber> NameAndPort::port_of(const Node& node) const {
+  if (label) return find_port_by_label(node, *label);
+  return port && node.find_port(*port) != nullptr ? port : std::nullopt;
+}
+
 NameAndPort split_port(std::string_view text) {
   text = trim(text);
+  if (const std::size_t open = text.rfind(" ("); open != text.npos && text.ends_with(')')) {
+    if (NameAndPort before = split_port(text.substr(0, open)); before.port) return before;
+  }
   const std::size_t last = text.find_last_of(": ");
-  const auto port = last == text.npos ? std::nullopt : parse_number<PortNumber>(text.substr(last + 1));
-  if (!port) return {text};
-  const std::string_view before = trim(text.substr(0, last));
-  if (text[last] == ':') return {before, port};
+  if (last == text.npos) return {text};
+  NameAndPort parts{trim(text.substr(0, last)), parse_number<PortNumber>(text.substr(last + 1)),
+                    parse_panel_label(text.substr(last + 1))};
   constexpr std::string_view mark = " port";
-  return lower_case(before).ends_with(mark) ? NameAndPort{trim(before.substr(0, before.size() - mark.size())), port}
-                                            : NameAndPort{text};
+  const bool has_mark = text[last] == ' ' && lower_case(parts.name).ends_with(mark);
+  if (has_mark) parts.name = trim(parts.name.substr(0, parts.name.size() - mark.size()));
+  return parts.label || (parts.port && (has_mark || text[last] == ':')) ? parts : NameAndPort{text};
 }
 
 }  // namespace fabric_inspect

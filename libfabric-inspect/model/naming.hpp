@@ -23,9 +23,15 @@ std::string host_or_label(const Node& node);
 struct NameAndPort {
   std::string_view name;
   std::optional<PortNumber> port;
+  std::optional<std::string> label{};  // in place of the number, as parse_panel_label() gives it
+
+  bool has_port() const { return port || label; }
+  /// The node's port that is meant, if it has it.
+  std::optional<PortNumber> port_of(const Node& node) const;
 };
 
-/// Reads "leaf01 port 3" and ibtop's "leaf01:3". Anything else is a name alone.
+/// Reads "leaf01 port 3", "leaf01 port 3 (1/2/1)" and ibtop's "leaf01:3", also with a label in place of the number or
+/// after a blank. Anything else is a name alone.
 NameAndPort split_port(std::string_view text);
 
 /// The same for names that differ only in letter case or in the blanks between words.

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect::monitor {
 namespace {
@@ -78,8 +79,9 @@ class EventFinder {
     const bool is_first_of_node = slot == 0 || new_.ports[slot - 1].node != new_.ports[slot].node;
     if (was.address.lid != is.address.lid && (is_first_of_node || !new_.node(slot).is_switch())) {
       const auto lid_of = [](const Port& port) { return port.address.lid ? to_string(*port.address.lid) : "none"; };
-      add(EventKind::lid, key,
-          [&] { return fmt::format("{}: LID from {} to {}", new_.node(slot).label(), lid_of(was), lid_of(is)); });
+      add(EventKind::lid, key, [&] {
+        return fmt::format("{}: LID from {} to {}", distinct_label(new_.node(slot)), lid_of(was), lid_of(is));
+      });
     }
   }
 
@@ -91,14 +93,14 @@ class EventFinder {
       const auto peer = peer_key(having, slot);
       const auto facing = peer ? lacking.find(*peer) : std::nullopt;
       if (!node.is_switch() && facing && !lacking.has_link(*facing)) continue;
-      add(kind, having.key(slot), [&] { return fmt::format("{} {} {}", word(node.kind), node.label(), what); });
+      add(kind, having.key(slot), [&] { return fmt::format("{} {} {}", word(node.kind), distinct_label(node), what); });
     }
   }
 
   void compare_masters() {
     const auto masters_of = [](const Fabric& fabric) {
       std::vector<std::string> labels;
-      for (const SubnetManager& master : fabric.masters()) labels.push_back(fabric.node(master.at).label());
+      for (const SubnetManager& master : fabric.masters()) labels.push_back(distinct_label(fabric.node(master.at)));
       return join(labels, " and ");
     };
     const std::string masters = masters_of(new_.fabric);
@@ -120,7 +122,7 @@ class EventFinder {
       }
       if (!is_known || was_silent == is_silent) continue;
       add(is_silent ? EventKind::silent : EventKind::answering, new_.key(first),
-          [&] { return new_.node(first).label() + (is_silent ? " does not answer" : " answers again"); });
+          [&] { return distinct_label(new_.node(first)) + (is_silent ? " does not answer" : " answers again"); });
     }
   }
 

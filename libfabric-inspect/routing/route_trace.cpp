@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/naming.hpp"
 #include "model/routes.hpp"
 #include "topology/switch_graph.hpp"
 
@@ -78,7 +79,7 @@ std::vector<unsigned> count_alternatives(const Fabric& fabric, const LftPath& ro
 }
 
 std::string describe_stop(const Fabric& fabric, RouteEnd end, PortRef stop) {
-  const std::string node = fabric.node(stop).label();
+  const std::string node = distinct_label(fabric.node(stop));
   const Port* port = fabric.node(stop).find_port(stop.port);
   const std::string peer = port != nullptr && port->peer ? fabric.label(*port->peer) : "";
   switch (end) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <span>
 
 #include "json/reader.hpp"
 #include "json/writer.hpp"
@@ -16,6 +17,9 @@ void write_snapshot(std::ostream& out, const Fabric& fabric);
 
 /// Into an object that is open, for documents that hold a fabric and more.
 void write_snapshot_members(json::Writer& json, const Fabric& fabric);
+
+/// The members of a node, with these of its ports.
+void write_snapshot_node(json::Writer& json, const Fabric& fabric, const Node& node, std::span<const Port> ports);
 
 /// "guid", "instance" where needed, and "port".
 void write_port_reference(json::Writer& json, const Fabric& fabric, PortRef ref);

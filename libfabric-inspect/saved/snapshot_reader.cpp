@@ -36,18 +36,23 @@ Address read_address(const json::Value& port) {
 }
 
 LinkEnd read_link_end(const json::Value& port) {
-  return {.state = port.maybe<PortState>("state"),
-          .physical_state = port.maybe<PhysicalState>("physical_state"),
-          .width = port.maybe<Width>("width"),
-          .speed = port.maybe<Speed>("speed"),
-          .mtu = port.maybe<std::uint16_t>("mtu"),
-          .mtu_supported = port.maybe<std::uint16_t>("mtu_supported"),
-          .widths_enabled = read_choices<Width>(port, "widths_enabled"),
-          .widths_supported = read_choices<Width>(port, "widths_supported"),
-          .speeds_enabled = read_choices<Speed>(port, "speeds_enabled"),
-          .speeds_supported = read_choices<Speed>(port, "speeds_supported"),
-          .is_ethernet = port.maybe<bool>("ethernet").value_or(false),
-          .written_rate = WrittenRate(port.maybe<std::string>("rate_as_written").value_or(""))};
+  // A later release may know widths and speeds that this one does not.
+  const std::string width = port.maybe<std::string>("width").value_or(""),
+                    speed = port.maybe<std::string>("speed").value_or("");
+  const bool is_newer = (!width.empty() && !from_word<Width>(width)) || (!speed.empty() && !from_word<Speed>(speed));
+  return {
+      .state = port.maybe<PortState>("state"),
+      .physical_state = port.maybe<PhysicalState>("physical_state"),
+      .width = from_word<Width>(width),
+      .speed = from_word<Speed>(speed),
+      .mtu = port.maybe<std::uint16_t>("mtu"),
+      .mtu_supported = port.maybe<std::uint16_t>("mtu_supported"),
+      .widths_enabled = read_choices<Width>(port, "widths_enabled"),
+      .widths_supported = read_choices<Width>(port, "widths_supported"),
+      .speeds_enabled = read_choices<Speed>(port, "speeds_enabled"),
+      .speeds_supported = read_choices<Speed>(port, "speeds_supported"),
+      .is_ethernet = port.maybe<bool>("ethernet").value_or(false),
+      .written_rate = WrittenRate(is_newer ? width + speed : port.maybe<std::string>("rate_as_written").value_or(""))};
 }
 
 Port read_snapshot_port(const json::Value& value) {

@@ -58,7 +58,9 @@ CounterReading read_counters(const json::Value& value) {
   CounterReading reading{.read_at = value["read_at"].as<WallTime>(), .tick = value.maybe<std::uint8_t>("tick")};
   // A counter that a later release added is passed over, like any member that we do not know.
   for (const auto& [key, total] : value["values"].members()) {
-    if (const auto counter = counter_by_key(key)) reading.values.set(*counter, total.as<std::uint64_t>());
+    const auto counter = counter_by_key(key);
+    if (counter && (!is_error(*counter) || is_count(total.as<std::uint64_t>())))
+      reading.values.set(*counter, total.as<std::uint64_t>());
   }
   for (const json::Value& key : value.items_of("saturated")) {
     const auto counter = counter_by_key(key.as<std::string>());

@@ -1,6 +1,7 @@
 #include <string>
 
 #include "base/choices.hpp"
+#include "model/panel.hpp"
 #include "saved/snapshot.hpp"
 #include "saved/snapshot_readings.hpp"
 #include "saved/snapshot_values.hpp"
@@ -48,9 +49,10 @@ void write_link_end(json::Writer& json, const LinkEnd& link) {
   if (!link.written_rate.empty()) json.member("rate_as_written", link.written_rate.text());
 }
 
-void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Port& port) {
+void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Node& node, const Port& port) {
   json.member("number", port.number);
-  json.member("label", port.label.empty() ? std::nullopt : std::optional<std::string_view>(port.label));
+  const std::string label = panel_label(node, port.number);
+  json.member("label", label.empty() ? std::nullopt : std::optional<std::string_view>(label));
   write_reference_or_null(json, "peer", fabric, port.peer);
   write_address(json, port.address);
   write_link_end(json, port.link);
@@ -58,23 +60,6 @@ void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Port& p
   if (!port.earlier_counters) return;
   json.key("earlier_counters");
   write_counters(json, *port.earlier_counters);
-}
-
-void write_snapshot_node(json::Writer& json, const Fabric& fabric, const Node& node) {
-  json.identity(node.id);
-  json.member("system_guid", node.system_guid);
-  json.member("kind", node.kind);
-  json.member("description", node.description);
-  json.member("name", node.name());
-  json.member("host", node.host());
-  json.member("model", node.model());
-  json.member("vendor_id", node.vendor_id);
-  json.member("device_id", node.device_id);
-  json.member("revision", node.revision);
-  json.member("port_count", node.port_count);
-  json.member("managed", node.managed);
-  write_readings(json, node);
-  json.objects("ports", node.ports, [&](const Port& port) { write_snapshot_port(json, fabric, port); });
 }
 
 void write_snapshot_gap(json::Writer& json, const Fabric& fabric, const Gap& gap) {
@@ -89,6 +74,23 @@ void write_snapshot_gap(json::Writer& json, const Fabric& fabric, const Gap& gap
 }
 
 }  // namespace
+
+void write_snapshot_node(json::Writer& json, const Fabric& fabric, const Node& node, std::span<const Port> ports) {
+  json.identity(node.id);
+  json.member("system_guid", node.system_guid);
+  json.member("kind", node.kind);
+  json.member("description", node.description);
+  json.member("name", node.name());
+  json.member("host", node.host());
+  json.member("model", node.model());
+  json.member("vendor_id", node.vendor_id);
+  json.member("device_id", node.device_id);
+  json.member("revision", node.revision);
+  json.member("port_count", node.port_count);
+  json.member("managed", node.managed);
+  write_readings(json, node);
+  json.objects("ports", ports, [&](const Port& port) { write_snapshot_port(json, fabric, node, port); });
+}
 
 void write_port_reference(json::Writer& json, const Fabric& fabric, PortRef ref) {
   json.identity(fabric.node(ref).id);
@@ -116,7 +118,7 @@ void write_snapshot_members(json::Writer& json, const Fabric& fabric) {
   } else {
     json.member("subnet_managers", std::nullopt);
   }
-  json.objects("nodes", fabric.nodes, [&](const Node& node) { write_snapshot_node(json, fabric, node); });
+  json.objects("nodes", fabric.nodes, [&](const Node& node) { write_snapshot_node(json, fabric, node, node.ports); });
 }
 
 void write_snapshot(std::ostream& out, const Fabric& fabric) {

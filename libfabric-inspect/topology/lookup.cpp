@@ -86,9 +86,9 @@ std::vector<NodeIndex> look_up_node(const Fabric& fabric, std::string_view thing
 std::vector<NodeIndex> look_up(const Fabric& fabric, std::string_view thing) {
   std::vector<NodeIndex> found = look_up_node(fabric, thing);
   const NameAndPort parts = split_port(thing);
-  if (!found.empty() || !parts.port) return found;
+  if (!found.empty() || !parts.has_port()) return found;
   found = look_up_node(fabric, parts.name);
-  std::erase_if(found, [&](NodeIndex node) { return fabric.nodes[node].find_port(*parts.port) == nullptr; });
+  std::erase_if(found, [&](NodeIndex node) { return !parts.port_of(fabric.nodes[node]); });
   return found;
 }
 
@@ -96,8 +96,10 @@ std::vector<NodeIndex> look_up_or_throw(const Fabric& fabric, std::string_view t
   constexpr std::size_t most_suggestions = 4;
   if (auto found = look_up(fabric, thing); !found.empty()) return found;
   refuse_roce_gid(thing);
-  if (const auto [name, port] = split_port(thing); port && !look_up_node(fabric, name).empty()) {
-    throw InputError(fmt::format("'{}' has no port {}", name, *port), "'ibwalk show' lists its ports");
+  if (const NameAndPort parts = split_port(thing); parts.has_port() && !look_up_node(fabric, parts.name).empty()) {
+    throw InputError(fmt::format("'{}' has no port {}", parts.name,
+                                 parts.port ? std::to_string(*parts.port) : "with the label " + *parts.label),
+                     "'ibwalk show' lists its ports");
   }
   std::vector<std::string> similar;
   for (const Node& node : fabric.nodes) {

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <bitset>
+#include <map>
 #include <numeric>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "topology/switch_graph.hpp"
@@ -56,7 +58,10 @@ class TierFinder {
     for (NodeIndex node = 0; node < graph_.size(); ++node) {
       if (own_[node].switches == 0 || seen[node] != 0) continue;
       const std::vector<NodeIndex> island = spread_from(graph_, {node}, seen);
-      if (is_direct_network(island, seen)) {
+      if (const std::vector<NodeIndex> in_groups = leaves_of_dragonfly_plus(island, seen); !in_groups.empty()) {
+        leaves.insert(leaves.end(), in_groups.begin(), in_groups.end());
+        tiers.has_global_links = true;
+      } else if (is_direct_network(island, seen)) {
         leaves.insert(leaves.end(), island.begin(), island.end());
         tiers.is_tree = false;
       } else {
@@ -91,6 +96,12 @@ class TierFinder {
 
   const Cables& of_group(NodeIndex node) const { return of_group_[group_[node]]; }
 
+  /// Among few neighbours, two thirds are shared by chance.
+  bool has_exact_twin(NodeIndex node) const {
+    return std::ranges::any_of(graph_[graph_[node].front()],
+                               [&](NodeIndex other) { return other != node && graph_[other] == graph_[node]; });
+  }
+
   /// By the cables between switches alone. In a fat tree many switches have the same neighbours as another, and cables
   /// join two sides of unlike size, the odd tiers and the even. `hops` are counted from any one switch.
   bool is_direct_network(const std::vector<NodeIndex>& island, const std::vector<unsigned>& hops) const {
@@ -107,12 +118,39 @@ class TierFinder {
         ends_within_a_side += hops[other] == hops[node] ? 1U : 0U;
         of_own_group += group_[other] == group_[node] ? 1U : 0U;
       }
-      with_twin += of_group(node).switches > 1 && 2 * of_own_group < neighbours.size() ? 1U : 0U;
+      with_twin += of_group(node).switches > 1 && 2 * of_own_group < neighbours.size() &&
+                           (neighbours.size() > 3 || has_exact_twin(node))
+                       ? 1U
+                       : 0U;
     }
     const bool has_cycle = ends / 2 >= island.size();
     if (island.size() < 4 || !has_cycle || 3 * with_twin >= island.size()) return false;
     const std::size_t larger_side = std::max(odd, island.size() - odd);
     return 8 * ends_within_a_side >= ends || 20 * (larger_side - 1) <= 11 * island.size();
+  }
+
+  /// Empty for any other fabric. The leaves of a group have the very same spines, but for a missing cable. Spines have
+  /// neighbours of their own, and their global links close cycles of odd length, which no tree has.
+  std::vector<NodeIndex> leaves_of_dragonfly_plus(const std::vector<NodeIndex>& island,
+                                                  const std::vector<unsigned>& hops) const {
+    const auto closes_odd_cycle = [&](NodeIndex node) {
+      return std::ranges::count(graph_[node], hops[node], [&](NodeIndex other) { return hops[other]; }) > 0;
+    };
+    if (8 * std::ranges::count_if(island, closes_odd_cycle) < std::ssize(island) / 2) return {};
+    std::map<std::vector<NodeIndex>, unsigned> spines_of_groups;
+    for (const NodeIndex node : island) ++spines_of_groups[graph_[node]];
+    std::erase_if(spines_of_groups, [](const auto& each) { return each.second < 2 || each.first.size() < 2; });
+    std::set<NodeIndex> spines;
+    for (const auto& [neighbours, leaves] : spines_of_groups) spines.insert(neighbours.begin(), neighbours.end());
+
+    const auto is_spine = [&](NodeIndex node) { return spines.contains(node); };
+    const auto has_global_link = [&](NodeIndex spine) { return std::ranges::any_of(graph_[spine], is_spine); };
+    if (spines_of_groups.size() < 3 || 2 * std::ranges::count_if(spines, has_global_link) <= std::ssize(spines))
+      return {};
+    std::vector<NodeIndex> leaves;
+    std::ranges::remove_copy_if(island, std::back_inserter(leaves), is_spine);
+    const auto is_below_spines = [&](NodeIndex leaf) { return std::ranges::all_of(graph_[leaf], is_spine); };
+    return std::ranges::all_of(leaves, is_below_spines) ? leaves : std::vector<NodeIndex>{};
   }
 
   /// How many hosts share a switch with the median host.
@@ -209,7 +247,7 @@ class TierFinder {
 Tiers infer_tiers(const Fabric& fabric) { return TierFinder(fabric).find(); }
 
 Tiers keep_tiers(const Tiers& tiers, const std::vector<NodeIndex>& kept) {
-  Tiers part{.is_tree = tiers.is_tree};
+  Tiers part{.is_tree = tiers.is_tree, .has_global_links = tiers.has_global_links};
   for (const NodeIndex node : kept) part.height = std::max(part.height, part.of.emplace_back(tiers.of[node]));
   return part;
 }

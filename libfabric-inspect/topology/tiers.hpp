@@ -15,6 +15,8 @@ struct Tiers {
   unsigned height = 0;
   /// False for a torus, mesh, hypercube or dragonfly. All of its switches are leaves, whichever hosts are on.
   bool is_tree = true;
+  /// Of a dragonfly+, in which cables between spines join groups of two tiers.
+  bool has_global_links = false;
 
   bool is_leaf(NodeIndex node) const { return of[node] == 1; }
 };

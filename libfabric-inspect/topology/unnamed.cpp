@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "jobs/host_list.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect::topology {
 
@@ -28,6 +30,25 @@ std::string describe_unnamed(const Fabric& fabric, const std::vector<NodeIndex>&
     places.push_back(describe_place(fabric, adapters[i]));
   if (adapters.size() > most) places.push_back(fmt::format("and {} more", with_commas(adapters.size() - most)));
   return fmt::format("{} no host: {}", counted(adapters.size(), "adapter names", "adapters name"), join(places));
+}
+
+std::string describe_switch_place(const Fabric& fabric, const Tiers& tiers, NodeIndex index) {
+  constexpr std::size_t widest = 60;
+  std::vector<std::string> hosts, switches;
+  for (const Port& port : fabric.nodes[index].ports) {
+    if (!port.peer) continue;
+    const Node& peer = fabric.node(*port.peer);
+    if (peer.host()) hosts.emplace_back(jobs::short_host_name(*peer.host()));
+    if (peer.is_switch() && has_own_name(peer)) switches.push_back(short_label(peer));
+  }
+  const bool goes_by_hosts = !hosts.empty();
+  std::vector<std::string>& names = goes_by_hosts ? hosts : switches;
+  sort_unique(names);
+  const std::string tier = tiers.of[index] <= 3 ? tier_name(tiers.of[index]) : "switch";
+  if (names.empty()) return "a " + tier;
+  std::string list = jobs::compress_host_list(names);
+  if (list.size() > widest) list = fmt::format("{} and {} more", fit_width(names.front(), widest), names.size() - 1);
+  return fmt::format(fmt::runtime(goes_by_hosts ? "the {} of {}" : "a {} cabled to {}"), tier, list);
 }
 
 }  // namespace fabric_inspect::topology

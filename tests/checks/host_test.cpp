@@ -89,6 +89,13 @@ TEST_F(Host, ARateBelowComparablePortsOrBelowWhatIsExpected) {
   EXPECT_THAT(findings({{Width::x4, Speed::hdr}}), ElementsAre("error host-rate: mlx5_1 port 1 runs at 4xEDR"));
 }
 
+TEST_F(Host, SeveralPortsFarBelowAnotherAreNoDesignAndAnUnknownRateIsNotClean) {
+  port(0).link.speed = port(1).link.speed = Speed::sdr;
+  EXPECT_THAT(findings(), ElementsAre(HasSubstr("warning host-rate: mlx5_0"), HasSubstr("warning host-rate: mlx5_1")));
+  port(0).link.speed = port(1).link.speed = std::nullopt;
+  EXPECT_EQ(checks::diagnose_host(facts).verdict, checks::Verdict::unknown);
+}
+
 TEST_F(Host, DeviceFilesAndProviders) {
   facts.adapters[0].verbs_file_error = EACCES;
   facts.adapters[0].has_provider = facts.adapters[1].has_provider = false;
@@ -211,6 +218,12 @@ TEST(Comparison, CountsHostsAndNamesTheAdapter) {
   reports[2].adapters[1].firmware_version = "20.31.1014";
   EXPECT_THAT(lines_of(checks::compare_hosts(reports)),
               ElementsAre(testing::AllOf(HasSubstr("node03"), HasSubstr("mlx5_1"), HasSubstr("the other 3 have"))));
+}
+
+TEST(Comparison, PassesOnWhatAHostDidNotSee) {
+  std::vector<checks::HostReport> reports = like_reports(3);
+  reports[2].unseen = {"the error counters of mlx5_0"};
+  EXPECT_THAT(checks::compare_hosts(reports).unseen, ElementsAre("on node03, the error counters of mlx5_0"));
 }
 
 TEST(Comparison, OneHostAloneIsNotClean) {

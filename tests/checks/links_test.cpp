@@ -52,7 +52,8 @@ TEST_F(Links, ASwitchWithoutANameIsKnownByItsGuid) {
   set_link_rate(at("b2", 35), kEdr);
   node("b2").description = "Quantum Mellanox Technologies";
   findings();
-  EXPECT_EQ(first_fault().evidence, "both ends have 4xHDR enabled; port 35 is on the switch 0x0002c90300000a00");
+  EXPECT_EQ(first_fault().evidence,
+            "both ends have 4xHDR enabled; the switch 0x0002c90300000a00 is the leaf of gpu[09-16]");
 }
 
 TEST_F(Links, RisingErrorsNameTheEndThatCountsThem) {

@@ -49,7 +49,8 @@ TEST_F(CheckRig, ChecksThatAreLeftOutAreListedAndAskNothing) {
   set_link_rate(at("a1", 3), {Width::x1, Speed::hdr});
   question.rules.only = {checks::Check::duplicate_lid};
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_EQ(diagnosis.skipped.size(), checks::fabric_checks().size() - 1);
+  EXPECT_EQ(diagnosis.skipped.size(), checks::fabric_checks().size() - 2)
+      << "plan-mismatch is not listed without a plan";
   EXPECT_EQ(rig.transport.gmps.sent, 0U);
 }
 

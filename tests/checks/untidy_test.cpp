@@ -1,9 +1,11 @@
 // What real fabrics do that a tidy one does not.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "checks/check_rig.hpp"
 #include "mad/performance.hpp"
 #include "support/current_clusters.hpp"
+#include "support/fabric_builder.hpp"
 #include "survey/checkup.hpp"
 
 namespace fabric_inspect::test {
@@ -14,7 +16,76 @@ using Untidy = CheckRig;
 
 TEST_F(Untidy, ADeadLeafIsFoundWithoutAnEarlierSnapshot) {
   for (PortNumber uplink = 33; uplink <= 36; ++uplink) rig.subnet.take_down(at("b3", uplink));
-  EXPECT_THAT(findings(), testing::Contains(HasSubstr("warning link-down: 4 switch ports that were once up are down")));
+  EXPECT_THAT(findings(),
+              testing::Contains(HasSubstr("warning link-down: a switch below spine[1-2] seems to be gone")));
+}
+
+TEST_F(Untidy, ASpineWithAHostStillFacesLeaves) {
+  for (const auto& [spine, host] : {std::pair("spine1", "gpu01 mlx5_1"), {"spine2", "gpu02 mlx5_1"}}) {
+    const LinkEnd link = port(at(host)).link;
+    unplug(at(host));
+    rig.subnet.edit().connect(at(spine, 40), at(host));
+    edit_both_ends(at(host), [&](LinkEnd& end) { end = link; });
+  }
+  for (PortNumber uplink = 33; uplink <= 36; ++uplink) rig.subnet.take_down(at("b3", uplink));
+  EXPECT_THAT(findings(), testing::Contains(HasSubstr("seems to be gone")));
+}
+
+TEST_F(Untidy, TheLastHostOfEveryLeafMayBeOff) {
+  for (const char* host : {"gpu08", "gpu16"}) {
+    for (int rail = 0; rail < 4; ++rail) rig.subnet.take_down(at(fmt::format("{} mlx5_{}", host, rail)));
+  }
+  findings();
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean);
+}
+
+TEST_F(Untidy, ARebootHidesNeitherManyFlapsNorTheErrorsSince) {
+  const Fabric before = survey();
+  rig.clock.sleep_until(rig.clock.now() + 5min);
+  for (const char* adapter : {"gpu04 mlx5_1", "gpu05 mlx5_1"}) node(adapter).firmware.edit().uptime_seconds = 100;
+  set_total(at("a1", 4), Counter::link_downed, 50);
+  set_total(at("a1", 5), Counter::link_downed, 1);
+  set_total(at("gpu05 mlx5_1"), Counter::fec_uncorrectable_blocks, 60'000);
+  EXPECT_THAT(findings_since(before),
+              ElementsAre(HasSubstr("gpu04 mlx5_1 port 1 went down 50 times"), HasSubstr("error link-errors: gpu05")));
+}
+
+TEST_F(Untidy, ASwitchThatRebootedBlamesNoCable) {
+  const Fabric before = survey();
+  rig.clock.sleep_until(rig.clock.now() + 12h);
+  node("spine1").firmware.edit().uptime_seconds = 600;
+  for (PortNumber number = 1; number <= 16; ++number) {
+    set_total(*port(at("spine1", number)).peer, Counter::link_downed, 1);
+    set_total(*port(at("spine1", number)).peer, Counter::symbol_errors, 400);
+  }
+  findings_since(before);
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean);
+  findings();
+  EXPECT_EQ(diagnosis.verdict, checks::Verdict::clean);
+}
+
+TEST_F(Untidy, RebootsExplainOnlySoMuch) {
+  set_total(at("a1", 4), Counter::link_downed, 255);
+  EXPECT_THAT(findings(), ElementsAre(HasSubstr("warning link-flapping: a1 port 4")));
+}
+
+TEST_F(Untidy, LinksThatHaveSlowedDownTogetherAreNoDesign) {
+  const Fabric before = survey();
+  for (PortNumber number = 1; number <= 8; ++number) set_link_rate(at("a1", number), {Width::x4, Speed::edr});
+  EXPECT_THAT(findings_since(before), testing::Contains(HasSubstr("error link-degraded: 8 links run at 4xEDR")));
+  for (PortNumber number = 1; number <= 8; ++number) set_link_rate(at("a1", number), {Width::x4, Speed::sdr});
+  EXPECT_THAT(findings(), ElementsAre(HasSubstr("error link-degraded: 8 links run at 4xSDR")));
+}
+
+TEST(Planes, OfAChipThatIsGoneAreMissed) {
+  SimRig rig(sim::planar_cluster());
+  for (const Port& port : std::vector(rig.subnet.truth().nodes[index_of(rig.subnet.truth(), "plane4")].ports)) {
+    if (port.peer) rig.subnet.take_down(*port.peer);
+  }
+  const checks::Diagnosis diagnosis = checks::diagnose(rig.walk());
+  EXPECT_THAT(lines_of(diagnosis),
+              testing::Contains("error link-degraded: 6 ports have 3 planes of 1xXDR, not 4xXDR: xdr[01-06]"));
+  EXPECT_THAT(diagnosis.findings.at(0).faults[0].remedy, HasSubstr("a chip of the switch is missing"));
 }
 
 TEST_F(Untidy, LidsThatMoveDuringAWatchBookNoRise) {

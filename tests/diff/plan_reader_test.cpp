@@ -131,7 +131,7 @@ TEST(ReadCablingPlan, TakesAUnitForTheHeadingOfRates) {
 
 TEST(ReadCablingPlan, NamesTheLineThatIsAmbiguous) {
   for (const auto& [row, message] :
-       std::map<std::string, std::string>{{"x,1,y,1/2", "line 2: '1/2' under 'to port' is not a port number"},
+       std::map<std::string, std::string>{{"x,1,y,1-2", "line 2: '1-2' under 'to port' is not a port number"},
                                           {"x,1.5,y,1", "line 2: '1.5' under 'from port' is not a port number"},
                                           {"x\xA0y,1,z,2", "line 2: 'x\\xa0y' is not text in UTF-8"},
                                           {"x,1,,2", "line 2: 'to' is empty"},

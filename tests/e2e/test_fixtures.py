@@ -67,3 +67,13 @@ def test_a_support_case_keeps_its_verdict():
     assert {(finding["check"], finding["port"]) for finding in report["findings"]} == {
         ("link-degraded", port) for port in (1, 2, 3, 4)
     }
+
+
+def test_a_state_file_still_knows_its_faults(tmp_path):
+    state = shutil.copy(FIXTURES / "state-1.json", tmp_path)
+    stored = json.loads((FIXTURES / "state-1.json").read_text())["faults"]
+    report = run("ibdoctor", "--from", FIXTURES / "case-1.json", "--state", state, "--json").json()
+    faults = [fault for finding in report["findings"] for fault in finding["faults"]]
+    assert len(stored) == 4 and {(fault["id"], fault["first_seen"], fault["status"]) for fault in faults} == {
+        (fault["id"], fault["first_seen"], "ongoing") for fault in stored
+    }

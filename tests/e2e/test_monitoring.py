@@ -38,7 +38,7 @@ class Prometheus:
 
 @pytest.fixture(scope="module")
 def prometheus(tmp_path_factory):
-    """It scrapes the instance "demo", and "ibsim": a fabric with a full counter, that then loses a link."""
+    """It scrapes the instance "demo", and "ibsim": a fabric with a stuck counter, that then loses a link."""
     folder = tmp_path_factory.mktemp("prometheus")
     with ibsim(fattree(folder, 24, 8)) as fabric:
         fabric.scenario("firmware 1-34 0x101b 20.39.1002 MT_0000000223", "traffic 25 3 12.5e9 1e9")
@@ -94,6 +94,11 @@ def test_each_table_shows_labels_that_its_query_has(prometheus):
         assert {*shown} <= {"Value", *(label for row in rows for label in row["metric"])}, panel["title"]
 
 
+def test_a_panel_of_rates_has_a_least_interval_for_scrapes_of_a_minute():
+    panels = [panel for panel in DASHBOARD["panels"] if "$__rate_interval" in json.dumps(panel)]
+    assert panels and {panel["interval"] for panel in panels} == {"1m"}
+
+
 def test_the_dashboards_menus_have_entries(prometheus):
     for variable in DASHBOARD["templating"]["list"][1:]:
         selector, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
@@ -111,6 +116,12 @@ def test_the_dashboard_shows_the_planted_load(prometheus):
 def test_the_alerts_see_what_is_really_served(prometheus):
     wanted = {"InfinibandHostLinkDown", "InfinibandCountersSaturated", "InfinibandLinkFlapping", "InfinibandLinkErrors"}
     eventually(lambda: wanted <= {alert["labels"]["alertname"] for alert in prometheus.api("alerts")["alerts"]})
+    flaps = [
+        alert["labels"] for alert in prometheus.api("alerts")["alerts"] if "Flapping" in alert["labels"]["alertname"]
+    ]
+    assert [(each["from_name"], each["to_name"]) for each in flaps if each["instance"] == "ibsim"] == [
+        ("leaf0001", "node00004 mlx5_0")
+    ]
     rules = [rule for group in prometheus.api("rules")["groups"] for rule in group["rules"]]
     assert {rule["health"] for rule in rules} == {"ok"}
     named = {name for rule in rules for name in re.findall(r"infiniband_\w*[a-z]\b", rule["query"])}

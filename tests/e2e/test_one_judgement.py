@@ -85,7 +85,8 @@ def by_the_page(cabling, path):
 def by_ibmetrics(cabling, path):
     text = run("ibmetrics", "--from", path, "--once").out
     places = re.findall(r'^infiniband_doctor_fault_info\{.*guid="(\w+)",port="(\d+)"', text, re.M)
-    return cabling.cables((guid, int(port)) for guid, port in places)
+    nodes = {port["port_guid"]: end[0] for end, port in cabling.ports.items()}
+    return cabling.cables((nodes.get(guid, guid), int(port)) for guid, port in places)
 
 
 def by_ibtop(cabling, path):

@@ -38,7 +38,7 @@ std::vector<std::string> slurm_leaves(const Fabric& fabric) {
 TEST(DirectNetworks, AreToldByTheirCablesWhicheverHostsAreOff) {
   for_seeds(5, [](Dice& dice) {
     for (SwitchCables cables : direct_networks()) {
-      if (cables.size() > 12 && dice.chance(50)) cables.erase(cables.begin() + dice.between(0, cables.size() - 1));
+      if (cables.size() > 8 && dice.chance(50)) cables.erase(cables.begin() + dice.between(0, cables.size() - 1));
       const Fabric whole = cluster_of(cables, [](unsigned) { return 2; });
       const std::uint64_t off = dice.between(0, UINT32_MAX) & ~1U;
       const Fabric fabric = cluster_of(cables, [&](unsigned at) { return (off >> at % 32 & 1) != 0 ? 0 : 2; });
@@ -48,6 +48,23 @@ TEST(DirectNetworks, AreToldByTheirCablesWhicheverHostsAreOff) {
       EXPECT_THAT(checks::diagnose(fabric).findings, testing::IsEmpty());
       EXPECT_THAT(slurm_leaves(fabric), testing::IsSubsetOf(slurm_leaves(whole)));
     }
+  });
+}
+
+TEST(DirectNetworks, ADragonflyPlusKeepsItsLeavesWhicheverHostsAreOff) {
+  constexpr unsigned groups = 4, leaves = 3, spines = 2, size = leaves + spines;
+  SwitchCables cables;
+  for (unsigned group = 0; group < groups; ++group) {
+    for (unsigned spine = leaves; spine < size; ++spine) {
+      for (unsigned leaf = 0; leaf < leaves; ++leaf) cables.emplace_back(group * size + leaf, group * size + spine);
+      for (unsigned other = 0; other < group; ++other) cables.emplace_back(other * size + spine, group * size + spine);
+    }
+  }
+  for_seeds(10, [&](Dice& dice) {
+    const std::uint64_t off = dice.between(0, UINT32_MAX) & ~1U;
+    const topology::Tiers tiers = topology::infer_tiers(
+        cluster_of(cables, [&](unsigned at) { return at % size < leaves && (off >> at & 1) == 0 ? 2 : 0; }));
+    for (NodeIndex at = 0; at < groups * size; ++at) EXPECT_EQ(tiers.of[at], at % size < leaves ? 1U : 2U);
   });
 }
 

@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <sstream>
 
+#include "base/lines.hpp"
 #include "common/completion.hpp"
 
 namespace fabric_inspect::cli {
@@ -71,6 +73,21 @@ Parser texts(std::vector<std::string>& into) {
   return [&into](const std::string& given) { into.push_back(given); };
 }
 
+std::vector<std::pair<std::string, std::string>> read_settings(const std::string& text) {
+  // Host lists have brackets and commas, and paths have blanks, so no value is taken for an array.
+  CLI::ConfigBase reader;
+  reader.arrayBounds('\x01', '\x02');
+  std::string lines;
+  for_each_line(text, [&](std::string_view line, std::size_t) { lines.append(line).append("\n"); });
+  std::istringstream stream(lines);
+  std::vector<std::pair<std::string, std::string>> settings;
+  for (const CLI::ConfigItem& item : reader.from_config(stream)) {
+    if (item.name == "++" || item.name == "--") continue;  // where a section begins and ends
+    for (const std::string& value : item.inputs) settings.emplace_back(item.name, value);
+  }
+  return settings;
+}
+
 Option& Option::required() {
   option_->required();
   return *this;
@@ -109,6 +126,8 @@ Command Command::subcommand(const std::string& name, const std::string& summary)
 
 bool Command::chosen() const { return app_->parsed(); }
 
+bool Command::has_chosen_command() const { return !app_->get_subcommands().empty(); }
+
 Option Command::flag(const std::string& names, bool& into, const std::string& help) {
   return Option(app_->add_flag(names, into, help)->disable_flag_override());
 }
@@ -131,6 +150,16 @@ Option Command::flag_with_value(const std::string& names, const Parser& parser, 
 
 Option Command::positional(const std::string& name, const Parser& parser, const std::string& help) {
   return Option(app_->add_option(name, calling(name, parser), help));
+}
+
+void Command::when_parsed(std::function<void()> action) { app_->parse_complete_callback(std::move(action)); }
+
+void Command::fill(const std::string& name, const std::vector<std::string>& values) {
+  CLI::Option* option = app_->get_option_no_throw(name);
+  const auto is_given = [](const CLI::Option* each) { return each->count() > 0; };
+  if (option == nullptr || is_given(option) || std::ranges::any_of(option->get_excludes(), is_given)) return;
+  option->add_result(values);
+  option->run_callback();
 }
 
 void Command::examples(const std::vector<std::string>& lines) { app_->footer("Examples:\n  " + join(lines, "\n  ")); }

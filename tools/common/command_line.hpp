@@ -61,6 +61,9 @@ Choice parse_choice(const std::string& given) {
   throw InputError("'" + given + "' is not one of " + join({kWords<Choice>.begin(), kWords<Choice>.end()}));
 }
 
+/// The lines "NAME = VALUE" of a file of options. A line without a value gives "true".
+std::vector<std::pair<std::string, std::string>> read_settings(const std::string& text);
+
 class Option {
  public:
   Option& required();
@@ -85,6 +88,8 @@ class Command {
   Command subcommand(const std::string& name, const std::string& summary);
   /// Whether the user named this subcommand.
   bool chosen() const;
+  /// Whether the user named any of its own.
+  bool has_chosen_command() const;
 
   /// `names` is such as "-C,--ca".
   Option flag(const std::string& names, bool& into, const std::string& help);
@@ -94,6 +99,11 @@ class Command {
   /// Takes a value only after "=". Without one, the parser gets an empty text.
   Option flag_with_value(const std::string& names, const Parser& parser, const std::string& help);
   Option positional(const std::string& name, const Parser& parser, const std::string& help);
+
+  /// Runs once the command line has been read.
+  void when_parsed(std::function<void()> action);
+  /// Gives an option these values, unless the tool lacks it, or the command line has it or one that excludes it.
+  void fill(const std::string& name, const std::vector<std::string>& values);
 
   /// Lines that end --help.
   void examples(const std::vector<std::string>& lines);

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/error.hpp"
+#include "common/fabric_file.hpp"
 #include "common/run.hpp"
 #include "jobs/host_list.hpp"
 #include "model/partition.hpp"
@@ -33,8 +34,9 @@ PartitionKey parse_pkey_option(const std::string& given) {
   throw InputError("'" + given + "' is not a partition's key", "write it in hexadecimal, as in 0x8001");
 }
 
-Option add_source_options(Command& command, source::SourceOptions& into) {
+Option add_source_options(Command& command, source::SourceOptions& into, std::function<bool()> judges_no_fabric) {
   const std::string heading = "Fabric";
+  add_fabric_option(command, std::move(judges_no_fabric)).group(heading);
   const Parser demo_hosts = [&into](const std::string& given) {
     into.demo = true;
     if (!given.empty()) number(into.demo_hosts, 2, sim::kMostFatTreeHosts)(given);

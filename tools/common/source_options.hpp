@@ -1,6 +1,8 @@
 // The options that every fabric tool shares.
 #pragma once
 
+#include <functional>
+
 #include "common/command_line.hpp"
 #include "source/source.hpp"
 
@@ -9,7 +11,7 @@ namespace fabric_inspect::cli {
 /// For ibrtt too. Throws InputError.
 PartitionKey parse_pkey_option(const std::string& given);
 
-/// Returns --from.
-Option add_source_options(Command& command, source::SourceOptions& into);
+/// Returns --from. `judges_no_fabric` is as for add_fabric_option().
+Option add_source_options(Command& command, source::SourceOptions& into, std::function<bool()> judges_no_fabric = {});
 
 }  // namespace fabric_inspect::cli

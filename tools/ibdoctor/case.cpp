@@ -11,6 +11,7 @@
 #include "common/progress.hpp"
 #include "common/run.hpp"
 #include "common/stop_signals.hpp"
+#include "diff/plan/cabling_plan.hpp"
 #include "source/saved_fabric.hpp"
 #include "survey/checkup.hpp"
 #include "survey/counters.hpp"
@@ -23,6 +24,8 @@ namespace {
 checks::FabricQuestion merged(checks::FabricQuestion asked, checks::FabricQuestion saved) {
   if (asked.selector.selects_all()) asked.selector = std::move(saved.selector);
   if (!asked.expected_rate) asked.expected_rate = saved.expected_rate;
+  if (asked.host_rates.groups().empty()) asked.host_rates = std::move(saved.host_rates);
+  if (!asked.plan) asked.plan = std::move(saved.plan);
   if (asked.rules.only.empty() && asked.rules.skip.empty()) {
     asked.rules.only = std::move(saved.rules.only);
     asked.rules.skip = std::move(saved.rules.skip);
@@ -30,19 +33,19 @@ checks::FabricQuestion merged(checks::FabricQuestion asked, checks::FabricQuesti
   return asked;
 }
 
-void check_is_earlier(const Fabric& earlier, const Fabric& fabric, const std::string& path) {
+void check_is_earlier(const Fabric& earlier, const Fabric& fabric, const std::string& option, const std::string& path) {
   if (std::ranges::none_of(earlier.nodes, [&](const Node& node) { return fabric.find(node.id).has_value(); })) {
-    throw InputError("--since: " + input_name(path) + " is of another fabric: they share no node");
+    throw InputError(option + ": " + input_name(path) + " is of another fabric: they share no node");
   }
   for (const Fabric* each : {&earlier, &fabric}) {
     if (each->taken_at || each->source != Provenance::ibdiagnet ||
         !Observation(*each).held().has(ReadingKind::counters))
       continue;
-    throw InputError(
-        "--since: a run of ibdiagnet does not say when it was made, so the time between the two is unknown");
+    throw InputError(option +
+                     ": a run of ibdiagnet does not say when it was made, so the time between the two is unknown");
   }
   if (earlier.taken_at && fabric.taken_at && earlier.taken_at > fabric.taken_at) {
-    throw InputError("--since: " + input_name(path) + " was taken later than the fabric that is judged");
+    throw InputError(option + ": " + input_name(path) + " was taken later than the fabric that is judged");
   }
 }
 
@@ -60,7 +63,7 @@ void lend_counters(const Fabric& from, Fabric& to) {
 
 }  // namespace
 
-checks::DoctorCase gather_case(const DoctorOptions& options) {
+checks::DoctorCase gather_case(const DoctorOptions& options, const Fabric* last_reading) {
   source::Source source(options.source);
   const checks::FabricQuestion asked =
       question_of(options, {chosen_hosts(options, source), options.source.selector.rail});
@@ -78,13 +81,21 @@ checks::DoctorCase gather_case(const DoctorOptions& options) {
   } else {
     found.fabric = read_fabric(source, progress.callback());
   }
-  if (since) check_is_earlier(*since, found.fabric, *options.since);
+  if (since) check_is_earlier(*since, found.fabric, "--since", *options.since);
+  if (last_reading != nullptr) check_is_earlier(*last_reading, found.fabric, "--state", *options.state);
+  // A file that is judged again has nothing new to compare.
+  const bool is_same_file = last_reading != nullptr && found.fabric.taken_at &&
+                            last_reading->taken_at == found.fabric.taken_at && options.source.from;
+  if (!since && last_reading != nullptr && !is_same_file) source.apply_names(since.emplace(*last_reading));
   checks::FabricQuestion question = merged(asked, found.question.value_or(checks::FabricQuestion{}));
   if (found.question && !options.ignore_file) question.rules.ignore = found.question->rules.ignore;
   question.selector.hosts = topology::resolve_hosts(found.fabric, std::move(question.selector.hosts));
 
+  if (question.plan) diff::name_switches(*question.plan, found.fabric);
+  if (question.plan && since) diff::name_switches(*question.plan, *since);
+
   const bool is_since_enough = since && Observation(*since).held().has(ReadingKind::counters);
-  if (since && !is_since_enough) {
+  if (options.since && !is_since_enough) {
     warn(fmt::format(
         "--since: {} holds no counters, so errors since then are unknown; 'ibwalk --counters --json' keeps them",
         input_name(*options.since)));

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <sstream>
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
@@ -14,6 +13,7 @@
 #include "checks/host/host_reports.hpp"
 #include "common/run.hpp"
 #include "ibdoctor/case.hpp"
+#include "ibdoctor/fabric_verdict.hpp"
 #include "ibdoctor/launch.hpp"
 #include "ibdoctor/replay.hpp"
 #include "ibdoctor/report.hpp"
@@ -21,27 +21,10 @@
 namespace fabric_inspect::cli {
 namespace {
 
-Exit exit_for(const checks::Diagnosis& diagnosis, const DoctorOptions& options) {
-  if (!diagnosis.findings.empty() && diagnosis.findings.front().severity >= options.fail_on) return Exit::findings;
-  return diagnosis.unseen.empty() ? Exit::clean : Exit::partial;
-}
-
-Exit present(const checks::Diagnosis& diagnosis, const Subject& subject, const DoctorOptions& options,
-             std::optional<Provenance> source = std::nullopt) {
-  options.json ? checks::write_diagnosis(std::cout, diagnosis, source)
+Exit present(const checks::Diagnosis& diagnosis, const Subject& subject, const DoctorOptions& options) {
+  options.json ? checks::write_diagnosis(std::cout, diagnosis)
                : print_diagnosis(std::cout, diagnosis, subject, options.verbose);
   return exit_for(diagnosis, options);
-}
-
-Subject subject_of(const checks::DoctorCase& found, const checks::Diagnosis& diagnosis, bool is_saved) {
-  Subject subject{describe_scope(found.fabric.source, found.question->selector),
-                  diagnosis.watched ? "watched for " + describe_duration(*diagnosis.watched) : "not watched"};
-  if (is_saved) {
-    const auto& time = found.fabric.taken_at;
-    subject.basis +=
-        time ? ", as saved at " + to_rfc3339(std::chrono::floor<std::chrono::seconds>(*time)) : ", as saved";
-  }
-  return subject;
 }
 
 /// Without the fabric, this host is all that can be judged, and the verdict is never clean.
@@ -61,23 +44,15 @@ Exit judge_host_instead(const DoctorOptions& options, const AccessError& obstacl
 
 Exit judge_fabric(const DoctorOptions& options) {
   if (options.save) check_replaceable(*options.save);
+  const std::optional<checks::DoctorState> state = read_state_file(options);
   checks::DoctorCase found;
   try {
-    found = gather_case(options);
+    found = gather_case(options, state ? &state->reading : nullptr);
   } catch (const AccessError& obstacle) {
+    if (options.format != VerdictFormat::text) throw;
     return judge_host_instead(options, obstacle);
   }
-  const checks::Diagnosis diagnosis =
-      checks::diagnose(found.fabric, found.earlier ? &*found.earlier : nullptr, *found.question);
-  const Exit exit =
-      present(diagnosis, subject_of(found, diagnosis, options.source.from.has_value()), options, found.fabric.source);
-  if (options.save) {
-    std::ostringstream text;
-    text.exceptions(std::ios::badbit);
-    checks::write_case(text, found);
-    replace_file(*options.save, text.view());
-  }
-  return exit;
+  return report_fabric(found, state ? &*state : nullptr, options);
 }
 
 Exit judge_host(const DoctorOptions& options) {

@@ -16,6 +16,9 @@ void add_fabric_options(Command& line, DoctorOptions& options) {
       line.option("--watch", "SECONDS", seconds(options.watch_seconds, 0, 86400), "How long to watch the counters (1)");
   line.option("--since", "FILE", text(options.since), "Judge what changed since a snapshot").excludes(watch);
   line.option("--save", "FILE", text(options.save), "Keep all that was read, for --from");
+  line.option("--state", "FILE", text(options.state), "Remember the findings and the last reading");
+  line.flag("--only-new", options.only_new, "Tell only what has changed since then");
+  add_plan_option(line, options, "The cabling plan, for racks and what is missing");
 }
 
 void add_verdict_options(Command& line, DoctorOptions& options) {
@@ -24,7 +27,15 @@ void add_verdict_options(Command& line, DoctorOptions& options) {
   };
   line.option("--fail-on", "LEVEL", fail_on, "What gives exit 1: error, or warning (default)")
       .suggest(kWords<checks::Severity>);
-  line.flag("--json", options.json, "The verdict as JSON");
+  const Option json = line.flag("--json", options.json, "The verdict as JSON");
+  const Parser format = [&options](const std::string& given) {
+    options.format = parse_choice<VerdictFormat>(given);
+    options.json = options.format == VerdictFormat::json;
+    if (options.json) options.format = VerdictFormat::text;
+  };
+  line.option("--format", "NAME", format, "A work list in csv, or a page in html")
+      .suggest(kWords<VerdictFormat>)
+      .excludes(json);
   line.flag("-v,--verbose", options.verbose, "Every place of every finding");
 }
 
@@ -58,6 +69,15 @@ bool takes_its_choices(const DoctorOptions& options) {
 void reject_idle_options(const DoctorOptions& options) {
   const source::SourceOptions& source = options.source;
   if (options.save == "-") throw InputError("--save needs a file", "standard output holds the verdict");
+  if (options.state == "-") throw InputError("--state needs a file");
+  if (options.only_new && !options.state)
+    throw InputError("--only-new needs --state", "name a file in which to remember");
+  if (options.only_new && options.format == VerdictFormat::html)
+    throw InputError("--only-new takes no --format html", "a page shows all faults");
+  if ((options.command != DoctorCommand::fabric || options.replay) &&
+      (options.state || options.plan_file || options.format != VerdictFormat::text)) {
+    throw InputError("--state, --plan and --format are for a fabric as it is now, and take no command or --replay");
+  }
   if (source.from && options.watch_seconds > 0)
     throw InputError("--watch needs a live fabric", "compare two files with --since");
   refuse_beside_replay(options, options, source);
@@ -69,7 +89,7 @@ void reject_idle_options(const DoctorOptions& options) {
   }
   if (options.command != DoctorCommand::fabric && options.physical)
     throw InputError("--physical reads a fabric, and takes no command");
-  if (options.command == DoctorCommand::compare && options.expected_rate)
+  if (options.command == DoctorCommand::compare && (options.expected_rate || !options.host_rates.groups().empty()))
     throw InputError("give --expect to 'ibdoctor host'");
   if (options.sysfs != host::kSysfsRoot && !host::folder_exists(options.sysfs + "/class")) {
     throw InputError("--sysfs: " + options.sysfs + " has no folder 'class'", "name what stands in for /sys");
@@ -109,7 +129,7 @@ std::optional<DoctorOptions> parse_doctor_options(int argc, char** argv) {
   add_replay_options(line, options);
   add_check_options(line, options);
   add_verdict_options(line, options);
-  add_source_options(line, options.source);
+  add_source_options(line, options.source, [&] { return line.has_chosen_command() || options.replay; });
   line.examples(
       {"ibdoctor --hosts 'node[01-02]' --watch 10", "srun ibdoctor host --json | ibdoctor compare", "ibdoctor --demo"});
   if (!line.parse(argc, argv)) return std::nullopt;

@@ -18,6 +18,9 @@ namespace fabric_inspect::cli {
 
 enum class DoctorCommand : std::uint8_t { fabric, host, compare, launch, checks };
 
+enum class VerdictFormat : std::uint8_t { text, json, csv, html };
+constexpr auto words_of(VerdictFormat) { return words("text", "json", "csv", "html"); }
+
 struct DoctorOptions : CheckOptions, JobOptions, ReplayOptions {
   DoctorCommand command = DoctorCommand::fabric;
   source::SourceOptions source;
@@ -25,6 +28,9 @@ struct DoctorOptions : CheckOptions, JobOptions, ReplayOptions {
   std::optional<std::string> since;
   std::optional<std::string> save;
   checks::Severity fail_on = checks::Severity::warning;
+  std::optional<std::string> state;
+  bool only_new = false;
+  VerdictFormat format = VerdictFormat::text;  // never json, which sets the flag
   bool json = false;
   bool verbose = false;
   std::string sysfs = host::kSysfsRoot;

@@ -20,6 +20,9 @@ std::string describe_scope(Provenance source, const topology::Selector& selector
 /// The verdict in one line, then the findings. Without `verbose`, long lists are cut short.
 void print_diagnosis(std::ostream& out, const checks::Diagnosis& diagnosis, const Subject& subject, bool verbose);
 
+/// Of a diagnosis that news_of() has left.
+void print_news(std::ostream& out, const checks::Diagnosis& news, const Subject& subject, bool verbose);
+
 void print_checks(std::ostream& out);
 void write_checks(std::ostream& out);
 

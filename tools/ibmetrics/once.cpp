@@ -14,13 +14,18 @@ namespace {
 
 struct Attempt {
   std::shared_ptr<const monitor::Sweep> sweep;
-  Exit failure = Exit::cannot_inspect;  // where the sweep has an outage
+  Exit failure = Exit::cannot_inspect;              // where the sweep has an outage
+  std::shared_ptr<const monitor::Sweep> earlier{};  // of a file that holds two readings
 };
 
 Attempt take_one_sweep(const MetricsOptions& options) {
   source::Source source(options.source);
-  if (options.source.from)
-    return {monitor::saved_sweep(read_fabric(source, {}), options.source.selector, system_clock().wall())};
+  if (options.source.from) {
+    const WallTime now = system_clock().wall();
+    Attempt saved{monitor::saved_sweep(read_fabric(source, {}), options.source.selector, now)};
+    if (source.earlier() != nullptr) saved.earlier = monitor::saved_sweep(*source.earlier(), {}, now);
+    return saved;
+  }
   ProgressLine progress;
   const std::unique_ptr<monitor::Sampler> sampler = monitor::fabric_sampler(watch_for(source, options), system_clock());
   sampler->start({}, progress.callback());
@@ -43,6 +48,7 @@ Exit export_once(const MetricsOptions& options) {
   metrics::Exporter exporter = exporter_of(options);
   const Attempt reading = try_one_sweep(options);
   const std::shared_ptr<const monitor::Sweep>& sweep = reading.sweep;
+  if (reading.earlier) exporter.remember(reading.earlier);
   const Provenance wanted = options.source.demo ? Provenance::demo : Provenance::live;
   const Provenance source = sweep->topology ? sweep->topology->fabric.source : wanted;
   const auto write_to = [&](metrics::Exposition::Sink sink) {

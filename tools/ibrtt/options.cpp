@@ -67,7 +67,7 @@ cli::Parser factor_into(std::optional<double>& into) {
 /// Also "mlx5_0:1", as ibrtt and UCX write a port.
 cli::Parser device_into(verbs::PortWish& into) {
   return [&into](const std::string& given) {
-    const auto [name, port] = split_port(given);
+    const auto [name, port, label] = split_port(given);
     into.device = name;
     if (port) into.number = *port;
   };

@@ -82,7 +82,12 @@ std::optional<TopOptions> parse_top_options(int argc, char** argv) {
       line.flag("--local", local, "This host's adapters, RoCE too; needs no privilege").excludes(replay);
   const Option sysfs =
       line.option("--sysfs", "DIR", text(options.sysfs), "The same, from another tree than /sys").excludes(replay);
-  add_source_options(line, options.source).excludes(record).excludes(replay).excludes(local_flag).excludes(sysfs);
+  const auto reaches_no_fabric = [&] { return options.replay || local || options.sysfs; };
+  add_source_options(line, options.source, reaches_no_fabric)
+      .excludes(record)
+      .excludes(replay)
+      .excludes(local_flag)
+      .excludes(sysfs);
   line.examples({"ibtop --demo", "ibtop --job 4102", "ibtop -b -n 1 --view errors,congestion",
                  "ibtop --record night.db --keep 12h -d 5", "ibtop --replay night.db --at 03:10"});
   if (!line.parse(argc, argv)) return std::nullopt;

@@ -10,6 +10,7 @@
 #include "ibwalk/physical_tables.hpp"
 #include "ibwalk/reports.hpp"
 #include "model/counters.hpp"
+#include "model/panel.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -60,8 +61,9 @@ void print_facts(std::ostream& out, const Fabric& fabric, NodeIndex index) {
   facts.print(out, 2);
 }
 
-void print_ports(std::ostream& out, const Fabric& fabric, std::span<const Port> shown) {
-  const bool has_labels = std::ranges::any_of(shown, [](const Port& port) { return !port.label.empty(); });
+void print_ports(std::ostream& out, const Fabric& fabric, const Node& node, std::span<const Port> shown) {
+  const bool has_labels = std::ranges::any_of(
+      shown, [&](const Port& port) { return number_and_label(node, port.number) != std::to_string(port.number); });
   std::vector<Column> columns{{"PORT", Align::right}, {"STATE"}, {"RATE"}, {"ENABLED"}, {"SUPPORTED"},
                               {"MTU", Align::right},  {"PEER"}};
   if (has_labels) columns.insert(columns.begin() + 1, {"LABEL"});
@@ -78,7 +80,8 @@ void print_ports(std::ostream& out, const Fabric& fabric, std::span<const Port> 
                           best_of(link.widths_supported, link.speeds_supported),
                           link.mtu,
                           peer};
-    if (has_labels) row.insert(row.begin() + 1, port.label.empty() ? Cell(std::nullopt) : Cell(port.label));
+    const std::string label = panel_label(node, port.number);
+    if (has_labels) row.insert(row.begin() + 1, label.empty() ? Cell(std::nullopt) : Cell(label));
     ports.add_row(std::move(row));
   }
   ports.print(out, 2);
@@ -163,19 +166,18 @@ void print_error_counts(std::ostream& out, std::span<const Port> shown) {
 
 }  // namespace
 
-void print_details(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> nodes,
-                   std::optional<PortNumber> only) {
+void print_details(std::ostream& out, const Fabric& fabric, const Shown& wanted) {
   std::string_view separator;
   for (const NodeIndex index : in_reading_order(fabric)) {
-    if (!std::ranges::binary_search(nodes, index)) continue;
+    if (!std::ranges::binary_search(wanted.nodes, index)) continue;
     out << std::exchange(separator, "\n") << paint(fabric.nodes[index].label(), Tone::heading) << '\n';
     print_facts(out, fabric, index);
     out << '\n';
     const Node& node = fabric.nodes[index];
-    const std::span<const Port> shown = only ? std::span(node.find_port(*only), 1) : std::span(node.ports);
-    print_ports(out, fabric, shown);
+    const std::span<const Port> shown = wanted.ports_of(node);
+    print_ports(out, fabric, node, shown);
     const bool has_counters = std::ranges::any_of(shown, was_asked_for_counters);
-    if (node.is_switch() && !only) {
+    if (node.is_switch() && !wanted.port.has_port()) {
       if (has_counters) print_error_counts(out, shown);
       print_physical_ports(out, node);
       continue;

@@ -10,6 +10,7 @@
 #include "common/caveats.hpp"
 #include "common/progress.hpp"
 #include "diff/change_filter.hpp"
+#include "diff/plan/plan_reader.hpp"
 #include "model/observation.hpp"
 #include "source/saved_fabric.hpp"
 #include "survey/counters.hpp"
@@ -33,17 +34,6 @@ void add_unread_modules(const Fabric& before, const Fabric& after, std::vector<s
   Observation(after).for_each_lack(
       [&](ReadingKind kind, PortRef, Cause) { unread += kind == ReadingKind::module ? 1 : 0; });
   if (unread > 0) caveats.push_back(fmt::format("the modules of {} could not be read", counted(unread, "port")));
-}
-
-void warn_of_skipped_lines(const diff::CablingPlan& plan) {
-  if (plan.skipped_lines.empty()) return;
-  std::vector<std::string> lines;
-  for (const std::size_t line : plan.skipped_lines) {
-    lines.push_back(lines.size() < 10 ? std::to_string(line) : "...");
-    if (lines.size() > 10) break;
-  }
-  warn(fmt::format("{}: passed over {} with only one end (line {})", plan.name,
-                   counted(plan.skipped_lines.size(), "row"), join(lines)));
 }
 
 }  // namespace
@@ -80,8 +70,9 @@ diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions s
     add_caveats(after, *before, "new fabric", comparison.caveats);
   } else {
     comparison.plan = std::get<diff::CablingPlan>(std::move(saved));
-    warn_of_skipped_lines(*comparison.plan);
+    for (const std::string& sentence : diff::describe_passed_over(*comparison.plan)) warn(sentence);
     filter.add(*comparison.plan);
+    if (reads_modules) source.take_readings(after, selection, {ReadingKind::module}, progress.callback());
     if (const auto shared = diff::describe_shared_switch_names(*comparison.plan, after)) {
       warn(*shared + "; name them with --node-name-map, or by GUID");
     }

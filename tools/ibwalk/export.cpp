@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "exports/exports.hpp"
+#include "exports/node_name_map.hpp"
 #include "saved/ibnetdiscover/ibnetdiscover.hpp"
 #include "saved/snapshot.hpp"
 #include "topology/unnamed.hpp"
@@ -20,6 +21,7 @@ void write_export(std::ostream& out, Format format, const Inventory& inventory, 
     case Format::dot: exports::write_dot(out, fabric, tiers, diagnosis, faults); break;
     case Format::slurm: misnamed = exports::write_slurm_topology(out, fabric, tiers); break;
     case Format::slurm_block: misnamed = exports::write_slurm_blocks(out, fabric, tiers); break;
+    case Format::node_name_map: exports::write_node_name_map(out, fabric, tiers); break;
     case Format::ibnetdiscover: saved::write_ibnetdiscover(out, fabric); break;
     case Format::html:
       exports::write_html(out, fabric, tiers, diagnosis, faults, exports::page_source(source.from, source.selector));

@@ -12,8 +12,10 @@
 
 namespace fabric_inspect::cli {
 
-enum class Format : std::uint8_t { json, csv, dot, slurm, slurm_block, ibnetdiscover, html };
-constexpr auto words_of(Format) { return words("json", "csv", "dot", "slurm", "slurm-block", "ibnetdiscover", "html"); }
+enum class Format : std::uint8_t { json, csv, dot, slurm, slurm_block, ibnetdiscover, html, node_name_map };
+constexpr auto words_of(Format) {
+  return words("json", "csv", "dot", "slurm", "slurm-block", "ibnetdiscover", "html", "node-name-map");
+}
 
 constexpr bool shows_findings(Format format) { return format == Format::dot || format == Format::html; }
 

@@ -9,18 +9,19 @@
 #include "common/caveats.hpp"
 #include "common/colour.hpp"
 #include "common/progress.hpp"
+#include "exports/work_list.hpp"
 #include "ibwalk/options.hpp"
 #include "ibwalk/physical_tables.hpp"
 #include "ibwalk/reports.hpp"
-#include "model/naming.hpp"
-#include "topology/lookup.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
 
 Exit report_changes(std::ostream& out, const WalkOptions& options) {
   const diff::Comparison comparison = compare(options.diff, options.source, options.checks.physical);
-  options.format ? diff::write_comparison(out, comparison) : print_comparison(out, comparison);
+  if (options.format == Format::json) diff::write_comparison(out, comparison);
+  if (options.format == Format::csv) exports::write_work_list(out, comparison);
+  if (!options.format) print_comparison(out, comparison);
   out.flush();
   return conclude(comparison);
 }
@@ -37,6 +38,7 @@ Inventory take_inventory(const WalkOptions& options) {
   ProgressLine progress;
   Inventory inventory{read_fabric(source, progress.callback())};
   Fabric& fabric = inventory.fabric;
+  if (question.plan) diff::name_switches(*question.plan, fabric);
   const topology::Selection selection = source.select(fabric);
   source.take_readings(fabric, selection, options.readings, progress.callback());
   if (options.format.value_or(Format::json) != Format::json || lists_physical(options.view)) {
@@ -79,12 +81,17 @@ bool warn_of_unasked_listing(const Fabric& fabric, const WalkOptions& options) {
   return true;
 }
 
-void show(std::ostream& out, const Fabric& fabric, const std::string& thing) {
-  if (const auto nodes = topology::look_up_node(fabric, thing); !nodes.empty())
-    return print_details(out, fabric, nodes, std::nullopt);
-  const auto nodes = fabric.gaps.empty() ? topology::look_up_or_throw(fabric, thing) : topology::look_up(fabric, thing);
-  if (nodes.empty()) return warn(fmt::format("'{}' is not in the part of the fabric that was seen", printable(thing)));
-  print_details(out, fabric, nodes, split_port(thing).port);
+void report_table(std::ostream& out, const Fabric& fabric, const WalkOptions& options) {
+  const bool as_json = options.format.has_value();
+  const std::string thing = join(options.thing, " ");
+  if (options.view == View::nodes) (as_json ? write_nodes : print_nodes)(out, fabric);
+  if (options.view == View::gaps) print_gaps(out, fabric);
+  if (options.view == View::links)
+    (as_json ? write_links : print_links)(out, fabric,
+                                          list_links(fabric, find_shown(fabric, thing), options.with_down_ports));
+  if (options.view != View::show) return;
+  if (trim(thing).empty()) throw InputError("show needs a host, a name, a GUID or a LID");
+  (as_json ? write_details : print_details)(out, fabric, find_shown(fabric, thing));
 }
 
 Exit report_inventory(std::ostream& out, const WalkOptions& options) {
@@ -98,10 +105,7 @@ Exit report_inventory(std::ostream& out, const WalkOptions& options) {
   if (options.view == View::cables) print_cables(out, inventory, options.format);
   if (options.view == View::sensors) print_sensors(out, inventory, options.format);
   if (options.format && options.view == View::summary) write_export(out, *options.format, inventory, options.source);
-  if (options.view == View::nodes) print_nodes(out, fabric);
-  if (options.view == View::links) print_links(out, fabric);
-  if (options.view == View::gaps) print_gaps(out, fabric);
-  if (options.view == View::show) show(out, fabric, join(options.thing, " "));
+  report_table(out, fabric, options);
   out.flush();
   if (!options.format || (lists_physical(options.view) && options.format == Format::csv)) warn_if_simulated(fabric);
   const Exit exit = warn_if_partial(Observation(fabric));

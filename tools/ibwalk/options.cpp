@@ -5,6 +5,27 @@
 
 namespace fabric_inspect::cli {
 
+namespace {
+
+void check_format(const WalkOptions& options) {
+  for (const std::string_view format_name : kWords<Format>) {
+    const std::string ending = "." + std::string(format_name);
+    if (options.format || options.view != View::summary || !options.output.value_or("").ends_with(ending)) continue;
+    throw InputError("-o would put the summary, as plain text, into a " + ending + " file",
+                     "add --format " + ending.substr(1));
+  }
+  if (!options.format || options.view == View::summary) return;
+  if (options.view == View::gaps) throw InputError("gaps takes no format", "the snapshot of 'ibwalk --json' has them");
+  const bool comes_as_csv = options.view == View::diff || options.view == View::cables || options.view == View::sensors;
+  if (comes_as_csv && options.format != Format::json && options.format != Format::csv)
+    throw InputError("this table comes as csv or json");
+  if (!comes_as_csv && options.format != Format::json) {
+    throw InputError("--format exports the whole fabric, and takes no command");
+  }
+}
+
+}  // namespace
+
 std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   WalkOptions options;
   CommandLine line("ibwalk", "The inventory of an InfiniBand subnet. Without a command, a summary.");
@@ -13,7 +34,10 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
     return commands.emplace_back(view, line.subcommand(name, summary)).second;
   };
   add(View::nodes, "nodes", "Every switch, adapter and router").examples({"ibwalk nodes --firmware"});
-  add(View::links, "links", "Every link, with its rate and state").examples({"ibwalk links --hosts 'gpu[001-004]'"});
+  Command links = add(View::links, "links", "Every link, with its rate and state");
+  links.positional("THING", texts(options.thing), "Only those of this switch or host").repeatable();
+  links.flag("--down", options.with_down_ports, "Also the ports that have no link");
+  links.examples({"ibwalk links --hosts 'gpu[001-004]'", "ibwalk links leaf01 --down --json"});
   add(View::gaps, "gaps", "Every place where something did not answer").examples({"ibwalk gaps --from fabric.json"});
   add(View::cables, "cables", "Every cable, with both ends' modules and error rates")
       .examples({"ibwalk cables --physical", "ibwalk cables --physical --format csv -o cables.csv"});
@@ -36,9 +60,9 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
                  "ibwalk diff plan.csv --hosts 'gpu[001-032]'"});
 
   bool json = false;
-  const Option json_flag = line.flag("--json", json, "The whole snapshot, or the changes, as JSON");
+  const Option json_flag = line.flag("--json", json, "The whole snapshot, or a command's result, as JSON");
   const Parser format = [&](const std::string& given) { options.format = parse_choice<Format>(given); };
-  line.option("--format", "NAME", format, "Export as csv, dot, slurm, slurm-block, ibnetdiscover or html")
+  line.option("--format", "NAME", format, "Export: csv, dot, html, slurm, slurm-block, ibnetdiscover, node-name-map")
       .suggest(kWords<Format>)
       .excludes(json_flag);
   line.option("-o,--output", "FILE", text(options.output), "Replace FILE with the output, in one step");
@@ -52,6 +76,7 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   line.flag("--all", all, "All three");
   line.action("--error-details", asking("--error-details"), "Also read each port's PortRcvErrorDetails").group("");
   add_check_options(line, options.checks, ChecksAre::a_part);
+  add_plan_option(line, options.checks, "A cabling plan, which names the switches");
   add_source_options(line, options.source);
   line.examples({"ibwalk --json -o fabric.json", "ibwalk diff fabric.json", "ibwalk --from fabric.json show node01",
                  "ibwalk --demo --format html -o map.html"});
@@ -65,20 +90,7 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   }
   if (json) options.format = Format::json;
   if (options.output == "-" || options.output == "/dev/stdout") options.output.reset();
-  for (const std::string_view format_name : kWords<Format>) {
-    const std::string ending = "." + std::string(format_name);
-    if (options.format || options.view != View::summary || !options.output.value_or("").ends_with(ending)) continue;
-    throw InputError("-o would put the summary, as plain text, into a " + ending + " file",
-                     "add --format " + ending.substr(1));
-  }
-  if (options.view == View::cables || options.view == View::sensors) {
-    if (options.format.value_or(Format::csv) != Format::csv && options.format != Format::json)
-      throw InputError("this table comes as csv or json");
-  } else if (options.format && options.view != View::summary &&
-             ((options.view != View::diff && options.view != View::path) || options.format != Format::json)) {
-    throw InputError(json ? "--json gives the whole snapshot, and takes no table's name"
-                          : "--format exports the whole fabric, and takes no command");
-  }
+  check_format(options);
   return options;
 }
 

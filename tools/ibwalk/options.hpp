@@ -20,7 +20,8 @@ struct WalkOptions {
   CheckOptions checks;
   std::optional<Format> format;
   std::optional<std::string> output;
-  std::vector<std::string> thing;
+  std::vector<std::string> thing;  // of show, or of links
+  bool with_down_ports = false;
   PathArguments path;
   DiffArguments diff;
 };

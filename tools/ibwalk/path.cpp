@@ -10,6 +10,8 @@
 #include "common/caveats.hpp"
 #include "common/progress.hpp"
 #include "common/table.hpp"
+#include "model/naming.hpp"
+#include "model/panel.hpp"
 #include "model/routes.hpp"
 #include "routing/route_trace.hpp"
 #include "saved/snapshot.hpp"
@@ -102,10 +104,12 @@ void print_route(std::ostream& out, const Fabric& fabric, const routing::LftPath
   for (std::size_t i = 0; i < route.hops.size(); ++i) {
     const PortRef hop = route.hops[i];
     const Port& port = port_or_blank(fabric, hop);
-    table.add_row({fabric.node(hop).label(), hop.port, port.peer ? Cell(fabric.node(*port.peer).label()) : std::nullopt,
-                   port.peer ? Cell(port.peer->port) : std::nullopt, fabric.reported_rate(hop),
-                   describe_link_errors(fabric, port)});
-    if (alternatives[i] > 0) forks.push_back(fmt::format("{} from {}", alternatives[i], fabric.node(hop).label()));
+    table.add_row({distinct_label(fabric.node(hop)), number_and_label(fabric.node(hop), hop.port),
+                   port.peer ? Cell(distinct_label(fabric.node(*port.peer))) : std::nullopt,
+                   port.peer ? Cell(number_and_label(fabric.node(*port.peer), port.peer->port)) : std::nullopt,
+                   fabric.reported_rate(hop), describe_link_errors(fabric, port)});
+    if (alternatives[i] > 0)
+      forks.push_back(fmt::format("{} from {}", alternatives[i], distinct_label(fabric.node(hop))));
   }
   if (!table.empty()) table.print(out << '\n');
   if (forks.empty()) return;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/panel.hpp"
 #include "tui/views/cables.hpp"
 #include "tui/views/views.hpp"
 #include "tui/widgets/columns.hpp"
@@ -71,6 +72,8 @@ Line describe_end(const Scene& scene, Slot slot) {
   const LinkEnd& link = topology.port(slot).link;
   Line line = Line(scene.index->place(topology.ports[slot]) + ": ");
   Line facts;
+  if (const std::string label = panel_label(topology.node(slot), topology.ports[slot].port); !label.empty())
+    facts.add_item({"label " + label});
   if (const auto cause = scene.sample(slot).missing)
     facts.add_item({"no counters: " + std::string(explain(*cause)), Tone::warning});
   if (link.state) facts.add_item({word(*link.state), Tone::dim});

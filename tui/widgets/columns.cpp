@@ -121,17 +121,17 @@ std::string jobs_on(const Scene& scene, std::optional<std::uint32_t> host) {
 }
 
 Line describe_rates(const Scene& scene, std::span<const Slot> slots) {
-  std::map<LinkRate, unsigned> counts;
+  std::map<std::string, unsigned> counts;
   unsigned total = 0;
   for (const Slot slot : slots) {
-    const auto rate = scene.topology().rate(slot);
-    if (!rate || !scene.status[slot].has_link) continue;
-    ++counts[*rate];
+    const ReportedRate rate = scene.topology().fabric.reported_rate(scene.topology().ports[slot]);
+    if (rate.empty() || !scene.status[slot].has_link) continue;
+    ++counts[to_string(rate)];
     ++total;
   }
   if (total == 0) return {"-", Tone::dim};
   const auto [rate, count] = *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-  Line line(total == 1 ? to_string(rate) : fmt::format("{}× {}", count, to_string(rate)));
+  Line line(total == 1 ? rate : fmt::format("{}× {}", count, rate));
   return count == total ? line : line.add(fmt::format(" +{}", total - count), Tone::warning);
 }
 

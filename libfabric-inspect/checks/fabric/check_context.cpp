@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "checks/fabric/lost_cables.hpp"
 #include "model/naming.hpp"
+#include "model/panel.hpp"
 #include "model/shared_lids.hpp"
 #include "topology/cables.hpp"
 
@@ -26,12 +28,14 @@ const CounterReading* first_counters(std::span<const Observation* const> observa
 
 }  // namespace
 
-CheckContext::CheckContext(const Evidence& evidence, const FabricQuestion& question)
+CheckContext::CheckContext(const Evidence& evidence, const FabricQuestion& asked)
     : now(evidence.now),
       fabric(now.fabric),
       earlier(evidence.earlier),
       lost(evidence.last_peers.lost()),
-      expected_rate(question.expected_rate),
+      question(asked),
+      plan(asked.plan.get()),
+      plan_check(plan != nullptr ? diff::check_plan(*plan, fabric) : diff::PlanCheck{}),
       rules(question.rules),
       held(now.held()),
       scope(fabric, question.selector),
@@ -120,14 +124,37 @@ bool CheckContext::is_uplink_port(PortRef ref) const {
   return up > host + down + level;
 }
 
+/// Of a number on which no switch of the tier has a cable: by the nearest that one has. Between hosts and uplinks, by
+/// whether such ports would make the hosts as many as the uplinks.
+bool CheckContext::is_among_hosts_ports(PortRef ref) const {
+  const std::array<Votes, 256>& by_port = votes_[tiers.of[ref.node]];
+  const auto is_cast = [&](int port) { return port > 0 && port < 256 && by_port[port] != Votes{}; };
+  const auto is_of_host = [&](int port) {
+    return is_cast(port) && 2 * by_port[port][0] >= std::reduce(by_port[port].begin(), by_port[port].end());
+  };
+  int below = ref.port, above = ref.port;
+  while (below > 0 && !is_cast(below)) --below;
+  while (above < 256 && !is_cast(above)) ++above;
+  if (!is_cast(below) || !is_cast(above) || is_of_host(below) == is_of_host(above))
+    return is_of_host(below) || is_of_host(above);
+  int hosts = 0, others = 0;
+  for (int port = 1; port < 256; ++port) {
+    if (is_cast(port)) ++(is_of_host(port) ? hosts : others);
+  }
+  if (hosts + above - below - 1 == others) return true;
+  return is_of_host(below) ? ref.port - below < above - ref.port : above - ref.port < ref.port - below;
+}
+
 bool CheckContext::faces_a_switch(PortRef ref) const {
   if (const auto peer = last_peer(ref)) return lost.node(*peer).is_switch();
-  const auto has_host = [&](const Port& port) {
-    return port.peer && fabric.node(*port.peer).kind == NodeKind::adapter;
-  };
-  if (tiers.of[ref.node] > 1 && std::ranges::none_of(fabric.node(ref).ports, has_host)) return true;
-  const auto [host, up, down, level] = votes_at(ref);
-  return up + down + level > host;
+  const std::vector<Port>& ports = fabric.node(ref).ports;
+  const auto hosts = std::ranges::count_if(
+      ports, [&](const Port& port) { return port.peer && fabric.node(*port.peer).kind == NodeKind::adapter; });
+  const auto cables = std::ranges::count_if(ports, [](const Port& port) { return port.peer.has_value(); });
+  // A spine may have a host or two, such as the subnet manager's.
+  const bool is_spine = tiers.of[ref.node] > 1 && 2 * hosts < cables;
+  if (is_spine && (hosts == 0 || votes_[tiers.of[ref.node]][ref.port] == Votes{})) return true;
+  return !is_among_hosts_ports(ref);
 }
 
 std::string CheckContext::ends(PortRef ref) const {
@@ -146,7 +173,9 @@ Place place_of(const Fabric& fabric, PortRef ref) {
           .port = ref.port == 0 ? std::nullopt : std::optional(ref.port),
           .name = node.label(),
           .host = std::string(node.host().value_or("")),
-          .brief = node.kind == NodeKind::adapter ? "" : short_label(node)};
+          .brief = node.kind == NodeKind::adapter ? "" : short_label(node),
+          .label = panel_label(node, ref.port),
+          .serial = module_serial(node, ref.port)};
 }
 
 std::string name_family(std::string_view host) {

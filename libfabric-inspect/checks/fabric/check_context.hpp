@@ -6,6 +6,7 @@
 #include "checks/fabric/fabric_checks.hpp"
 #include "checks/fabric/lost_switches.hpp"
 #include "checks/rules.hpp"
+#include "diff/plan/cabling_plan.hpp"
 #include "model/counters.hpp"
 #include "topology/last_peers.hpp"
 #include "topology/tiers.hpp"
@@ -18,13 +19,15 @@ enum class LinkRole : std::uint8_t { host, up, down, level };
 inline constexpr std::string_view kOnlyAPart = "the file holds only a part of the fabric";
 
 struct CheckContext {
-  CheckContext(const Evidence& evidence, const FabricQuestion& question);
+  CheckContext(const Evidence& evidence, const FabricQuestion& asked);
 
   const Observation& now;
   const Fabric& fabric;
   std::vector<const Observation*> earlier;  // as in Evidence
   const Fabric& lost;                       // the cables that are gone, and the nodes at their ends
-  std::optional<LinkRate> expected_rate;
+  const FabricQuestion& question;
+  const diff::CablingPlan* plan;  // may be null
+  diff::PlanCheck plan_check;
   const CheckRules& rules;
   ReadingKinds held;  // the readings of which there is any
 
@@ -76,6 +79,7 @@ struct CheckContext {
   void find_cables();
   void find_readings();
   Votes votes_at(PortRef ref) const;
+  bool is_among_hosts_ports(PortRef ref) const;
 
   const topology::LastPeers& last_peers_;
   std::vector<std::size_t> first_readings_;  // by node

@@ -16,6 +16,7 @@ bool is_configured(const Fabric& fabric);
 std::optional<Skipped> unless_managers_are_known(const CheckContext& context);
 std::optional<Skipped> unless_port_states_are_known(const CheckContext& context);
 std::optional<Skipped> unless_rates_are_known(const CheckContext& context);
+std::optional<Skipped> unless_there_is_a_plan(const CheckContext& context);
 std::optional<Skipped> unless_cables_can_be_compared(const CheckContext& context);
 std::optional<Skipped> unless_hosts_are_chosen(const CheckContext& context);
 
@@ -36,6 +37,7 @@ Faults check_congestion(const CheckContext& context);
 Faults check_uplinks_uneven(const CheckContext& context);
 Faults check_rail_miswired(const CheckContext& context);
 Faults check_host_missing(const CheckContext& context);
+Faults check_plan_mismatch(const CheckContext& context);
 
 // These compare only what is in the scope.
 Faults check_route_broken(const CheckContext& context);

@@ -76,4 +76,21 @@ bool has_restarted(const CheckContext& context, PortRef at) {
   return !link_downs || link_downs->at_least > 0 || context.counters(*peer)->values.is_saturated(Counter::link_downed);
 }
 
+std::optional<PortRef> restarted_end(const CheckContext& context, Link cable) {
+  for (const PortRef end : {cable.b, cable.a}) {
+    if (has_restarted(context, end)) return end;
+  }
+  const std::optional<Duration> between = interval(context, cable.a);
+  if (between < kQuickestReboot || context.fabric.node(cable.b).is_switch() || cable.a == cable.b) return std::nullopt;
+  const std::uint64_t gained = rise_at(context, cable.a, Counter::link_downed).value_or(Rise{}).at_least;
+  const std::uint64_t own = rise_at(context, cable.b, Counter::link_downed).value_or(Rise{}).at_least;
+  const auto plausible = std::max<std::uint64_t>(kLinkDownsInAReboot, *between / std::chrono::hours(2));
+  return own < gained && gained <= plausible ? std::optional(cable.b) : std::nullopt;
+}
+
+std::uint64_t link_downs_of_restarts(const CheckContext& context, PortRef restarted) {
+  const Duration between = interval(context, restarted).value_or(std::chrono::days(1));
+  return std::min(kPlausibleReboots, kLinkDownsInAReboot * std::max<std::uint64_t>(1, between / kQuickestReboot));
+}
+
 }  // namespace fabric_inspect::checks

@@ -25,6 +25,13 @@ inline constexpr std::array kCableCounters{Counter::symbol_errors,
 inline constexpr std::array kDropCounters{Counter::xmit_discards, Counter::xmit_constraint_errors,
                                           Counter::rcv_constraint_errors};
 
+inline constexpr Duration kQuickestReboot = std::chrono::minutes(2);
+/// The link comes up for the firmware, for the boot loader and for the driver.
+inline constexpr std::uint64_t kLinkDownsInAReboot = 3;
+inline constexpr std::uint64_t kErrorsInAReboot = 100;
+/// Some sites reboot after every job.
+inline constexpr std::uint64_t kPlausibleReboots = 100;
+
 struct Count {
   PortRef at;
   Counter counter;
@@ -62,5 +69,12 @@ std::optional<Rise> rise_at(const CheckContext& context, PortRef at, Counter cou
 
 /// Whether the node restarted between the readings, by its uptime or by what the counters of its link did.
 bool has_restarted(const CheckContext& context, PortRef at);
+
+/// The end of a cable that restarted between the readings. Where nothing proves that, it is an adapter that has counted
+/// fewer link-downs than its switch port gained, if those are few enough to be reboots.
+std::optional<PortRef> restarted_end(const CheckContext& context, Link cable);
+
+/// How many link-downs that end's restarts can have caused at the other.
+std::uint64_t link_downs_of_restarts(const CheckContext& context, PortRef restarted);
 
 }  // namespace fabric_inspect::checks

@@ -6,10 +6,13 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "checks/fabric/cages.hpp"
 #include "checks/fabric/check_context.hpp"
 #include "checks/fabric/fabric_checks.hpp"
 #include "checks/fabric/physical/physical_checks.hpp"
 #include "checks/fabric/unseen.hpp"
+#include "model/naming.hpp"
+#include "topology/unnamed.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -18,12 +21,40 @@ void add_evidence(Fault& fault, std::string_view more) {
   fault.evidence.append(fault.evidence.empty() ? "" : "; ").append(more);
 }
 
-/// Unmanaged switches all have the name of their model, so that only the GUID finds one in the aisle.
-void identify_nameless_switch(const Place& place, Fault& fault) {
-  if (!place.node || place.brief != to_string(*place.node) || fault.check == Check::duplicate_description) return;
-  if (fault.evidence.find(place.brief) != std::string::npos) return;
-  add_evidence(fault, place.port ? fmt::format("port {} is on the switch {}", *place.port, place.brief)
-                                 : "the switch is " + place.brief);
+/// Unmanaged switches all have the name of their model, so that only the GUID and the place find one in the aisle.
+class NamelessSwitches {
+ public:
+  explicit NamelessSwitches(const CheckContext& context) : context_(context) {
+    for (const Node& node : context.fabric.nodes) {
+      if (node.is_switch()) ++uses_[node.label()];
+    }
+  }
+
+  void identify(const Place& place, Fault& fault) {
+    const std::optional<NodeIndex> index = place.node ? context_.fabric.find(*place.node) : std::nullopt;
+    if (!index || fault.check == Check::duplicate_description) return;
+    const Node& node = context_.fabric.nodes[*index];
+    if (!node.is_switch() || (has_own_name(node) && uses_[node.label()] == 1)) return;
+    std::string& text = descriptions_[*index];
+    if (text.empty())
+      text = fmt::format("the switch {} is {}", to_string(node.id),
+                         topology::describe_switch_place(context_.fabric, context_.tiers, *index));
+    if (fault.evidence.find(text) == std::string::npos) add_evidence(fault, text);
+  }
+
+ private:
+  const CheckContext& context_;
+  std::map<std::string, unsigned> uses_;
+  std::map<NodeIndex, std::string> descriptions_;
+};
+
+/// A fault of a whole node gets the rack of its first cable.
+void add_plan_entry(const CheckContext& context, Fault& fault) {
+  if (context.plan == nullptr || !fault.place.node || !fault.plan.text.empty()) return;
+  const auto row = context.plan_check.rows.lower_bound({*fault.place.node, fault.place.port.value_or(0)});
+  if (row == context.plan_check.rows.end() || row->first.node != *fault.place.node) return;
+  const diff::PlanEntry entry = context.plan->entry(row->second);
+  fault.plan = row->first.port == fault.place.port ? entry : diff::PlanEntry{.rack = entry.rack};
 }
 
 void name_places(const CheckContext& context, Fault& fault) {
@@ -59,6 +90,9 @@ void join_faults_of_one_cable(const CheckContext& context, Faults& faults) {
   std::set<const Fault*> joined;
   for (const auto& [cable, sharing] : by_cable) {
     Fault* worst = *std::ranges::max_element(sharing, {}, &Fault::severity);
+    for (const Fault* other : sharing) {
+      if (!worst->peer && other->at == worst->at) worst->peer = other->peer;
+    }
     // That a link is slow by design does not explain its other notes.
     if (worst->severity == Severity::note && worst->check == Check::link_degraded) continue;
     for (Fault* other : sharing) {
@@ -96,13 +130,16 @@ Diagnosis diagnose(const Evidence& evidence, const FabricQuestion& question) {
   const CheckContext context(evidence, question);
   Diagnosis diagnosis{.unseen = describe_unseen(context), .watched = context.watched};
   Faults faults;
-  bool has_run_a_check = false;
   for (const FabricCheck& check : fabric_checks()) {
+    // Few sites have a plan, and the others do not miss it.
+    if (check.check == Check::plan_mismatch && !question.plan &&
+        std::ranges::count(question.rules.only, check.check) == 0)
+      continue;
     const bool is_admitted = question.rules.admit(check.check, lack_of(check, context), diagnosis);
     const bool has_totals = !is_admitted && check.rises == FabricCheck::Rises::also_judges &&
                             diagnosis.skipped.back().cause == SkipCause::no_second_reading;
     if (!is_admitted && !has_totals) continue;
-    has_run_a_check = true;
+    if (has_totals) diagnosis.checks_run.push_back(check.check);
     for (Fault& fault : check.run(context)) {
       if (!weigh_for_scope(context, fault)) continue;
       fault.check = check.check;
@@ -110,16 +147,19 @@ Diagnosis diagnose(const Evidence& evidence, const FabricQuestion& question) {
       faults.push_back(std::move(fault));
     }
   }
-  if (!has_run_a_check) diagnosis.record_that_no_check_ran();
+  if (diagnosis.checks_run.empty()) diagnosis.record_that_no_check_ran();
   question.rules.ignore.apply(faults, diagnosis);
   // The other lines may be meant for the rest of the fabric.
   if (context.is_excerpt || !question.selector.hosts.empty() || question.selector.rail)
     diagnosis.unused_ignore_lines.clear();
   join_faults_of_one_cable(context, faults);
+  join_faults_of_one_cage(context, faults);
+  NamelessSwitches nameless(context);
   for (Fault& fault : faults) {
     add_physical_evidence(context, fault);
-    identify_nameless_switch(fault.place, fault);
-    if (fault.peer) identify_nameless_switch(*fault.peer, fault);
+    nameless.identify(fault.place, fault);
+    if (fault.peer) nameless.identify(*fault.peer, fault);
+    add_plan_entry(context, fault);
   }
   diagnosis.findings = gather_findings(std::move(faults));
   diagnosis.conclude(Verdict::fabric);

@@ -1,6 +1,7 @@
 #include "checks/fabric/doctor_case.hpp"
 
 #include "base/text.hpp"
+#include "diff/plan/plan_json.hpp"
 #include "saved/snapshot.hpp"
 
 namespace fabric_inspect::checks {
@@ -10,6 +11,12 @@ std::vector<std::string> read_texts(const json::Value& object, std::string_view 
   std::vector<std::string> texts;
   for (const json::Value& item : object.items_of(name)) texts.push_back(item.as<std::string>());
   return texts;
+}
+
+LinkRate read_rate(const json::Value& value) {
+  const std::optional<LinkRate> rate = parse_link_rate(value.as<std::string>());
+  if (!rate) value.reject("is not a rate such as 4xNDR");
+  return *rate;
 }
 
 /// One of a later release becomes Check::other, which chooses and skips nothing.
@@ -33,6 +40,11 @@ void write_case(std::ostream& out, const DoctorCase& saved) {
       });
       json.member("rail", question.selector.rail ? std::optional(printable(*question.selector.rail)) : std::nullopt);
       json.member("expect", question.expected_rate ? std::optional(to_string(*question.expected_rate)) : std::nullopt);
+      json.objects("expect_of_hosts", question.host_rates.groups(), [&](const HostRates::Group& group) {
+        json.member("hosts", printable(group.hosts));
+        json.member("rate", to_string(group.rate));
+      });
+      if (question.plan) json.object("plan", [&] { diff::write_plan(json, *question.plan); });
       json.values("only", question.rules.only);
       json.values("skip", question.rules.skip);
       json.values("ignore", question.rules.ignore.lines());
@@ -49,10 +61,11 @@ DoctorCase read_case(const json::Document& document) {
       FabricQuestion{.selector = {read_texts(*doctor, "hosts"), doctor->maybe<std::string>("rail")},
                      .rules = {read_checks(*doctor, "only"), read_checks(*doctor, "skip"),
                                IgnoreList(join(read_texts(*doctor, "ignore"), "\n"), "the saved ignore list")}};
-  if (const auto expect = doctor->find("expect")) {
-    saved.question->expected_rate = parse_link_rate(expect->as<std::string>());
-    if (!saved.question->expected_rate) expect->reject("is not a rate such as 4xNDR");
-  }
+  if (const auto expect = doctor->find("expect")) saved.question->expected_rate = read_rate(*expect);
+  for (const json::Value& group : doctor->items_of("expect_of_hosts"))
+    saved.question->host_rates.add(group["hosts"].as<std::string>(), read_rate(group["rate"]));
+  if (const auto plan = doctor->find("plan"))
+    saved.question->plan = std::make_shared<diff::CablingPlan>(diff::read_plan(*plan));
   if (const auto earlier = doctor->find("earlier")) saved.earlier = saved::read_snapshot_members(*earlier);
   return saved;
 }

@@ -47,6 +47,8 @@ constexpr auto kChecks = std::to_array<FabricCheck>({
      .run = check_duplicate_description},
     {.check = Check::route_shared, .finds = "a link with far more of a job's routes than its peers",
      .run = check_route_shared, .needs = {ReadingKind::routes}, .lack = unless_hosts_are_chosen},
+    {.check = Check::plan_mismatch, .finds = "a cable that is missing, misplaced or slow against --plan",
+     .run = check_plan_mismatch, .lack = unless_there_is_a_plan, .blames_cables = true},
     {.check = Check::bit_errors, .finds = "a BER above the limit for the link's speed, FEC and medium",
      .run = check_bit_errors, .needs = {ReadingKind::physical}, .uses = {ReadingKind::module},
      .lack = unless_read<Gauge::raw_ber, Gauge::effective_ber, Gauge::symbol_ber>, .blames_cables = true},
@@ -92,6 +94,11 @@ ReadingKinds FabricQuestion::readings() const {
 bool FabricQuestion::judges_rises() const {
   return std::ranges::any_of(
       kChecks, [&](const FabricCheck& check) { return check.rises != ignores && rules.chooses(check.check); });
+}
+
+std::optional<LinkRate> FabricQuestion::expected_rate_of(std::optional<std::string_view> host) const {
+  const std::optional<LinkRate> own = host ? host_rates.of(*host) : std::nullopt;
+  return own ? own : expected_rate;
 }
 
 }  // namespace fabric_inspect::checks

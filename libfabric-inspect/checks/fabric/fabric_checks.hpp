@@ -1,15 +1,22 @@
 // The checks of a fabric: one table of pure functions, and one call that runs them.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "checks/check.hpp"
+#include "checks/fabric/expected_rates.hpp"
 #include "checks/fabric/scope.hpp"
 #include "checks/rules.hpp"
+#include "diff/plan/cabling_plan.hpp"
 #include "model/observation.hpp"
 #include "model/reading_kinds.hpp"
 #include "topology/last_peers.hpp"
 #include "topology/selection.hpp"
+
+namespace fabric_inspect::diff {
+struct CablingPlan;
+}
 
 namespace fabric_inspect::checks {
 
@@ -37,6 +44,11 @@ struct FabricQuestion {
   std::optional<LinkRate> expected_rate;
   CheckRules rules;
   bool asks_physical = false;  // what a fabric already holds of those readings is judged either way
+  HostRates host_rates{};      // these go before expected_rate
+  std::shared_ptr<const diff::CablingPlan> plan{};
+
+  /// For a link of that host. A link between switches has none.
+  std::optional<LinkRate> expected_rate_of(std::optional<std::string_view> host) const;
 
   /// What the chosen checks need or use.
   ReadingKinds readings() const;

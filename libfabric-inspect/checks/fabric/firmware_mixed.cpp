@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
 #include "firmware/groups.hpp"
+#include "model/naming.hpp"
 #include "model/reading.hpp"
 
 namespace fabric_inspect::checks {
@@ -13,7 +14,7 @@ Fault odd_firmware(const Fabric& fabric, NodeIndex index, const firmware::Firmwa
   const firmware::VersionShare& usual = group.versions.front();
   const std::string versions = fmt::format("firmware {}, not {}", to_string(share.version), to_string(usual.version));
   return {.at = PortRef{index, 0},
-          .summary = fmt::format("{} runs {}", fabric.nodes[index].label(), versions),
+          .summary = fmt::format("{} runs {}", distinct_label(fabric.nodes[index]), versions),
           .evidence = fmt::format("{} with PSID {} {} {}", counted(usual.nodes.size(), "other device"), group.psid,
                                   usual.nodes.size() == 1 ? "runs" : "run", to_string(usual.version)),
           .remedy = "bring them to one version; 'ibfw plan' finds the images and a safe order",
@@ -31,7 +32,7 @@ bool was_asked_in_vain(const Reading<Firmware>& firmware) {
 Fault untold_firmware(const Node& node, NodeIndex index, Cause cause) {
   return {.severity = Severity::note,
           .at = PortRef{index, 0},
-          .summary = node.label() + " does not tell its firmware",
+          .summary = distinct_label(node) + " does not tell its firmware",
           .evidence = fmt::format("so it was not compared: {}", explain(cause)),
           .remedy = "see 'ibfw query'",
           .kind = {"devices do not tell their firmware"}};

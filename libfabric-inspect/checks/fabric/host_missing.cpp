@@ -9,6 +9,7 @@
 #include "checks/fabric/lost_switches.hpp"
 #include "checks/fabric/rails.hpp"
 #include "jobs/host_list.hpp"
+#include "model/naming.hpp"
 #include "topology/lookup.hpp"
 #include "topology/unnamed.hpp"
 
@@ -176,7 +177,7 @@ Fault lacking_adapter(const CheckContext& context, const HostMap& map, std::size
     fault.at = place;
     fault.evidence += "; it belongs on " + context.fabric.label(*place);
   } else {
-    fault.evidence += fmt::format("; it belongs on {}{}", context.fabric.node(*place).label(),
+    fault.evidence += fmt::format("; it belongs on {}{}", distinct_label(context.fabric.node(*place)),
                                   may_be_unnamed ? ", which has an adapter without a name" : "");
   }
   return fault;

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
+#include "model/naming.hpp"
 #include "model/routes.hpp"
 
 namespace fabric_inspect::checks {
@@ -25,7 +26,7 @@ Fault clash(const CheckContext& context, const std::vector<PortRef>& places, std
   std::vector<std::string> names;
   std::vector<std::string> cables;
   for (const PortRef place : std::span(places).first(std::min(places.size(), kMostNamed))) {
-    names.push_back(context.fabric.node(place).label());
+    names.push_back(distinct_label(context.fabric.node(place)));
     cables.push_back(fmt::format("{} ({})", context.ends(place), to_string(context.fabric.node(place).id.guid)));
   }
   if (places.size() > kMostNamed) cables.push_back(fmt::format("and {} more", with_commas(places.size() - kMostNamed)));

@@ -17,7 +17,7 @@ constexpr double kAllowedDropShare = 1e-6;
 constexpr std::uint64_t kFewestForWarning = 3;
 constexpr std::uint64_t kFewestForError = 10;
 constexpr std::uint64_t kFarAbove = 10;  // times the median
-constexpr Duration kQuickestReboot = std::chrono::minutes(2);
+constexpr Duration kQuietForLongEnough = std::chrono::hours(1);
 
 /// Many sound links have some uncorrectable FEC blocks, so those totals are not compared.
 constexpr std::array kComparedSignalCounters{Counter::symbol_errors, Counter::rcv_errors,
@@ -80,12 +80,20 @@ Severity weigh_rise(const CheckContext& context, Link cable, const Count& count)
 std::optional<Fault> rising_errors(const CheckContext& context, Link cable) {
   const Tally tally = at_both_ends(context, cable, kSignalCounters, rises);
   if (tally.empty()) return std::nullopt;
+  const std::optional<PortRef> restarted = restarted_end(context, cable);
+  // The end that restarted has counted only since, and so no more than its link's training.
+  const auto comes_with_reboot = [&](const Count& count) {
+    return restarted && (count.counter == Counter::symbol_errors || is_fec(count.counter)) &&
+           (count.at != restarted || count.value <= kErrorsInAReboot);
+  };
+  const auto severity_of = [&](const Count& count) {
+    return comes_with_reboot(count) ? Severity::note : weigh_rise(context, cable, count);
+  };
   const Count& worst = *std::ranges::max_element(tally.counts, {}, [&](const Count& count) {
-    return std::tuple(weigh_rise(context, cable, count), !is_fec(count.counter), count.value);
+    return std::tuple(severity_of(count), !is_fec(count.counter), count.value);
   });
-  const bool has_rebooted = has_restarted(context, cable.a) || has_restarted(context, cable.b);
-  const bool comes_with_reboots = worst.counter == Counter::symbol_errors || is_fec(worst.counter);
-  const Severity severity = has_rebooted && comes_with_reboots ? Severity::note : weigh_rise(context, cable, worst);
+  const bool has_rebooted = comes_with_reboot(worst);
+  const Severity severity = severity_of(worst);
   const bool is_slight = severity == Severity::note;
   if (is_slight && is_fec(worst.counter)) return std::nullopt;
   const double rate = bit_error_rate(context, worst);
@@ -104,8 +112,7 @@ std::optional<Fault> rising_errors(const CheckContext& context, Link cable) {
 
 std::optional<Fault> rising_drops(const CheckContext& context, Link cable) {
   const Tally tally = at_both_ends(context, cable, kDropCounters, rises);
-  if (tally.largest() < kFewestForError || has_restarted(context, cable.a) || has_restarted(context, cable.b))
-    return std::nullopt;
+  if (tally.largest() < kFewestForError || restarted_end(context, cable)) return std::nullopt;
   const Count& worst = tally.worst();
   const Counter traffic = worst.counter == Counter::rcv_constraint_errors ? Counter::rx_packets : Counter::tx_packets;
   const std::optional<std::uint64_t> packets = traffic_beside(context, worst, traffic);
@@ -158,7 +165,7 @@ class TotalsJudge {
     for (const Link cable : context.cables) {
       if (context.counters(cable.a) == nullptr && context.counters(cable.b) == nullptr) continue;
       comparable_[is_of_host(cable)].push_back(
-          reboots_.unexplained(cable, at_both_ends(context, cable, rule.counters, totals)));
+          reboots_.unexplained(at_both_ends(context, cable, rule.counters, totals)));
     }
     for (auto& values : comparable_) std::ranges::sort(values);
   }
@@ -166,27 +173,37 @@ class TotalsJudge {
   /// `has_risen` where the cable has a note for a few new errors.
   std::optional<Fault> judge(Link cable, bool has_risen) const {
     const Tally tally = at_both_ends(context_, cable, rule_.counters, totals);
-    const std::uint64_t count = reboots_.unexplained(cable, tally);
-    if (count < rule_.fewest_to_note) return std::nullopt;
+    const Tally risen = at_both_ends(context_, cable, rule_.counters, rises);
+    const bool has_rebooted = !risen.empty() && restarted_end(context_, cable);
+    std::uint64_t count = reboots_.unexplained(tally);
+    if (has_rebooted) count = std::min(count, tally.largest() - std::min(tally.largest(), risen.largest()));
+    // Reboots can saturate a counter, but so can a bad cable.
+    const bool may_hide_errors = !tally.empty() && tally.worst().is_saturated && tally.largest() >= UINT16_MAX;
+    if (count < rule_.fewest_to_note && !may_hide_errors) return std::nullopt;
     const std::uint64_t median = median_of_others(cable);
     // A narrow counter is saturated long before it reaches the threshold.
     const bool is_high = count >= rule_.fewest_to_warn || (count == tally.largest() && tally.worst().is_saturated);
     // A host's few ports can excuse a narrow counter that all of them have at its maximum, but no large count.
     const bool is_own_port = cable.a == cable.b;
-    const bool stands_out = is_high && (count / kFarAbove > median || (is_own_port && count >= rule_.fewest_to_warn));
+    const bool is_far_above = count / kFarAbove > median;
+    // The errors of a cable that has been replaced stay in the counters.
+    const bool is_quiet =
+        risen.empty() && !tally.has_saturated_counter() && interval(context_, tally.worst().at) >= kQuietForLongEnough;
+    const bool stands_out = is_high && !is_quiet &&
+                            (is_far_above || (is_own_port && count >= rule_.fewest_to_warn) ||
+                             (may_hide_errors && count == tally.largest()));
     if (has_risen && !stands_out) return std::nullopt;
-    const bool beside_others = stands_out && !is_own_port;
+    const bool beside_others = stands_out && is_far_above && !is_own_port;
     const std::string_view what = has_risen ? rule_.if_still_so : rule_.what;
-    const Tally risen = has_risen ? at_both_ends(context_, cable, rule_.counters, rises) : Tally{};
     return Fault{
         .severity = stands_out ? Severity::warning : Severity::note,
         .at = tally.worst().at,
         .summary = fmt::format("{} has {}{}", context_.ends(tally.worst().at), what,
                                beside_others ? ", far more than other links" : ""),
-        .evidence = fmt::format("{}{} since the counters were cleared{}{}",
-                                risen.empty() ? "" : describe_rise(context_, risen) + "; ", tally.describe(context_),
-                                is_own_port ? "" : "; comparable links have " + with_commas(median),
-                                count < tally.largest() ? "; reboots of the host explain only a part" : ""),
+        .evidence = fmt::format(
+            "{}{} since the counters were cleared{}{}", risen.empty() ? "" : describe_rise(context_, risen) + "; ",
+            tally.describe(context_), is_own_port ? "" : "; comparable links have " + with_commas(median),
+            count < tally.largest() ? (count == 0 ? "; reboots may explain it" : "; reboots explain only a part") : ""),
         .remedy = tally.has_saturated_counter() ? how_to_clear(tally)
                   : has_risen                   ? "reseat or clean the cable; if the errors go on, replace it"
                   : stands_out ? "see with --watch or --since whether it goes on; if so, replace the cable"
@@ -229,14 +246,15 @@ Faults judge_cables(const CheckContext& context, const TotalsRule& rule, auto ri
 
 std::optional<Fault> rising_flaps(const CheckContext& context, Link cable) {
   Tally tally = at_both_ends(context, cable, kFlapCounters, rises);
+  const std::optional<PortRef> restarted = tally.empty() ? std::nullopt : restarted_end(context, cable);
   // An end that restarted counts only what happened since, and that is no reboot.
-  for (const PortRef end : {cable.a, cable.b}) {
-    if (!tally.empty() && has_restarted(context, end)) tally = totals(context, end, kFlapCounters);
+  if (restarted && tally.largest() <= link_downs_of_restarts(context, *restarted)) {
+    tally = (has_restarted(context, *restarted) ? totals : rises)(context, *restarted, kFlapCounters);
   }
   if (tally.empty()) return std::nullopt;
   const Count& worst = tally.worst();
-  const bool may_be_reboot = interval(context, worst.at) >= kQuickestReboot && worst.value < kFewestForWarning &&
-                             context.role(cable.a) == LinkRole::host;
+  const bool may_be_reboot = restarted && worst.at == restarted && worst.value < kFewestForWarning &&
+                             interval(context, worst.at) >= kQuickestReboot;
   const std::string_view what = worst.counter == Counter::link_downed ? "went down" : "retrained";
   return Fault{.severity = may_be_reboot     ? Severity::note
                            : worst.value > 1 ? Severity::error

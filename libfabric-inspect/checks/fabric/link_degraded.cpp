@@ -153,24 +153,51 @@ Fault slow_link(const CheckContext& context, Link cable, LinkRate rate, LinkRate
 }
 
 /// A port's planes count together.
-std::optional<Fault> judge_against_expected(const CheckContext& context, Link cable, LinkRate rate,
-                                            const PlanarPort* port) {
-  const LinkRate due = *context.expected_rate;
+std::optional<Fault> judge_against(const CheckContext& context, Link cable, LinkRate rate, const PlanarPort* port,
+                                   LinkRate due, std::string evidence) {
   const unsigned planes = port != nullptr ? port->planes : 1;
   if (planes * data_bytes_per_second(rate) >= data_bytes_per_second(due)) return std::nullopt;
   if (port != nullptr && port->slowest != cable) return std::nullopt;
-  Fault fault = slow_link(context, cable, rate, due, Severity::error, "--expect makes that rate binding");
+  Fault fault = slow_link(context, cable, rate, due, Severity::error, std::move(evidence));
   if (planes == 1) return fault;
   const std::string what = fmt::format("{} planes of {}, not {}", planes, to_string(rate), to_string(due));
   fault.summary = fmt::format("{} has {}", context.ends(cable.a), what);
   fault.kind.many = "ports have " + what;
+  if (port->lacks_chip) fault.remedy = "a chip of the switch is missing: read the switch's own log";
+  return fault;
+}
+
+/// What the same cable ran at in the first of the earlier readings.
+std::optional<LinkRate> earlier_rate(const CheckContext& context, Link cable) {
+  if (context.earlier.empty()) return std::nullopt;
+  const Fabric& before = context.earlier.front()->fabric;
+  const std::optional<PortRef> end =
+      &before == &context.fabric ? std::nullopt : before.find_port(context.fabric.key(cable.a), cable.a.node);
+  const std::optional<PortRef> peer = end ? before.port(*end).peer : std::nullopt;
+  return peer && before.key(*peer) == context.fabric.key(cable.b) ? before.rate(*end) : std::nullopt;
+}
+
+std::optional<LinkRate> expected_rate(const CheckContext& context, Link cable) {
+  return context.question.expected_rate_of(
+      context.question.host_rates.groups().empty() ? std::nullopt : context.fabric.node(cable.b).host());
+}
+
+/// Rates that need no comparison with other links.
+std::optional<Fault> judge_against_known_rates(const CheckContext& context, Link cable, LinkRate rate,
+                                               const PlanarPort* planar) {
+  std::optional<Fault> fault;
+  if (const auto due = expected_rate(context, cable))
+    fault = judge_against(context, cable, rate, planar, *due, "--expect makes that rate binding");
+  if (!fault && planar != nullptr && planar->planes == 3)
+    fault = judge_against(context, cable, rate, planar, {Width::x4, rate.speed}, "no port is made of three");
+  if (const auto due = fault ? std::nullopt : earlier_rate(context, cable))
+    fault = judge_against(context, cable, rate, nullptr, *due, "it had that rate in the earlier reading");
   return fault;
 }
 
 std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLinks& comparable, Link cable,
                                 LinkRate rate, const PlanarPort* planar) {
-  if (auto fault = context.expected_rate ? judge_against_expected(context, cable, rate, planar) : std::nullopt)
-    return fault;
+  if (auto fault = judge_against_known_rates(context, cable, rate, planar)) return fault;
   const LinkEnd& a = context.fabric.port(cable.a).link;
   const LinkEnd& b = context.fabric.port(cable.b).link;
   auto enabled = best_enabled(a, b);
@@ -181,7 +208,7 @@ std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLin
   }
   const bool is_below_enabled = enabled && is_slower(rate, *enabled);
   const Standing standing = comparable.standing(cable, rate);
-  if (is_below_enabled && !standing.is_in_group) {
+  if (is_below_enabled && (!standing.is_in_group || is_far_below(rate.speed, enabled->speed))) {
     return slow_link(context, cable, rate, *enabled, Severity::error,
                      "both ends have " + to_string(*enabled) + " enabled");
   }
@@ -210,9 +237,13 @@ bool is_uniform(const CheckContext& context) {
     if (!rate) continue;
     if (!first) first = rate;
     const auto enabled = best_enabled(context.fabric.port(cable.a).link, context.fabric.port(cable.b).link);
-    if (rate != first || (enabled && is_slower(*rate, *enabled))) return false;
+    if (rate != first || rate->width == Width::x1) return false;
+    for (const std::optional<LinkRate>& better :
+         {enabled, expected_rate(context, cable), earlier_rate(context, cable)}) {
+      if (better && is_slower(*rate, *better)) return false;
+    }
   }
-  return !first || !context.expected_rate || !is_slower(*first, *context.expected_rate);
+  return true;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "checks/fabric/planes.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -13,8 +14,14 @@ std::map<PortRef, PlanarPort> find_planar_ports(const CheckContext& context) {
     return node.is_switch() ? node.system_guid.value_or(node.id.guid) : node.id.guid;
   };
   std::map<Guid, unsigned> chips_seen;
+  std::set<Guid> with_inner_links;
   for (const Node& node : fabric.nodes) {
-    if (is_quantum3(node.device_id)) ++chips_seen[box_of(node)];
+    if (!is_quantum3(node.device_id)) continue;
+    ++chips_seen[box_of(node)];
+    for (const Port& port : node.ports) {
+      if (port.peer && fabric.node(*port.peer).is_switch() && !fabric.has_cable(*port.peer))
+        with_inner_links.insert(box_of(node));
+    }
   }
 
   std::map<std::tuple<Guid, Guid, PortNumber>, std::vector<Link>> ports;
@@ -27,9 +34,11 @@ std::map<PortRef, PlanarPort> find_planar_ports(const CheckContext& context) {
 
   std::map<PortRef, PlanarPort> by_plane;
   for (const auto& [key, planes] : ports) {
-    const unsigned unseen = kChipsInABox - std::min(kChipsInABox, chips_seen[std::get<0>(key)]);
+    const Guid box = std::get<0>(key);
+    const unsigned absent = kChipsInABox - std::min(kChipsInABox, chips_seen[box]);
+    const unsigned unseen = with_inner_links.contains(box) ? 0 : absent;
     const PlanarPort port{std::ranges::min(planes, {}, [&](Link plane) { return fabric.rate(plane.a)->speed; }),
-                          std::min(kChipsInABox, static_cast<unsigned>(planes.size()) + unseen)};
+                          std::min(kChipsInABox, static_cast<unsigned>(planes.size()) + unseen), absent > unseen};
     for (const Link plane : planes) by_plane.emplace(plane.a, port);
   }
   return by_plane;

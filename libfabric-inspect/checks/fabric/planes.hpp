@@ -9,8 +9,9 @@ namespace fabric_inspect::checks {
 
 /// The planes of one port.
 struct PlanarPort {
-  Link slowest;         // which speaks for all
-  unsigned planes = 0;  // with those in chips that were not seen
+  Link slowest;             // which speaks for all
+  unsigned planes = 0;      // with those in chips that the walk had no way to
+  bool lacks_chip = false;  // its switch does, although the others are joined by their inner links
 };
 
 /// By each plane's `a` end. Other cables are not in it.

@@ -9,6 +9,7 @@
 #include "checks/fabric/counter_evidence.hpp"
 #include "checks/fabric/lost_switches.hpp"
 #include "checks/fabric/reboots.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -52,6 +53,40 @@ bool is_second_end(const CheckContext& context, PortRef at) {
          std::pair(context.tiers.of[other->node], *other) < std::pair(context.tiers.of[at.node], at);
 }
 
+/// Beyond its 144 data ports, a Quantum-3's chip has links to the other chips, its router and its manager.
+bool is_inner_port(const Node& node, PortNumber port) { return is_quantum3(node.device_id) && port > 144; }
+
+bool leads_to_unknown_lower_switch(const CheckContext& context, PortRef at) {
+  return context.tiers.of[at.node] > 1 && !context.far_end(at) && !context.is_uplink_port(at);
+}
+
+/// A leaf that is off leaves about as many ports of spines down as the others have uplinks.
+void judge_lost_downlinks(const CheckContext& context, Faults& faults) {
+  std::vector<Fault*> downlinks;
+  std::vector<std::string> spines;
+  for (Fault& fault : faults) {
+    const bool is_simply_down =
+        context.fabric.port(*fault.at).link.physical_state.value_or(PhysicalState::polling) == PhysicalState::polling;
+    if (fault.severity == Severity::note || !is_simply_down || context.last_peer(*fault.at) ||
+        !leads_to_unknown_lower_switch(context, *fault.at))
+      continue;
+    downlinks.push_back(&fault);
+    spines.push_back(short_label(context.fabric.node(*fault.at)));
+  }
+  std::size_t fewest_uplinks = SIZE_MAX;
+  for (NodeIndex node = 0; node < context.fabric.nodes.size() && !downlinks.empty(); ++node) {
+    const std::size_t uplinks = context.tiers.is_leaf(node) ? context.uplinks(node).size() : 0;
+    if (uplinks > 0) fewest_uplinks = std::min(fewest_uplinks, uplinks);
+  }
+  if (downlinks.size() < std::max<std::size_t>(2, fewest_uplinks / 2)) return;
+  for (Fault* fault : downlinks) {
+    fault->kind = {.many = fmt::format("a switch below {} seems to be gone: {} that led down are down",
+                                       list_names(spines), counted(downlinks.size(), "port")),
+                   .has_one_cause = true,
+                   .is_headline = true};
+  }
+}
+
 std::optional<Fault> judge_down_port(const CheckContext& context, const RebootCounts& reboots, PortRef at) {
   constexpr std::uint64_t kTellingCount = 10;
   const Port& port = context.fabric.port(at);
@@ -68,7 +103,7 @@ std::optional<Fault> judge_down_port(const CheckContext& context, const RebootCo
   // A host that is switched off, or often rebooted, leaves link-downs and bursts of symbol errors behind.
   const bool is_telling =
       was || context.faces_a_switch(at) || reboots.unexplained_at_down_port(at, errors) >= kTellingCount;
-  const bool is_to_lower_switch = context.tiers.of[at.node] > 1 && !context.far_end(at) && !context.is_uplink_port(at);
+  const bool is_to_lower_switch = leads_to_unknown_lower_switch(context, at);
   const bool is_disabled = state == PhysicalState::disabled;
   const std::string_view what = is_training ? "stuck in training" : is_disabled ? "disabled" : "down";
   Fault fault{
@@ -76,8 +111,10 @@ std::optional<Fault> judge_down_port(const CheckContext& context, const RebootCo
       .at = at,
       .summary = fmt::format("{} is {}{}", context.fabric.label(at), what, last_known_peer(context, at)),
       .evidence = errors.empty() ? fmt::format("its physical state is {}", word(state)) : errors.describe(context),
-      .remedy = is_disabled          ? "somebody disabled it; enable it with ibportstate once it is repaired"
-                : is_to_lower_switch ? "see whether the switch below has power; if so, reseat or replace the cable"
+      .remedy = is_disabled ? "somebody disabled it; enable it with ibportstate once it is repaired"
+                : is_inner_port(context.fabric.node(at), at.port)
+                    ? "no data cable is at this port: see in the switch's own log that all its chips run"
+                : is_to_lower_switch ? "see whether what was cabled below has power; if so, reseat or replace the cable"
                                      : "unless the far end is switched off, reseat or replace the cable",
       .kind = {.many = fmt::format("switch ports {}are {}", is_training ? "" : "that were once up ", what)}};
   relate_to_job(context, fault, Severity::note);
@@ -134,22 +171,22 @@ Faults check_node_silent(const CheckContext& context) {
     const bool is_known_switch = was && context.lost.node(*was).is_switch();
     const bool is_above = !is_partial && context.is_uplink_port(*gap.at);
     const bool is_below = !is_partial && context.tiers.of[gap.at->node] > 1;
-    Fault& fault = faults.emplace_back(Fault{
-        .severity = is_partial ? Severity::warning : Severity::error,
-        .at = gap.at,
-        .summary = is_partial ? fmt::format("{}: a node answers only in part", context.ends(*gap.at))
-                              : fmt::format("the node behind {} does not answer{}", context.fabric.label(*gap.at),
-                                            last_known_peer(context, *gap.at)),
-        .evidence = gap.detail,
-        .remedy = "reset the node if it hangs; if it has an M_Key, give --keys",
-        .kind = {.many = is_known_switch
-                             ? fmt::format("links lead to {}, which does not answer", context.lost.node(*was).label())
-                         : is_partial ? "nodes answer only in part"
-                         : is_above   ? "uplinks lead to a switch that does not answer"
-                         : is_below   ? "links lead down to a switch that does not answer"
-                                      : "links lead to a node that does not answer",
-                 // One switch stands behind many ports.
-                 .has_one_cause = is_known_switch || is_above || is_below}});
+    Fault& fault = faults.emplace_back(
+        Fault{.severity = is_partial ? Severity::warning : Severity::error,
+              .at = gap.at,
+              .summary = is_partial ? fmt::format("{}: a node answers only in part", context.ends(*gap.at))
+                                    : fmt::format("the node behind {} does not answer{}", context.fabric.label(*gap.at),
+                                                  last_known_peer(context, *gap.at)),
+              .evidence = gap.detail,
+              .remedy = "reset the node if it hangs; if it has an M_Key, give --keys",
+              .kind = {.many = is_known_switch ? fmt::format("links lead to {}, which does not answer",
+                                                             distinct_label(context.lost.node(*was)))
+                               : is_partial    ? "nodes answer only in part"
+                               : is_above      ? "uplinks lead to a switch that does not answer"
+                               : is_below      ? "links lead down to a switch that does not answer"
+                                               : "links lead to a node that does not answer",
+                       // One switch stands behind many ports.
+                       .has_one_cause = is_known_switch || is_above || is_below}});
     if (const LostPart* part = context.lost_switches.behind(context.fabric.key(*gap.at));
         part != nullptr && part->has_adapters()) {
       fault.evidence += "; it was the way to " + part->describe_adapters();
@@ -206,6 +243,7 @@ Faults check_link_down(const CheckContext& context) {
       }
     }
   }
+  judge_lost_downlinks(context, faults);
   return faults;
 }
 

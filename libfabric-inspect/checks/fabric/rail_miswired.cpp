@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
 #include "checks/fabric/rails.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -74,7 +75,7 @@ class RailJudge {
   Fault describe(std::size_t number, const std::string& name, const Stray& stray, bool is_swap) const {
     const RailedHost& host = map_.hosts[number];
     const Rail& rail = host.rails.at(name);
-    const std::string right_leaf = context_.fabric.nodes[stray.right_leaf].label();
+    const std::string right_leaf = distinct_label(context_.fabric.nodes[stray.right_leaf]);
     Fault fault{.at = rail.adapter,
                 .summary = fmt::format("{} of {} is on the leaf of rail {}", name, host.name, stray.rail_of_leaf),
                 .evidence = fmt::format("{}; {} have {} on {}", context_.ends(rail.adapter),

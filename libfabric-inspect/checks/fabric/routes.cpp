@@ -80,7 +80,7 @@ Faults check_route_broken(const CheckContext& context) {
   std::map<PortRef, Breakage> by_destination;
   for_each_break(context, [&](Stop stop, PortRef to, std::size_t places, std::uint32_t senders) {
     if (stop.first == routing::RouteEnd::no_entry && places > lids_at[stop]) {
-      by_destination[to].add(senders, [&] { return fabric.node(stop.second).label(); });
+      by_destination[to].add(senders, [&] { return distinct_label(fabric.node(stop.second)); });
     } else {
       by_stop[stop].add(senders, [&] { return host_or_label(fabric.node(to)); });
     }

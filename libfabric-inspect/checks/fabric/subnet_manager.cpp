@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -12,7 +13,7 @@ std::string list_managers(const Fabric& fabric, const std::vector<SubnetManager>
   std::vector<std::string> texts;
   texts.reserve(managers.size());
   for (const SubnetManager& manager : managers) {
-    texts.push_back(fmt::format("{} ({}{})", fabric.node(manager.at).label(),
+    texts.push_back(fmt::format("{} ({}{})", distinct_label(fabric.node(manager.at)),
                                 manager.state ? word(*manager.state) : "does not answer",
                                 manager.priority ? fmt::format(", priority {}", *manager.priority) : ""));
   }
@@ -69,7 +70,7 @@ Faults check_subnet_manager(const CheckContext& context) {
     if (manager.state || masters.empty()) continue;
     faults.push_back(
         {.at = manager.at,
-         .summary = fmt::format("the subnet manager on {} does not answer", fabric.node(manager.at).label()),
+         .summary = fmt::format("the subnet manager on {} does not answer", distinct_label(fabric.node(manager.at))),
          .evidence = "its port claims to run one; it could not take over from the master",
          .remedy = "restart it"});
   }

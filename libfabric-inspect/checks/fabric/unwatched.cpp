@@ -45,6 +45,11 @@ class Unwatched {
     if (reading->refused.has(CounterAttribute::basic) && is_watched_by(context_, end, Check::link_errors)) {
       refusing_.push_back(host_or_label(context_.fabric.node(end)));
     }
+    const auto is_read = [&](Counter counter) { return reading->values.has(counter); };
+    if (!context_.fabric.port(end).link.is_ethernet && std::ranges::none_of(kCableCounters, is_read) &&
+        is_watched_by(context_, end, Check::link_errors)) {
+      without_errors_.push_back(host_or_label(context_.fabric.node(end)));
+    }
     // With one reading of the whole fabric, the checks are listed as skipped.
     if (!has_two_readings_) return;
     const bool was_read_before = context_.earlier_counters(end) != nullptr;
@@ -71,6 +76,8 @@ class Unwatched {
       lines.push_back(fmt::format("the short error counters of {}: {} PortCounters", list_names(refusing_),
                                   counted(refusing_.size(), "port refuses", "ports refuse")));
     }
+    if (!without_errors_.empty())
+      lines.push_back(fmt::format("the error counters of {}: it gave only others", list_names(without_errors_)));
     if (!read_once_.empty()) {
       lines.push_back(fmt::format("what rose at {}: the earlier reading lacks those counters", list_names(read_once_)));
     }
@@ -88,6 +95,7 @@ class Unwatched {
   const CheckContext& context_;
   bool has_two_readings_ = false;
   std::vector<std::string> refusing_;
+  std::vector<std::string> without_errors_;
   std::vector<std::string> read_once_;
   std::map<Counter, std::vector<std::string>> saturated_;
   std::vector<std::string> cleared_;

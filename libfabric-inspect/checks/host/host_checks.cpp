@@ -8,6 +8,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "checks/fabric/counter_evidence.hpp"
 #include "host/local_nodes.hpp"
 #include "host/name.hpp"
 
@@ -143,6 +144,25 @@ std::optional<Skipped> unless_locality_is_known(const HostContext& context) {
   return Skipped{SkipCause::not_in_sysfs, "hwloc does not know where the adapters sit"};
 }
 
+void describe_unseen_ports(const HostContext& context, const CheckRules& rules, std::vector<std::string>& lines) {
+  // Where no port has counters, their checks are listed as skipped.
+  const bool judges_counters = context.ports.held.has(ReadingKind::counters) &&
+                               (rules.chooses(Check::host_errors) || rules.chooses(Check::host_flaps));
+  for (const host::AdapterFacts& adapter : context.facts.adapters) {
+    for (const host::LocalPort& port : adapter.ports) {
+      if (!port.is_on_fabric() || !port.link.has_link()) continue;
+      const auto is_read = [&](Counter counter) { return port.counters && port.counters->values.has(counter); };
+      if (judges_counters && std::ranges::none_of(kCableCounters, is_read)) {
+        lines.push_back(fmt::format("the error counters of {} port {}: sysfs has none", adapter.name, port.number));
+      }
+      if (rules.chooses(Check::host_rate) && !port.link.rate()) {
+        lines.push_back(fmt::format("whether {} port {} is slow: its rate reads {}", adapter.name, port.number,
+                                    to_string(ReportedRate{.written = port.link.written_rate})));
+      }
+    }
+  }
+}
+
 Diagnosis run_checks(const HostContext& context, std::span<const HostCheck> checks, const CheckRules& rules) {
   Diagnosis diagnosis{.watched = context.ports.watched};
   Faults faults;
@@ -153,13 +173,7 @@ Diagnosis run_checks(const HostContext& context, std::span<const HostCheck> chec
     if (rules.admit(check.check, lack, diagnosis)) add_faults(faults, check.run(context), check.check);
   }
   if (diagnosis.skipped.size() == checks.size()) diagnosis.record_that_no_check_ran();
-  // Where no port has counters, their checks are listed as skipped.
-  if (context.ports.held.has(ReadingKind::counters) &&
-      (rules.chooses(Check::host_errors) || rules.chooses(Check::host_flaps))) {
-    context.ports.now.for_each_lack([&](ReadingKind, PortRef port, Cause) {
-      diagnosis.unseen.push_back("the counters of " + context.ports.fabric.label(port) + ": sysfs has none");
-    });
-  }
+  describe_unseen_ports(context, rules, diagnosis.unseen);
   rules.ignore.apply(faults, diagnosis, context.facts.name);
   diagnosis.findings = gather_findings(std::move(faults));
   diagnosis.conclude(Verdict::host);
@@ -225,6 +239,12 @@ std::span<const HostCheck> host_checks() {
 Diagnosis diagnose_host(const host::HostFacts& facts, const FabricQuestion& question, const host::HostFacts* earlier) {
   const auto ports_of = [](const host::HostFacts& of) {
     std::vector<host::LocalAdapter> adapters(of.adapters.begin(), of.adapters.end());
+    // The counters of the others only tell whether they were in use.
+    for (host::LocalAdapter& adapter : adapters) {
+      for (host::LocalPort& port : adapter.ports) {
+        if (!port.is_on_fabric()) port.counters = {};
+      }
+    }
     return host::fabric_of(adapters);
   };
   const Fabric own = ports_of(facts), own_before = earlier != nullptr ? ports_of(*earlier) : Fabric();
@@ -232,15 +252,15 @@ Diagnosis diagnose_host(const host::HostFacts& facts, const FabricQuestion& ques
   const topology::LastPeers none;
   const FabricQuestion whole{.rules = question.rules};
   const CheckContext ports({now, std::vector<const Observation*>(earlier != nullptr ? 1 : 0, &before), none}, whole);
-  return run_checks({facts, question.expected_rate, ports}, host_checks(), question.rules);
+  return run_checks({facts, question.expected_rate_of(facts.name), ports}, host_checks(), question.rules);
 }
 
 Diagnosis diagnose_local_ports(const Evidence& evidence, const FabricQuestion& question) {
   const CheckContext ports(evidence, question);
   const host::HostFacts facts = facts_of(evidence.now);
   const auto row = [](Check check) { return std::ranges::find(host_checks(), check, &HostCheck::check); };
-  return run_checks({facts, question.expected_rate, ports}, {row(Check::host_port), row(Check::host_transport) + 1},
-                    question.rules);
+  return run_checks({facts, question.expected_rate_of(facts.name), ports},
+                    {row(Check::host_port), row(Check::host_transport) + 1}, question.rules);
 }
 
 }  // namespace fabric_inspect::checks

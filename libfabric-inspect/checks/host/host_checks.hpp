@@ -14,7 +14,7 @@ namespace fabric_inspect::checks {
 
 struct HostContext {
   const host::HostFacts& facts;
-  std::optional<LinkRate> expected_rate;
+  std::optional<LinkRate> expected_rate;  // for this host
   /// The host's ports as a fabric, so that their counters are judged by the fabric's rules.
   const CheckContext& ports;
 };

@@ -140,6 +140,12 @@ std::span<const ComparisonCheck> comparison_checks() {
 Diagnosis compare_hosts(std::span<const HostReport> reports, const CheckRules& rules, std::vector<std::string> unseen) {
   Diagnosis diagnosis{.unseen = std::move(unseen)};
   if (count_hosts(reports) < 2) diagnosis.unseen.emplace_back("a second host to compare with");
+  std::map<std::string_view, std::vector<std::string>> unseen_by_hosts;
+  for (const HostReport& report : reports) {
+    for (const std::string& line : report.unseen) unseen_by_hosts[line].push_back(report.host);
+  }
+  for (const auto& [line, hosts] : unseen_by_hosts)
+    diagnosis.unseen.push_back(fmt::format("on {}, {}", list_names(hosts), line));
   Faults faults = own_faults(reports, rules);
   // A host that has found a fault in itself differs because of it.
   std::set<std::pair<Check, std::string>> explained;

@@ -20,6 +20,7 @@ struct HostReport {
   std::optional<std::string> locked_memory;  // "8 MiB", "unlimited"
   std::vector<host::LocalAdapter> adapters;
   Faults faults;  // one for each of its findings
+  std::vector<std::string> unseen{};
 };
 
 struct ComparisonCheck {

@@ -106,12 +106,20 @@ Faults check_host_adapter(const HostContext& context) {
 
 Faults check_pcie_link(const HostContext& context) {
   std::map<std::string, Card> cards;
+  Faults faults;
   for (const host::AdapterFacts& adapter : context.facts.adapters) {
+    if (!adapter.pcie && is_in_use(adapter) && adapter.has_port(host::PortRole::fabric)) {
+      faults.push_back({.severity = Severity::note,
+                        .summary = "the PCIe link of " + adapter.name + " was not judged",
+                        .evidence = "sysfs does not tell its speed and width",
+                        .remedy = "look at it with lspci -vv",
+                        .kind = {"adapters have a PCIe link that was not judged"},
+                        .place = local_place(adapter)});
+    }
     if (!adapter.pcie || !is_in_use(adapter)) continue;
     cards[adapter.system_guid ? to_string(*adapter.system_guid) : adapter.pci_slot().value_or(adapter.name)].add(
         adapter);
   }
-  Faults faults;
   for (const auto& [key, card] : cards) {
     if (auto fault = card.judge()) faults.push_back(std::move(*fault));
   }

@@ -41,7 +41,8 @@ Faults at_own_ports(const HostContext& context, Faults faults) {
 /// A port keeps its LID and its counters when its link goes down, and a spare one never had any.
 bool was_in_use(const host::LocalPort& port) {
   const auto has_counted = [&](Counter counter) { return port.counters && port.counters->values[counter] > 0U; };
-  return (port.is_on_fabric() && port.address.lid) || has_counted(Counter::rx_data) || has_counted(Counter::tx_data);
+  return (port.is_on_fabric() && port.address.lid) || has_counted(Counter::rx_data) || has_counted(Counter::tx_data) ||
+         (port.is_on_fabric() && has_counted(Counter::link_downed));
 }
 
 Fault down_local_port(const host::AdapterFacts& adapter, const host::LocalPort& port, bool is_another_up) {
@@ -136,7 +137,10 @@ Faults check_host_rate(const HostContext& context) {
     if (!is_active_infiniband(port) || !port.link.rate()) return;
     const LinkRate rate = *port.link.rate();
     const auto& counts = by_board[adapter.board_id];
-    const auto [usual, sharers] = *std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
+    const auto [usual, sharers] = *std::ranges::max_element(
+        counts, {}, [](const auto& each) { return std::pair(each.second, data_bytes_per_second(each.first)); });
+    const Speed best =
+        std::ranges::max_element(counts, {}, [](const auto& each) { return each.first.speed; })->first.speed;
     const auto report = [&](Severity severity, std::string evidence) {
       faults.push_back({.severity = severity,
                         .summary = fmt::format("{} runs at {}", local_label(adapter, port), to_string(rate)),
@@ -149,6 +153,8 @@ Faults check_host_rate(const HostContext& context) {
       report(Severity::error, "--expect asks for " + to_string(*context.expected_rate));
     } else if (counts.at(rate) == 1 && sharers > 1 && is_slower(rate, usual)) {
       report(Severity::warning, fmt::format("{} ports on boards of its kind run at {}", sharers, to_string(usual)));
+    } else if (is_far_below(rate.speed, best)) {
+      report(Severity::warning, fmt::format("another port on a board of its kind runs at {}", word(best)));
     } else if (rate.width == Width::x1) {
       report(Severity::warning, "cables have two or four lanes, and only one works");
     }

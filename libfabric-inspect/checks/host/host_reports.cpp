@@ -54,6 +54,7 @@ HostReport read_host_report(std::string_view text, std::string name) {
     report.software.*part.version = root["versions"].maybe<std::string>(part.key);
   for (const json::Value& adapter : root["adapters"].items()) report.adapters.push_back(read_reported_adapter(adapter));
   for (const json::Value& finding : root["findings"].items()) report.faults.push_back(read_reported_finding(finding));
+  for (const json::Value& line : root.items_of("unseen")) report.unseen.push_back(line.as<std::string>());
   return report;
 }
 

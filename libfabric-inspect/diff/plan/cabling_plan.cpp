@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <variant>
 
 #include "base/text.hpp"
 #include "diff/plan/plan_binding.hpp"
+#include "diff/plan/plan_labels.hpp"
 #include "diff/plan/plan_switches.hpp"
 #include "diff/recabling.hpp"
 #include "model/naming.hpp"
@@ -37,6 +39,16 @@ class PlanChecker {
     return std::move(changes_);
   }
 
+  std::map<PortKey, std::size_t> rows() const {
+    std::map<PortKey, std::size_t> by_port;
+    for (std::size_t i = 0; i < bound_.cables.size(); ++i) {
+      for (const PortRef end : {bound_.cables[i].lower, bound_.cables[i].upper}) {
+        if (exists(end.node)) by_port.emplace(fabric_.key(end), bound_.rows[i]);
+      }
+    }
+    return by_port;
+  }
+
  private:
   bool exists(NodeIndex node) const { return node < fabric_.nodes.size(); }
   const BoundPlan::Stranger& stranger(PortRef end) const { return bound_.strangers[end.node - fabric_.nodes.size()]; }
@@ -58,9 +70,8 @@ class PlanChecker {
     const std::size_t row = bound_.rows[fate.from];
     const std::optional<PlannedRate>& planned = plan_.cables[row].rate;
     const ReportedRate rate = fabric_.reported_rate(fate.after.lower);
-    if (!planned || !rate.width || !rate.speed) return;
-    if (data_bytes_per_second({*rate.width, *rate.speed}) >= planned->least_bytes_per_second) return;
-    changes_.push_back({.kind = ChangeKind::cable_slow,
+    if (!planned || (rate.whole() && data_bytes_per_second(*rate.whole()) >= planned->least_bytes_per_second)) return;
+    changes_.push_back({.kind = rate.whole() ? ChangeKind::cable_slow : ChangeKind::not_seen,
                         .subject = spot(fate.after.lower),
                         .before = planned->text,
                         .after = to_string(rate),
@@ -197,7 +208,51 @@ Change misnamed_switch(const Node& node, const std::string& planned_name) {
 
 }  // namespace
 
-PlanCheck check_plan(const CablingPlan& plan, Fabric fabric) {
+PlanEntry CablingPlan::entry(std::size_t row) const {
+  PlanEntry entry;
+  std::vector<std::string> notes;
+  for (const PlanNote& note : cables[row].notes) {
+    const std::string& heading = headings[note.heading];
+    const auto says = [&](std::string_view word) { return contains_ignoring_case(heading, word); };
+    if (entry.rack.empty() && (says("rack") || says("cabinet"))) entry.rack = note.text;
+    if (entry.label.empty() && !says("rack") && (says("label") || (says("cable") && (says("id") || says("name")))))
+      entry.label = note.text;
+    notes.push_back(heading + " " + note.text);
+  }
+  entry.text = fmt::format("line {}{}{}", cables[row].line, notes.empty() ? "" : ": ", join(notes));
+  return entry;
+}
+
+void name_switches(const CablingPlan& plan, Fabric& fabric) {
+  for (auto& [index, planned_name] : recognise_switches(with_port_numbers(plan, fabric), fabric)) {
+    if (!has_own_name(fabric.nodes[index])) fabric.nodes[index].mapped_name = std::move(planned_name);
+  }
+}
+
+std::vector<std::string> absent_nodes_of(std::span<const Change> changes) {
+  const auto absent_ends = [](const Change& change) {
+    std::vector<std::string> names;
+    if (change.kind != ChangeKind::cable_missing) return names;
+    for (const Spot* end : {&change.subject, std::get_if<Spot>(&change.before)}) {
+      if (end != nullptr && !end->id) names.push_back(end->name);
+    }
+    return names;
+  };
+  std::map<std::string, std::size_t> cables;
+  for (const Change& change : changes) {
+    for (const std::string& name : absent_ends(change)) ++cables[name];
+  }
+  std::vector<std::string> nodes;
+  for (const Change& change : changes) {
+    const std::vector<std::string> names = absent_ends(change);
+    const auto most = std::ranges::max_element(names, {}, [&](const std::string& name) { return cables[name]; });
+    nodes.push_back(most != names.end() && cables[*most] > 1 ? *most : "");
+  }
+  return nodes;
+}
+
+PlanCheck check_plan(const CablingPlan& as_written, Fabric fabric) {
+  const CablingPlan plan = with_port_numbers(as_written, fabric);
   PlanCheck check;
   for (auto& [index, planned_name] : recognise_switches(plan, fabric)) {
     Node& node = fabric.nodes[index];
@@ -208,7 +263,9 @@ PlanCheck check_plan(const CablingPlan& plan, Fabric fabric) {
     }
     node.mapped_name = std::move(planned_name);
   }
-  std::ranges::move(PlanChecker(plan, fabric).check(), std::back_inserter(check.work));
+  PlanChecker checker(plan, fabric);
+  std::ranges::move(checker.check(), std::back_inserter(check.work));
+  check.rows = checker.rows();
   sort_changes(check.work);
   return check;
 }

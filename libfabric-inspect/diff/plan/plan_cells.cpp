@@ -12,6 +12,7 @@
 #include "base/scanner.hpp"
 #include "base/text.hpp"
 #include "model/link_rate.hpp"
+#include "model/panel.hpp"
 
 namespace fabric_inspect::diff {
 namespace {
@@ -120,9 +121,11 @@ std::optional<PortCell> parse_port_cell(std::string_view cell) {
     if (port.adapter == cell) return port;
     cell.remove_prefix(port.adapter.size() + 1);
   }
-  Scanner in(cell);
+  Scanner in(cell.ends_with(')') ? cell.substr(0, cell.rfind('(')) : cell);
   take_any(in, words("port", "p", "'"));
   in.take("#");
+  if (auto label = parse_panel_label(in.rest()); label && port.adapter.empty())
+    return PortCell{.label = std::move(*label)};
   unsigned number = 0;
   if (!take_whole_number(in, number) || !in.rest().empty() || number < 1 || number > 254) return std::nullopt;
   port.number = static_cast<PortNumber>(number);

@@ -22,9 +22,10 @@ bool is_placeholder(std::string_view cell);
 struct PortCell {
   std::string_view adapter;
   std::optional<PortNumber> number;
+  std::string label{};
 };
 
-/// "7", "07", "7.0", "P7", "Port 7", "#7", "mlx5_0", "mlx5_0/1", or a placeholder.
+/// "7", "07", "7.0", "P7", "Port 7", "#7", "mlx5_0", "mlx5_0/1", a panel's label, or a placeholder.
 std::optional<PortCell> parse_port_cell(std::string_view cell);
 
 /// "4xHDR", "HDR", "HDR100", "200G", "100G EDR", "200 Gb/sec (4X HDR)", or a lane's figure, as in "4X 53.125 Gbps".

@@ -48,11 +48,11 @@ constexpr std::array kHeadingTerms{
     HeadingTerms{kCoreWord, "core"},
     HeadingTerms{kNameWord, "name device dev node"},
     HeadingTerms{kPortWord, "port interface termination"},
-    HeadingTerms{kRateWord, "rate speed bandwidth gbps gbs gbits gbit gbsec gigabits"},
+    HeadingTerms{kRateWord, "rate speed bandwidth bw capacity gbps gbs gbits gbit gbsec gigabits"},
     HeadingTerms{kGuidWord, "guid"},
     HeadingTerms{kEndWord, "end"},
     HeadingTerms{kCableWord, "cable link data"},
-    HeadingTerms{kFillerWord, "description side number num no nr id ib fields planned expected in"},
+    HeadingTerms{kFillerWord, "description side number num no nr id ib fields planned expected in per max"},
 };
 
 std::vector<HeadingTerms> single_terms_longest_first() {
@@ -165,6 +165,9 @@ std::optional<PlanColumns> find_plan_columns(const std::vector<std::string>& hea
     column = adapter.column;
     columns.known.push_back(adapter.column);
   }
+  // A cable may be made for more than its link is to run at.
+  std::ranges::stable_partition(
+      rates, [&](const Heading& rate) { return !contains_ignoring_case(headings[rate.column], "cable"); });
   rates.resize(std::min<std::size_t>(rates.size(), 1));
   if (!rates.empty()) columns.rate = rates[0].column;
   for (const auto* group : {&names, &ports, &rates, &guids}) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bitset>
+#include <map>
+#include <span>
 
 #include "base/csv.hpp"
 #include "base/error.hpp"
@@ -56,7 +58,7 @@ class PlanReader {
   bool has_port_numbers(const Cells& cells) const {
     return std::ranges::any_of(columns_->ends, [&](const PlanColumns::End& end) {
       const auto port = parse_port_cell(cell_at(cells, end.port));
-      return port && port->number;
+      return port && (port->number || !port->label.empty());
     });
   }
 
@@ -112,11 +114,11 @@ class PlanReader {
     if (!port) {
       refuse(fmt::format("'{}' under '{}' is not a port number", fit_width(cell_at(cells, columns.port), 40),
                          headings_[*columns.port]),
-             "write the number from 1 to 254 that 'ibwalk links' shows");
+             "write the number from 1 to 254 that 'ibwalk links' shows, or the label, in a column of text");
     }
     const std::string_view adapter = port->adapter.empty() ? cell_at(cells, columns.adapter) : port->adapter;
     if (!is_placeholder(adapter) && !name.ends_with(adapter)) name.append(" ").append(adapter);
-    return {std::move(name), port->number};
+    return {std::move(name), port->number, port->label};
   }
 
   std::optional<PlannedRate> read_rate(const std::string& text) const {
@@ -137,6 +139,14 @@ class PlanReader {
   std::bitset<kMostCsvColumns> is_garbled_;                  // by column, in this row
   std::size_t line_ = 0;
 };
+
+/// A small number alone is more likely a length or a rack.
+bool may_be_rate(const std::string& cell) try {
+  return parse_number<unsigned>(cell).value_or(100) >= 100 &&
+         (from_word<Width>(lower_case(cell)) || parse_rate_cell(cell));
+} catch (const InputError&) {
+  return true;  // an ambiguous one
+}
 
 void for_each_top_row(std::string_view text, char separator, const CsvVisitor& visit) {
   for_each_csv_row(text.substr(0, kHeadingsWithinBytes), separator, [&](Cells& cells, std::size_t line) {
@@ -179,6 +189,31 @@ void refuse_near_plan(std::string_view text, std::string_view name) {
           "call them from_name, from_port, to_name and to_port");
     });
   }
+}
+
+std::vector<std::string> describe_passed_over(const CablingPlan& plan) {
+  constexpr std::size_t most_lines = 10, sampled_rows = 100;
+  std::vector<std::string> sentences, lines;
+  for (const std::size_t line : std::span(plan.skipped_lines).first(std::min(plan.skipped_lines.size(), most_lines)))
+    lines.push_back(std::to_string(line));
+  if (plan.skipped_lines.size() > most_lines) lines.emplace_back("...");
+  if (!lines.empty())
+    sentences.push_back(fmt::format("{}: passed over {} with only one end (line {})", plan.name,
+                                    counted(plan.skipped_lines.size(), "row"), join(lines)));
+
+  std::map<std::size_t, bool> holds_rates;
+  for (const PlannedCable& cable : std::span(plan.cables).first(std::min(plan.cables.size(), sampled_rows))) {
+    for (const PlanNote& note : cable.notes)
+      holds_rates.try_emplace(note.heading, true).first->second &= may_be_rate(note.text);
+  }
+  for (const auto& [heading, is_so] : holds_rates) {
+    if (!is_so) continue;
+    sentences.push_back(
+        fmt::format("{}: the column '{}' seems to hold rates, and is only echoed; one column headed Rate, with such as "
+                    "2xHDR, is checked",
+                    plan.name, fit_width(plan.headings[heading], 40)));
+  }
+  return sentences;
 }
 
 }  // namespace fabric_inspect::diff

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "model/fabric.hpp"
+#include "topology/tiers.hpp"
+
+namespace fabric_inspect::exports {
+
+/// A map for --node-name-map and infiniband-diags, in which every switch has a name that no other has. A name that
+/// exists stays, and so do those that a map gave to other nodes.
+void write_node_name_map(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers);
+
+}  // namespace fabric_inspect::exports
