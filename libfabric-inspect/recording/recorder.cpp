@@ -41,7 +41,7 @@ void Recorder::append(std::shared_ptr<const monitor::Sweep> sweep) {
 
 bool Recorder::try_main_file() {
   has_failed_ = true;
-  if (writer_->file().has_moved()) {
+  if (!writer_ || writer_->file().has_moved()) {
     writer_.reset();
     writer_.emplace(path_, options_.keep);
     options_.log(fmt::format("{} was renamed or deleted; recording goes on in a new file of that name", path_));

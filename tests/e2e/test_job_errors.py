@@ -3,6 +3,7 @@
 import ipaddress
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from checks import validated
@@ -102,3 +103,10 @@ def test_ibtop_shows_and_records_the_drivers_counters(tmp_path):
     (frame,) = validated(run("ibtop", "--replay", tmp_path / "r", "--json").json())["ports"]
     assert list(frame["driver_counters"]) == ["packet_seq_err"]
     assert transport_findings(run("ibdoctor", "--replay", tmp_path / "r", "--json").json())["packet_seq_err"]
+
+
+def test_ibrtt_says_that_a_lid_takes_the_fabric():
+    if Path("/sys/class/infiniband_mad").exists():
+        pytest.skip("this host has a fabric")
+    result = run("ibrtt", "lid37")
+    assert result.code == 2 and "only the fabric can tell whose LID 'lid37' is" in result.err

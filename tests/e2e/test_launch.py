@@ -78,6 +78,10 @@ def test_a_sound_job_is_clean(case, name, launcher):
     assert states_of(case(name)) == ["passed", "passed", "passed", "skipped"]
 
 
+def test_a_snapshot_names_the_host_of_a_lid(case):
+    assert (case("sound_by_lid").code, case("sound_by_lid").json()["launch"]["hosts"]) == (0, ["n1", "n2"])
+
+
 def test_the_text_has_the_verdict_and_the_ladder(case):
     assert case("sound_text").out.startswith("Clean: no fault in starting a job on n[1-3] (by srun).")
     assert re.search(r"2 reach +passed +3 hosts reached n1 by name, on lo \(127.0.0.11\)", case("sound_text").out)

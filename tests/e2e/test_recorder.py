@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -201,6 +202,21 @@ def test_a_job_is_taken_from_the_recording(night):
     assert "job 4102, still running at the end" in run("ibdoctor", "--replay", night[0], "--job", 4102).out
     unknown = run("ibdoctor", "--replay", night[0], "--job", 7, env={"PATH": str(BUILD / "bin")})
     assert unknown.code == 2 and "knows no job 7" in unknown.err
+
+
+def test_a_job_that_only_slurm_knows_opens_at_its_start(night, tmp_path):
+    path, frames = night
+    times = [datetime.fromisoformat(frame["time"]).timestamp() for frame in frames]
+    start = int(times[-1])
+    first = next(place for place, each in enumerate(times) if each >= start)
+    (tmp_path / "squeue").write_text(f"#!/bin/sh\necho '7 FAILED {start} {start + 60}|ada|gpu[01-02]|short'\n")
+    (tmp_path / "squeue").chmod(0o755)
+    env = {"PATH": f"{tmp_path}:{environment()['PATH']}"}
+    with on_screen("env", f"PATH={env['PATH']}", "ibtop", "--replay", path, "--job", 7) as screen:
+        screen.wait_for(f"paused.* replay {first + 1}/8")
+    report = run("ibdoctor", "--replay", path, "--job", 7, "--json", env=env).json()
+    assert report["replay"]["frames"] == 8 - first > 0
+    assert "nothing was recorded from" in report["unseen"][0]
 
 
 def test_events_alone_are_a_log_with_a_line_for_each(night):

@@ -59,6 +59,26 @@ TEST(SlurmTopology, AddsNoLevelWhereEachSpineHasLostACable) {
               ::testing::EndsWith("# 2 switches as one: s[0-1]\nSwitchName=s0 Switches=l[0-4]\n"));
 }
 
+TEST(SlurmBlocks, KeepNeighboursTogetherAndGiveTheirGroupsASize) {
+  test::FabricBuilder builder;
+  const NodeIndex core = builder.add_switch("core");
+  const std::vector<NodeIndex> spines{builder.add_switch("s0"), builder.add_switch("s1")};
+  for (const NodeIndex spine : spines) builder.cable(spine, core);
+  for (unsigned number = 0; number < 4; ++number) {
+    const NodeIndex leaf = builder.add_switch("l" + std::to_string(number));
+    builder.cable(leaf, spines[number % 2]);
+    for (unsigned host = 0; host < (number == 0 ? 4 : 3); ++host)
+      builder.cable(builder.add_adapter("n" + std::to_string(10 * number + host)), leaf);
+  }
+  std::ostringstream out;
+  write_slurm_blocks(out, builder.fabric, topology::infer_tiers(builder.fabric));
+  EXPECT_THAT(out.str(),
+              ::testing::EndsWith("BlockName=l0 Nodes=n[0-3]\nBlockName=l2 Nodes=n[20-22]\n"
+                                  "BlockName=l1 Nodes=n[10-12]\nBlockName=l3 Nodes=n[30-32]\n"
+                                  "# Blocks have 3 to 4 hosts, and none may have fewer than the first size.\n"
+                                  "BlockSizes=3,6\n"));
+}
+
 TEST(SlurmTopology, TellsNamesakesApartAndGivesAChainARoot) {
   test::FabricBuilder builder;
   builder.cable(builder.add_switch("a b=#"), builder.add_switch("a b=#"));

@@ -60,9 +60,9 @@ bool takes_its_choices(const DoctorOptions& options) {
   if (options.command == DoctorCommand::fabric) return true;
   if (options.replay || options.since || options.save || source.demo) return false;
   if (options.watch_seconds && options.command != DoctorCommand::host) return false;
-  return options.command == DoctorCommand::launch ||
-         !(options.names_job() || source.from || !source.selector.selects_all() || source.port.adapter ||
-           source.port.port);
+  const bool chooses_hosts =
+      options.names_job() || source.from || !source.selector.selects_all() || source.port.adapter || source.port.port;
+  return options.command == DoctorCommand::launch || !chooses_hosts;
 }
 
 /// An option that did nothing would let a verdict seem to say more than it does.
