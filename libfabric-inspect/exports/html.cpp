@@ -13,6 +13,7 @@
 #include "jobs/host_list.hpp"
 #include "json/writer.hpp"
 #include "model/naming.hpp"
+#include "model/panel.hpp"
 #include "topology/cables.hpp"
 
 namespace fabric_inspect::exports {
@@ -44,7 +45,8 @@ using PagePanels = std::map<PagePanel, std::size_t>;
 PagePanel page_panel_of(const Node& node) {
   PagePanel panel;
   for (const Port& port : node.ports) {
-    if (!port.label.empty()) panel.emplace_back(port.number, port.label);
+    if (std::string label = panel_label(node, port.number); !label.empty())
+      panel.emplace_back(port.number, std::move(label));
   }
   return panel;
 }
@@ -55,7 +57,7 @@ void write_page_panels(json::Writer& json, const PagePanels& panels) {
     json.objects("ports", panel.first, [&](const PagePanel::value_type& port) {
       json.member("port", port.first);
       json.member("label", port.second);
-      json.values("spellings", std::array{port.second});
+      json.values("spellings", spellings_of_label(port.second));
     });
   });
 }

@@ -144,6 +144,18 @@ def test_the_search_takes_every_spelling_that_show_takes(visit, tree, tmp_path):
     assert taken == {query for query, name in wanted.items() if name}
 
 
+def test_a_ports_label_stands_beside_its_number_and_finds_it(visit, browser):
+    page = visit("--demo")
+    queries = ["rail5 1/24/1", "rail5 24/1", "rail5:24/1", "rail5 port sw24p1", "RAIL5 IB1/24/1"]
+    wanted = dict.fromkeys([*queries, "rail5 port 47 (1/24/1)"], "rail5 port 47 (1/24/1)") | {"rail5 33/1": None}
+    assert page.first_matches(list(wanted)) == wanted
+    assert "rail3 port 48 (1/24/2)" in page.matches("24/2")
+    browser.get(page.path.as_uri() + "#rail3:4/1")
+    page.wait_for("rail3", "7 (1/4/1)")
+    page.click("[aria-current]", "gpu07")
+    assert page.texts(".ports td:nth-child(2)")[0] == "rail3 port 7 (1/4/1)"
+
+
 def test_names_rank_before_lids_and_digits_of_guids(visit, tree):
     page = visit("--from", edited(tree, ("node00009", "n0300x"), ("node00011", "luna-0300"), ("node00012", "gpu-7")))
     assert page.matches("0300") == ["luna-0300 mlx5_0", "n0300x mlx5_0"]
