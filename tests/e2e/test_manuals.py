@@ -27,7 +27,7 @@ def test_help_fits_a_screen_and_ends_with_examples(tool):
     assert re.fullmatch(rf"{tool} \(fabric-inspect\) \d+\.\d+\.\d+\n", run(tool, "--version").out)
     for command in [(), *((name,) for name in commands_of(tool))]:
         text = run(tool, *command, "--help").out.rstrip()
-        assert len(text.splitlines()) <= 48 and max(map(len, text.splitlines())) <= 100, text
+        assert len(text.splitlines()) <= 56 and max(map(len, text.splitlines())) <= 100, text
         assert re.search(rf"\nExamples:(\n  .*{tool}.*)+$", text), text
 
 

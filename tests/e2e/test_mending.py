@@ -86,6 +86,8 @@ def sound_fabric():
     for node in snapshot["nodes"]:
         if node["kind"] == "switch":
             node |= {"device_id": 0xD2F2, "port_count": 64}
+            spare = {"peer": None, "state": "down", "physical_state": "polling", "width": None, "speed": None}
+            node["ports"] += [copy.deepcopy(node["ports"][0]) | spare | {"number": number} for number in range(41, 65)]
         for port in node["ports"]:
             port["label"] = None
     return snapshot
@@ -285,7 +287,7 @@ def test_tables_for_scripts(site):
     def links(*options):
         return validated(site.run("ibwalk", "links", *options, "--json").json())["links"]
 
-    assert (len(links()), len(links("leaf0001")), len(links("leaf0001", "--down"))) == (159, 39, 40)
+    assert (len(links()), len(links("leaf0001")), len(links("leaf0001", "--down"))) == (159, 39, 64)
     (down,) = links("leaf0001:23", "--down")
     assert (down["from"]["label"], down["to"], down["state"]) == ("1/12/1", None, "down")
     assert re.search(r"leaf0001 +23 \(1/12/1\) +- +polling", site.run("ibwalk", "links", "leaf0001", "--down").out)

@@ -35,16 +35,20 @@ std::map<PortRef, PortRef> pair_lost_cables(const CheckContext& context) {
   if (down_uplinks.empty() || down_downlinks.empty()) return pairs;
 
   const UplinkCensus census(context);
-  std::map<NodeIndex, std::vector<PortRef>> claims;  // by the upper switch
+  std::map<NodeIndex, std::vector<NodeIndex>> claims;  // the lower switches, by the upper
   for (const auto& [lower, ports] : down_uplinks) {
     const std::optional<UplinkShortfall> lack = census.shortfall(lower);
-    if (ports.size() == 1 && lack && lack->uppers.size() == 1) claims[lack->uppers.front()].push_back(ports.front());
+    if (lack && lack->uppers.size() == 1 && lack->due - lack->has >= ports.size())
+      claims[lack->uppers.front()].push_back(lower);
   }
-  for (const auto& [upper, lower_ends] : claims) {
-    const std::vector<PortRef>& upper_ends = down_downlinks[upper];
-    if (lower_ends.size() != 1 || upper_ends.size() != 1) continue;
-    pairs[lower_ends.front()] = upper_ends.front();
-    pairs[upper_ends.front()] = lower_ends.front();
+  for (const auto& [upper, lowers] : claims) {
+    const std::vector<PortRef>&lower_ends = down_uplinks[lowers.front()], &upper_ends = down_downlinks[upper];
+    if (lowers.size() != 1 || upper_ends.size() != lower_ends.size()) continue;
+    // Parallel cables are laid in order.
+    for (std::size_t i = 0; i < lower_ends.size(); ++i) {
+      pairs[lower_ends[i]] = upper_ends[i];
+      pairs[upper_ends[i]] = lower_ends[i];
+    }
   }
   return pairs;
 }

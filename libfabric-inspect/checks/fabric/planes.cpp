@@ -26,8 +26,7 @@ std::map<PortRef, PlanarPort> find_planar_ports(const CheckContext& context) {
 
   std::map<std::tuple<Guid, Guid, PortNumber>, std::vector<Link>> ports;
   for (const Link cable : context.cables) {
-    const auto rate = is_quantum3(fabric.node(cable.a).device_id) ? fabric.rate(cable.a) : std::nullopt;
-    if (!rate || rate->width != Width::x1) continue;
+    if (!is_quantum3(fabric.node(cable.a).device_id) || fabric.reported_rate(cable.a).width != Width::x1) continue;
     const Node& far = fabric.node(cable.b);
     ports[{box_of(fabric.node(cable.a)), box_of(far), far.is_switch() ? cable.a.port : 0}].push_back(cable);
   }
@@ -37,8 +36,10 @@ std::map<PortRef, PlanarPort> find_planar_ports(const CheckContext& context) {
     const Guid box = std::get<0>(key);
     const unsigned absent = kChipsInABox - std::min(kChipsInABox, chips_seen[box]);
     const unsigned unseen = with_inner_links.contains(box) ? 0 : absent;
-    const PlanarPort port{std::ranges::min(planes, {}, [&](Link plane) { return fabric.rate(plane.a)->speed; }),
-                          std::min(kChipsInABox, static_cast<unsigned>(planes.size()) + unseen), absent > unseen};
+    const PlanarPort port{
+        std::ranges::min(planes, {},
+                         [&](Link plane) { return fabric.reported_rate(plane.a).speed.value_or(Speed::xdr); }),
+        std::min(kChipsInABox, static_cast<unsigned>(planes.size()) + unseen), absent > unseen};
     for (const Link plane : planes) by_plane.emplace(plane.a, port);
   }
   return by_plane;

@@ -50,8 +50,10 @@ std::vector<std::optional<double>> lanes_in_use(const CheckContext& context, Por
     return values;
   }
   if (std::ranges::all_of(values, is_lit)) return values;
-  // No link is up without light, so a module that has none at all does not measure it.
-  if (std::ranges::none_of(values, is_lit)) return {};
+  // A module that gives no light at all does not measure it. One that measures what it sends also measures what
+  // arrives.
+  const bool measures_light = gauge == Gauge::rx_power && std::ranges::any_of(module->numbers(Gauge::tx_power), is_lit);
+  if (std::ranges::none_of(values, is_lit)) return measures_light ? values : decltype(values){};
 
   const std::optional<Width> width = context.fabric.reported_rate(port).width;
   if (width && lanes(*width) == values.size()) return values;
