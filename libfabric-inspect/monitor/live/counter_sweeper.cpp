@@ -1,5 +1,6 @@
 #include "monitor/live/counter_sweeper.hpp"
 
+#include <cmath>
 #include <numbers>
 
 namespace fabric_inspect::monitor {
