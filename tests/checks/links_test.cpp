@@ -41,6 +41,18 @@ TEST_F(Links, AUniformlySlowerGroupIsOneNoteUnlessARateIsExpected) {
   EXPECT_THAT(findings(), ElementsAre("error link-degraded: 8 links run at 2xHDR, not 4xHDR: gpu[09-16]"));
 }
 
+TEST_F(Links, AWholeLeafAtOneLaneOrTheLowestSpeedIsNoDesign) {
+  for (const LinkRate rate : {LinkRate{Width::x1, Speed::hdr}, LinkRate{Width::x4, Speed::sdr}}) {
+    for (PortNumber number = 1; number <= 8; ++number) {
+      set_link_rate(at("b3", number), rate);
+      port(at("b3", number)).link.widths_enabled = {rate.width};
+      port(at("b3", number)).link.speeds_enabled = {rate.speed};
+    }
+    EXPECT_THAT(findings(), testing::Contains("warning link-degraded: 8 links run at " + to_string(rate) +
+                                              ", not 4xHDR: gpu[09-16]"));
+  }
+}
+
 TEST_F(Links, TheTwoHalvesOfASplitCableAreANoteAndOneAloneIsAnError) {
   for (const PortRef end : {at("b1", 3), at("b1", 4), at("b1", 6)}) set_link_rate(end, {Width::x2, Speed::hdr});
   EXPECT_THAT(findings(),

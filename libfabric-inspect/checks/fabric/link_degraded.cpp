@@ -60,8 +60,11 @@ class ComparableLinks {
     Standing standing =
         context_.role(cable.a) == LinkRole::host ? among_hosts(cable, rate) : among_switches(cable, rate);
     if (is_half_of_split_cable(cable, rate)) standing = {.is_in_group = true};
-    // No cable is made for one lane.
-    if (rate.width == Width::x1) standing.is_in_group = false;
+    // No cable is made for one lane, and before XDR no port is split so far.
+    if (rate.width != Width::x1) return standing;
+    const LinkRate usual = usual_in_fabric(cable);
+    if (!standing.below && rate.speed < Speed::xdr && usual.width != Width::x1) return {usual, "most links"};
+    standing.is_in_group = false;
     return standing;
   }
 
@@ -90,8 +93,11 @@ class ComparableLinks {
 
   Standing among_hosts(Link cable, LinkRate rate) const {
     const RateCounts& here = family_here_.at({cable.a.node, family(cable)});
-    if (here.total > 1) return among(here, rate, "comparable hosts on the switch");
     const RateCounts& anywhere = family_.at(family(cable));
+    // A whole leaf may be one generation behind by design, but not at a speed that links fall back to.
+    if (here.total > 1 && here.counts.size() == 1 && is_far_below(rate.speed, anywhere.usual().speed))
+      return {anywhere.usual(), "comparable hosts"};
+    if (here.total > 1) return among(here, rate, "comparable hosts on the switch");
     if (anywhere.total > 1) return among(anywhere, rate, "comparable hosts");
     if (has_family_at(cable.a.node, rate)) return {.is_in_group = true};
     const Standing standing = among(neighbours_.at(neighbourhood(cable.a)), rate, "the other hosts on the switch");
