@@ -45,6 +45,7 @@ std::vector<std::string> end_headings(std::string_view side) {
   for (const Gauge gauge : kEndGauges) headings.emplace_back(info(gauge).key);
   for (const Gauge gauge : kWeakestLanes) headings.push_back(fmt::format("least_{}", info(gauge).key));
   for (const ReadingKind kind : kEndReadings) headings.push_back(fmt::format("{}_missing", word(kind)));
+  headings.emplace_back("module_read_at");
   for (std::string& heading : headings) heading = fmt::format("{}_{}", side, heading);
   return headings;
 }
@@ -56,6 +57,8 @@ std::vector<std::string> end_cells(const Fabric& fabric, PortRef end) {
   for (const Gauge gauge : kEndGauges) cells.push_back(csv_gauge(readings, gauge));
   for (const Gauge gauge : kWeakestLanes) cells.push_back(csv_number(least_of(readings[ReadingKind::module], gauge)));
   for (const ReadingKind kind : kEndReadings) cells.push_back(csv_cause(readings[kind]));
+  const Reading<Gauges>& module = readings[ReadingKind::module];
+  cells.push_back(module ? to_rfc3339(std::chrono::floor<std::chrono::seconds>(module->read_at)) : "");
   return cells;
 }
 

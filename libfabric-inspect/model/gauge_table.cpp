@@ -48,6 +48,7 @@ constexpr auto kGaugeTable = std::to_array<GaugeInfo>({
     {module_revision, Kind::module, "revision", text, "Revision"},
     {module_date, Kind::module, "date", text, "Made"},
     {module_state, Kind::module, "state", text, "Module state"},
+    {module_alarm, Kind::module, "alarm", text, "Its own alarm"},
     {module_length, Kind::module, "length_meters", number, "Length, m", "port_module_length_meters"},
     {module_wavelength, Kind::module, "wavelength_nm", number, "Wavelength, nm"},
     {module_temperature, Kind::module, "temperature_celsius", number, "Module temperature, C", "port_module_temperature_celsius"},

@@ -35,6 +35,7 @@ enum class Gauge : std::uint8_t {
   module_revision,
   module_date,
   module_state,
+  module_alarm,
   module_length,
   module_wavelength,
   module_temperature,

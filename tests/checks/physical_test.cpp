@@ -141,6 +141,13 @@ TEST_F(PhysicalChecks, TellADirtyConnectorFromAWeakTransmitter) {
   EXPECT_EQ(fault().remedy, "replace the module at leaf1 port 2, whose transmitter is weak");
 }
 
+TEST_F(PhysicalChecks, ExplainTheLaneInAlarmBeforeOneThatOnlyDiffers) {
+  layer().lane(at("gpu2"), 1).rx_microwatts = 100;
+  layer().lane(at("leaf1", 2), 0).tx_microwatts /= 2.5;
+  EXPECT_EQ(findings().size(), 1U);
+  EXPECT_THAT(fault().remedy, StartsWith("clean the fibre's connectors, first at gpu2 port 1"));
+}
+
 TEST_F(PhysicalChecks, NeverAskToCleanAnActiveCable) {
   layer().lane(at("store1"), 0).rx_microwatts = 100;
   EXPECT_THAT(findings(), ElementsAre(HasSubstr("receive power is too low")));

@@ -261,3 +261,56 @@ def test_what_a_run_lacks_is_said(folder):
     for path, option in ((folder, "--routes"), (folder / "ibdiagnet2.net_dump", "--counters")):
         result = run("ibwalk", "--from", path, "nodes", option)
         assert result.code == 4 and f"holds nothing for {option}" in result.err
+
+
+LEAF = "0x0002c90300a00020"
+EVENT = "Scope,NodeGUID,PortGUID,PortNumber,EventName,Summary"
+SUPPLY = "NodeGuid,PSUIndex,IsPresent,DCState,AlertState,FanState,TemperatureState,SerialNumber"
+MODULE = "NodeGuid,PortGuid,PortNum,Vendor,PN,SN,TypeDesc,Temperature,HighTemperatureAlarm"
+HIGH_BER = f"PORT,{LEAF},{LEAF},1,BER_EXCEEDS_THRESHOLD,"
+
+
+@pytest.mark.parametrize(
+    "section, rows, words",
+    [
+        ("ERRORS_DISCOVERY", [EVENT, f'NODE,{LEAF},0x00,0x00,NODE_NO_RESPONSE,"No response"'], "ibdiagnet unanswered"),
+        ("ERRORS_BER", [EVENT, HIGH_BER + '"too high"'], "found its bit error rate too high"),
+        ("ERRORS_BER", [EVENT, HIGH_BER + '"BER type: Symbol BER, BER value = 1e-08 / 5e-12"'], "symbol BER: 1.0e-08"),
+        (
+            "POWER_SUPPLIES",
+            [SUPPLY, f"{LEAF},2,Yes,OK,OK,OK,Error,B", f"{LEAF},1,Yes,OK,OK,OK,OK,A"],
+            "supply 2 (serial B)",
+        ),
+        ("FANS_SPEED", ["NodeGuid,SensorIndex,FanSpeed", f"{LEAF},1,6000", f"{LEAF},2,300"], "fan 2 is far slower"),
+        ("CABLE_INFO", [MODULE, f"{LEAF},{LEAF},1,X,P,OPT00201,850 nm VCSEL,83C,0"], "83 C, above its alarm limit"),
+        ("CABLE_INFO", [MODULE, f"{LEAF},{LEAF},1,X,P,S1,850 nm VCSEL,95C,0"], "hotter than any is made for"),
+        ("CABLE_INFO", [MODULE, f"{LEAF},{LEAF},1,X,P,S1,850 nm VCSEL,78C,1"], "its alarm of high temperature"),
+    ],
+)
+def test_what_the_optional_sections_hold_is_judged(folder, section, rows, words):
+    with (folder / "ibdiagnet2.db_csv").open("a") as database:
+        database.write("\n".join(["", f"START_{section}", *rows, f"END_{section}", ""]))
+    assert words in run("ibdoctor", "--from", folder, "--json").out
+
+
+def test_a_module_in_the_dark_is_named_with_the_age_of_its_record(folder):
+    result = run("ibdoctor", "--from", folder, "--json", "--only", "module-limits")
+    assert sorted(name.split()[0] for name in blamed(result)) == ["gpu05", "gpu11"]
+    assert "the record is old, so read the module again" in result.out
+
+
+def test_cable_records_that_are_cut_short_are_not_whole(folder):
+    cables = folder / "ibdiagnet2.cables"
+    text = cables.read_text()
+    cables.write_text(text.rstrip())
+    assert "cut short" not in run("ibdoctor", "--from", folder, "--json").out
+    cables.write_text(text[: text.index("Temperature: 82")] + "Temperature: 8")
+    assert "the cable records are cut short" in run("ibdoctor", "--from", folder, "--json").out
+
+
+def test_an_old_earlier_run_does_not_thin_out_errors_that_rise_now(folder, tmp_path):
+    earlier = shutil.copytree(folder, tmp_path / "earlier")
+    for file in earlier.iterdir():
+        file.write_text(file.read_text().replace(NOW, "2026-01-20 09:15:02"))
+    result = run("ibdoctor", "--from", folder, "--since", earlier, "--json", "--only", "link-errors")
+    assert blamed(result)["gpu12 mlx5_1"] == "error"

@@ -86,6 +86,19 @@ void CheckContext::find_readings() {
   }
 }
 
+std::optional<CheckContext> CheckContext::within_own_sweeps() const {
+  std::optional<CheckContext> narrowed;
+  for (const Link cable : cables) {
+    for (const PortRef end : {cable.a, cable.b}) {
+      const CounterReading *own = fabric.port(end).earlier_counters.get(), *before = earlier_counters(end);
+      if (own == nullptr || before == nullptr || before->read_at >= own->read_at) continue;
+      if (!narrowed) narrowed.emplace(*this);
+      narrowed->readings_[index_of(end)].before = own;
+    }
+  }
+  return narrowed;
+}
+
 LinkRole CheckContext::role(PortRef cabled) const {
   const unsigned here = tiers.of[cabled.node];
   const unsigned there = here == 0 ? 0 : tiers.of[fabric.port(cabled).peer->node];

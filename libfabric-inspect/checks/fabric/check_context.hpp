@@ -49,6 +49,9 @@ struct CheckContext {
   /// Whether any error counter is above 0, which for most ports none is.
   bool has_errors(PortRef port) const { return readings_[index_of(port)].has_errors; }
 
+  /// The same with only the time between a file's own two sweeps, where the earlier reading is older than those.
+  std::optional<CheckContext> within_own_sweeps() const;
+
   /// What a port without a peer was last cabled to, as a port of `lost`.
   std::optional<PortRef> last_peer(PortRef ref) const { return last_peers_.of(fabric.key(ref)); }
   /// The port's peer, or the other end of its cable if that is down and can be told.

@@ -271,8 +271,12 @@ std::optional<Fault> rising_flaps(const CheckContext& context, Link cable) {
 
 Faults check_link_errors(const CheckContext& context) {
   const TotalsRule rule{kComparedSignalCounters, 1, 100, "old errors", "errors that still rise"};
+  const std::optional<CheckContext> lately = context.within_own_sweeps();
   Faults faults = judge_cables(context, rule, [&](Link cable) {
     std::optional<Fault> errors = rising_errors(context, cable);
+    // Spread over weeks, errors that have only just begun seem few.
+    std::optional<Fault> newest = lately ? rising_errors(*lately, cable) : std::nullopt;
+    if (newest && (!errors || newest->severity > errors->severity)) errors = std::move(newest);
     if (errors && errors->severity != Severity::note) return errors;
     if (auto drops = rising_drops(context, cable)) return drops;
     std::optional<Fault> blocks = excess_of_uncorrectable_blocks(context, cable);

@@ -93,6 +93,9 @@ void add_monitors(Gauges& gauges, const ModuleFields& field) {
   gauges.add_known(Gauge::module_voltage, module_volts(field("supplyvoltagereporting")));
   add_limits(gauges, kTemperatureMonitor, field, "temperature", module_celsius);
   add_limits(gauges, kVoltageMonitor, field, "voltage", module_volts);
+  for (const std::string_view alarm : {"high temperature", "high supply voltage", "low supply voltage"}) {
+    if (field(column_key(alarm) + "alarm") == "1") return gauges.add_known(Gauge::module_alarm, alarm);
+  }
 }
 
 void add_optics(Gauges& gauges, const ModuleFields& field) {
@@ -118,6 +121,10 @@ class CablesReader {
   GaugeFile read() {
     file_.for_each_line([&](std::string_view line, std::size_t number) {
       const std::size_t colon = line.find(':');
+      // An editor may have taken the last line's end, but then the record is as long as the others.
+      if (file_.is_at_unended_line() && !trim(line).empty() &&
+          (colon == line.npos || fields_.size() + 1 < fewest_fields_))
+        is_cut_ = true;
       if (Scanner in(line); in.take("port=")) {
         close_record();
         if (!open_record(in)) damage_.add("the cable records", number);
@@ -126,7 +133,9 @@ class CablesReader {
       }
     });
     close_record();
-    return {std::move(records_), damage_.gaps()};
+    std::vector<Gap> gaps = damage_.gaps();
+    if (is_cut_) gaps.push_back({{}, Cause::not_in_file, "the cable records are cut short"});
+    return {std::move(records_), std::move(gaps)};
   }
 
  private:
@@ -149,6 +158,7 @@ class CablesReader {
     if (std::optional<Gauges> module = place_ ? read_module(field) : std::nullopt) {
       add_record(records_, {place_->first, place_->second, std::move(*module)}, file_.name());
     }
+    if (place_) fewest_fields_ = fewest_fields_ == 0 ? fields_.size() : std::min(fewest_fields_, fields_.size());
     place_.reset();
     fields_.clear();
   }
@@ -156,6 +166,8 @@ class CablesReader {
   InputFile& file_;
   GaugeRecords records_;
   Damage damage_;
+  std::size_t fewest_fields_ = 0;
+  bool is_cut_ = false;
   std::optional<std::pair<Guid, PortNumber>> place_;
   std::map<std::string, std::string, std::less<>> fields_;
 };

@@ -5,7 +5,11 @@
 namespace fabric_inspect::saved {
 
 Database::Database(InputFile& file)
-    : run_(read_run_header(file.head())), counters_(file.name()), devices_(file.name()), physical_(file.name()) {
+    : run_(read_run_header(file.head())),
+      counters_(file.name()),
+      devices_(file.name()),
+      physical_(file.name()),
+      events_(file.name()) {
   const auto read_run_info = [&](TableRow& row, std::size_t) {
     if (!run_.time) run_.time = parse_run_time(row.cell("date"));
     if (!row.cell("args").empty()) run_.arguments = row.cell("args");
@@ -13,7 +17,8 @@ Database::Database(InputFile& file)
   };
   TopologySections cabling(file.name());
   std::vector<SectionReader> readers{{"RUN_INFO", each_row(read_run_info), SectionReader::Role::once_in_a_run}};
-  for (const auto& more : {cabling.readers(), counters_.readers(), devices_.readers(), physical_.readers()}) {
+  for (const auto& more :
+       {cabling.readers(), counters_.readers(), devices_.readers(), physical_.readers(), events_.readers()}) {
     readers.insert(readers.end(), more.begin(), more.end());
   }
   read_ = read_sections(file, readers);
@@ -26,6 +31,7 @@ void Database::attach_readings(Fabric& fabric) {
   counters_.attach(fabric, finder, run_);
   devices_.attach(fabric, finder, read_);
   physical_.attach(fabric, finder, run_.time.value_or(WallTime{}));
+  events_.attach(fabric, finder, run_.time.value_or(WallTime{}));
   fabric.gaps.insert(fabric.gaps.end(), read_.gaps.begin(), read_.gaps.end());
   if (!run_.time) fabric.notes.emplace_back("the file does not say when it was made, so its readings are dated 1970");
   if (option_of_run(run_, "--scope") || option_of_run(run_, "--exclude_scope")) {

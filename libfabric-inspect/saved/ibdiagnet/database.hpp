@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/input_file.hpp"
+#include "libfabric-inspect/saved/ibdiagnet/event_sections.hpp"
 #include "saved/ibdiagnet/counter_sections.hpp"
 #include "saved/ibdiagnet/device_sections.hpp"
 #include "saved/ibdiagnet/physical_sections.hpp"
@@ -34,6 +35,7 @@ class Database {
   CounterSections counters_;
   DeviceSections devices_;
   PhysicalSections physical_;
+  EventSections events_;
 };
 
 }  // namespace fabric_inspect::saved

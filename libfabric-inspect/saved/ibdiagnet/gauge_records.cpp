@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "model/fec.hpp"
+#include "model/physical.hpp"
 #include "saved/ibdiagnet/table_row.hpp"
 #include "saved/limits.hpp"
 
@@ -29,6 +30,18 @@ Gauges with_lanes_of(const LinkEnd& link, const Gauges& module) {
   return kept;
 }
 
+/// A module's limits never change, so an older record of it has them too.
+Gauges with_limits_of(const Gauges& other, Gauges module) {
+  if (!module.text(Gauge::module_serial) || module.text(Gauge::module_serial) != other.text(Gauge::module_serial))
+    return module;
+  for (const ModuleMonitor& monitor : kModuleMonitors) {
+    for (const Gauge limit : {monitor.low_alarm, monitor.low_warning, monitor.high_warning, monitor.high_alarm}) {
+      if (!module.number(limit)) module.add_known(limit, other.number(limit));
+    }
+  }
+  return module;
+}
+
 }  // namespace
 
 void add_record(GaugeRecords& records, GaugeRecord record, std::string_view file) {
@@ -44,7 +57,10 @@ std::size_t attach_gauges(Fabric& fabric, const PortFinder& finder, ReadingKind 
     const std::optional<PortRef> at = finder.find(record.guid, record.port);
     if (!at || is_of_nodes != (at->port == 0)) continue;
     GaugeReadings& readings = is_of_nodes ? fabric.nodes[at->node].gauges : fabric.port(*at).gauges;
-    if (readings[kind]) continue;
+    if (readings[kind]) {
+      if (kind == ReadingKind::module) readings.set(kind, with_limits_of(record.gauges, *readings[kind]));
+      continue;
+    }
     if (kind == ReadingKind::module && fabric.port(*at).link.width.value_or(Width::x4) < Width::x4) {
       record.gauges = with_lanes_of(fabric.port(*at).link, record.gauges);
     }

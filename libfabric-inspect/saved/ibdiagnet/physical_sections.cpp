@@ -70,20 +70,24 @@ std::string health_of(std::string_view text) {
   return std::string(state == "ok" ? health::kOk : state == "error" ? health::kError : "");
 }
 
-void read_supply(TableRow& row, Gauges& sensors) {
-  if (sensors.texts(Gauge::supply_status).size() == kMostOfAPart) return;
-  const bool is_absent = lower_case(row.cell("ispresent")) == "no";
-  const std::string output = is_absent ? "" : health_of(row.cell("dcstate"));
-  const bool has_alert = health_of(row.cell("alertstate")) == health::kError;
-  sensors.add(Gauge::supply_status, is_absent   ? std::string(health::kAbsent)
-                                    : has_alert ? std::string(health::kError)
-                                                : output);
-  sensors.add(Gauge::supply_output, output);
-  sensors.add(Gauge::supply_fan, is_absent ? "" : health_of(row.cell("fanstate")));
-  sensors.add(Gauge::supply_serial, row.text("serialnumber"));
-}
-
 }  // namespace
+
+bool PhysicalSections::read_supply(TableRow& row) {
+  const std::optional<Guid> guid = row.guid("nodeguid");
+  if (!guid) return false;
+  auto& supplies = supplies_[*guid];
+  check_saved_limit(file_, supplies_.size(), kMostSavedNodes, "nodes");
+  const auto index = row.number<std::uint8_t>("psuindex").value_or(static_cast<std::uint8_t>(supplies.size()));
+  if (index >= kMostOfAPart) return false;
+  Supply& supply = supplies[index] = {.status = std::string(health::kAbsent), .serial = row.text("serialnumber")};
+  if (lower_case(row.cell("ispresent")) == "no") return true;
+  supply.status = supply.output = health_of(row.cell("dcstate"));
+  supply.fan = health_of(row.cell("fanstate"));
+  for (const char* column : {"alertstate", "temperaturestate"}) {
+    if (health_of(row.cell(column)) == health::kError) supply.status = health::kError;
+  }
+  return true;
+}
 
 SectionOpener PhysicalSections::each_node(void (*read)(TableRow& row, Gauges& sensors)) {
   return each_row([this, read](TableRow& row, std::size_t) {
@@ -109,10 +113,20 @@ std::vector<SectionReader> PhysicalSections::readers() {
           {"TEMPERATURE_SENSORS", each_node(read_sensor)},
           {"SYSTEM_GENERAL_INFORMATION", each_node(read_identity)},
           {"FANS_SPEED", each_node(read_fan)},
-          {"POWER_SUPPLIES", each_node(read_supply)}};
+          {"POWER_SUPPLIES", each_row([this](TableRow& row, std::size_t) { return read_supply(row); })}};
 }
 
 void PhysicalSections::attach(Fabric& fabric, const PortFinder& finder, WallTime read_at) {
+  for (auto& [guid, supplies] : supplies_) {
+    // A supply is known by its place in the list, so a number that is not used keeps its place.
+    for (std::uint8_t index = 0; !supplies.empty() && index <= supplies.rbegin()->first; ++index) {
+      const Supply& supply = supplies[index];
+      sensors_[guid].add(Gauge::supply_status, supply.status);
+      sensors_[guid].add(Gauge::supply_output, supply.output);
+      sensors_[guid].add(Gauge::supply_fan, supply.fan);
+      sensors_[guid].add(Gauge::supply_serial, supply.serial);
+    }
+  }
   GaugeRecords sensors;
   for (auto& [guid, gauges] : sensors_) {
     if (!gauges.empty()) sensors.push_back({guid, 0, std::move(gauges)});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -22,12 +23,18 @@ class PhysicalSections {
   void attach(Fabric& fabric, const PortFinder& finder, WallTime read_at);
 
  private:
+  struct Supply {
+    std::string status, output, fan, serial;
+  };
+
+  bool read_supply(TableRow& row);
   SectionOpener each_node(void (*read)(TableRow& row, Gauges& sensors));
 
   std::string file_;
   GaugeRecords modules_;
   GaugeRecords error_rates_;
   std::map<Guid, Gauges> sensors_;
+  std::map<Guid, std::map<std::uint8_t, Supply>> supplies_;  // by PSUIndex
 };
 
 }  // namespace fabric_inspect::saved

@@ -59,7 +59,8 @@ class SectionSplitter {
       read_.gaps.push_back({{}, Cause::not_in_file, fmt::format("section {} has no end", reader_->name)});
     open_ = name;
     const auto found = std::ranges::find_if(readers_, [&](const SectionReader& each) {
-      return each.name.size() == name.size() && contains_ignoring_case(name, each.name);
+      const std::string_view start = each.name.ends_with('_') ? name.substr(0, each.name.size()) : name;
+      return each.name.size() == start.size() && contains_ignoring_case(start, each.name);
     });
     reader_ = found == readers_.end() ? nullptr : &*found;
     read_row_ = nullptr;
@@ -74,7 +75,7 @@ class SectionSplitter {
   void read_heading(std::string_view line) {
     const std::size_t first = line.find_first_of(",;\t");
     heading_ = line;
-    row_ = TableRow(line, first == line.npos ? ',' : line[first], "nodedesc");
+    row_ = TableRow(line, first == line.npos ? ',' : line[first], reader_->free_text);
     read_row_ = reader_->open(row_);
   }
 

@@ -37,9 +37,10 @@ struct SectionReader {
     hint,           // nothing is missing without it, so its damage is no gap
   };
 
-  std::string_view name;
+  std::string_view name;  // one that ends in "_" stands for all that start so
   SectionOpener open;
   Role role = Role::ordinary;
+  std::string_view free_text = "nodedesc";  // the column that may hold anything
 };
 
 struct SectionsRead {

@@ -63,21 +63,26 @@ Fault excessive_errors(const CheckContext& context, const RateAt& worst, std::sp
 }
 
 void note_ports_without_rates(const CheckContext& context, Faults& faults) {
+  const bool is_of_file = context.fabric.source == Provenance::ibdiagnet;
   std::vector<std::string> names;
   for (const Link cable : context.cables) {
     for (const PortRef end : {cable.a, cable.b}) {
       const Reading<Gauges>& reading = context.now.gauges(end)[ReadingKind::physical];
       const auto has_rate = [&](BerKind kind) { return reading && reading->number(gauge_of(kind)); };
-      if (!reading.was_asked() || is_lack(reading.missing()) || std::ranges::any_of(kBerKinds, has_rate)) continue;
+      if ((!reading.was_asked() && !is_of_file) || is_lack(reading.missing()) ||
+          std::ranges::any_of(kBerKinds, has_rate))
+        continue;
       if (context.scope.covers(end)) names.push_back(host_or_label(context.fabric.node(end)));
     }
   }
   if (names.empty()) return;
-  faults.push_back({.severity = Severity::note,
-                    .summary = fmt::format("error rates are not supported at {}: {}", counted(names.size(), "port"),
-                                           list_names(names)),
-                    .evidence = "their devices do not report them, so only their error counters were judged",
-                    .remedy = "nothing; newer firmware may report them"});
+  faults.push_back(
+      {.severity = Severity::note,
+       .summary = fmt::format("error rates are not {} {}: {}", is_of_file ? "in the file for" : "supported at",
+                              counted(names.size(), "port"), list_names(names)),
+       .evidence = fmt::format("{}, so only their error counters were judged",
+                               is_of_file ? "ibdiagnet wrote none" : "their devices do not report them"),
+       .remedy = is_of_file ? "nothing, if the run had --get_phy_info" : "nothing; newer firmware may report them"});
 }
 
 }  // namespace

@@ -48,8 +48,13 @@ class LightPath {
   bool is_measured() const { return !received_.empty(); }
 
   std::optional<Advice> advice() const {
-    if (const auto lane = weak_lane(from_, Gauge::tx_power, sent_)) return weak_transmitter(*lane);
-    if (const auto lane = weak_lane(to_, Gauge::rx_power, received_)) return lost_light(*lane);
+    if (const auto lane = lane_below_limit(from_, Gauge::tx_power)) return weak_transmitter(*lane);
+    const std::optional<std::size_t> weakly_sent = lane_below_siblings(sent_);
+    // A lane in alarm is explained first: another that leaves a little weak may arrive well.
+    if (const auto lane = lane_below_limit(to_, Gauge::rx_power))
+      return lane == weakly_sent ? weak_transmitter(*lane) : lost_light(*lane);
+    if (weakly_sent) return weak_transmitter(*weakly_sent);
+    if (const auto lane = lane_below_siblings(received_)) return lost_light(*lane);
     for (std::size_t lane = 0; lane < received_.size(); ++lane) {
       if (received_[lane] && sent_on(lane) > *received_[lane] + kMostLossDecibels) return lost_light(lane);
     }
@@ -57,11 +62,11 @@ class LightPath {
   }
 
  private:
-  std::optional<std::size_t> weak_lane(PortRef port, Gauge gauge, const LaneValues& values) const {
+  std::optional<std::size_t> lane_below_limit(PortRef port, Gauge gauge) const {
     for (const Excursion& each : excursions_at(context_, port)) {
       if (each.monitor->value == gauge && each.is_low()) return each.lane;
     }
-    return lane_below_siblings(values);
+    return std::nullopt;
   }
 
   /// Where the ends number their lanes differently, the weakest that was sent.
@@ -133,6 +138,18 @@ void add_firmware_reasons(const CheckContext& context, Fault& fault) {
   }
 }
 
+/// For a module's temperature, voltage or laser current, which no other part of the cable causes.
+std::vector<std::string> remedies_of_modules(const CheckContext& context, Link cable) {
+  std::vector<std::string> remedies;
+  for (const PortRef end : {cable.a, cable.b}) {
+    const std::vector<Excursion> all = excursions_at(context, end);
+    const auto own =
+        std::ranges::find_if(all, [](const Excursion& each) { return each.monitor->unit != kRxPowerMonitor.unit; });
+    if (own != all.end()) remedies.push_back(own->remedy(context.fabric.label(end)));
+  }
+  return remedies;
+}
+
 void add_light_advice(const CheckContext& context, Fault& fault, PortRef peer) {
   const LightPath inward(context, peer, *fault.at), outward(context, *fault.at, peer);
   std::vector<std::string> remedies;
@@ -144,10 +161,9 @@ void add_light_advice(const CheckContext& context, Fault& fault, PortRef peer) {
     if (remedies.empty() || !advice->remedy.starts_with(remedies.front().substr(0, remedies.front().find(','))))
       remedies.push_back(advice->remedy);
   }
+  const std::vector<std::string> first = remedies_of_modules(context, {*fault.at, peer});
+  remedies.insert(remedies.begin(), first.begin(), first.end());
   if (!remedies.empty()) {
-    const std::vector<Excursion> own =
-        fault.check == Check::module_limits ? excursions_at(context, *fault.at) : std::vector<Excursion>{};
-    if (!own.empty() && !own.front().lane) remedies.insert(remedies.begin(), fault.remedy);
     fault.remedy = join(remedies, "; and ");
   } else if (inward.is_measured() && (fault.check == Check::bit_errors || fault.check == Check::link_margin)) {
     append_evidence(fault, "the light arrives well");
@@ -184,6 +200,9 @@ void add_physical_evidence(const CheckContext& context, Fault& fault) {
   if (has(Check::link_down) || has(Check::link_flapping)) add_firmware_reasons(context, fault);
   if (port->peer) add_light_advice(context, fault, *port->peer);
   name_modules(context, fault);
+  const Gauges* module = module_at(context, *fault.at);
+  if (fault.check == Check::module_limits && module != nullptr && is_old_record(context, *module))
+    fault.remedy = "the record is old, so read the module again; if it is still so, " + fault.remedy;
   // A finding of many faults has one remedy.
   if (fault.remedy != remedy) fault.kind = {};
 }

@@ -50,16 +50,22 @@ std::optional<Fault> failed_fans(const Gauges& sensors) {
   const std::vector<std::string_view> states = sensors.texts(Gauge::fan_states);
   const std::vector<std::optional<double>> numbers = sensors.numbers(Gauge::fan_numbers),
                                            speeds = sensors.numbers(Gauge::fan_rpm);
-  const bool any_turns = std::ranges::any_of(speeds, [](std::optional<double> rpm) { return rpm > 0; });
+  std::vector<std::optional<double>> in_order = speeds;
+  std::ranges::sort(in_order);
+  const bool any_turns = !in_order.empty() && in_order.back() > 0;
+  const double usual_rpm = in_order.empty() ? 0 : in_order[in_order.size() / 2].value_or(0);
   std::vector<std::string> failed;
   for (std::size_t i = 0; i < std::max(states.size(), speeds.size()); ++i) {
     const std::optional<double> rpm = i < speeds.size() ? speeds[i] : std::nullopt;
     const bool has_stopped = rpm == 0.0 && any_turns;
-    if (!has_stopped && (i >= states.size() || !is_failure(states[i]))) continue;
+    std::string_view state = i < states.size() ? states[i] : "";
+    // Without a state, only the others tell. The two rotors of a unit differ by far less.
+    if (state.empty() && rpm && *rpm * 4 < usual_rpm) state = "far slower than the others";
+    if (!has_stopped && !is_failure(state)) continue;
     const double number = i < numbers.size() && numbers[i] ? *numbers[i] : static_cast<double>(i + 1);
-    failed.push_back(has_stopped ? fmt::format("fan {} has stopped", number)
-                                 : fmt::format("fan {} is {}{}", number, states[i],
-                                               rpm ? fmt::format(", at {:.0f} rpm", *rpm) : ""));
+    failed.push_back(
+        has_stopped ? fmt::format("fan {} has stopped", number)
+                    : fmt::format("fan {} is {}{}", number, state, rpm ? fmt::format(", at {:.0f} rpm", *rpm) : ""));
   }
   if (failed.empty() && !is_failure(sensors.text(Gauge::fans_status).value_or(""))) return std::nullopt;
   return Fault{.summary = failed.size() > 1 ? fmt::format("has {} failed fans", failed.size()) : "has a failed fan",

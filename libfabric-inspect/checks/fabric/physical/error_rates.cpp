@@ -45,9 +45,13 @@ std::optional<MeasuredRate> from_totals(const ErrorReadings& readings, BerKind k
                     level_of(*ber, limit),
                     readings.now->number(count_of(kind)),
                     readings.now->number(Gauge::seconds_counted)};
-  if (!rate.seconds || readings.bits_per_second == 0) return rate;
+  if (readings.bits_per_second == 0) return rate;
+  // A source that does not say how long it counted still shows it by the count beside the rate.
+  if (!rate.seconds && rate.is_excessive() && rate.errors > 0 && rate.errors <= kErrorsOfNoProof)
+    rate.seconds = *rate.errors / *ber / readings.bits_per_second;
+  if (!rate.seconds) return rate;
   const double bits = readings.now->number(Gauge::received_bits).value_or(*rate.seconds * readings.bits_per_second);
-  rate.level = level_of_count(*ber * bits, bits, bits >= seconds_to_prove(limit, 1), limit);
+  rate.level = level_of_count(*ber * bits * (1 - 1e-9), bits, bits >= seconds_to_prove(limit, 1), limit);
   return rate;
 }
 

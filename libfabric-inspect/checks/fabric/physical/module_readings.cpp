@@ -75,6 +75,18 @@ std::string Excursion::describe() const {
                      is_alarm ? "alarm" : "warning", limit, monitor->unit);
 }
 
+std::string Excursion::remedy(std::string_view place) const {
+  if (monitor->value == Gauge::module_temperature && !is_low())
+    return fmt::format("check the airflow and the fans at {}; if its neighbours are cool, replace the module", place);
+  if (monitor->value == Gauge::rx_power && !is_low())
+    return fmt::format("see whether the module at the far end is made for a longer reach than {} expects", place);
+  return fmt::format("reseat the module at {}; if that does not help, replace it", place);
+}
+
+bool is_old_record(const CheckContext& context, const Gauges& module) {
+  return context.fabric.taken_at && *context.fabric.taken_at - module.read_at > std::chrono::hours(2);
+}
+
 std::vector<Excursion> excursions_at(const CheckContext& context, PortRef port) {
   std::vector<Excursion> excursions;
   const Gauges* module = module_at(context, port);
@@ -98,8 +110,7 @@ std::string describe_module(const CheckContext& context, const Gauges& module) {
   std::string text(trim(module.describe(Gauge::module_vendor) + " " + module.describe(Gauge::module_part)));
   if (text.empty()) text = "a module";
   if (const auto serial = module.text(Gauge::module_serial)) text += fmt::format(", serial {}", *serial);
-  const std::optional<WallTime> now = context.fabric.taken_at;
-  if (now && *now - module.read_at > std::chrono::hours(2))
+  if (is_old_record(context, module))
     text += ", as read at " + to_rfc3339(std::chrono::floor<std::chrono::seconds>(module.read_at));
   return text;
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "checks/fabric/check_context.hpp"
@@ -27,10 +28,14 @@ struct Excursion {
   bool is_low() const { return value < limit; }
   /// "receive power -9.28 dBm on lane 2, below its alarm limit of -8.39 dBm".
   std::string describe() const;
+  std::string remedy(std::string_view place) const;
 };
 
 /// Alarms first.
 std::vector<Excursion> excursions_at(const CheckContext& context, PortRef port);
+
+/// Whether the record is from well before the fabric's own reading, as that of another run in ibdiagnet's folder.
+bool is_old_record(const CheckContext& context, const Gauges& module);
 
 /// "NVIDIA MMA4Z00-NS, serial MT2412FT00123", with the date of a record that is older than the fabric's.
 std::string describe_module(const CheckContext& context, const Gauges& module);

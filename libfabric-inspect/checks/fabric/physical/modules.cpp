@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "checks/fabric/physical/module_readings.hpp"
 #include "checks/fabric/physical/physical_checks.hpp"
+#include "model/naming.hpp"
 
 namespace fabric_inspect::checks {
 
@@ -31,15 +32,6 @@ std::vector<std::vector<PortRef>> ports_by_module(const CheckContext& context) {
   return modules;
 }
 
-std::string remedy_for(const Excursion& worst, const std::string& place) {
-  if (worst.monitor->value == Gauge::module_temperature && !worst.is_low()) {
-    return fmt::format("check the airflow and the fans at {}; if its neighbours are cool, replace the module", place);
-  }
-  if (worst.monitor->value == Gauge::rx_power && !worst.is_low())
-    return fmt::format("see whether the module at the far end is made for a longer reach than {} expects", place);
-  return fmt::format("reseat the module at {}; if that does not help, replace it", place);
-}
-
 Fault beyond_limits(const CheckContext& context, PortRef port, const std::vector<Excursion>& excursions) {
   const Excursion& worst = excursions.front();
   std::vector<std::string> evidence;
@@ -49,7 +41,33 @@ Fault beyond_limits(const CheckContext& context, PortRef port, const std::vector
           .summary = fmt::format("{}: the module's {} is too {}", context.ends(port), worst.monitor->name,
                                  worst.is_low() ? "low" : "high"),
           .evidence = fmt::format("{} has {}", context.fabric.label(port), join(evidence, "; ")),
-          .remedy = remedy_for(worst, context.fabric.label(port))};
+          .remedy = worst.remedy(context.fabric.label(port))};
+}
+
+bool states_limits(const Gauges& module) {
+  return std::ranges::any_of(kModuleMonitors, [&](const ModuleMonitor& monitor) {
+    return module.number(monitor.high_alarm) > module.number(monitor.low_alarm);
+  });
+}
+
+/// Some of ibdiagnet's records have the readings and the module's flags, but not its limits.
+std::optional<Fault> judge_without_limits(const CheckContext& context, PortRef port) {
+  constexpr double most_rated_celsius = 85;  // the industrial grade
+  const Gauges& module = *module_at(context, port);
+  const std::optional<double> celsius = module.number(Gauge::module_temperature);
+  const std::optional<std::string_view> alarm = module.text(Gauge::module_alarm);
+  const bool is_hot = celsius > most_rated_celsius;
+  if (!is_hot && !alarm) return std::nullopt;
+  const std::string place = context.fabric.label(port);
+  const Excursion like{
+      is_hot || alarm->ends_with("temperature") ? &kTemperatureMonitor : &kVoltageMonitor, {}, 0, 0, true};
+  return Fault{.at = port,
+               .summary = fmt::format(
+                   "{}: the module {}", context.ends(port),
+                   is_hot ? "is hotter than any is made for" : fmt::format("has raised its alarm of {}", *alarm)),
+               .evidence = fmt::format("{}its own limits are not known",
+                                       celsius ? fmt::format("{} has {:.0f} C; ", place, *celsius) : ""),
+               .remedy = like.remedy(place)};
 }
 
 void judge_module(const CheckContext& context, std::span<const PortRef> ports, Faults& faults) {
@@ -77,7 +95,23 @@ void judge_module(const CheckContext& context, std::span<const PortRef> ports, F
 
 Faults check_module_limits(const CheckContext& context) {
   Faults faults;
-  for (const std::vector<PortRef>& ports : ports_by_module(context)) judge_module(context, ports, faults);
+  std::vector<std::string> unjudged;
+  for (const std::vector<PortRef>& ports : ports_by_module(context)) {
+    judge_module(context, ports, faults);
+    const Gauges& module = *module_at(context, ports.front());
+    if (states_limits(module)) continue;
+    if (std::optional<Fault> fault = judge_without_limits(context, ports.front())) {
+      faults.push_back(std::move(*fault));
+    } else if (!lanes_in_use(context, ports.front(), Gauge::rx_power).empty()) {
+      unjudged.push_back(host_or_label(context.fabric.node(ports.front())));
+    }
+  }
+  if (unjudged.empty()) return faults;
+  faults.push_back({.severity = Severity::note,
+                    .summary = fmt::format("the limits of {} are not known: {}", counted(unjudged.size(), "module"),
+                                           list_names(unjudged)),
+                    .evidence = "so their light was not judged",
+                    .remedy = "nothing; 'ibwalk cables' shows their readings"});
   return faults;
 }
 
