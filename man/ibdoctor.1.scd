@@ -461,14 +461,17 @@ for that run, which is on no command line.
 
 With *--state*, each fault has an id, the time when it was first seen, and is _new_
 or _ongoing_. A cable keeps its id while its fault turns from errors to flapping to
-down. It is _worse_ where its severity is higher than ever before, where its link has
-gone down, or where its switch has lost a further uplink. The file also keeps the last
-reading, which the next run takes as *--since* does, and the last peer of each down port.
+down. It is _worse_ where its severity is higher or its rate lower than ever before,
+where a further check blames it, where its link has gone down, or where its switch has
+lost a further uplink. The file also keeps the last peer of each down port, and each
+port's counters as *link-errors* last judged them, which the next run takes as *--since*
+does. A run with *--format csv* or *html* reads the file and leaves it as it is.
 
 An error or warning is _fixed_ once its check has run, its place was seen with the
 readings that the check needs, and it is gone or only a note. A cable must be up for
-that. Otherwise it is kept, for up to 90 days, and is not new when it is seen again. A
-new master subnet manager is a warning, once.
+that, with its host on the fabric, and one that took errors or flapped must have been
+quiet for 12 hours. Otherwise it is kept, for up to 90 days: it stays in the work list,
+and is not new when it is seen again. A new master subnet manager is a warning, once.
 
 With *--only-new*, a run prints only the faults at or above *--fail-on* that are new or
 worse, those that were fixed, and what it could not see although the last run could. If

@@ -77,7 +77,7 @@ void write_diagnosis_members(json::Writer& json, const Diagnosis& diagnosis) {
     json.member("summary", fault.summary);
     json.member("first_seen", fault.first_seen);
   });
-  json.member("unconfirmed", diagnosis.unconfirmed);
+  json.member("unconfirmed", diagnosis.unconfirmed.size());
 }
 
 void write_local_adapter(json::Writer& json, const host::AdapterFacts& adapter) {

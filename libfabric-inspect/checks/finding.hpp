@@ -136,7 +136,7 @@ struct Diagnosis {
 
   // Only with a state file.
   std::optional<std::vector<FixedFault>> fixed{};
-  std::size_t unconfirmed = 0;  // earlier faults whose places were not seen
+  Faults unconfirmed{};  // earlier errors and warnings that this run neither found nor showed to be mended
 
   std::size_t count(Severity severity) const;
   /// For when every chosen check was skipped.

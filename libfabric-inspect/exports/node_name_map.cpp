@@ -37,13 +37,17 @@ std::string name_from_place(const Fabric& fabric, const topology::Tiers& tiers, 
 
 }  // namespace
 
-void write_node_name_map(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers) {
+void write_node_name_map(std::ostream& out, const Fabric& fabric, const topology::Tiers& tiers,
+                         const saved::NameMap& known) {
+  std::map<Guid, std::string> absent(known.begin(), known.end());
   std::map<std::string_view, unsigned> adapters_of;
   for (const Node& node : fabric.nodes) {
     if (node.host()) ++adapters_of[*node.host()];
+    absent.erase(node.id.guid);
   }
   std::vector<std::pair<NodeIndex, std::string>> names;
   std::map<std::string, unsigned> own_uses, uses;
+  for (const auto& [guid, name] : absent) ++uses[name_key(name)];
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
     if (!node.is_switch() && !node.mapped_name) continue;
@@ -63,6 +67,8 @@ void write_node_name_map(std::ostream& out, const Fabric& fabric, const topology
     out << fmt::format("{} \"{}{}\"\n", to_string(node.id.guid), name,
                        is_shared ? fmt::format("-{:016x}", raw(node.id.guid)) : "");
   }
+  if (!absent.empty()) out << "# Kept from the earlier map, and not seen now.\n";
+  for (const auto& [guid, name] : absent) out << fmt::format("{} \"{}\"\n", to_string(guid), name);
 }
 
 }  // namespace fabric_inspect::exports

@@ -108,6 +108,9 @@ void write_work_list(std::ostream& out, const checks::Diagnosis& diagnosis, chec
     if (finding.faults.size() > 4) work.plan = {};
     work.plan.rack = usual_rack(racks);
   }
+  for (const checks::Fault& fault : diagnosis.unconfirmed) {
+    if (fault.severity >= least) list.push_back(work_of(fault));
+  }
   write_work(out, std::move(list));
 }
 

@@ -76,13 +76,15 @@ class Ladder {
   const Attempt& last() const { return attempts_.back(); }
 
   void start_probes() {
-    const auto& rate = options_.question.expected_rate;
-    const Inspect request{options_.sysfs, rate ? std::optional(to_string(*rate)) : std::nullopt};
+    const auto request_of = [&](const std::string& host) {
+      const std::optional<LinkRate> rate = options_.question.expected_rate_of(host);
+      return Inspect{options_.sysfs, rate ? std::optional(to_string(*rate)) : std::nullopt};
+    };
     for (std::optional<Method> method = options_.method; method; method = fallback_after(last())) {
       probes_.reset();
       probes_.emplace(*method, options_.hosts, ProbeOrder{.name = name_, .addresses = addresses_to_offer(interfaces_)},
                       limits_);
-      attempts_.push_back(probes_->gather(request));
+      attempts_.push_back(probes_->gather(request_of));
       if (limits_.is_over(limits_.end - limits_.start)) break;
     }
   }

@@ -95,7 +95,7 @@ void Probes::hear_launcher(std::size_t call, std::string_view line) {
 }
 
 /// False while it has yet to speak. A probe keeps only one of its connections.
-bool Probes::hear_newcomer(rtt::Channel& channel, const Inspect& request) try {
+bool Probes::hear_newcomer(rtt::Channel& channel, const RequestOf& request_of) try {
   const std::optional<rtt::Message> message = channel.try_receive();
   if (!message) return false;
   auto arrival = message->as<Arrival>();
@@ -104,17 +104,17 @@ bool Probes::hear_newcomer(rtt::Channel& channel, const Inspect& request) try {
   attempt_.hosts[*host].has_started = true;
   attempt_.hosts[*host].connections = std::move(arrival.connections);
   last_start_ = rtt::now();
-  channel.send(request);
+  channel.send(request_of(attempt_.hosts[*host].name));
   channels_[*host] = std::move(channel);
   return true;
 } catch (const rtt::Failure&) {
   return true;
 }
 
-void Probes::hear_probes(const Inspect& request) {
+void Probes::hear_probes(const RequestOf& request_of) {
   const Instant pause_ends = rtt::now() + 10ms;
   while (auto channel = lobby_->admit(pause_ends)) newcomers_.push_back(std::move(*channel));
-  newcomers_.remove_if([&](rtt::Channel& channel) { return hear_newcomer(channel, request); });
+  newcomers_.remove_if([&](rtt::Channel& channel) { return hear_newcomer(channel, request_of); });
   for (std::size_t host = 0; host < channels_.size(); ++host) {
     if (!channels_[host] || attempt_.hosts[host].report) continue;
     try {
@@ -134,11 +134,11 @@ bool Probes::is_settled(std::size_t host) const {
   return its.report || its.lacks_probe || is_cut_off || attempt_.calls[its.call].exit_status;
 }
 
-const Attempt& Probes::gather(const Inspect& request) {
+const Attempt& Probes::gather(const RequestOf& request_of) {
   const Instant start_deadline = rtt::now() + limits_.start;
   const auto hear = [this](std::size_t call, std::string_view line) { hear_launcher(call, line); };
   for (bool waits = true; waits;) {
-    hear_probes(request);
+    hear_probes(request_of);
     // The status first: a launcher that has ended has said all.
     for (std::size_t call = 0; call < attempt_.calls.size(); ++call)
       attempt_.calls[call].exit_status = launchers_->exit_status(call);

@@ -35,16 +35,18 @@ class Probes {
   Probes& operator=(const Probes&) = delete;
   ~Probes();
 
+  using RequestOf = std::function<Inspect(const std::string& host)>;
+
   /// Until each has sent its report or cannot, or the time is up.
-  const Attempt& gather(const Inspect& request);
+  const Attempt& gather(const RequestOf& request_of);
 
   /// Round trips between those that have reported. Nothing where the time ran out.
   std::optional<rtt::Job> measure(const std::optional<std::string>& rail);
 
  private:
   void hear_launcher(std::size_t call, std::string_view line);
-  void hear_probes(const Inspect& request);
-  bool hear_newcomer(rtt::Channel& channel, const Inspect& request);
+  void hear_probes(const RequestOf& request_of);
+  bool hear_newcomer(rtt::Channel& channel, const RequestOf& request_of);
   std::optional<std::size_t> place_of(std::string_view name) const;
   bool is_settled(std::size_t host) const;
 

@@ -17,7 +17,7 @@ class Site:
 
     def __init__(self, folder, snapshot):
         self.folder, self.snapshot = folder, copy.deepcopy(snapshot)
-        self.time = datetime(2026, 3, 1)
+        self.time, self.step = datetime(2026, 3, 1), timedelta(days=1)
 
     def node(self, name):
         return next(node for node in self.snapshot["nodes"] if node["name"] == name)
@@ -55,7 +55,7 @@ class Site:
                 node["name"] = node["description"] = "Quantum-2 Mellanox Technologies"
 
     def save(self):
-        self.time += timedelta(days=1)
+        self.time += self.step
         self.snapshot["taken_at"] = self.time.isoformat() + "Z"
         for node in self.snapshot["nodes"]:
             for port in node["ports"]:
@@ -158,6 +158,15 @@ def test_a_switch_without_a_name_is_told_by_its_place_and_gets_one(site):
     assert by_place[guid] == "leaf-node00021" and len(set(by_place.values())) == 6
     site.switch_off("node00021 mlx5_0")
     assert names("--node-name-map", "map") == by_place
+    site.snapshot["nodes"].remove(lost := site.node("node00041 mlx5_0"))
+    next(
+        port
+        for node in site.snapshot["nodes"]
+        for port in node["ports"]
+        if (port["peer"] or {}).get("guid") == lost["guid"]
+    )["peer"] = None
+    (site.folder / "map").write_text(f'{lost["guid"]} "spare"\n')
+    assert names("--node-name-map", "map")[lost["guid"]] == "spare"
 
 
 def test_a_fabrics_file_gives_what_the_command_line_does_not(site):
@@ -230,8 +239,72 @@ def test_a_fault_that_was_not_looked_for_is_not_fixed(site):
         assert (result.code, result.out) == (0, "")
 
 
-def test_a_new_master_is_told_once(site):
+def test_a_few_quiet_hours_mend_nothing_and_the_work_list_has_every_open_fault(site):
+    site.write_plan()
     site.night()
+    site.port("leaf0001", 5)["counters"]["values"]["symbol_errors"] += 5000
+    assert site.night("--plan", "plan.csv").code == 1
+    site.step = timedelta(hours=3)
+    state = (site.folder / "state.json").read_text()
+    (row,) = rows_of(site.run("ibdoctor", "--state", "state.json", "--format", "csv"))
+    assert (row["kind"], row["rack"], row["from_port"]) == ("link-errors", "R1", "5")
+    assert (site.folder / "state.json").read_text() == state
+    text = site.run("ibdoctor", "--state", "state.json").out
+    assert "Fixed" not in text and "Not yet shown to be mended: leaf0001 port 5" in text
+
+
+@pytest.mark.parametrize("narrowing", [("--hosts", "node[00021-00022]"), ("--only", "link-down")])
+def test_a_narrowed_run_does_not_use_up_the_errors_of_the_rest(site, narrowing):
+    site.night()
+    site.port("leaf0001", 5)["counters"]["values"]["symbol_errors"] += 5000
+    assert site.night(*narrowing).out == ""
+    assert "SymbolErrorCounter +5,000" in site.night().out
+
+
+def test_a_lower_rate_or_a_further_check_is_worse(site):
+    site.set_width("leaf0001", 5, "2x")
+    assert site.night().code == 1
+    site.set_width("leaf0001", 5, "1x")
+    assert "worse" in site.night().out
+    site.port("leaf0001", 5)["counters"]["values"]["symbol_errors"] += 600
+    assert "worse" in site.night().out
+    assert site.night().out == ""
+
+
+def test_a_fault_is_not_fixed_by_leaving_out_its_rate(site):
+    assert site.night("--expect", "node00001=NDR").code == 1
+    assert site.night().out == ""
+    assert "Fixed" in site.night("--expect", "node00001=HDR").out
+
+
+def test_a_lost_host_is_not_fixed_when_another_takes_its_port(site):
+    site.night()
+    sound, adapter = copy.deepcopy(site.port("leaf0001", 5)), copy.deepcopy(site.node("node00005 mlx5_0"))
+    site.switch_off("node00005 mlx5_0")
+    site.switch_off("node00006 mlx5_0")
+    assert site.night().code == 1
+    site.port("leaf0001", 6).update(sound | {"number": 6})
+    adapter["ports"][0]["peer"]["port"] = 6
+    site.snapshot["nodes"].append(adapter)
+    assert not re.search("Fixed: .*node00006", site.night().out)
+
+
+def test_a_dead_leaf_is_one_row_with_both_a_plan_and_a_state(site):
+    site.write_plan()
+    site.night("--plan", "plan.csv")
+    site.switch_off("leaf0003")
+    (row,) = rows_of(site.run("ibdoctor", "--state", "state.json", "--plan", "plan.csv", "--format", "csv"))
+    assert row["rack"] == "R3" and "leaf0003" in row["problem"]
+    assert "would overwrite" in site.run("ibdoctor", "--plan", "plan.csv", "--save", "plan.csv").err
+
+
+@pytest.mark.parametrize("after_a_night_without", [False, True])
+def test_a_new_master_is_told_once(site, after_a_night_without):
+    site.night()
+    if after_a_night_without:
+        managers, site.snapshot["subnet_managers"] = site.snapshot["subnet_managers"], []
+        site.night()
+        site.snapshot["subnet_managers"] = managers
     site.snapshot["subnet_managers"][0]["guid"] = site.node("node00002 mlx5_0")["guid"]
     result = site.night()
     assert result.code == 1 and "the master subnet manager is now on node00002" in result.out

@@ -37,7 +37,7 @@ WallTime parse_moment(std::string_view text, TimeSpan span, WallTime here) {
 
 WallTime parse_last_moment(std::string_view text, TimeSpan span, std::optional<WallTime> start) {
   const std::string given(trim(text));
-  if (given.starts_with('+')) return parse_moment(given, span, start.value_or(span.first));
+  if (given.starts_with('+')) return parse_moment(given, {span.first, WallTime::max()}, start.value_or(span.first));
   if (given.starts_with('-')) return parse_moment(given, span, span.last);
   const WallTime a_day_on = start.value_or(span.first) + std::chrono::days(1) - std::chrono::seconds(1);
   const WallTime time = parse_absolute_time(given, start ? a_day_on : std::max(a_day_on, span.last));

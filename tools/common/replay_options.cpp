@@ -53,8 +53,11 @@ recording::Stretch choose_stretch(recording::Replay& replay, const ReplayOptions
   // A date may lie before a job's start, to see what led up to it.
   const TimeSpan all{replay.time_of(0), span.last};
   if (options.at) {
-    from = parse_option(
-        "--at", [&] { return parse_moment(*options.at, all, options.at->starts_with('+') ? span.first : span.last); });
+    from = parse_option("--at", [&] {
+      // What "-1h" asks for before the first frame was not recorded, and the verdict must know.
+      if (options.at->starts_with('-')) return parse_moment(*options.at, {WallTime{}, all.last}, span.last);
+      return parse_moment(*options.at, all, span.first);
+    });
   }
   if (options.until) {
     to = parse_option("--until", [&] {

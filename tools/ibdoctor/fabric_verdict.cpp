@@ -103,8 +103,8 @@ Exit report_fabric(const checks::DoctorCase& found, const checks::DoctorState* s
     write_verdict(found, diagnosis, options);
 
   if (options.save) replace_with(*options.save, [&](std::ostream& out) { checks::write_case(out, found); });
-  // What nobody was told must still be new in the next run.
-  if (next && std::cout.flush())
+  // What nobody was told must still be news in the next run, and a work list or a page tells of no fix.
+  if (next && (options.json || options.format == VerdictFormat::text) && std::cout.flush())
     replace_with(*options.state, [&](std::ostream& out) { checks::write_state(out, *next); });
   return exit_for(diagnosis, options);
 }

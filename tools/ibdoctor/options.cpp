@@ -1,8 +1,10 @@
 #include "ibdoctor/options.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/file.hpp"
+#include "base/text.hpp"
 #include "checks/host/host_checks.hpp"
 #include "checks/host/host_comparison.hpp"
 #include "common/source_options.hpp"
@@ -69,6 +71,10 @@ bool takes_its_choices(const DoctorOptions& options) {
 void reject_idle_options(const DoctorOptions& options) {
   const source::SourceOptions& source = options.source;
   if (options.save == "-") throw InputError("--save needs a file", "standard output holds the verdict");
+  for (const auto& kept : {options.plan_file, options.ignore_file, options.state, source.name_map}) {
+    if (std::error_code absent; options.save && kept && std::filesystem::equivalent(*options.save, *kept, absent))
+      throw InputError("--save would overwrite " + printable(*kept) + ", which this run reads");
+  }
   if (options.state == "-") throw InputError("--state needs a file");
   if (options.only_new && !options.state)
     throw InputError("--only-new needs --state", "name a file in which to remember");

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <ostream>
+#include <ranges>
 #include <utility>
 
 #include "base/text.hpp"
@@ -147,9 +149,10 @@ std::string describe_scope(Provenance source, const topology::Selector& selector
 void print_diagnosis(std::ostream& out, const checks::Diagnosis& diagnosis, const Subject& subject, bool verbose) {
   out << verdict_line(diagnosis, subject) << '\n';
   std::vector<std::string> notes = checks::describe_ignore_file(diagnosis);
-  if (diagnosis.unconfirmed > 0)
-    notes.push_back(fmt::format("Kept: {}, whose places or checks this run did not cover",
-                                counted(diagnosis.unconfirmed, "earlier fault")));
+  for (const checks::Fault& fault : diagnosis.unconfirmed | std::views::take(verbose ? SSIZE_MAX : 3))
+    notes.push_back("Not yet shown to be mended: " + fault.summary);
+  if (diagnosis.unconfirmed.size() > 3 && !verbose)
+    notes.push_back(fmt::format("Not yet shown to be mended: {} more", diagnosis.unconfirmed.size() - 3));
   for (const std::string& skipped : checks::describe_skipped(diagnosis.skipped)) notes.push_back("Skipped: " + skipped);
   print_body(out, diagnosis, verbose, notes);
 }

@@ -13,7 +13,7 @@
 namespace fabric_inspect::cli {
 
 void write_export(std::ostream& out, Format format, const Inventory& inventory, const source::SourceOptions& source) {
-  const auto& [fabric, tiers, diagnosis, faults] = inventory;
+  const auto& [fabric, tiers, diagnosis, faults, names] = inventory;
   std::vector<NodeIndex> misnamed;
   switch (format) {
     case Format::json: return saved::write_snapshot(out, fabric);
@@ -21,7 +21,7 @@ void write_export(std::ostream& out, Format format, const Inventory& inventory, 
     case Format::dot: exports::write_dot(out, fabric, tiers, diagnosis, faults); break;
     case Format::slurm: misnamed = exports::write_slurm_topology(out, fabric, tiers); break;
     case Format::slurm_block: misnamed = exports::write_slurm_blocks(out, fabric, tiers); break;
-    case Format::node_name_map: exports::write_node_name_map(out, fabric, tiers); break;
+    case Format::node_name_map: exports::write_node_name_map(out, fabric, tiers, names); break;
     case Format::ibnetdiscover: saved::write_ibnetdiscover(out, fabric); break;
     case Format::html:
       exports::write_html(out, fabric, tiers, diagnosis, faults, exports::page_source(source.from, source.selector));

@@ -25,6 +25,7 @@ struct Inventory {
   topology::Tiers tiers;
   checks::Diagnosis diagnosis;
   checks::FaultMap faults;
+  saved::NameMap names;
 };
 
 /// Says on standard error which adapters it could not name.

@@ -37,6 +37,7 @@ Inventory take_inventory(const WalkOptions& options) {
   source::Source source(options.source);
   ProgressLine progress;
   Inventory inventory{read_fabric(source, progress.callback())};
+  if (options.format == Format::node_name_map) inventory.names = source.names();
   Fabric& fabric = inventory.fabric;
   if (question.plan) diff::name_switches(*question.plan, fabric);
   const topology::Selection selection = source.select(fabric);

@@ -1,6 +1,7 @@
 // What differs from the site's cabling plan.
 #include <fmt/format.h>
 
+#include <set>
 #include <variant>
 
 #include "base/text.hpp"
@@ -46,8 +47,16 @@ std::optional<Skipped> unless_there_is_a_plan(const CheckContext& context) {
 Faults check_plan_mismatch(const CheckContext& context) {
   const std::vector<diff::Change>& changes = context.plan_check.work;
   const std::vector<std::string> absent_nodes = diff::absent_nodes_of(changes);
+  // A switch that an earlier run still saw is link-down's, which also knows what was cut off with it.
+  std::set<std::string_view> known_as_lost;
+  for (std::size_t i = 0; i < changes.size() && context.rules.chooses(Check::link_down); ++i) {
+    const diff::Spot& spot = changes[i].subject;
+    const LostPart* part = spot.id && spot.port ? context.lost_switches.behind({*spot.id, *spot.port}) : nullptr;
+    if (part != nullptr && part->is_cut_off && !absent_nodes[i].empty()) known_as_lost.insert(absent_nodes[i]);
+  }
   Faults faults;
   for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (known_as_lost.contains(absent_nodes[i])) continue;
     Fault fault = fault_of_change(context, changes[i]);
     // Where neither end was found, a job's own hosts are named by host-missing.
     if (!fault.at && context.scope.is_job()) continue;

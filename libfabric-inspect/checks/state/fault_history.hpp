@@ -11,8 +11,8 @@ topology::LastPeers last_peers_of(const DoctorState* state, const Fabric* earlie
 
 /// Gives each fault of the diagnosis its history, and the diagnosis what was fixed. A fault whose place could not be
 /// seen is kept. Returns what the next run must know. `before` is null in the first run.
-DoctorState recall_faults(const DoctorState* before, Fabric fabric, const Fabric& lost, const FabricQuestion& question,
-                          WallTime now, Diagnosis& diagnosis);
+DoctorState recall_faults(const DoctorState* before, const Fabric& fabric, const Fabric& lost,
+                          const FabricQuestion& question, WallTime now, Diagnosis& diagnosis);
 
 /// The same diagnosis, with only the faults of at least that severity that are new or worse, those that were fixed, and
 /// what was not seen for the first time.
