@@ -39,7 +39,7 @@ if(FABRIC_INSPECT_LIBFUZZER)
   target_link_libraries(fuzzer PRIVATE test-support -fsanitize=fuzzer)
 endif()
 
-add_library(stand-in MODULE rig/stand_in.cpp support/current_clusters.cpp)
+add_library(stand-in MODULE rig/stand_in.cpp support/current_clusters.cpp support/simulated_host.cpp)
 target_include_directories(stand-in PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(stand-in PRIVATE fabric-inspect)
 

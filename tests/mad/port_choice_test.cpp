@@ -5,10 +5,10 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "sim/clusters.hpp"
-#include "sim/host.hpp"
 #include "support/current_clusters.hpp"
 #include "support/scratch.hpp"
 #include "support/sim_rig.hpp"
+#include "support/simulated_host.hpp"
 #include "support/thrown.hpp"
 
 namespace fabric_inspect::mad {

@@ -26,9 +26,9 @@
 #include "base/text.hpp"
 #include "model/partition.hpp"
 #include "sim/demo.hpp"
-#include "sim/host.hpp"
 #include "source/saved_fabric.hpp"
 #include "support/current_clusters.hpp"
+#include "support/simulated_host.hpp"
 
 namespace {
 

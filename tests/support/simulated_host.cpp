@@ -1,4 +1,4 @@
-#include "sim/host.hpp"
+#include "support/simulated_host.hpp"
 
 #include <algorithm>
 
