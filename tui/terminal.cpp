@@ -133,7 +133,7 @@ Terminal::~Terminal() {
 
 Size Terminal::size() const { return {::getmaxx(stdscr), ::getmaxy(stdscr)}; }
 
-std::optional<Input> Terminal::read(Duration patience) {
+std::optional<Input> Terminal::read(Duration timeout) {
   if (wants_to_suspend.exchange(false)) {
     ::endwin();
     std::raise(SIGSTOP);
@@ -142,7 +142,7 @@ std::optional<Input> Terminal::read(Duration patience) {
   int kind = ::wget_wch(stdscr, &code);
   if (kind == ERR) {
     pollfd keyboard{STDIN_FILENO, POLLIN};
-    ::poll(&keyboard, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(patience).count()));
+    ::poll(&keyboard, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(timeout).count()));
     // No SIGHUP comes where it is ignored, or the terminal is not the controlling one.
     if ((keyboard.revents & (POLLHUP | POLLERR | POLLNVAL)) != 0) return HangUp{};
     kind = ::wget_wch(stdscr, &code);

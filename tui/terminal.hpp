@@ -34,7 +34,7 @@ class Terminal {
   ~Terminal();
 
   Size size() const;
-  std::optional<Input> read(Duration patience);
+  std::optional<Input> read(Duration timeout);
   void show(const Lines& lines);
 
  private:

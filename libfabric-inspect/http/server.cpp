@@ -69,8 +69,8 @@ MHD_Result send_reply(MHD_Connection* connection, const Reply& reply) {
 /// libmicrohttpd's own time-out starts anew with each byte, so the deadlines are kept here.
 class Server::Daemon {
  public:
-  Daemon(const Descriptor& listener, Duration patience, Handler handler)
-      : patience_(patience), handler_(std::move(handler)) {
+  Daemon(const Descriptor& listener, Duration timeout, Handler handler)
+      : timeout_(timeout), handler_(std::move(handler)) {
     // clang-format off
     daemon_.reset(MHD_start_daemon(MHD_USE_EPOLL, 0, nullptr, nullptr, on_request, this,
                                    MHD_OPTION_LISTEN_SOCKET, ::fcntl(listener.get(), F_DUPFD_CLOEXEC, 0),
@@ -98,7 +98,7 @@ class Server::Daemon {
   static void on_connection(void* self, MHD_Connection* connection, void**, MHD_ConnectionNotificationCode event) {
     Daemon& daemon = *static_cast<Daemon*>(self);
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-      daemon.clients_.push_back({connection, system_clock().now() + daemon.patience_});
+      daemon.clients_.push_back({connection, system_clock().now() + daemon.timeout_});
     } else {
       std::erase_if(daemon.clients_, [&](const Client& client) { return client.connection == connection; });
     }
@@ -134,15 +134,15 @@ class Server::Daemon {
     }
   }
 
-  const Duration patience_;
+  const Duration timeout_;
   const Handler handler_;
   std::vector<Client> clients_;  // oldest first
   std::unique_ptr<MHD_Daemon, decltype(&MHD_stop_daemon)> daemon_{nullptr, MHD_stop_daemon};
   std::jthread thread_;
 };
 
-Server::Server(const Descriptor& listener, Duration patience, Handler handler)
-    : daemon_(std::make_unique<Daemon>(listener, patience, std::move(handler))) {}
+Server::Server(const Descriptor& listener, Duration timeout, Handler handler)
+    : daemon_(std::make_unique<Daemon>(listener, timeout, std::move(handler))) {}
 
 Server::~Server() = default;
 

@@ -23,8 +23,8 @@ class Server {
  public:
   using Handler = std::function<Reply(std::string_view path)>;
 
-  /// A client is cut off once it has been connected for `patience`, however steadily it trickles.
-  Server(const Descriptor& listener, Duration patience, Handler handler);
+  /// A client is cut off once it has been connected for `timeout`, however steadily it trickles.
+  Server(const Descriptor& listener, Duration timeout, Handler handler);
   ~Server();
 
  private:

@@ -16,9 +16,9 @@ namespace fabric_inspect::jobs {
 
 namespace {
 
-constexpr std::chrono::seconds kSlurmPatience{10};
+constexpr std::chrono::seconds kSlurmTimeout{10};
 
-/// SQUEUE_USERS and its like hide jobs, even with --all.
+/// SQUEUE_USERS and similar variables hide jobs, even with --all.
 std::vector<std::string> environment_for_slurm() {
   std::vector<std::string> variables = this_environment();
   std::erase_if(variables, [](const std::string& each) {
@@ -29,14 +29,14 @@ std::vector<std::string> environment_for_slurm() {
 }
 
 std::string ask_slurm(const std::vector<std::string>& command, const std::stop_token& stop = {},
-                      Duration patience = kSlurmPatience) {
+                      Duration timeout = kSlurmTimeout) {
   const std::string& program = command.front();
-  ProgramResult result = std::move(run_programs({command}, patience, stop, environment_for_slurm())[0]);
+  ProgramResult result = std::move(run_programs({command}, timeout, stop, environment_for_slurm())[0]);
   if (result.start_error == ENOENT) throw InputError(fmt::format("Slurm's {} is not on the PATH", program));
   if (result.start_error != 0)
     throw InputError(fmt::format("cannot run {}: {}", program, system_message(result.start_error)));
   if (!result.exit_code)
-    throw InputError(fmt::format("{} gave no answer within {}", program, describe_duration(patience)));
+    throw InputError(fmt::format("{} gave no answer within {}", program, describe_duration(timeout)));
   if (result.exit_code != 0) {
     const auto lines = split(result.err, "\n");
     throw InputError(
@@ -108,7 +108,7 @@ class JobFinder {
   }
 
   std::vector<std::string> all_hosts_of(const Job& completing) {
-    if (auto hosts = allocated_hosts(completing.id, kSlurmPatience)) return std::move(*hosts);
+    if (auto hosts = allocated_hosts(completing.id, kSlurmTimeout)) return std::move(*hosts);
     if (const std::vector<Job> parts = ask_sacct(completing.id); !parts.empty()) return join_parts(id_, parts).hosts;
     throw InputError(fmt::format("job {} is completing, so squeue names only the hosts that have yet to finish ({}), "
                                  "and neither scontrol nor sacct names the rest",
@@ -127,10 +127,10 @@ std::vector<Job> running_jobs(const std::stop_token& stop) {
       ask_slurm({"squeue", "--noheader", "--all", "--states=RUNNING", "--format=%i %T %S|%u|%N|%j"}, stop));
 }
 
-std::optional<std::vector<std::string>> allocated_hosts(const std::string& id, Duration patience) try {
+std::optional<std::vector<std::string>> allocated_hosts(const std::string& id, Duration timeout) try {
   if (!is_job_id(id)) return std::nullopt;
   std::vector<std::string> hosts =
-      parse_allocated_hosts(ask_slurm({"scontrol", "--details", "show", "job", id}, {}, patience));
+      parse_allocated_hosts(ask_slurm({"scontrol", "--details", "show", "job", id}, {}, timeout));
   return hosts.empty() ? std::nullopt : std::optional(std::move(hosts));
 } catch (const InputError&) {
   return std::nullopt;

@@ -23,7 +23,7 @@ struct FoundJob {
 FoundJob find_job(const std::string& id);
 
 /// The hosts that the controller has given a job. Nothing where it does not say so in time.
-std::optional<std::vector<std::string>> allocated_hosts(const std::string& id, Duration patience);
+std::optional<std::vector<std::string>> allocated_hosts(const std::string& id, Duration timeout);
 
 /// Lines of "ID STATE START END|USER|HOSTS|NAME", with times in seconds since 1970. What follows ID may be absent. A
 /// job's name can hold anything, so what is no such line is passed over. Throws InputError past a limit.

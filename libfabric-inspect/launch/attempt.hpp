@@ -31,7 +31,7 @@ struct Attempt {
   std::vector<ProbedHost> hosts;
   std::vector<CallResult> calls;
   std::uint16_t port = 0;
-  Duration patience{};
+  Duration timeout{};
 
   std::size_t started() const { return std::ranges::count(hosts, true, &ProbedHost::has_started); }
   bool has_started_all() const { return started() == hosts.size(); }

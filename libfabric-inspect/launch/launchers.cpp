@@ -48,8 +48,8 @@ Words probe_in_shell(const Words& probe, std::string_view host, std::string_view
 std::string inherited_secret() { return fmt::format("${}", kSecretVariable); }
 
 /// It names its hosts and shares nothing, as the srun by which an mpirun starts its daemons does.
-LauncherCall srun_call(const Method& method, const Words& hosts, Words more, const Words& probe, Duration patience) {
-  const auto seconds = std::max<long>(1, std::chrono::floor<std::chrono::seconds>(patience).count());
+LauncherCall srun_call(const Method& method, const Words& hosts, Words more, const Words& probe, Duration timeout) {
+  const auto seconds = std::max<long>(1, std::chrono::floor<std::chrono::seconds>(timeout).count());
   if (method.slurm_job) more.push_back("--jobid=" + *method.slurm_job);
   if (method.overlaps) more.emplace_back("--overlap");
   const Words arguments{"srun",
@@ -64,7 +64,7 @@ LauncherCall srun_call(const Method& method, const Words& hosts, Words more, con
 }
 
 /// A step lies within one component of a heterogeneous job.
-std::vector<LauncherCall> srun_calls(const Method& method, Words hosts, const Words& probe, Duration patience) {
+std::vector<LauncherCall> srun_calls(const Method& method, Words hosts, const Words& probe, Duration timeout) {
   std::vector<LauncherCall> calls;
   for (unsigned group = 1; !method.slurm_job; ++group) {
     const std::string list = variable(fmt::format("SLURM_JOB_NODELIST_HET_GROUP_{}", group));
@@ -74,15 +74,15 @@ std::vector<LauncherCall> srun_calls(const Method& method, Words hosts, const Wo
         std::ranges::stable_partition(hosts, [&](const std::string& host) { return !members.contains(host); });
     if (its.empty()) continue;
     calls.push_back(
-        srun_call(method, {its.begin(), its.end()}, {fmt::format("--het-group={}", group)}, probe, patience));
+        srun_call(method, {its.begin(), its.end()}, {fmt::format("--het-group={}", group)}, probe, timeout));
     hosts.erase(its.begin(), its.end());
   }
-  if (!hosts.empty()) calls.insert(calls.begin(), srun_call(method, hosts, {}, probe, patience));
+  if (!hosts.empty()) calls.insert(calls.begin(), srun_call(method, hosts, {}, probe, timeout));
   return calls;
 }
 
-LauncherCall mpirun_call(const Words& hosts, const Words& probe, Duration patience) {
-  const ProgramResult version = run_programs({{"mpirun", "--version"}}, patience)[0];
+LauncherCall mpirun_call(const Words& hosts, const Words& probe, Duration timeout) {
+  const ProgramResult version = run_programs({{"mpirun", "--version"}}, timeout)[0];
   const bool is_open_mpi =
       version.out.find("Open MPI") != std::string::npos || version.out.find("OpenRTE") != std::string::npos;
   // A part of the command for each host tells its probe the name that it goes by here, which may be an alias.
@@ -104,10 +104,10 @@ std::string quoted_for_shell(std::string_view text) {
 }
 
 /// It asks nothing, leaves no master connection, and writes no host keys.
-LauncherCall ssh_call(const std::string& host, const Words& probe, const std::string& secret, Duration patience) {
+LauncherCall ssh_call(const std::string& host, const Words& probe, const std::string& secret, Duration timeout) {
   Words remote = probe_in_shell(probe, quoted_for_shell(host), "$s", "read -r s; ");
   std::ranges::transform(remote, remote.begin(), quoted_for_shell);
-  const auto seconds = std::max<long>(1, std::chrono::floor<std::chrono::seconds>(2 * patience).count());
+  const auto seconds = std::max<long>(1, std::chrono::floor<std::chrono::seconds>(2 * timeout).count());
   return {{"ssh", "-T", "-o", "BatchMode=yes", "-o", "ControlMaster=no", "-o", "UpdateHostKeys=no", "-o",
            fmt::format("ConnectTimeout={}", seconds), host, join(remote, " ")},
           {host},
@@ -152,7 +152,7 @@ Launcher usual_launcher() {
   return is_on_path("mpirun") ? Launcher::mpirun : Launcher::ssh;
 }
 
-LaunchPlan plan_launch(const Method& method, const Words& hosts, const Words& probe, Duration patience) {
+LaunchPlan plan_launch(const Method& method, const Words& hosts, const Words& probe, Duration timeout) {
   const bool is_one_by_one = method.launcher == Launcher::ssh || method.launcher == Launcher::pbsdsh;
   if (method.launcher != Launcher::srun && hosts.size() > kMostHostsOneByOne) {
     throw InputError(fmt::format("{} takes at most {} hosts", word(method.launcher), with_commas(kMostHostsOneByOne)),
@@ -163,10 +163,10 @@ LaunchPlan plan_launch(const Method& method, const Words& hosts, const Words& pr
                 [](const std::string& each) { return each.starts_with(fmt::format("{}=", kSecretVariable)); });
   if (!is_one_by_one) plan.environment.push_back(fmt::format("{}={}", kSecretVariable, plan.secret));
   switch (method.launcher) {
-    case Launcher::srun: plan.calls = srun_calls(method, hosts, probe, patience); break;
-    case Launcher::mpirun: plan.calls = {mpirun_call(hosts, probe, patience)}; break;
+    case Launcher::srun: plan.calls = srun_calls(method, hosts, probe, timeout); break;
+    case Launcher::mpirun: plan.calls = {mpirun_call(hosts, probe, timeout)}; break;
     case Launcher::ssh:
-      for (const std::string& host : hosts) plan.calls.push_back(ssh_call(host, probe, plan.secret, patience));
+      for (const std::string& host : hosts) plan.calls.push_back(ssh_call(host, probe, plan.secret, timeout));
       break;
     case Launcher::pbsdsh:
       plan.calls = pbsdsh_calls(hosts, probe, plan.secret);

@@ -53,8 +53,8 @@ struct LaunchPlan {
 };
 
 /// Starts `probe`, a program and its arguments, once on each host. Slurm is to refuse a step that has waited for
-/// `patience`. Throws InputError.
+/// `timeout`. Throws InputError.
 LaunchPlan plan_launch(const Method& method, const std::vector<std::string>& hosts,
-                       const std::vector<std::string>& probe, Duration patience);
+                       const std::vector<std::string>& probe, Duration timeout);
 
 }  // namespace fabric_inspect::launch

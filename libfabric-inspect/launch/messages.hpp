@@ -65,13 +65,13 @@ struct Measure {
   static constexpr const char* kType = "measure";
   unsigned rank = 0;
   unsigned size = 0;
-  std::uint32_t patience_ms = 0;
+  std::uint32_t timeout_ms = 0;
   std::optional<std::string> rail;
 
   static void describe(auto& self, auto field) {
     field("rank", self.rank);
     field("size", self.size);
-    field("patience_ms", self.patience_ms);
+    field("patience_ms", self.timeout_ms);
     field("rail", self.rail);
   }
 
@@ -79,7 +79,7 @@ struct Measure {
   rtt::MatrixOptions matrix() const {
     return {
         .launch = {.rank = rank, .size = size},
-        .control = {.patience = std::chrono::milliseconds(patience_ms), .wait = std::chrono::hours(1)},
+        .control = {.timeout = std::chrono::milliseconds(timeout_ms), .wait = std::chrono::hours(1)},
         .plan = {.round_trips = {{verbs::Operation::send, 8}}, .count = 10, .budget = std::chrono::milliseconds(20)},
         .rail = rail,
         .rounds = 3};

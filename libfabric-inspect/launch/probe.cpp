@@ -30,7 +30,7 @@ struct Try {
 
 /// The handshake also tells whether it is the right host that answered.
 Try try_address(const std::string& address, const ProbeOrder& order, const std::string& secret) try {
-  rtt::ConnectResult result = rtt::try_connect(address, order.port, order.patience);
+  rtt::ConnectResult result = rtt::try_connect(address, order.port, order.timeout);
   if (!result.socket) return {{.address = address, .error = system_message(result.error)}};
   rtt::Channel channel(std::move(result.socket), order.name, order.lifetime);
   rtt::introduce_oneself(channel, {rtt::Service::launch, secret});
@@ -65,7 +65,7 @@ std::vector<Try> reach_back(const ProbeOrder& order, const std::string& secret) 
   pending.push_back(in_background([=] { return try_name(order, secret); }));
   for (const std::string& address : order.addresses)
     pending.push_back(in_background([=] { return try_address(address, order, secret); }));
-  const Instant deadline = rtt::now() + 2 * order.patience + order.patience / 4;
+  const Instant deadline = rtt::now() + 2 * order.timeout + order.timeout / 4;
   std::vector<Try> tries;
   for (std::future<Try>& each : pending) {
     const auto address = tries.empty() ? std::nullopt : std::optional(order.addresses[tries.size() - 1]);
@@ -88,7 +88,7 @@ Report inspect_this_host(const Inspect& request) {
 
 std::string to_string(const ProbeOrder& order) {
   constexpr std::chrono::milliseconds unit{1};
-  return fmt::format("{},{},{},{},{}", order.port, order.lifetime / unit, order.patience / unit, order.name,
+  return fmt::format("{},{},{},{},{}", order.port, order.lifetime / unit, order.timeout / unit, order.name,
                      join(order.addresses, ","));
 }
 
@@ -127,7 +127,7 @@ void run_probe(const ProbeOrder& order, const std::function<void(const std::stri
     channel->send(arrival);
     channel->send(inspect_this_host(channel->expect<Inspect>()));
     const rtt::MatrixOptions matrix = channel->expect<Measure>().matrix();
-    channel->set_patience(matrix.control.patience);
+    channel->set_timeout(matrix.control.timeout);
     rtt::Rank(matrix).work(std::move(*channel));
   } catch (const rtt::Failure&) {
     // The other end has all that it wants, or knows what went wrong.

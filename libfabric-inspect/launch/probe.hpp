@@ -14,8 +14,8 @@ namespace fabric_inspect::launch {
 struct ProbeOrder {
   std::uint16_t port = 0;
   Duration lifetime{};
-  Duration patience{};  // for a connection
-  std::string name;     // of the host that started it
+  Duration timeout{};  // for a connection
+  std::string name;    // of the host that started it
   std::vector<std::string> addresses;
 };
 

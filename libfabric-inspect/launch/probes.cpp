@@ -28,7 +28,7 @@ bool TimeLimits::is_over(Instant deadline) const { return rtt::now() >= std::min
 Probes::Probes(const Method& method, const std::vector<std::string>& hosts, ProbeOrder order, TimeLimits limits)
     : limits_(std::move(limits)),
       connections_due_(1 + order.addresses.size()),
-      attempt_{.method = method, .patience = limits_.start},
+      attempt_{.method = method, .timeout = limits_.start},
       names_(hosts),
       channels_(hosts.size()),
       last_start_(rtt::now()) {
@@ -36,7 +36,7 @@ Probes::Probes(const Method& method, const std::vector<std::string>& hosts, Prob
   Listener listener = listen_at({});
   attempt_.port = order.port = listener.endpoint.port;
   order.lifetime = std::max<Duration>(limits_.end - rtt::now(), 1s);
-  order.patience = limits_.connection;
+  order.timeout = limits_.connection;
   std::error_code unknown;
   const std::string program = std::filesystem::read_symlink("/proc/self/exe", unknown);
   LaunchPlan plan = plan_launch(method, hosts, {unknown ? "ibdoctor" : program, "launch", "--probe", to_string(order)},

@@ -68,7 +68,7 @@ std::string describe_outcome(const Attempt& attempt, const ProbedHost& host) {
   const CallResult& call = attempt.calls[host.call];
   const std::string said = call.words.empty() ? "" : fmt::format("says \"{}\"", quote_launcher(call));
   if (!call.exit_status)
-    return fmt::format("{} was ended after waiting {}{}", launcher, describe_duration(attempt.patience),
+    return fmt::format("{} was ended after waiting {}{}", launcher, describe_duration(attempt.timeout),
                        said.empty() ? " in silence" : ", and " + said);
   return fmt::format("{} {}", launcher,
                      said.empty() ? fmt::format("ends in silence, with status {}", *call.exit_status) : said);

@@ -4,8 +4,8 @@
 
 namespace fabric_inspect::recording {
 
-std::optional<monitor::Frame> FrameStream::next(Duration patience) {
-  std::shared_ptr<const monitor::Sweep> sweep = monitor_.next(patience);
+std::optional<monitor::Frame> FrameStream::next(Duration timeout) {
+  std::shared_ptr<const monitor::Sweep> sweep = monitor_.next(timeout);
   if (recorder_ != nullptr) sweep ? recorder_->append(sweep) : recorder_->catch_up();
   if (!sweep) return std::nullopt;
   const std::shared_ptr<const monitor::Sweep> before = std::exchange(last_, sweep);

@@ -16,7 +16,7 @@ class FrameStream {
   FrameStream(monitor::Monitor& monitor, Recorder* recorder) : monitor_(monitor), recorder_(recorder) {}
 
   /// Nothing where none comes in time. Throws what the monitor and the recorder do.
-  std::optional<monitor::Frame> next(Duration patience);
+  std::optional<monitor::Frame> next(Duration timeout);
 
  private:
   monitor::Monitor& monitor_;

@@ -34,7 +34,7 @@ constexpr const char* kAddedInVersion2 = R"(
 
 /// SQLite locks the 512 bytes from 1 GiB on, in a page that it never writes.
 constexpr off_t kWritersLockByte = 0x4000'0000 + 512;
-constexpr int kPatienceMs = 30'000;
+constexpr int kTimeoutMs = 30'000;
 
 /// Holds off Ctrl-Z, which would stop a reader with the lock in its hands.
 class SuspendGuard {
@@ -136,7 +136,7 @@ void RecordingFile::open_database(const std::string& name, int flags, const char
   const int result = sqlite3_open_v2(name.c_str(), &opened, flags, vfs);
   database_.reset(opened);
   check(result);
-  sqlite3_busy_timeout(opened, kPatienceMs);
+  sqlite3_busy_timeout(opened, kTimeoutMs);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   // Only with this does SQLite read a file that is shorter than its header says.
@@ -273,7 +273,7 @@ bool RecordingFile::try_begin() {
   sqlite3_busy_timeout(database_.get(), briefly_ms);
   Rows unused;
   const int result = run("BEGIN EXCLUSIVE", {}, unused);
-  sqlite3_busy_timeout(database_.get(), kPatienceMs);
+  sqlite3_busy_timeout(database_.get(), kTimeoutMs);
   if (result == SQLITE_BUSY) return false;
   check(result);
   return true;

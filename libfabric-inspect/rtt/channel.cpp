@@ -45,11 +45,11 @@ void Message::reject_in_place_of(std::string_view expected) const {
                 fmt::format("{} sent '{}' in place of '{}'", sender_, fit_width(type_, 32), expected));
 }
 
-Channel::Channel(Descriptor socket, std::string peer, Duration patience)
-    : socket_(std::move(socket)), peer_(std::move(peer)), patience_(patience) {}
+Channel::Channel(Descriptor socket, std::string peer, Duration timeout)
+    : socket_(std::move(socket)), peer_(std::move(peer)), timeout_(timeout) {}
 
 void Channel::send_line(std::string_view line) {
-  const Instant deadline = now() + patience_;
+  const Instant deadline = now() + timeout_;
   while (!line.empty()) {
     const ssize_t size = ::send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL);
     if (size >= 0) {
@@ -57,7 +57,7 @@ void Channel::send_line(std::string_view line) {
     } else if (errno != EAGAIN && errno != EINTR) {
       throw connection_closed(peer_);
     } else if (!wait_on(socket_, POLLOUT, deadline)) {
-      throw Failure(Trouble::timeout, fmt::format("{} has read nothing for {}", peer_, describe_duration(patience_)));
+      throw Failure(Trouble::timeout, fmt::format("{} has read nothing for {}", peer_, describe_duration(timeout_)));
     }
   }
 }
@@ -68,12 +68,12 @@ void Channel::give_up(const Problem& problem) try {
   // The first failure is the one to report.
 }
 
-Message Channel::receive(Duration patience) {
-  const Instant deadline = now() + patience;
+Message Channel::receive(Duration timeout) {
+  const Instant deadline = now() + timeout;
   while (true) {
     if (auto message = try_receive()) return std::move(*message);
     if (!wait_on(socket_, POLLIN, deadline)) {
-      throw Failure(Trouble::timeout, fmt::format("{} has said nothing for {}", peer_, describe_duration(patience)),
+      throw Failure(Trouble::timeout, fmt::format("{} has said nothing for {}", peer_, describe_duration(timeout)),
                     "check that it still runs, or raise --timeout");
     }
   }
@@ -99,8 +99,6 @@ std::optional<Message> Channel::try_receive() {
   return Message(std::move(line), peer_);
 }
 
-bool Channel::has_news(Duration patience) const {
-  return !unread_.empty() || wait_on(socket_, POLLIN, now() + patience);
-}
+bool Channel::has_news(Duration timeout) const { return !unread_.empty() || wait_on(socket_, POLLIN, now() + timeout); }
 
 }  // namespace fabric_inspect::rtt

@@ -74,19 +74,19 @@ class Channel {
  public:
   static constexpr std::size_t kLongestMessage = 256 << 10;
 
-  /// `peer` is what messages call the other end. `patience` is for each single message.
-  Channel(Descriptor socket, std::string peer, Duration patience);
+  /// `peer` is what messages call the other end. `timeout` is for each single message.
+  Channel(Descriptor socket, std::string peer, Duration timeout);
 
   const Descriptor& socket() const { return socket_; }
   const std::string& peer() const { return peer_; }
-  Duration patience() const { return patience_; }
+  Duration timeout() const { return timeout_; }
   /// For one that passes messages on, so that the socket's far end is not the peer's.
   void rename_peer(std::string peer) {
     peer_ = std::move(peer);
     is_relayed_ = true;
   }
   bool is_relayed() const { return is_relayed_; }
-  void set_patience(Duration patience) { patience_ = patience; }
+  void set_timeout(Duration timeout) { timeout_ = timeout; }
   void limit_messages(std::size_t bytes) { longest_ = bytes; }
 
   void send(const auto& body) { send_line(to_line(body)); }
@@ -96,19 +96,19 @@ class Channel {
 
   template <class Body>
   Body expect() {
-    return receive(patience_).as<Body>();
+    return receive(timeout_).as<Body>();
   }
-  Message receive(Duration patience);
+  Message receive(Duration timeout);
   /// The next message, if all of it has arrived.
   std::optional<Message> try_receive();
 
   /// Whether the peer has said something or left, waiting so long for it.
-  bool has_news(Duration patience = {}) const;
+  bool has_news(Duration timeout = {}) const;
 
  private:
   Descriptor socket_;
   std::string peer_;
-  Duration patience_;
+  Duration timeout_;
   std::size_t longest_ = kLongestMessage;
   std::string unread_;
   bool is_relayed_ = false;

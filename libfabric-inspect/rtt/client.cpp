@@ -31,9 +31,9 @@ Measurements measure_host(const std::string& host, const TestPlan& plan, const C
   const Station station = this_station();
   // A server without a secret has only one session to give: it is not spent on a mistake at this end.
   usable_ports(station.ports, plan.route.near, station.host);
-  Channel channel(connect_to(host, control.tcp_port, control.patience, now() + control.wait,
+  Channel channel(connect_to(host, control.tcp_port, control.timeout, now() + control.wait,
                              "start 'ibrtt serve' there, with the same --tcp-port"),
-                  host, control.patience);
+                  host, control.timeout);
   const Stage stage(channel, station.host, "greeting over TCP");
   try {
     introduce_oneself(channel, {Service::serve, control.secret});
@@ -43,7 +43,7 @@ Measurements measure_host(const std::string& host, const TestPlan& plan, const C
   return measure_keeping_results(std::move(channel), station, plan);
 }
 
-Measurements measure_loopback(TestPlan plan, Duration patience) {
+Measurements measure_loopback(TestPlan plan, Duration timeout) {
   const Station station = this_station();
   verbs::PortWish& far = plan.route.far;
   if (!far.device) {
@@ -54,11 +54,11 @@ Measurements measure_loopback(TestPlan plan, Duration patience) {
 
   auto [near_socket, far_socket] = connected_pair();
   // Whatever stops the echo reaches the origin as a message. The echo ends when the origin closes its socket.
-  const auto echo = std::async(std::launch::async, [&station, patience, socket = std::move(far_socket)]() mutable {
-    Channel channel(std::move(socket), "the measuring end", patience);
+  const auto echo = std::async(std::launch::async, [&station, timeout, socket = std::move(far_socket)]() mutable {
+    Channel channel(std::move(socket), "the measuring end", timeout);
     answer(channel, station, {}, {kLargestSize, std::chrono::days(7)});
   });
-  return measure_keeping_results(Channel(std::move(near_socket), "the answering end", patience), station, plan);
+  return measure_keeping_results(Channel(std::move(near_socket), "the answering end", timeout), station, plan);
 }
 
 }  // namespace fabric_inspect::rtt

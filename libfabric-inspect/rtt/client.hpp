@@ -12,6 +12,6 @@ namespace fabric_inspect::rtt {
 Measurements measure_host(const std::string& host, const TestPlan& plan, const Control& control);
 
 /// Against a second thread. Its port is the first one's unless the plan names another.
-Measurements measure_loopback(TestPlan plan, Duration patience);
+Measurements measure_loopback(TestPlan plan, Duration timeout);
 
 }  // namespace fabric_inspect::rtt

@@ -14,8 +14,8 @@ struct Control {
   std::uint16_t tcp_port = 0;
   std::optional<std::string> listen_address;
   std::optional<std::string> secret;
-  Duration patience{};  // for any one message, over TCP or verbs
-  Duration wait{};      // for a server, or the ranks of a job, to start
+  Duration timeout{};  // for any one message, over TCP or verbs
+  Duration wait{};     // for a server, or the ranks of a job, to start
 };
 
 /// Receives a line for the user: the library does not print.

@@ -40,7 +40,7 @@ class Echo {
   void run(const Station& station, const verbs::PortWish& wish, Stage& stage) {
     const Offer offer{station.host, ports_to_offer(station, wish)};
     channel_.send(offer);
-    const auto request = next(channel_.patience()).as<Connect>();
+    const auto request = next(channel_.timeout()).as<Connect>();
     check_request(request, offer, allowance_);
     stage.use(request.route, channel_.peer());
     stage.enter("connecting the queue pairs");
@@ -52,13 +52,13 @@ class Echo {
     channel_.send(Connected{pair.contact(), cpu});
     stage.enter("answering");
 
-    // A slow link needs the origin's patience at both ends. The allowance still bounds the session.
-    const Duration patience =
-        std::max<Duration>(channel_.patience(), std::chrono::milliseconds(request.patience_ms.value_or(0)));
-    const verbs::WaitLimits watch{patience, [this] { return channel_.has_news(); },
+    // A slow link needs the origin's timeout at both ends. The allowance still bounds the session.
+    const Duration timeout =
+        std::max<Duration>(channel_.timeout(), std::chrono::milliseconds(request.timeout_ms.value_or(0)));
+    const verbs::WaitLimits watch{timeout, [this] { return channel_.has_news(); },
                                   station.is_crowded() || (cpu && cpu == request.cpu)};
     while (true) {
-      const Message message = next(patience);
+      const Message message = next(timeout);
       if (message.is<Goodbye>()) return;
       serve_test(message.as<Start>(), pair, watch);
     }
@@ -73,17 +73,17 @@ class Echo {
     channel_.send(Started{});
     if (start.echo) verbs::echo(pair, *start.echo, start.bytes, deadline_, watch);
     // This end sees nothing of reads and streams, so it cannot tell a long one from silence.
-    next(start.echo ? watch.patience : allowance_.time).as<Stop>();
+    next(start.echo ? watch.timeout : allowance_.time).as<Stop>();
     channel_.send(Stopped{});
   }
 
-  Message next(Duration patience) {
+  Message next(Duration timeout) {
     const Duration left = deadline_ - now();
-    if (left <= Duration::zero() || (left < patience && !channel_.has_news(left))) {
+    if (left <= Duration::zero() || (left < timeout && !channel_.has_news(left))) {
       throw Failure(Trouble::timeout, "the session has used up its " + describe_duration(allowance_.time),
                     "measure less, or raise the server's --max-time");
     }
-    return channel_.receive(std::min(patience, left));
+    return channel_.receive(std::min(timeout, left));
   }
 
   Channel& channel_;

@@ -112,21 +112,21 @@ std::string random_token() {
 
 void introduce_oneself(Channel& channel, const Credentials& credentials) {
   const std::string ours = say_hello(channel, credentials);
-  if (!channel.has_news(channel.patience())) {
+  if (!channel.has_news(channel.timeout())) {
     throw Failure(Trouble::timeout,
                   fmt::format("{} took the connection, but has not greeted in {}", channel.peer(),
-                              describe_duration(channel.patience())),
+                              describe_duration(channel.timeout())),
                   "it is busy with another client, or another program has that port");
   }
-  const std::string theirs = check_hello(channel.receive(channel.patience()), channel.peer(), credentials);
+  const std::string theirs = check_hello(channel.receive(channel.timeout()), channel.peer(), credentials);
   channel.send(proof_of("caller", credentials, theirs, ours));
   if (!same_proof(channel.expect<Proof>(), proof_of("host", credentials, theirs, ours))) throw wrong_secret();
 }
 
-Lobby::Lobby(Descriptor listener, Credentials credentials, Duration patience, std::size_t seats, Log log)
+Lobby::Lobby(Descriptor listener, Credentials credentials, Duration timeout, std::size_t seats, Log log)
     : listener_(std::move(listener)),
       credentials_(std::move(credentials)),
-      patience_(patience),
+      timeout_(timeout),
       seats_(seats),
       log_(std::move(log)) {}
 
@@ -141,7 +141,7 @@ std::optional<Channel> Lobby::admit(Instant deadline) {
           return channel;
         }
         if (now() >= caller->deadline) {
-          throw Failure(Trouble::timeout, "it did not introduce itself within " + describe_duration(patience_));
+          throw Failure(Trouble::timeout, "it did not introduce itself within " + describe_duration(timeout_));
         }
         ++caller;
       } catch (const Failure& failure) {
@@ -165,8 +165,8 @@ void Lobby::greet_new_callers() {
     Descriptor socket = accept_from(listener_);
     if (!socket) return;
     const auto address = far_address(socket);
-    Caller caller{Channel(std::move(socket), address ? to_string(address->ip) : "a caller", patience_),
-                  now() + patience_};
+    Caller caller{Channel(std::move(socket), address ? to_string(address->ip) : "a caller", timeout_),
+                  now() + timeout_};
     caller.channel.limit_messages(kLongestGreeting);
     try {
       caller.our_nonce = say_hello(caller.channel, credentials_);

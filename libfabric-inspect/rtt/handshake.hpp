@@ -38,7 +38,7 @@ void introduce_oneself(Channel& channel, const Credentials& credentials);
 class Lobby {
  public:
   /// When more than `seats` callers wait, the one who came first is turned away.
-  Lobby(Descriptor listener, Credentials credentials, Duration patience, std::size_t seats, Log log);
+  Lobby(Descriptor listener, Credentials credentials, Duration timeout, std::size_t seats, Log log);
 
   /// The next caller who passes; none at the deadline.
   std::optional<Channel> admit(Instant deadline);
@@ -58,7 +58,7 @@ class Lobby {
 
   Descriptor listener_;
   Credentials credentials_;
-  Duration patience_;
+  Duration timeout_;
   std::size_t seats_;
   Log log_;
   std::list<Caller> callers_;

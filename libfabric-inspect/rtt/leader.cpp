@@ -36,7 +36,7 @@ class OwnRank {
   OwnRank& operator=(const OwnRank&) = delete;
   ~OwnRank() {
     if (!thread_.joinable()) return;
-    done_.wait_for(state_->options.control.patience) == std::future_status::ready ? thread_.join() : thread_.detach();
+    done_.wait_for(state_->options.control.timeout) == std::future_status::ready ? thread_.join() : thread_.detach();
   }
 
   void start(Channel leader) {
@@ -121,7 +121,7 @@ void Leader::run_step(Step step, std::vector<Outcome>& outcomes) {
     if (!seats_[rank].is_busy) tell(rank, to_line(Rest{}));
   }
   // A rank whose partner hangs has given up by then, so whoever is still busy hangs itself.
-  relay(now() + options_.session_limit() + options_.control.patience);
+  relay(now() + options_.session_limit() + options_.control.timeout);
   std::vector<unsigned> hung;
   for (unsigned rank = 0; rank < seats_.size(); ++rank) {
     if (std::exchange(seats_[rank].is_busy, false)) hung.push_back(rank);
@@ -216,11 +216,10 @@ Job lead_matrix(const MatrixOptions& options, const Log& log) {
 
   Leader leader(options, log);
   auto [leaders_end, ranks_end] = connected_pair();
-  own_rank.start(Channel(std::move(ranks_end), "the leader", control.patience));
-  leader.welcome(Channel(std::move(leaders_end), "rank 0", control.patience));
+  own_rank.start(Channel(std::move(ranks_end), "the leader", control.timeout));
+  leader.welcome(Channel(std::move(leaders_end), "rank 0", control.timeout));
   {
-    Lobby lobby(std::move(listener), {Service::matrix, control.secret}, control.patience, options.launch.size + 64,
-                log);
+    Lobby lobby(std::move(listener), {Service::matrix, control.secret}, control.timeout, options.launch.size + 64, log);
     const Instant deadline = now() + control.wait;
     while (!leader.is_complete()) {
       auto caller = lobby.admit(deadline);

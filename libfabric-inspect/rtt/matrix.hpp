@@ -21,7 +21,7 @@ struct MatrixOptions {
 
   /// How long a pair may take: its tests, and three waits that each run out.
   Duration session_limit() const {
-    return *plan.budget + plan.stream_duration * static_cast<int>(plan.streams.size()) + 3 * control.patience;
+    return *plan.budget + plan.stream_duration * static_cast<int>(plan.streams.size()) + 3 * control.timeout;
   }
 };
 

@@ -34,7 +34,7 @@ Setup choose_setup(Channel& channel, const Station& station, const TestPlan& pla
   Setup setup{.near_host = station.host, .far_host = std::string(fit_width(offer.host, 64))};
   setup.route = verbs::choose_route({setup.near_host, station.ports, ip_of(near_address(channel.socket()))},
                                     {setup.far_host, std::move(offer.ports), ip_of(far_address(channel.socket()))},
-                                    plan.route, channel.patience());
+                                    plan.route, channel.timeout());
   if (largest_size(plan) > setup.route.largest_message) {
     throw Failure(Trouble::mismatch,
                   fmt::format("the ports carry messages of at most {} bytes", with_commas(setup.route.largest_message)),
@@ -54,13 +54,12 @@ class Origin {
         times_(plan.count) {
     channel.send(Connect{reversed(setup.route), pair_.contact(), largest_size(plan), plan.inline_bytes,
                          setup.near_host == setup.far_host ? setup.near_cpu : std::nullopt,
-                         static_cast<std::uint32_t>(channel.patience() / std::chrono::milliseconds(1))});
+                         static_cast<std::uint32_t>(channel.timeout() / std::chrono::milliseconds(1))});
     const auto connected = channel.expect<Connected>();
     pair_.connect(connected.contact);
     setup.inline_bytes = pair_.inline_bytes();
     setup.far_cpu = connected.cpu;
-    watch_ = {channel.patience(), [&channel] { return channel.has_news(); },
-              station.is_crowded() || setup.shares_cpu()};
+    watch_ = {channel.timeout(), [&channel] { return channel.has_news(); }, station.is_crowded() || setup.shares_cpu()};
   }
 
   RoundTrips time_round_trips(const Test& test) {
@@ -124,13 +123,13 @@ void run_stages(Channel& channel, const Station& station, const TestPlan& plan, 
     }
     channel.send(Goodbye{});
   } catch (const verbs::Interrupted&) {
-    channel.receive(channel.patience()).reject_in_place_of("nothing");
+    channel.receive(channel.timeout()).reject_in_place_of("nothing");
   } catch (const PeersFailure&) {
     throw;
   } catch (const Failure& failure) {
     // The adapter can notice that the peer is gone before TCP does, and the peer may have said why.
     const bool is_cut_off = failure.trouble == Trouble::unreachable || failure.trouble == Trouble::retries_exceeded;
-    if (is_cut_off && channel.has_news(200ms)) channel.receive(channel.patience()).reject_in_place_of("nothing");
+    if (is_cut_off && channel.has_news(200ms)) channel.receive(channel.timeout()).reject_in_place_of("nothing");
     channel.give_up(failure.problem());
     throw;
   }

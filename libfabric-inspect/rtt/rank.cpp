@@ -54,9 +54,9 @@ Rank::Rank(const MatrixOptions& options)
 void Rank::work(Channel leader) {
   leader.send(join_);
   const std::string leaders_name = leader.peer();
-  const Duration step = options_.session_limit() + 2 * options_.control.patience;
-  for (Duration patience = options_.control.wait + step;; patience = step) {
-    const Message message = leader.receive(patience);
+  const Duration step = options_.session_limit() + 2 * options_.control.timeout;
+  for (Duration timeout = options_.control.wait + step;; timeout = step) {
+    const Message message = leader.receive(timeout);
     if (message.is<Finish>()) {
       const auto refusal = message.as<Finish>().refusal;
       if (!refusal) return;
@@ -99,9 +99,9 @@ void follow_matrix(const std::string& leader, const MatrixOptions& options, cons
   Rank rank(options);
   try {
     Channel channel(
-        connect_to(leader, control.tcp_port, control.patience, now() + control.wait,
+        connect_to(leader, control.tcp_port, control.timeout, now() + control.wait,
                    "rank 0 never arrived there, or began without this rank: check --leader, or raise --wait"),
-        fmt::format("rank 0 on {}", leader), control.patience);
+        fmt::format("rank 0 on {}", leader), control.timeout);
     introduce_oneself(channel, {Service::matrix, control.secret});
     rank.work(std::move(channel));
   } catch (const Failure& failure) {

@@ -26,7 +26,7 @@ void serve(const ServerOptions& options, const Control& control, const Log& log)
                   near_address(listener).value().port, control.listen_address.value_or("every address"),
                   control.secret ? "clients with the secret" : "one client", describe_duration(options.idle)));
 
-  Lobby lobby(std::move(listener), {Service::serve, control.secret}, control.patience, kMostWaitingCallers, log);
+  Lobby lobby(std::move(listener), {Service::serve, control.secret}, control.timeout, kMostWaitingCallers, log);
   while (auto client = lobby.admit(now() + options.idle)) {
     try {
       station.ports = verbs::list_device_ports();  // links, LIDs and addresses change while it waits

@@ -101,15 +101,15 @@ struct Connect {
   verbs::Contact contact;
   std::uint32_t capacity = 0;
   std::optional<std::uint32_t> inline_bytes;
-  std::optional<unsigned> cpu;               // the origin's, where both ends are on one host
-  std::optional<std::uint32_t> patience_ms;  // the origin's --timeout
+  std::optional<unsigned> cpu;              // the origin's, where both ends are on one host
+  std::optional<std::uint32_t> timeout_ms;  // the origin's --timeout
   static void describe(auto& self, auto field) {
     field("route", self.route);
     field("contact", self.contact);
     field("capacity", self.capacity);
     field("inline_bytes", self.inline_bytes);
     field("cpu", self.cpu);
-    field("patience_ms", self.patience_ms);
+    field("patience_ms", self.timeout_ms);
   }
 };
 

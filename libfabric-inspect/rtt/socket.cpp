@@ -56,12 +56,12 @@ void tune(const Descriptor& socket) {
 }
 
 /// The errno value, or 0.
-int connect_within(const Descriptor& socket, const addrinfo& address, Duration patience) {
+int connect_within(const Descriptor& socket, const addrinfo& address, Duration timeout) {
   if (!socket) return errno;
   if (::connect(socket.get(), address.ai_addr, address.ai_addrlen) == 0) return 0;
   if (errno != EINPROGRESS) return errno;
   std::array watched{pollfd{socket.get(), POLLOUT, 0}};
-  if (!wait_for(watched, now() + patience)) return ETIMEDOUT;
+  if (!wait_for(watched, now() + timeout)) return ETIMEDOUT;
   int error = 0;
   socklen_t size = sizeof error;
   ::getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &size);
@@ -109,10 +109,10 @@ std::vector<std::string> addresses_of(const std::string& host) {
   return addresses;
 }
 
-ConnectResult try_connect(const std::string& address, std::uint16_t port, Duration patience) {
+ConnectResult try_connect(const std::string& address, std::uint16_t port, Duration timeout) {
   const auto list = resolve(address, port);
   Descriptor socket(::socket(list->ai_family, kStream, 0));
-  if (const int error = connect_within(socket, *list, patience); error != 0) return {Descriptor(), error};
+  if (const int error = connect_within(socket, *list, timeout); error != 0) return {Descriptor(), error};
   tune(socket);
   return {std::move(socket)};
 }
@@ -124,13 +124,13 @@ void allow_many_connections() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-Descriptor connect_to(const std::string& host, std::uint16_t port, Duration patience, Instant retry_until,
+Descriptor connect_to(const std::string& host, std::uint16_t port, Duration timeout, Instant retry_until,
                       const std::string& remedy) {
   const std::vector<std::string> addresses = addresses_of(host);
   for (Duration pause = 20ms;; pause = std::min<Duration>(2 * pause, 500ms)) {
     int error = 0;
     for (const std::string& address : addresses) {
-      ConnectResult result = try_connect(address, port, patience);
+      ConnectResult result = try_connect(address, port, timeout);
       if (result.socket) return std::move(result.socket);
       if (error != ECONNREFUSED) error = result.error;
     }

@@ -22,7 +22,7 @@ Instant now();
 bool wait_for(std::span<pollfd> sockets, Instant deadline);
 
 /// Tries each address of the host, and all of them again until `retry_until`. `remedy` is for a refusal.
-Descriptor connect_to(const std::string& host, std::uint16_t port, Duration patience, Instant retry_until,
+Descriptor connect_to(const std::string& host, std::uint16_t port, Duration timeout, Instant retry_until,
                       const std::string& remedy);
 
 /// In numbers, in the order in which to try them. Throws InputError.
@@ -33,7 +33,7 @@ struct ConnectResult {
   int error = 0;  // an errno value
 };
 /// One try at one address.
-ConnectResult try_connect(const std::string& address, std::uint16_t port, Duration patience);
+ConnectResult try_connect(const std::string& address, std::uint16_t port, Duration timeout);
 
 /// Raises the soft limit on descriptors, whose usual 1,024 is below the size of many jobs.
 void allow_many_connections();

@@ -173,7 +173,7 @@ class TierFinder {
     return 2 * cables.hosts_each() > usual && std::ranges::count_if(graph_[node], has_far_more) < 2;
   }
 
-  /// Those of connected switches that are leaves beyond doubt, and at least one.
+  /// Those of connected switches that are certainly leaves, and at least one.
   void add_plain_leaves(const std::vector<NodeIndex>& island, std::vector<NodeIndex>& leaves) const {
     const double usual = usual_hosts_each(island);
     const std::size_t before = leaves.size();

@@ -131,8 +131,8 @@ void choose_partition(const DevicePort& near, const DevicePort& far, std::option
 }
 
 /// There are fewer than eight tries, and the specification lets an adapter wait four times as long as it is told.
-std::uint8_t ack_timeout_within(Duration patience) {
-  const auto units = static_cast<std::uint64_t>(patience.count() / (8 * 4 * 4096));
+std::uint8_t ack_timeout_within(Duration timeout) {
+  const auto units = static_cast<std::uint64_t>(timeout.count() / (8 * 4 * 4096));
   return static_cast<std::uint8_t>(std::clamp(static_cast<int>(std::bit_width(units)) - 1, 8, 20));
 }
 
@@ -164,7 +164,7 @@ AddressVector route_between(const Candidate& a, const Candidate& b, const RouteW
 
 }  // namespace
 
-AddressVector choose_route(Side near, Side far, const RouteWish& wish, Duration patience) {
+AddressVector choose_route(Side near, Side far, const RouteWish& wish, Duration timeout) {
   near.ports = usable_ports(std::move(near.ports), wish.near, near.host);
   far.ports = usable_ports(std::move(far.ports), wish.far, far.host);
   const std::vector<Candidate> far_candidates = candidates_of(far);
@@ -177,7 +177,7 @@ AddressVector choose_route(Side near, Side far, const RouteWish& wish, Duration 
   }
   if (!best) explain_mismatch(near, far);
   AddressVector route = route_between(best->first, best->second, wish);
-  route.ack_timeout = ack_timeout_within(patience);
+  route.ack_timeout = ack_timeout_within(timeout);
   return route;
 }
 

@@ -49,8 +49,8 @@ struct RouteWish {
   std::optional<std::uint8_t> traffic_class;
 };
 
-/// The best pair of ports and GIDs. The adapter runs out of retries within `patience`. Throws Failure.
-AddressVector choose_route(Side near, Side far, const RouteWish& wish, Duration patience);
+/// The best pair of ports and GIDs. The adapter runs out of retries within `timeout`. Throws Failure.
+AddressVector choose_route(Side near, Side far, const RouteWish& wish, Duration timeout);
 
 /// The route as the other end sees it.
 AddressVector reversed(AddressVector route);

@@ -63,8 +63,8 @@ class Spinner {
     last_listened_ = now;
     pair_.poll();  // a wait for a write sees no errors otherwise
     if (now > deadline_ || limits_.peer_spoke()) throw Interrupted{};
-    if (now - waiting_since_ > limits_.patience) {
-      throw Failure(Trouble::timeout, "nothing came from the peer for " + describe_duration(limits_.patience),
+    if (now - waiting_since_ > limits_.timeout) {
+      throw Failure(Trouble::timeout, "nothing came from the peer for " + describe_duration(limits_.timeout),
                     "check that it still runs, or raise --timeout");
     }
   }

@@ -15,7 +15,7 @@ class QueuePair;
 
 /// What ends a wait.
 struct WaitLimits {
-  Duration patience{};               // for one message, after which a Failure is thrown
+  Duration timeout{};                // for one message, after which a Failure is thrown
   std::function<bool()> peer_spoke;  // on the control connection, or closed it; Interrupted is then thrown
   bool shares_cpu = false;           // with another poller, which cannot answer unless this one yields
 };

@@ -19,7 +19,7 @@
 namespace fabric_inspect::fuzz {
 namespace {
 
-constexpr Duration kPatience = std::chrono::seconds(1);
+constexpr Duration kTimeout = std::chrono::seconds(1);
 
 /// After its words the peer is heard to hang up, so that nobody ever waits.
 void say_all(const Descriptor& socket, std::string_view words) {
@@ -33,7 +33,7 @@ class Peers {
     auto sockets = rtt::connected_pair();
     say_all(sockets.second, words);
     far_ends_.push_back(std::move(sockets.second));
-    return {std::move(sockets.first), "the peer", kPatience};
+    return {std::move(sockets.first), "the peer", kTimeout};
   }
 
  private:
@@ -60,7 +60,7 @@ void hear_as_lobby(std::string_view words) {
           "a local socket connects");
   say_all(caller, words);
   const auto end_at_refusal = [](const std::string& why) { throw InputError(why); };
-  rtt::Lobby(std::move(listener), {.secret = "secret"}, kPatience, 1, end_at_refusal).admit(Instant::max());
+  rtt::Lobby(std::move(listener), {.secret = "secret"}, kTimeout, 1, end_at_refusal).admit(Instant::max());
   require(false, "nobody enters without the secret");
 }
 
@@ -74,7 +74,7 @@ void hear_as_caller(std::string_view words) {
 void hear_as_echo(std::string_view words) {
   Peers peers;
   rtt::Channel channel = peers.one_who_says(words);
-  rtt::answer(channel, lonely_station(), {}, {1 << 16, kPatience});
+  rtt::answer(channel, lonely_station(), {}, {1 << 16, kTimeout});
 }
 
 void hear_as_origin(std::string_view words) {
@@ -87,8 +87,8 @@ void hear_as_origin(std::string_view words) {
 void hear_as_rank(std::string_view words) {
   Peers peers;
   rtt::Channel channel = peers.one_who_says(words);
-  rtt::Message message = channel.receive(kPatience);
-  for (; !message.is<rtt::Finish>(); message = channel.receive(kPatience)) message.as<rtt::Assign>();
+  rtt::Message message = channel.receive(kTimeout);
+  for (; !message.is<rtt::Finish>(); message = channel.receive(kTimeout)) message.as<rtt::Assign>();
   message.as<rtt::Finish>();
 }
 
@@ -97,7 +97,7 @@ void hear_as_leader(std::string_view words) {
   constexpr int heard_in_one_step = 16;
   const std::vector<std::string_view> ranks = parts_of(words);
   const rtt::MatrixOptions options{.launch = {.size = static_cast<unsigned>(std::min<std::size_t>(ranks.size(), 6))},
-                                   .control = {.patience = std::chrono::milliseconds(20)},
+                                   .control = {.timeout = std::chrono::milliseconds(20)},
                                    .plan = {.budget = Duration{}},
                                    .cross_rail = true};
   Peers peers;

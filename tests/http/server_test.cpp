@@ -57,8 +57,8 @@ TEST(Endpoint, IsReadInEachUsualForm) {
 
 class ServerTest : public testing::Test {
  protected:
-  void start(Duration patience = 60s) {
-    server.emplace(listener.socket, patience,
+  void start(Duration timeout = 60s) {
+    server.emplace(listener.socket, timeout,
                    [this](std::string_view path) { return Reply{.text = std::string(path), .opening = opening}; });
   }
 

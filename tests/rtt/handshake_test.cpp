@@ -16,10 +16,10 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 struct Handshake : ::testing::Test {
-  void open_lobby(Duration patience = 60s, std::size_t seats = 8) {
+  void open_lobby(Duration timeout = 60s, std::size_t seats = 8) {
     Descriptor listener = listen_at({"127.0.0.1", 0}).socket;
     port = near_address(listener)->port;
-    lobby.emplace(std::move(listener), Credentials{Service::serve, "open sesame"}, patience, seats,
+    lobby.emplace(std::move(listener), Credentials{Service::serve, "open sesame"}, timeout, seats,
                   [this](const std::string& line) { log.push_back(line); });
   }
 

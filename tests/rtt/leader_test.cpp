@@ -53,8 +53,8 @@ void play_rank(Channel leader, Conduct conduct) try {
 }
 
 struct Leading : ::testing::Test {
-  void open_job(unsigned size, Duration patience = 60s) {
-    options = {.launch = {.size = size}, .control = {.patience = patience}, .plan = {.budget = 0s}};
+  void open_job(unsigned size, Duration timeout = 60s) {
+    options = {.launch = {.size = size}, .control = {.timeout = timeout}, .plan = {.budget = 0s}};
     leader.emplace(options, [this](const std::string& line) { log.push_back(line); });
   }
 
@@ -67,8 +67,8 @@ struct Leading : ::testing::Test {
     ranks.push_back(std::async(std::launch::async, play_rank, std::move(channel), conduct));
   }
 
-  Job run_with_rank_1_that(Conduct conduct, Duration patience = 60s) {
-    open_job(4, patience);
+  Job run_with_rank_1_that(Conduct conduct, Duration timeout = 60s) {
+    open_job(4, timeout);
     for (unsigned rank = 0; rank < 4; ++rank) arrive(rank, rank == 1 ? conduct : Conduct::works);
     return leader->run();
   }

@@ -28,7 +28,7 @@ struct Session : ::testing::Test {
   Channel call() {
     auto sockets = connected_pair();
     echo_failure = std::async(std::launch::async, [this, socket = std::move(sockets.second)]() mutable {
-      Channel channel(std::move(socket), "the client", echo_patience);
+      Channel channel(std::move(socket), "the client", echo_timeout);
       return test::message_of<Failure>([&] { answer(channel, server, {}, allowance); });
     });
     return {std::move(sockets.first), "the server", 60s};
@@ -47,7 +47,7 @@ struct Session : ::testing::Test {
   Station client{"node01", {test::infiniband_port("memory0", 11)}};
   Station server{"node02", {test::infiniband_port("memory0", 22)}};
   Allowance allowance{1 << 20, 60s};
-  Duration echo_patience = 60s;
+  Duration echo_timeout = 60s;
   TestPlan plan{.count = 3, .stream_duration = 1ms};
   Measurements results;
   std::future<std::string> echo_failure;
@@ -115,7 +115,7 @@ TEST_F(Session, TakesNoMoreTimeThanTheServerAllows) {
 }
 
 TEST_F(Session, EndsWhenTheClientFallsSilent) {
-  echo_patience = 50ms;
+  echo_timeout = 50ms;
   const Channel channel = call();
   EXPECT_THAT(echo_failure.get(), HasSubstr("the client has said nothing for 50 ms"));
 }

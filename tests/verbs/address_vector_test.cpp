@@ -89,7 +89,7 @@ TEST_F(RouteChoice, FindsAPartitionAtEachEndsOwnIndex) {
   EXPECT_THAT(refusal(), HasSubstr("cannot talk in partition 0xffff: mlx5_0:1 has 0x7fff 0x0012 0x8012"));
 }
 
-TEST_F(RouteChoice, TimesTheRetriesToEndWithinThePatience) {
+TEST_F(RouteChoice, TimesTheRetriesToEndWithinTheTimeout) {
   EXPECT_EQ(choose().ack_timeout, 16);  // 268 ms, up to four times that, seven times
   EXPECT_EQ(choose_route(near, far, wish, 100ms).ack_timeout, 9);
   EXPECT_EQ(choose_route(near, far, wish, 1h).ack_timeout, 20);

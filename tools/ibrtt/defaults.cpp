@@ -59,7 +59,7 @@ Control control_of(const Options& options) {
   return {.tcp_port = options.tcp_port.value_or(is_matrix ? kLeaderPort : kServerPort),
           .listen_address = options.listen_address,
           .secret = read_secret(options.secret_file),
-          .patience = std::chrono::milliseconds(options.timeout_ms),
+          .timeout = std::chrono::milliseconds(options.timeout_ms),
           .wait = from_seconds(options.wait.value_or(is_matrix ? 60 : 0))};
 }
 

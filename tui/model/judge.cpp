@@ -64,12 +64,12 @@ void Judge::relate_to_jobs(const monitor::Sweep& sweep, Judgement& judgement) {
 BackgroundJudge::BackgroundJudge(checks::FabricQuestion question)
     : judge_(std::move(question)), thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-std::shared_ptr<const Judgement> BackgroundJudge::submit(monitor::SweepWindow window, Duration patience) {
+std::shared_ptr<const Judgement> BackgroundJudge::submit(monitor::SweepWindow window, Duration timeout) {
   const WallTime time = window.sweep->time;
   std::unique_lock lock(mutex_);
   waiting_ = std::move(window);
   changed_.notify_all();
-  if (took_ < patience) changed_.wait_for(lock, patience, [&] { return newest_ && newest_->time == time; });
+  if (took_ < timeout) changed_.wait_for(lock, timeout, [&] { return newest_ && newest_->time == time; });
   return newest_;
 }
 

@@ -47,8 +47,8 @@ class BackgroundJudge {
   explicit BackgroundJudge(checks::FabricQuestion question);
 
   /// Gives the newest judgement, or null before the first. It waits for this sweep's only if the last took less than
-  /// `patience`.
-  std::shared_ptr<const Judgement> submit(monitor::SweepWindow window, Duration patience);
+  /// `timeout`.
+  std::shared_ptr<const Judgement> submit(monitor::SweepWindow window, Duration timeout);
   /// Throws what has ended the thread.
   std::shared_ptr<const Judgement> newest();
 

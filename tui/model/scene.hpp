@@ -38,7 +38,7 @@ struct ErrorTally {
   WallTime last;
 };
 
-/// Corrected FEC blocks a second. They mean something only beside those of like links.
+/// Corrected FEC blocks a second. They mean something only beside those of comparable links.
 struct Corrections {
   std::vector<std::optional<float>> by_track;
   std::array<float, kWords<Speed>.size()> median_by_speed{};

@@ -10,7 +10,7 @@
 
 namespace fabric_inspect::checks {
 
-/// What a switch lacks beside its like.
+/// What a switch lacks beside comparable switches.
 struct UplinkShortfall {
   std::size_t has;
   std::size_t due;

@@ -58,7 +58,7 @@ Tearing find_tearing(std::string_view text) {
   return tearing;
 }
 
-/// Like hosts send equal pieces, and any one of those will do.
+/// Hosts that are built alike send equal pieces, and any one of those will do.
 class PiecePool {
  public:
   void add(std::string_view piece) { by_sum_.try_emplace(piece_sum(piece), Entry{piece}); }

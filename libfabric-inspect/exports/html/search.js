@@ -108,7 +108,7 @@ function byPort(text) {
   return (exact.length ? exact : byPartOfName(name)).map(({ node }) => findPort(node, port)).filter(Boolean);
 }
 
-// What the text names beyond doubt.
+// What the text names exactly.
 function exactPlaces(typed) {
   const found = exactNodes(keyOf(typed));
   return found.length ? found : byPort(keyOf(typed));

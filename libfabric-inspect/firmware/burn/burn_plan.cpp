@@ -39,9 +39,9 @@ class DevicePlanner {
       device.action = BurnAction::managed;
       device.detail = node.managed.value_or(false) ? "update it through its own operating system"
                                                    : "part of a managed system: update it through that";
-    } else if (const auto doubt = doubt_about(node)) {
-      device.cause = doubt->cause;
-      device.detail = doubt->detail;
+    } else if (const auto unknown = why_unknown(node)) {
+      device.cause = unknown->cause;
+      device.detail = unknown->detail;
     } else {
       decide(node, device);
     }
@@ -49,7 +49,7 @@ class DevicePlanner {
   }
 
  private:
-  std::optional<Unknown> doubt_about(const Node& node) const {
+  std::optional<Unknown> why_unknown(const Node& node) const {
     if (!node.firmware) return why_no_firmware(node);
     if (node.firmware->psid.empty()) return Unknown{Cause::unsupported, "it reports no PSID"};
     if (shared_guids_.contains(node.id.guid)) return Unknown{Cause::duplicate_guid, "another device has its GUID"};

@@ -57,9 +57,9 @@ class FabricSampler final : public Sampler {
     walk_seconds_ = seconds_since(began);
   }
 
-  std::shared_ptr<Sweep> sweep(Duration patience, const std::stop_token& stop) override {
+  std::shared_ptr<Sweep> sweep(Duration timeout, const std::stop_token& stop) override {
     // A sweep that began with a walk has overrun its time. Rates over the moment since then would be noise.
-    const Instant earliest = read_at_ + std::min<Duration>(patience, 750ms);
+    const Instant earliest = read_at_ + std::min<Duration>(timeout, 750ms);
     while (clock_.now() < earliest && !stop.stop_requested()) rest(std::min(earliest, clock_.now() + kBriefly));
 
     const Instant began = clock_.now();
@@ -67,7 +67,7 @@ class FabricSampler final : public Sampler {
     surviving([&] {
       refresh_keys();
       if (!connection_ && began >= reconnect_at_) start(stop, {});
-      if (connection_ && !stop.stop_requested()) sweep = read(patience, stop);
+      if (connection_ && !stop.stop_requested()) sweep = read(timeout, stop);
     });
     if (stop.stop_requested()) return nullptr;
     if (!sweep) sweep = blind_sweep();
@@ -89,11 +89,11 @@ class FabricSampler final : public Sampler {
   }
 
  private:
-  std::shared_ptr<Sweep> read(Duration patience, const std::stop_token& stop) {
+  std::shared_ptr<Sweep> read(Duration timeout, const std::stop_token& stop) {
     CounterSweeper& sweeper = connection_->sweeper;
-    connection_->scheduler.set_timing_slack(std::clamp<Duration>(patience / 5, 10ms, 60ms));
+    connection_->scheduler.set_timing_slack(std::clamp<Duration>(timeout / 5, 10ms, 60ms));
     read_at_ = clock_.now();
-    const Instant deadline = last_ ? read_at_ + patience : Instant::max();
+    const Instant deadline = last_ ? read_at_ + timeout : Instant::max();
     // Silent devices must not hold up the rest, so past the deadline a lull in the answers ends the waiting.
     const auto wait = [&] {
       const Duration lull = options_.limits.retry.overdue_after();

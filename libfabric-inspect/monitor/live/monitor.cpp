@@ -48,9 +48,9 @@ void Monitor::publish(std::shared_ptr<Sweep> sweep) {
   changed_.notify_all();
 }
 
-std::shared_ptr<const Sweep> Monitor::next(Duration patience) {
+std::shared_ptr<const Sweep> Monitor::next(Duration timeout) {
   std::unique_lock lock(mutex_);
-  if (!changed_.wait_for(lock, patience, [this] { return waiting_ || failure_; })) return nullptr;
+  if (!changed_.wait_for(lock, timeout, [this] { return waiting_ || failure_; })) return nullptr;
   if (!waiting_) std::rethrow_exception(failure_);
   return std::move(waiting_);
 }

@@ -21,7 +21,7 @@ class Monitor {
   Monitor(std::unique_ptr<Sampler> sampler, Duration interval, JobSource jobs = {});
 
   /// The newest sweep, if not yet taken. Null where none comes in time. Throws what ended the sampler.
-  std::shared_ptr<const Sweep> next(Duration patience);
+  std::shared_ptr<const Sweep> next(Duration timeout);
 
   Duration interval() const { return interval_; }
   void set_interval(Duration interval) { interval_ = interval; }

@@ -7,11 +7,12 @@
 namespace fabric_inspect::survey {
 namespace {
 
-bool can_be_one_node(const Node& node, const Node& sighting) {
-  const bool describe_alike = !node.description || !sighting.description || node.description == sighting.description;
-  return !node.is_switch() && node.kind == sighting.kind && node.device_id == sighting.device_id &&
-         node.port_count == sighting.port_count && node.system_guid == sighting.system_guid && describe_alike &&
-         node.find_port(sighting.ports.front().number) == nullptr;
+bool can_be_one_node(const Node& node, const Node& port_alone) {
+  const bool describe_alike =
+      !node.description || !port_alone.description || node.description == port_alone.description;
+  return !node.is_switch() && node.kind == port_alone.kind && node.device_id == port_alone.device_id &&
+         node.port_count == port_alone.port_count && node.system_guid == port_alone.system_guid && describe_alike &&
+         node.find_port(port_alone.ports.front().number) == nullptr;
 }
 
 /// By GUID; twins by what they say and where they hang.
@@ -53,17 +54,17 @@ void merge_hca_ports(Fabric& fabric) {
   std::vector<NodeIndex> kept;
   std::ptrdiff_t twins = 0;  // at the end of `kept`
   for (const NodeIndex index : stable_order(fabric)) {
-    Node& sighting = fabric.nodes[index];
-    if (!kept.empty() && fabric.nodes[kept.back()].id.guid != sighting.id.guid) twins = 0;
+    Node& port_alone = fabric.nodes[index];
+    if (!kept.empty() && fabric.nodes[kept.back()].id.guid != port_alone.id.guid) twins = 0;
     const auto same = std::find_if(kept.end() - std::min(twins, most_searched), kept.end(),
-                                   [&](NodeIndex other) { return can_be_one_node(fabric.nodes[other], sighting); });
+                                   [&](NodeIndex other) { return can_be_one_node(fabric.nodes[other], port_alone); });
     if (same == kept.end()) {
-      sighting.id.instance = static_cast<std::uint32_t>(twins++);
+      port_alone.id.instance = static_cast<std::uint32_t>(twins++);
       kept.push_back(home[index] = index);
     } else {
       Node& node = fabric.nodes[home[index] = *same];
-      node.ensure_port(sighting.ports.front().number) = sighting.ports.front();
-      if (!node.description) node.description = sighting.description;
+      node.ensure_port(port_alone.ports.front().number) = port_alone.ports.front();
+      if (!node.description) node.description = port_alone.description;
     }
   }
   redirect_references(fabric, home);

@@ -4,7 +4,7 @@
 
 namespace fabric_inspect::survey {
 
-/// Finishes a fabric in which each port of an adapter is still a node of its own. Sightings with one GUID become one
+/// Finishes a fabric in which each port of an adapter is still a node of its own. Those with one GUID become one
 /// node, unless they have a port number in common or describe themselves differently: those are twins, and get
 /// instance numbers that do not depend on which was met first.
 void merge_hca_ports(Fabric& fabric);
