@@ -162,6 +162,13 @@ TEST_F(PhysicalChecks, NameAHotTwinModuleOnce) {
               AllOf(HasSubstr("84 C, above its alarm limit of 80 C"), HasSubstr("also serves leaf2 port 2")));
 }
 
+TEST_F(PhysicalChecks, CoolAHotModuleBeforeTheFarOneIsReplaced) {
+  layer().module(at("leaf2", 1))->celsius = 84;
+  signal("gpu5").set({.lane_ber = {2e-4, 2e-4, 2e-4, 2e-4}});
+  EXPECT_THAT(findings(), ElementsAre(StartsWith("error bit-errors: gpu5")));
+  EXPECT_THAT(fault().remedy, StartsWith("check the airflow and the fans at leaf2 port 1"));
+}
+
 TEST_F(PhysicalChecks, FindMixedFirmwareWithinOnePartOnly) {
   layer().module(at("leaf2", 1))->firmware = {46, 120, 10};
   layer().module(at("store1"))->firmware = layer().module(at("store2"))->firmware = {38, 100, 122};

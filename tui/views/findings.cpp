@@ -61,6 +61,7 @@ std::vector<std::string> remarks_on(const Scene& scene) {
   for (const std::string& unseen : diagnosis.unseen) remarks.push_back("Not seen: " + unseen);
   std::ranges::move(checks::describe_ignore_file(diagnosis), std::back_inserter(remarks));
   std::vector<std::string> skipped;
+  skipped.reserve(diagnosis.skipped.size());
   for (const checks::Skipped& each : diagnosis.skipped) skipped.emplace_back(word(each.check));
   if (!skipped.empty()) remarks.push_back("Skipped: " + join(skipped));
   if (const auto& others = scene.topology().other_fabrics) remarks.push_back("Note: " + *others);
