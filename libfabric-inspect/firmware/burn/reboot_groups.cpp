@@ -27,7 +27,7 @@ Reboot joined(const Reboots& members) {
 
 class RebootGrouper {
  public:
-  RebootGrouper(const RebootGraph& graph, WavePacker& packer)
+  RebootGrouper(const OutageGraph& graph, WavePacker& packer)
       : graph_(graph), packer_(packer), outage_(graph), led_by_(graph.switches.size()) {}
 
   std::vector<Reboots> groups;
@@ -65,11 +65,11 @@ class RebootGrouper {
   bool try_join(Reboots& group, const Reboot& single) {
     for (const Reboot* member : group) outage_.push(*member);
     if (packer_.try_push(outage_, single)) group.push_back(&single);
-    while (!outage_.reboots().empty()) outage_.pop();
+    while (!outage_.removals().empty()) outage_.pop();
     return group.back() == &single;
   }
 
-  const RebootGraph& graph_;
+  const OutageGraph& graph_;
   WavePacker& packer_;
   Outage outage_;
   std::vector<std::optional<std::size_t>> led_by_;  // by switch
@@ -77,7 +77,7 @@ class RebootGrouper {
 
 }  // namespace
 
-std::vector<Reboot> group_reboots(const Fabric& fabric, const RebootGraph& graph, WavePacker& packer,
+std::vector<Reboot> group_reboots(const Fabric& fabric, const OutageGraph& graph, WavePacker& packer,
                                   std::vector<Reboot> singles) {
   sort_for_packing(singles);
   const auto psid_of = [&](const Reboot* single) -> std::string_view {

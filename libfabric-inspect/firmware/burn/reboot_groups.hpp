@@ -11,7 +11,7 @@ namespace fabric_inspect::firmware {
 ///
 /// The result is in the order for packing: the most hosts first, then the lowest tier. A switch is thus mostly placed
 /// after those below it, when it is known which of them stay up.
-std::vector<Reboot> group_reboots(const Fabric& fabric, const RebootGraph& graph, WavePacker& packer,
+std::vector<Reboot> group_reboots(const Fabric& fabric, const OutageGraph& graph, WavePacker& packer,
                                   std::vector<Reboot> singles);
 
 }  // namespace fabric_inspect::firmware

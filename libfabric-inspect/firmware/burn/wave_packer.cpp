@@ -13,14 +13,14 @@ bool is_within_percent(std::size_t part, std::size_t whole, double percent) {
 std::vector<Reboots> reboots_in(const std::vector<Outage>& waves) {
   std::vector<Reboots> reboots;
   for (const Outage& wave : waves) {
-    if (!wave.reboots().empty()) reboots.push_back(wave.reboots());
+    if (!wave.removals().empty()) reboots.push_back(wave.removals());
   }
   return reboots;
 }
 
 }  // namespace
 
-WavePacker::WavePacker(const RebootGraph& graph, const WaveLimits& limits)
+WavePacker::WavePacker(const OutageGraph& graph, const WaveLimits& limits)
     : graph_(graph), limits_(limits), reachability_(graph), quiet_(graph) {}
 
 Reboot WavePacker::reboot_of(SwitchNumber number) {
@@ -35,21 +35,14 @@ Reboot WavePacker::reboot_of(SwitchNumber number) {
 
 bool WavePacker::drains_few_enough(const Outage& outage) const {
   return is_within_percent(outage.drained(), graph_.hosts.size(), limits_.max_drain_percent) ||
-         std::ranges::any_of(outage.reboots(),
+         std::ranges::any_of(outage.removals(),
                              [&](const Reboot* reboot) { return outage.drained() <= reboot->most_for_one_switch; });
 }
 
 bool WavePacker::keeps_enough_uplinks(const Outage& outage, SwitchNumber survivor) {
-  std::size_t cables = 0, cables_lost = 0, neighbours_lost = 0;
-  const RebootGraph::Switch& own = graph_.switches[survivor];
-  for (const RebootGraph::Uplink uplink : own.above.empty() ? own.beside : own.above) {
-    ++steps_;
-    cables += uplink.cables;
-    if (!outage.is_down(uplink.to)) continue;
-    cables_lost += uplink.cables;
-    ++neighbours_lost;
-  }
-  return neighbours_lost <= 1 || is_within_percent(cables_lost, cables, limits_.max_loss_percent);
+  const Outage::UplinkLoss loss = outage.uplink_loss(survivor);
+  steps_ += loss.neighbours;
+  return loss.neighbours_lost <= 1 || is_within_percent(loss.cables_lost, loss.cables, limits_.max_loss_percent);
 }
 
 bool WavePacker::is_allowed(const Outage& outage, const Reboot& newest) {
@@ -58,7 +51,7 @@ bool WavePacker::is_allowed(const Outage& outage, const Reboot& newest) {
     for (const SwitchNumber lower : graph_.switches[number].below) {
       if (!outage.is_down(lower) && !keeps_enough_uplinks(outage, lower)) return false;
     }
-    for (const RebootGraph::Uplink link : graph_.switches[number].beside) {
+    for (const OutageGraph::Uplink link : graph_.switches[number].beside) {
       if (!outage.is_down(link.to) && !keeps_enough_uplinks(outage, link.to)) return false;
     }
   }
@@ -68,7 +61,7 @@ bool WavePacker::is_allowed(const Outage& outage, const Reboot& newest) {
 bool WavePacker::try_push(Outage& outage, const Reboot& reboot) {
   steps_ += 1 + reboot.hosts.size();
   outage.push(reboot);
-  if (outage.reboots().size() == 1 || is_allowed(outage, reboot)) return true;
+  if (outage.removals().size() == 1 || is_allowed(outage, reboot)) return true;
   outage.pop();
   return false;
 }
@@ -89,7 +82,7 @@ std::optional<std::vector<Reboots>> WavePacker::search(const Reboots& reboots, s
   for (std::size_t wave = 0; chosen.size() < reboots.size();) {
     if (steps() > last_step) return std::nullopt;
     // Empty waves are all alike, so only the first is worth a try.
-    const bool has_choice = wave < most && (wave == 0 || !waves[wave - 1].reboots().empty());
+    const bool has_choice = wave < most && (wave == 0 || !waves[wave - 1].removals().empty());
     if (!has_choice) {
       if (chosen.empty()) return std::nullopt;
       waves[chosen.back()].pop();

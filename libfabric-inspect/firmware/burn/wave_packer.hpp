@@ -4,17 +4,22 @@
 #include <optional>
 #include <vector>
 
-#include "firmware/burn/reachability.hpp"
-#include "firmware/burn/reboot_graph.hpp"
 #include "firmware/burn/waves.hpp"
+#include "routing/outage.hpp"
+#include "routing/reachability.hpp"
 
 namespace fabric_inspect::firmware {
 
+using routing::HostNumber;
+using routing::Outage;
+using routing::OutageGraph;
+using routing::SwitchNumber;
+using Reboot = routing::Removal;
 using Reboots = std::vector<const Reboot*>;
 
 class WavePacker {
  public:
-  WavePacker(const RebootGraph& graph, const WaveLimits& limits);
+  WavePacker(const OutageGraph& graph, const WaveLimits& limits);
 
   /// The reboot of one switch. Its hosts are the switch's own, and those that the cabling cuts off without it.
   Reboot reboot_of(SwitchNumber number);
@@ -35,9 +40,9 @@ class WavePacker {
   bool keeps_enough_uplinks(const Outage& outage, SwitchNumber survivor);
   bool is_allowed(const Outage& outage, const Reboot& newest);
 
-  const RebootGraph& graph_;
+  const OutageGraph& graph_;
   WaveLimits limits_;
-  Reachability reachability_;
+  routing::Reachability reachability_;
   Outage quiet_;
   std::size_t steps_ = 0;
 };

@@ -17,7 +17,7 @@ constexpr std::size_t kMostTrials = 256;
 /// Turns reboots into what an operator reads.
 class WaveDescriber {
  public:
-  WaveDescriber(const Fabric& fabric, const RebootGraph& graph)
+  WaveDescriber(const Fabric& fabric, const OutageGraph& graph)
       : fabric_(fabric), graph_(graph), distance_(fabric.nodes.size()) {
     if (graph.own) topology::spread_from(topology::switch_graph(fabric), {graph.switches[*graph.own].node}, distance_);
   }
@@ -40,7 +40,7 @@ class WaveDescriber {
   }
 
  private:
-  void add_host(const RebootGraph::Host& host, const std::set<NodeIndex>& down, Wave& wave) const {
+  void add_host(const OutageGraph::Host& host, const std::set<NodeIndex>& down, Wave& wave) const {
     const bool is_stranded =
         std::ranges::none_of(host.switches, [&](SwitchNumber at) { return down.contains(graph_.switches[at].node); });
     if (host.name) {
@@ -56,12 +56,12 @@ class WaveDescriber {
   }
 
   const Fabric& fabric_;
-  const RebootGraph& graph_;
+  const OutageGraph& graph_;
   std::vector<unsigned> distance_;
 };
 
 /// One PSID's candidates for the trial: first the mildest and the heaviest of each tier, then the others.
-Reboots rank_candidates(const RebootGraph& graph, Reboots candidates) {
+Reboots rank_candidates(const OutageGraph& graph, Reboots candidates) {
   std::ranges::stable_sort(candidates, {}, [](const Reboot* reboot) { return reboot->hosts.size(); });
   std::map<unsigned, std::pair<const Reboot*, const Reboot*>> extremes;
   const auto tier_of = [&](const Reboot* reboot) { return graph.switches[reboot->switches.front()].tier; };
@@ -77,7 +77,7 @@ Reboots rank_candidates(const RebootGraph& graph, Reboots candidates) {
 }
 
 /// Choices of one reboot for each PSID, those of the best-ranked candidates first.
-std::vector<Reboots> possible_trials(const Fabric& fabric, const RebootGraph& graph,
+std::vector<Reboots> possible_trials(const Fabric& fabric, const OutageGraph& graph,
                                      const std::vector<Reboot>& reboots) {
   std::map<std::string_view, Reboots> by_psid;
   for (const Reboot& reboot : reboots) {
@@ -145,7 +145,7 @@ Packing fewest_waves(WavePacker& packer, const std::vector<Reboot>& reboots, con
   return *best;
 }
 
-void note_unknown_origin(const RebootGraph& graph, Schedule& schedule) {
+void note_unknown_origin(const OutageGraph& graph, Schedule& schedule) {
   if (graph.own) return;
   schedule.notes.emplace_back("The source does not say which switch carries this machine, so none is kept for last.");
 }
@@ -154,7 +154,7 @@ void note_unknown_origin(const RebootGraph& graph, Schedule& schedule) {
 
 Schedule plan_waves(const Fabric& fabric, std::span<const NodeIndex> switches, const WaveLimits& limits) {
   if (switches.empty()) return {};
-  const RebootGraph graph(fabric);
+  const OutageGraph graph(fabric);
   WavePacker packer(graph, limits);
   std::vector<Reboot> ordinary, alone;
   for (const NodeIndex node : switches) {
@@ -183,7 +183,7 @@ Schedule plan_waves(const Fabric& fabric, std::span<const NodeIndex> switches, c
 
 Schedule plan_one_wave(const Fabric& fabric, std::span<const NodeIndex> switches) {
   if (switches.empty()) return {};
-  const RebootGraph graph(fabric);
+  const OutageGraph graph(fabric);
   Reboot all;
   for (const NodeIndex node : switches) {
     all.switches.push_back(*graph.number_of[node]);
@@ -192,7 +192,7 @@ Schedule plan_one_wave(const Fabric& fabric, std::span<const NodeIndex> switches
   }
   Outage outage(graph);
   outage.push(all);
-  const Reboot stranded{.hosts = Reachability(graph).stranded_by(outage)};
+  const Reboot stranded{.hosts = routing::Reachability(graph).stranded_by(outage)};
   Schedule schedule{.waves = {WaveDescriber(fabric, graph).describe(WaveKind::all_at_once, {&all, &stranded})}};
   note_unknown_origin(graph, schedule);
   return schedule;

@@ -1,13 +1,13 @@
-#include "firmware/burn/reachability.hpp"
+#include "routing/reachability.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <tuple>
 
-namespace fabric_inspect::firmware {
+namespace fabric_inspect::routing {
 namespace {
 
-std::vector<SwitchNumber> switches_with_hosts(const RebootGraph& graph) {
+std::vector<SwitchNumber> switches_with_hosts(const OutageGraph& graph) {
   std::vector<SwitchNumber> found;
   for (SwitchNumber number = 0; number < graph.switches.size(); ++number) {
     if (!graph.switches[number].hosts.empty()) found.push_back(number);
@@ -21,7 +21,7 @@ void Reachability::Sets::add_all(std::size_t set, std::size_t other) {
   for (std::size_t word = 0; word < width_; ++word) (*this)[set][word] |= (*this)[other][word];
 }
 
-Reachability::Reachability(const RebootGraph& graph)
+Reachability::Reachability(const OutageGraph& graph)
     : graph_(graph),
       edge_(switches_with_hosts(graph)),
       up_and_down_before_(up_and_down(Outage(graph))),
@@ -34,7 +34,7 @@ std::vector<SwitchNumber> Reachability::spread(const Outage& outage, SwitchNumbe
   for (std::size_t next = 0; next < reached.size(); ++next) {
     for (const SwitchNumber other : graph_.switches[reached[next]].*cables) {
       ++steps_;
-      if (is_seen[other] != 0 || outage.is_down(other)) continue;
+      if (is_seen[other] != 0 || !outage.joins(reached[next], other)) continue;
       is_seen[other] = 1;
       reached.push_back(other);
     }
@@ -49,7 +49,7 @@ bool Reachability::has_switch_above_all(const Outage& outage) {
   steps_ += edge_.size();
   const auto is_above_all = [&](SwitchNumber top) {
     return !outage.is_down(top) &&
-           std::ranges::count_if(spread(outage, top, &RebootGraph::Switch::below), stays) == staying;
+           std::ranges::count_if(spread(outage, top, &OutageGraph::Switch::below), stays) == staying;
   };
   if (staying <= 1 || is_above_all(last_above_all_)) return true;
   for (auto top = static_cast<SwitchNumber>(graph_.switches.size()); top-- > 0;) {
@@ -66,14 +66,14 @@ Reachability::Sets Reachability::up_and_down(const Outage& outage) {
   for (std::size_t place = 0; place < edge_.size(); ++place) reach.add(edge_[place], place);
   const auto take = [&](SwitchNumber number, SwitchNumber other) {
     steps_ += reach.width();
-    if (!outage.is_down(other)) reach.add_all(number, other);
+    if (outage.joins(number, other)) reach.add_all(number, other);
   };
   // First all that lies below each switch, then all that lies below any above it.
   for (SwitchNumber number = 0; number < graph_.switches.size(); ++number) {
     for (const SwitchNumber lower : graph_.switches[number].below) take(number, lower);
   }
   for (auto number = static_cast<SwitchNumber>(graph_.switches.size()); number-- > 0;) {
-    for (const RebootGraph::Uplink uplink : graph_.switches[number].above) take(number, uplink.to);
+    for (const OutageGraph::Uplink uplink : graph_.switches[number].above) take(number, uplink.to);
   }
   return reach;
 }
@@ -84,7 +84,7 @@ Reachability::Sets Reachability::any_way(const Outage& outage) {
   std::vector<bool> is_done(graph_.switches.size());
   for (const SwitchNumber start : edge_) {
     if (is_done[start] || outage.is_down(start)) continue;
-    const auto island = spread(outage, start, &RebootGraph::Switch::neighbours);
+    const auto island = spread(outage, start, &OutageGraph::Switch::neighbours);
     for (const SwitchNumber number : island) reach.add_all(start, number);
     for (const SwitchNumber number : island) {
       reach.add_all(number, start);
@@ -121,8 +121,8 @@ bool Reachability::keeps_managers(const Outage& outage) {
   const auto stays = [&](SwitchNumber number) { return outage.staying_on(number) != 0; };
   return std::ranges::all_of(graph_.managers, [&](SwitchNumber manager) {
     return outage.is_down(manager) || std::ranges::none_of(edge_, stays) ||
-           std::ranges::any_of(spread(outage, manager, &RebootGraph::Switch::below), stays) ||
-           std::ranges::any_of(spread(outage, manager, &RebootGraph::Switch::neighbours), stays);
+           std::ranges::any_of(spread(outage, manager, &OutageGraph::Switch::below), stays) ||
+           std::ranges::any_of(spread(outage, manager, &OutageGraph::Switch::neighbours), stays);
   });
 }
 
@@ -160,4 +160,4 @@ std::vector<HostNumber> Reachability::stranded_by(const Outage& outage) {
   return stranded;
 }
 
-}  // namespace fabric_inspect::firmware
+}  // namespace fabric_inspect::routing

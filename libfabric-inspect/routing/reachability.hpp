@@ -4,15 +4,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "firmware/burn/reboot_graph.hpp"
+#include "routing/outage.hpp"
 
-namespace fabric_inspect::firmware {
+namespace fabric_inspect::routing {
 
 /// Two switches with hosts must keep a path that goes up and then down, since routing in a fat tree uses no other.
 /// Those that never had one, as in a torus, must keep a path of any shape.
 class Reachability {
  public:
-  explicit Reachability(const RebootGraph& graph);
+  explicit Reachability(const OutageGraph& graph);
 
   bool holds(const Outage& outage);
 
@@ -42,7 +42,7 @@ class Reachability {
     std::vector<std::uint64_t> words_;
   };
 
-  using Cables = std::vector<SwitchNumber> RebootGraph::Switch::*;
+  using Cables = std::vector<SwitchNumber> OutageGraph::Switch::*;
   std::vector<SwitchNumber> spread(const Outage& outage, SwitchNumber start, Cables cables);
   bool has_switch_above_all(const Outage& outage);
   Sets up_and_down(const Outage& outage);
@@ -50,7 +50,7 @@ class Reachability {
   /// By place in `edge_`: those that stay and that it has lost. Empty for one that does not stay itself.
   Sets lost_partners(const Outage& outage);
 
-  const RebootGraph& graph_;
+  const OutageGraph& graph_;
   std::size_t steps_ = 0;
   std::vector<SwitchNumber> edge_;  // the switches with hosts
   SwitchNumber last_above_all_ = 0;
@@ -58,4 +58,4 @@ class Reachability {
   Sets any_way_before_;
 };
 
-}  // namespace fabric_inspect::firmware
+}  // namespace fabric_inspect::routing
