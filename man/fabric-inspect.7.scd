@@ -282,7 +282,8 @@ snapshot keeps both readings.
 _.fdbs_ of OpenSM and ibdiagnet: from one file, or from the files nearest the top of
 a folder or archive. Tables that lie beside the topology in the folder of *--from*
 are used without it. They hold no links, so they must be of the same moment as the
-topology.
+topology. In a folder, an _.mcfdbs_, _opensm-sl2vl.dump_ or an _.slvl_, and path SLs
+as lines of "0xNODEGUID DLID SL" are read too, for the check of credit loops.
 
 A table that is cut short, repeats a LID, has a damaged line or a wrong closing
 count, or differs from a second table of its switch is a gap that names the file.

@@ -19,8 +19,8 @@ ibdoctor - InfiniBand health check: is it the fabric, the hosts, or neither?
 has a place, evidence, and what to do. It only ever sends Gets.
 
 It does the job of the fabric checks of *ibdiagnet*, and checks hosts and their
-adapters (HCAs) too. It does not check credit loops, multicast routes or cable
-and optics data. It never runs *ibdiagnet*, but judges its output with *--from*.
+adapters (HCAs) too. It does not read the group tables of adaptive routing.
+It never runs *ibdiagnet*, but judges its output with *--from*.
 
 An _error_ breaks or slows jobs now. A _warning_ may. A _note_ is worth knowing
 and leaves the verdict clean. Checks that blame one cable give one finding, and
@@ -273,6 +273,29 @@ The options that choose a fabric, and the limits of the load on it, are in
 	Two hosts under one name (NodeDescription): a warning. Factory descriptions are
 	one note.
 
+*credit-loop*
+	A cycle of links that each wait for the credits of the next, in the unicast and
+	multicast routes. Only where the ports have a cycle are SL-to-VL tables read,
+	and the subnet administrator asked for the SLs of at most 4,096 paths. A loop
+	is an error. One that lanes may break and that cannot be settled is a warning,
+	or a note if they break it in the whole sample. One that needs routes to or
+	from switches is a note. With adaptive routing the verdict covers only the
+	static routes, and with private forwarding tables there is none.
+
+*multicast-broken*
+	A multicast tree with a cycle, or with members that cannot reach each other.
+
+*route-balance*
+	Notes on ports of a tree that carry more than twice the destinations of others
+	of their tier and direction, and on switches that send routes a longer way than
+	need be. *ibwalk routes* has the figures. Not for *--hosts* or a job.
+
+*adaptive-routing*
+	Switches that differ from the others in whether it is on, or for which SLs.
+
+*link-mismatch*
+	An active link whose ends differ in MTU or operational VLs.
+
 *route-shared*
 	For a job, a note on an uplink that carries far more of its routes than the
 	switch's others.
@@ -321,8 +344,8 @@ With hosts named, a fault counts by where it is:
 
 - at one of their adapters, or on a route between two of them, it keeps its
   severity;
-- on another shortest path between them it is at most a warning, since adaptive
-  routing may use the link;
+- on another shortest path between them it does too where adaptive routing is on,
+  and is else at most a warning;
 - anywhere else it is left out.
 
 Faults of the subnet manager concern every job. An uplink that one of their

@@ -10,6 +10,8 @@ ibwalk - the topology and inventory of an InfiniBand subnet
 *ibwalk* [_OPTIONS_] *--physical* *cables* | *sensors* [*--json* | *--format csv*]++
 *ibwalk* [_OPTIONS_] *--json* | *--format* _NAME_++
 *ibwalk* [_OPTIONS_] *path* [*--json*] _FROM_ _TO_++
+*ibwalk* [_OPTIONS_] *routes* [*--json*]++
+*ibwalk* [_OPTIONS_] *impact* [*--json*] _THING_...++
 *ibwalk* [_OPTIONS_] *diff* [*--json* | *--format csv*] [*--lids*] _OLD_ [_NEW_]
 
 # DESCRIPTION
@@ -69,11 +71,29 @@ those do not allow.
 	Of a host with several adapters it takes the first, unless a full name or
 	*--rail* chooses. It reads one block of the table of each switch on the way.
 
-	This is the static route, and the way back has its own. Where other links are
-	as short, *path* says so: adaptive routing may use them. The exit status is 1
+	This is the static route, and the way back has its own. Where adaptive routing
+	is on, the links of every other shortest path follow. The exit status is 1
 	for a dead end or a loop, and 4 where the route could not be followed. With
 	*--json*, see *path.schema.json*. A saved fabric needs its tables: from
 	*--routes*, or with *--tables*.
+
+*routes*
+	How many routes between hosts have each length, beside what shortest paths
+	would give, and how many destinations the ports between switches carry, by tier
+	and direction. *--hosts* and *--rail* choose the hosts. The exit status is 1
+	where a route is broken, and 4 where a table is missing. With *--json*, see
+	*routes.schema.json*.
+
+*impact* _THING_...
+	What taking these ports, switches or hosts out would do: how many routes cross
+	them, which hosts and running Slurm jobs use them, who would be cut off, and
+	what share of its uplinks each switch would keep. They are named as for *show*.
+	With adaptive routing, or without tables, every shortest path counts.
+
+	It prints the *ibportstate*(8) lines, each addressed to the side that stays
+	reachable from this host, and never runs them. The exit status is 1 where a
+	host or the master subnet manager would be cut off, and 4 where a table is
+	missing. With *--json*, see *impact.schema.json*.
 
 *diff* _OLD_ [_NEW_]
 	What differs between two saved fabrics, or between one and the live fabric.
@@ -115,8 +135,9 @@ those do not allow.
 	PortRcvSwitchRelayErrors apart. Not every device has it.
 
 *--routes*
-	Also read each switch's unicast forwarding table and each adapter port's
-	partitions (P_Keys). *path* and *ibdoctor*(1) then work on the snapshot.
+	Also read each switch's forwarding tables and whether it routes adaptively,
+	each adapter port's partitions (P_Keys), and the lanes of any cycle among the
+	routes. *path*, *routes*, *impact* and *ibdoctor*(1) then work on the snapshot.
 
 *--physical*
 	Also read modules, error rates and sensors, by register Gets: see

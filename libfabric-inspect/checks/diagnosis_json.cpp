@@ -38,6 +38,7 @@ void write_finding(json::Writer& json, const Finding& finding) {
   json.member("evidence", first.evidence);
   json.member("remedy", first.remedy);
   json.values("hosts", finding.hosts());
+  if (!finding.jobs.empty()) json.values("jobs", finding.jobs);
   json.objects("faults", finding.faults, [&](const Fault& fault) {
     write_fault_place(json, fault);
     json.member("summary", fault.summary);

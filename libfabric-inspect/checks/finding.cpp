@@ -62,7 +62,7 @@ void add_faults(Faults& faults, Faults more, Check check) {
 }
 
 std::vector<std::string> Finding::hosts() const {
-  std::vector<std::string> names;
+  std::vector<std::string> names = hosts_touched;
   for (const Fault& fault : faults) {
     if (!fault.place.host.empty()) names.push_back(fault.place.host);
     if (fault.peer && !fault.peer->host.empty()) names.push_back(fault.peer->host);

@@ -85,7 +85,11 @@ struct Finding {
   std::string summary;
   Faults faults;  // at least one; the first has the remedy
 
-  /// The hosts at either end of its faults, or cut off by them, each once.
+  // Of a finding on links between switches: whose routes cross them. Both are left to name_link_users().
+  std::vector<std::string> hosts_touched{};
+  std::vector<std::string> jobs{};
+
+  /// The hosts at either end of its faults, or touched or cut off by them, each once.
   std::vector<std::string> hosts() const;
 };
 
@@ -107,11 +111,13 @@ enum class SkipCause : std::uint8_t {
   not_a_tree,
   not_read,
   no_plan,
+  adaptive_routing,
+  private_tables,
 };
 constexpr auto words_of(SkipCause) {
   return words("not_chosen", "no_access", "no_counters", "no_second_reading", "no_port_states", "no_routes",
                "no_partitions", "no_firmware", "no_managers", "no_hosts", "not_in_sysfs", "other_machine",
-               "part_of_fabric", "not_a_tree", "not_read", "no_plan");
+               "part_of_fabric", "not_a_tree", "not_read", "no_plan", "adaptive_routing", "private_tables");
 }
 
 struct Skipped {

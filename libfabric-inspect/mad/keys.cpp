@@ -26,7 +26,8 @@ std::optional<Guid> KeyRing::port_at(std::span<const PortNumber> exits) const {
 }
 
 Key KeyRing::key_for(const Request& request) const {
-  if (!keys_) return {};
+  // The subnet administrator drops a request with a wrong key, and needs none for these.
+  if (!keys_ || request.attribute.mgmt_class == Class::subnet_admin) return {};
   if (request.is_smp()) return keys_->management.find(port_at(request.route.exits())).value_or(Key{});
   const KeyTable& table = request.attribute.mgmt_class == Class::vendor ? keys_->vendor : keys_->performance;
   return table.find(request.addressee).value_or(Key{});

@@ -25,11 +25,20 @@ Request cable_info_request(MemoryRange range, const DirectedRoute& route, PortNu
   return {.attribute = kCableInfo, .modifier = port, .route = route, .query = range};
 }
 
+Request level_request(LevelQuery query, Lid manager) {
+  return {.attribute = query.is_of_group() ? kMemberRecord : kPathRecord, .destination = {manager}, .query = query};
+}
+
+std::size_t shortest_answer(const Request& request, const Mad& answer) {
+  if (request.attribute.mgmt_class != Class::subnet_admin) return sizeof(Mad);
+  return attribute_offset(Class::subnet_admin) + (status_of(answer) == 0 ? subnet_admin::kShortestRecord : 0);
+}
+
 Mad encode(const Request& request, std::uint32_t transaction) {
   Mad mad{};
   put(mad, header::kBaseVersion, 1);
   put(mad, header::kClass, request.attribute.mgmt_class);
-  put(mad, header::kClassVersion, 1);
+  put(mad, header::kClassVersion, version_of(request.attribute.mgmt_class));
   put(mad, header::kMethod, kGet);
   put(mad, header::kTransaction, transaction);
   put(mad, header::kAttribute, request.attribute.id);
@@ -44,6 +53,7 @@ Mad encode(const Request& request, std::uint32_t transaction) {
     put(mad, header::kPortSelect, request.port_select);
   }
   const MutableBytes data = MutableBytes(mad).subspan(attribute_offset(request.attribute.mgmt_class));
+  if (const auto* query = std::get_if<LevelQuery>(&request.query)) encode_query(*query, mad);
   if (request.attribute == kCableInfo) encode_query(std::get<MemoryRange>(request.query), data);
   if (request.attribute == kRegisterGet) {
     const auto& query = std::get<RegisterQuery>(request.query);

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "mad/queries.hpp"
+#include "mad/routing_attributes.hpp"
 #include "mad/wire.hpp"
 #include "model/ids.hpp"
 
@@ -53,12 +54,18 @@ inline constexpr Attribute kNodeInfo{Class::directed_smp, 0x11};
 inline constexpr Attribute kSwitchInfo{Class::directed_smp, 0x12};
 inline constexpr Attribute kPortInfo{Class::directed_smp, 0x15};
 inline constexpr Attribute kPKeyTable{Class::directed_smp, 0x16};
+inline constexpr Attribute kLaneTable{Class::directed_smp, 0x17};
 inline constexpr Attribute kLinearForwardingTable{Class::directed_smp, 0x19};
+inline constexpr Attribute kMulticastForwardingTable{Class::directed_smp, 0x1B};
 inline constexpr Attribute kSmInfo{Class::directed_smp, 0x20};
 inline constexpr Attribute kPortInfoExtended{Class::directed_smp, 0x33};
+inline constexpr Attribute kPrivateTableInfo{Class::directed_smp, 0xFF10};
 inline constexpr Attribute kMellanoxGeneralInfo{Class::directed_smp, 0xFF17};
+inline constexpr Attribute kAdaptiveRoutingInfo{Class::directed_smp, 0xFF20};
 inline constexpr Attribute kCableInfo{Class::directed_smp, 0xFF60};
 inline constexpr Attribute kMellanoxPortInfo{Class::directed_smp, 0xFF90};
+inline constexpr Attribute kPathRecord{Class::subnet_admin, 0x35};
+inline constexpr Attribute kMemberRecord{Class::subnet_admin, 0x38};
 inline constexpr Attribute kClassPortInfo{Class::performance, 0x01};
 inline constexpr Attribute kPortSamplesControl{Class::performance, 0x10};
 inline constexpr Attribute kPortCounters{Class::performance, 0x12};
@@ -80,7 +87,7 @@ struct Request {
   PortNumber port_select = 0;     // of the performance class
   std::optional<Guid> addressee;  // the port GUID at the destination, which decides the key
   Key key{};                      // the scheduler fills it in
-  std::variant<std::monostate, RegisterQuery, MemoryRange> query;
+  std::variant<std::monostate, RegisterQuery, MemoryRange, LevelQuery> query;
 
   bool is_smp() const { return attribute.mgmt_class == Class::directed_smp; }
 };
@@ -88,7 +95,12 @@ struct Request {
 Request register_request(RegisterQuery query, Lid lid, std::optional<Guid> addressee);
 Request cable_info_request(MemoryRange range, const DirectedRoute& route, PortNumber port);
 
+Request level_request(LevelQuery query, Lid manager);
+
 Mad encode(const Request& request, std::uint32_t transaction);
+
+/// The subnet administrator sends no more than its record, and none with an error.
+std::size_t shortest_answer(const Request& request, const Mad& answer);
 
 /// Whether a MAD with the request's transaction id is really its answer.
 bool is_answer_to(const Request& request, const Mad& mad);

@@ -22,7 +22,8 @@ class Scheduler::Engine {
         gmp_window_(limits.gmp_window),
         smp_queue_(limits.smps_per_device, false),
         performance_queue_(limits.gmps_per_device, true),
-        vendor_queue_(limits.gmps_per_device, true) {}
+        vendor_queue_(limits.gmps_per_device, true),
+        admin_queue_(limits.gmps_per_device, false) {}
 
   void ask(NodeId device, const Request& request, Handler handler, Expect expect) {
     ClassQueue& queue = queue_of(request);
@@ -49,6 +50,7 @@ class Scheduler::Engine {
       if (!peer.waiting.empty()) send_next(peer);
     }
     send_from(smp_queue_, smp_window_);
+    send_from(admin_queue_, gmp_window_);
     send_from(vendor_queue_, gmp_window_);
     send_from(performance_queue_, gmp_window_);
     if (ended_ != ended_before) return;
@@ -106,6 +108,7 @@ class Scheduler::Engine {
 
   ClassQueue& queue_of(const Request& request) {
     if (request.is_smp()) return smp_queue_;
+    if (request.attribute.mgmt_class == Class::subnet_admin) return admin_queue_;
     return request.attribute.mgmt_class == Class::vendor ? vendor_queue_ : performance_queue_;
   }
   Window& window_of(const Request& request) { return request.is_smp() ? smp_window_ : gmp_window_; }
@@ -115,6 +118,9 @@ class Scheduler::Engine {
   Instant overdue_at(const PendingMad& pending) const { return pending.sent_at + limits.retry.overdue_after(); }
   /// Firmware may be slow with a register, and a retry must not reach it while it is still at work.
   RetryPolicy retry_of(const Request& request) const {
+    // Some switches ignore this one, and that should not hold up a short run.
+    if (request.attribute == kMellanoxGeneralInfo)
+      return {(limits.retry.timeout + std::chrono::milliseconds(1)) / 2, (limits.retry.retries + 1) / 2};
     if (request.attribute != kRegisterGet) return limits.retry;
     return {2 * limits.retry.timeout, (limits.retry.retries + 1) / 2};
   }
@@ -185,7 +191,7 @@ class Scheduler::Engine {
       return send_again(std::move(landed), now);
     }
     if (received.timed_out) return time_out(std::move(landed));
-    if (received.size < sizeof(Mad) || !is_answer_to(pending.request, received.mad))
+    if (received.size < shortest_answer(pending.request, received.mad) || !is_answer_to(pending.request, received.mad))
       return repeat(std::move(landed), now);
     // An answer from beyond a switch shows that the switch forwards, not that it answers.
     if (pending.expect == Expect::answer || !pending.request.is_smp())
@@ -283,6 +289,7 @@ class Scheduler::Engine {
   ClassQueue smp_queue_;
   ClassQueue performance_queue_;
   ClassQueue vendor_queue_;
+  ClassQueue admin_queue_;
   DeviceQueue* first_in_line_ = nullptr;
   PendingMads flying_;
   std::unordered_map<std::uint32_t, PendingMads::iterator> by_transaction_;

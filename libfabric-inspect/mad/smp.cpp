@@ -70,6 +70,11 @@ Choices<Width> widths_of_mask(std::uint64_t mask) {
   return widths;
 }
 
+std::optional<std::uint8_t> data_lanes_of_code(std::uint64_t code) {
+  constexpr std::array<std::uint8_t, 5> lanes{1, 2, 4, 8, 15};
+  return code >= 1 && code <= lanes.size() ? std::optional(lanes[code - 1]) : std::nullopt;
+}
+
 std::optional<std::uint16_t> mtu_of_code(std::uint64_t code) {
   return code >= 1 && code <= 5 ? std::optional(static_cast<std::uint16_t>(128U << code)) : std::nullopt;
 }
@@ -98,6 +103,7 @@ LinkEnd decode_link_end(Bytes port_info, const std::optional<Capabilities>& capa
     link.width = widths_in(port_info, port_info::kWidthActive).best();
     link.speed = active_speed(port_info, generations);
     link.mtu = mtu_in(port_info, port_info::kMtu);
+    link.data_lanes = data_lanes_of_code(get(port_info, port_info::kOperationalLanes));
   }
   return link;
 }

@@ -46,6 +46,7 @@ inline constexpr Field kMKeyProtection = bits_at(34, 7, 6);
 inline constexpr Field kLmc = bits_at(34, 2, 0);
 inline constexpr Field kMtu = bits_at(36, 7, 4);
 inline constexpr Field kMtuCap = bits_at(41, 3, 0);
+inline constexpr Field kOperationalLanes = bits_at(43, 7, 4);
 inline constexpr Field kCapabilityMask2 = bytes_at(60, 2);
 
 /// Speeds outgrew their field twice: LinkSpeed, LinkSpeedExt and LinkSpeedExt2.
@@ -111,6 +112,7 @@ std::string decode_description(Bytes data);
 /// From the values of PortInfo's fields, which files hold too.
 Choices<Width> widths_of_mask(std::uint64_t mask);
 std::optional<std::uint16_t> mtu_of_code(std::uint64_t code);
+std::optional<std::uint8_t> data_lanes_of_code(std::uint64_t code);
 
 /// Meaningful for an adapter's port and a switch's port 0 only. PortInfo holds no port GUID.
 Address decode_address(Bytes port_info);

@@ -84,7 +84,8 @@ class UmadPort {
   /// Without a method mask it gets only answers to its own requests, so it never disturbs a subnet manager.
   int agent_for(Class mgmt_class) {
     if (const auto found = agents_.find(mgmt_class); found != agents_.end()) return found->second;
-    const int agent = umad_register(fd_, static_cast<int>(mgmt_class), 1, 0, nullptr);
+    const std::uint8_t rmpp_version = mgmt_class == Class::subnet_admin ? 1 : 0;
+    const int agent = umad_register(fd_, static_cast<int>(mgmt_class), version_of(mgmt_class), rmpp_version, nullptr);
     if (agent < 0 && errno == EPROTONOSUPPORT) {
       throw AccessError(label_ + " may not send management packets, as is usual for a virtual function",
                         "run this on the hypervisor, or on a host with a physical adapter");

@@ -57,9 +57,12 @@ inline std::string_view text_in(Bytes field) {
   return text.substr(0, text.find('\0'));
 }
 
-enum class Class : std::uint8_t { performance = 0x04, vendor = 0x0A, directed_smp = 0x81 };
+enum class Class : std::uint8_t { subnet_admin = 0x03, performance = 0x04, vendor = 0x0A, directed_smp = 0x81 };
 
-constexpr std::size_t attribute_offset(Class mgmt_class) { return mgmt_class == Class::vendor ? 32 : 64; }
+constexpr std::size_t attribute_offset(Class mgmt_class) {
+  return mgmt_class == Class::vendor ? 32 : mgmt_class == Class::subnet_admin ? 56 : 64;
+}
+constexpr std::uint8_t version_of(Class mgmt_class) { return mgmt_class == Class::subnet_admin ? 2 : 1; }
 
 inline constexpr std::uint8_t kGet = 0x01;
 inline constexpr std::uint8_t kGetResponse = 0x81;

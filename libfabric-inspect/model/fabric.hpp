@@ -59,6 +59,8 @@ struct Fabric {
   std::optional<std::vector<SubnetManager>> managers;  // empty where the source cannot say
   std::vector<std::string> notes;  // for the user, on which files were joined; a snapshot does not keep them
 
+  ServiceLevels service_levels{};  // like the switches' lane tables
+
   const Node& node(PortRef ref) const { return nodes[ref.node]; }
   const Port& port(PortRef ref) const { return *nodes[ref.node].find_port(ref.port); }
   Port& port(PortRef ref) { return *nodes[ref.node].find_port(ref.port); }

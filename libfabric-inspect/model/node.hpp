@@ -12,6 +12,7 @@
 #include "model/firmware.hpp"
 #include "model/port.hpp"
 #include "model/routes.hpp"
+#include "model/switch_tables.hpp"
 
 namespace fabric_inspect {
 
@@ -33,6 +34,9 @@ struct Node {
   std::optional<bool> managed;             // of a switch: whether it runs its own operating system
   Reading<Firmware> firmware;
   Reading<ForwardingTable> routes;
+  Reading<MulticastTable> multicast{};
+  Reading<AdaptiveRouting> adaptive_routing{};
+  Reading<LaneTables> lane_tables{};  // only those that decide whether a cycle of routes is a credit loop
   GaugeReadings gauges;
 
   /// By number. A switch has all but port 0; an adapter has those that lie in this subnet.

@@ -36,6 +36,9 @@ Observation::State Observation::state(ReadingKind kind, PortRef place) const {
     case ReadingKind::counters: return {counters(place) != nullptr, counters_missing(place)};
     case ReadingKind::firmware: return state_of(firmware(place.node));
     case ReadingKind::routes: return state_of(fabric.node(place).routes);
+    case ReadingKind::multicast: return state_of(fabric.node(place).multicast);
+    case ReadingKind::adaptive_routing: return state_of(fabric.node(place).adaptive_routing);
+    case ReadingKind::lane_tables: return state_of(fabric.node(place).lane_tables);
     case ReadingKind::partitions: return state_of(fabric.port(place).partitions);
     default: return state_of(gauges(place)[kind]);
   }

@@ -80,6 +80,8 @@ struct LinkEnd {
   bool is_ethernet = false;    // only among a host's own ports
   WrittenRate written_rate{};  // only where its width or speed is unknown to us
 
+  std::optional<std::uint8_t> data_lanes{};  // OperationalVLs, as a count; empty unless the link is up
+
   bool is_up() const { return physical_state == PhysicalState::link_up; }
   /// By either state, since some sources give only one.
   bool has_link() const { return is_up() || state > PortState::down; }

@@ -26,6 +26,9 @@ constexpr auto kReadingTable = std::to_array<ReadingInfo>({
     {"error rates",      kPhysicalOption,   port, unless_by_design, 5min, kLinkDowns},
     {"sensors",          kPhysicalOption,   node, unless_by_design, 5min},
     {"driver counters",  "",                port, never},
+{"multicast table",  "--routes",        node, never},
+    {"adaptive routing state", "--routes",  node, never},
+    {"SL-to-VL table",   "--routes",        node, never},
 });
 // clang-format on
 static_assert(kReadingTable.size() == kWords<ReadingKind>.size());

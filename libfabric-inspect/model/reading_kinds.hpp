@@ -21,12 +21,15 @@ enum class ReadingKind : std::uint8_t {
   module,
   physical,
   sensors,
-  driver
+  driver,
+  multicast,
+  adaptive_routing,
+  lane_tables,  // after all that decides which are needed
 };
 /// Each is also the reading's member in a snapshot.
 constexpr auto words_of(ReadingKind) {
   return words("counters", "fec", "error_details", "firmware", "routes", "partitions", "module", "physical", "sensors",
-               "driver");
+               "driver", "multicast", "adaptive_routing", "lane_tables");
 }
 using ReadingKinds = Choices<ReadingKind>;
 

@@ -26,6 +26,7 @@ void fill_link(LinkEnd& link, const LinkEnd& other) {
   fill_value(link.width, other.width);
   fill_value(link.speed, other.speed);
   fill_value(link.mtu, other.mtu);
+  fill_value(link.data_lanes, other.data_lanes);
   fill_value(link.mtu_supported, other.mtu_supported);
   fill_choices(link.widths_enabled, other.widths_enabled);
   fill_choices(link.widths_supported, other.widths_supported);

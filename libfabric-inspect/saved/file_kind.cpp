@@ -9,6 +9,7 @@
 #include "saved/ibdiagnet/run_header.hpp"
 #include "saved/ibdiagnet/sections.hpp"
 #include "saved/ibnetdiscover/dump_line.hpp"
+#include "saved/tables/side_tables.hpp"
 
 namespace fabric_inspect::saved {
 
@@ -82,6 +83,7 @@ FileKind kind_of_file(std::string_view head) {
     has_port_heading = has_port_heading || line.starts_with("port=");
     if (kind == FileKind::unknown || holds_topology(found)) kind = found;
   });
+  if (kind == FileKind::unknown && kind_of_side_file(head)) return FileKind::tables;
   const bool is_unread = kind > FileKind::log;
   return is_unread && read_run_header(head).is_of_ibdiagnet ? FileKind::other_of_ibdiagnet : kind;
 }

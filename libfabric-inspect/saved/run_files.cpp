@@ -41,7 +41,10 @@ void RunFiles::add(FileKind kind, InputFile& input) {
     case FileKind::subnet_list: added.fabric = read_subnet_list(input); break;
     case FileKind::cables: added.gauges = read_cables(input); break;
     case FileKind::net_dump_ext: added.gauges = read_net_dump_ext(input); break;
-    default: return read_tables(input, tables_[added.time]);
+    default:
+      if (const auto side = kind_of_side_file(input.head()))
+        return read_side_tables(*side, input, side_tables_[added.time]);
+      return read_tables(input, tables_[added.time]);
   }
   keep(kind, std::move(added));
 }
@@ -172,6 +175,9 @@ Fabric RunFiles::join() {
   if (file(FileKind::database)) file(FileKind::database)->database->attach_readings(fabric);
   add_gauges(fabric, FileKind::cables, ReadingKind::module);
   add_tables(fabric);
+  for (const auto& [time, tables] : side_tables_) {
+    if (are_of_one_run(time, fabric.taken_at)) attach_side_tables(fabric, tables);
+  }
   std::ranges::stable_sort(fabric.gaps, {}, &Gap::at);
   fabric.notes.insert(fabric.notes.end(), notes_.begin(), notes_.end());
   return fabric;

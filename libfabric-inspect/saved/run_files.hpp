@@ -12,6 +12,7 @@
 #include "saved/ibdiagnet/database.hpp"
 #include "saved/ibdiagnet/gauge_records.hpp"
 #include "saved/tables/saved_tables.hpp"
+#include "saved/tables/side_tables.hpp"
 
 namespace fabric_inspect::saved {
 
@@ -57,6 +58,7 @@ class RunFiles {
 
   std::array<std::optional<File>, static_cast<std::size_t>(FileKind::tables)> files_;  // by kind
   std::map<std::optional<WallTime>, SavedTables> tables_;
+  std::map<std::optional<WallTime>, SideTables> side_tables_;
   std::map<FileKind, std::pair<std::string, std::string>> rivals_;  // two fabrics, of which neither is the later
   std::vector<std::string> notes_;
 };

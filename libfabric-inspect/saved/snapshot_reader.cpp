@@ -7,6 +7,7 @@
 #include "saved/limits.hpp"
 #include "saved/snapshot.hpp"
 #include "saved/snapshot_readings.hpp"
+#include "saved/snapshot_routing.hpp"
 #include "saved/snapshot_values.hpp"
 
 namespace fabric_inspect::saved {
@@ -59,6 +60,7 @@ Port read_snapshot_port(const json::Value& value) {
   Port port{.number = value["number"].as<PortNumber>(), .address = read_address(value), .link = read_link_end(value)};
   if (port.number == 0 || port.number == 255) value["number"].reject("is not a port number from 1 to 254");
   port.label = value.maybe<std::string>("label").value_or("");
+  port.link.data_lanes = value.maybe<std::uint8_t>("operational_vls");
   read_readings(value, port);
   if (const auto earlier = value.find("earlier_counters")) port.earlier_counters = read_counters(*earlier);
   return port;
@@ -136,6 +138,7 @@ Fabric read_snapshot_members(const json::Value& object) {
     object["nodes"].reject("holds " + to_string(twin->id) + " twice");
   }
   read_links(fabric, nodes);
+  fabric.service_levels = read_service_levels(object);
 
   if (const auto origin = object.find("origin")) fabric.origin = resolve(fabric, *origin, PortZero::allowed);
   for (const json::Value& gap : object["gaps"].items()) {

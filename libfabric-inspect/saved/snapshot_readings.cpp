@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "saved/snapshot_routing.hpp"
 #include "saved/snapshot_values.hpp"
 
 namespace fabric_inspect::saved {
@@ -63,6 +64,9 @@ void read_gauge_readings(const json::Value& object, GaugeReadings& readings, std
 void write_readings(json::Writer& json, const Node& node) {
   write_slow_readings(json, node.gauges, node.firmware);
   write_reading(json, ReadingKind::routes, node.routes, write_forwarding_table);
+  write_reading(json, ReadingKind::multicast, node.multicast, write_multicast_table);
+  write_reading(json, ReadingKind::adaptive_routing, node.adaptive_routing, write_adaptive_routing);
+  write_reading(json, ReadingKind::lane_tables, node.lane_tables, write_lane_tables);
 }
 
 void write_readings(json::Writer& json, const Port& port) {
@@ -75,6 +79,10 @@ void read_readings(const json::Value& object, Node& node) {
   node.firmware = read_reading<Firmware>(object, ReadingKind::firmware, read_firmware);
   node.routes = read_reading<ForwardingTable>(object, ReadingKind::routes, read_forwarding_table);
   read_gauge_readings(object, node.gauges, ReadingInfo::Of::node);
+  if (!node.is_switch()) return;
+  node.multicast = read_reading<MulticastTable>(object, ReadingKind::multicast, read_multicast_table);
+  node.adaptive_routing = read_reading<AdaptiveRouting>(object, ReadingKind::adaptive_routing, read_adaptive_routing);
+  node.lane_tables = read_reading<LaneTables>(object, ReadingKind::lane_tables, read_lane_tables);
 }
 
 void read_readings(const json::Value& object, Port& port) {

@@ -4,6 +4,7 @@
 #include "model/panel.hpp"
 #include "saved/snapshot.hpp"
 #include "saved/snapshot_readings.hpp"
+#include "saved/snapshot_routing.hpp"
 #include "saved/snapshot_values.hpp"
 
 namespace fabric_inspect::saved {
@@ -45,6 +46,7 @@ void write_link_end(json::Writer& json, const LinkEnd& link) {
   write_choices(json, "widths_supported", link.widths_supported);
   write_choices(json, "speeds_enabled", link.speeds_enabled);
   write_choices(json, "speeds_supported", link.speeds_supported);
+  if (link.data_lanes) json.member("operational_vls", link.data_lanes);
   if (link.is_ethernet) json.member("ethernet", true);
   if (!link.written_rate.empty()) json.member("rate_as_written", link.written_rate.text());
 }
@@ -118,6 +120,7 @@ void write_snapshot_members(json::Writer& json, const Fabric& fabric) {
   } else {
     json.member("subnet_managers", std::nullopt);
   }
+  write_service_levels(json, fabric.service_levels);
   json.objects("nodes", fabric.nodes, [&](const Node& node) { write_snapshot_node(json, fabric, node, node.ports); });
 }
 

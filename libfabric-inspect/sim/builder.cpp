@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "mad/routing_attributes.hpp"
 #include "model/devices.hpp"
 
 namespace fabric_inspect::sim {
 namespace {
 
-Capabilities capabilities_for(Speed best) {
+Capabilities capabilities_for(Speed best, bool is_switch) {
   constexpr std::uint16_t half_width = 0x10, hdr = 0x20, ndr = 0x400, xdr = 0x1000;
   Capabilities capabilities{.mask = 0x0010'0848};  // vendor class, system image GUID, SL mapping, traps
   if (best >= Speed::fdr) capabilities.mask |= capability::kExtendedSpeeds;
@@ -15,6 +16,7 @@ Capabilities capabilities_for(Speed best) {
     capabilities.mask |= capability::kHasMask2;
     capabilities.mask2 = capability2::kPortInfoExtended | half_width | hdr;
   }
+  if (best >= Speed::hdr && is_switch) capabilities.mask |= mad::multicast_table::kHasTop;
   if (best >= Speed::ndr) capabilities.mask2 |= ndr;
   if (best >= Speed::xdr) capabilities.mask2 |= capability2::kExtendedSpeeds2 | xdr;
   return capabilities;
@@ -70,7 +72,7 @@ Port& Builder::ensure_port(PortRef ref) {
   const Guid port_guid{raw(node.id.guid) + (node.is_switch() || node.port_count == 1 ? 0 : ref.port)};
   return node.ensure_port(ref.port) = {
              .number = ref.port,
-             .address = {.port_guid = port_guid, .lmc = 0, .capabilities = capabilities_for(best)},
+             .address = {.port_guid = port_guid, .lmc = 0, .capabilities = capabilities_for(best, node.is_switch())},
              .link = uncabled_end(best)};
 }
 
@@ -91,6 +93,7 @@ Link Builder::cable(PortRef a, PortRef b, std::optional<LinkRate> rate) {
     link.width = rate->width;
     link.speed = rate->speed;
     link.mtu = 4096;
+    link.data_lanes = 4;
     // Only a port that reads as QDR is asked about FDR10.
     if (rate->speed != Speed::fdr10) continue;
     link.speeds_enabled.add(Speed::fdr10);

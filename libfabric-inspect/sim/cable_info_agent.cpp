@@ -69,8 +69,10 @@ RegisterBytes memory_of(const Module& module, unsigned number, bool is_lit) {
 
 Status answer_smp_capabilities(Subnet& subnet, const Question& question, mad::MutableBytes data) {
   const std::optional<bool> announces = subnet.physical().chassis(question.entry.node).announces_cable_info;
-  if (!announces) return mad::status::kUnsupported;
-  if (question.modifier == 4) mad::put(data, mad::bytes_at(0, 4), *announces ? 0x250 : 0x210);
+  const std::uint32_t of_routing = routing_capabilities(subnet.truth().node(question.entry));
+  if (!announces && of_routing == 0) return mad::status::kUnsupported;
+  if (question.modifier == 4)
+    mad::put(data, mad::bytes_at(0, 4), (announces.value_or(true) ? 0x250U : 0x210U) | of_routing);
   return 0;
 }
 

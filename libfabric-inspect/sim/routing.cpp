@@ -1,6 +1,9 @@
 #include "sim/routing.hpp"
 
 #include <algorithm>
+#include <numeric>
+
+#include "topology/tiers.hpp"
 
 namespace fabric_inspect::sim {
 namespace {
@@ -69,6 +72,12 @@ std::optional<PortNumber> Routing::exit(NodeIndex at, Lid lid) {
   const auto is_closer = [&](const Trunk& trunk) { return hops[trunk.peer_rank] < hops[ranks_[at]]; };
   const auto choices = std::ranges::count_if(trunks_[ranks_[at]], is_closer);
   if (choices == 0) return std::nullopt;
+  // OpenSM does not count a switch's own LID as load, so these mostly go one way.
+  if (fabric_.node(*target).is_switch() || fabric_.node(*target).is_inside_a_switch()) {
+    return std::ranges::min(trunks_[ranks_[at]], {},
+                            [&](const Trunk& each) { return std::pair(!is_closer(each), each.peer_rank); })
+        .port;
+  }
   // Neighbouring tiers go by different digits of the LID, or a spine would use only one of its uplinks.
   std::ptrdiff_t choice = raw(lid);
   if (hops[ranks_[at]] % 2 == 1) choice /= choices;
@@ -98,6 +107,42 @@ bool Routing::connects(PortRef a, PortRef b) {
   const auto last = switch_of(b);
   if (first && last) return hops_to(*first)[ranks_[*last]] != kNoWay;
   return !fabric_.node(a).is_switch() && carries_data(fabric_.port(a)) && fabric_.port(a).peer == b;
+}
+
+void Routing::grow_broadcast_tree() {
+  broadcast_.resize(fabric_.nodes.size());
+  const topology::Tiers tiers = topology::infer_tiers(fabric_);
+  std::vector<NodeIndex> roots(fabric_.nodes.size());
+  std::iota(roots.begin(), roots.end(), 0);
+  std::ranges::stable_sort(roots, std::greater{}, [&](NodeIndex node) { return tiers.of[node]; });
+  std::vector<bool> is_reached(fabric_.nodes.size());
+  for (const NodeIndex root : roots) {
+    if (is_reached[root] || !fabric_.nodes[root].is_switch()) continue;
+    is_reached[root] = true;
+    std::vector<PortRef> entries{{root, 0}};
+    for (std::size_t next = 0; next < entries.size(); ++next) {
+      const NodeIndex here = entries[next].node;
+      for (const Port& port : fabric_.nodes[here].ports) {
+        if (!carries_data(port) || is_reached[port.peer->node]) continue;
+        if (fabric_.node(*port.peer).kind == NodeKind::adapter) broadcast_[here].push_back(port.number);
+        if (!fabric_.node(*port.peer).is_switch()) continue;
+        is_reached[port.peer->node] = true;
+        entries.push_back(*port.peer);
+      }
+    }
+    // From the far end, so that branches without a member are left out.
+    for (; entries.size() > 1; entries.pop_back()) {
+      const PortRef entry = entries.back(), parent = *fabric_.port(entry).peer;
+      if (broadcast_[entry.node].empty()) continue;
+      broadcast_[entry.node].push_back(entry.port);
+      broadcast_[parent.node].push_back(parent.port);
+    }
+  }
+}
+
+std::vector<PortNumber> Routing::broadcast_ports(NodeIndex at) {
+  if (broadcast_.empty()) grow_broadcast_tree();
+  return broadcast_[at];
 }
 
 }  // namespace fabric_inspect::sim

@@ -26,6 +26,8 @@ class Routing {
   std::optional<std::vector<PortRef>> path(PortRef from, Lid lid);
 
   bool connects(PortRef a, PortRef b);
+  /// A switch's part of a tree that joins all adapters, as for IPoIB's broadcast group. Its root is a central switch.
+  std::vector<PortNumber> broadcast_ports(NodeIndex at);
 
  private:
   static constexpr std::uint8_t kNoWay = UINT8_MAX;
@@ -34,6 +36,8 @@ class Routing {
   std::optional<NodeIndex> switch_of(PortRef ref) const;
   /// By switch rank.
   const std::vector<std::uint8_t>& hops_to(NodeIndex destination);
+
+  void grow_broadcast_tree();
 
   struct Trunk {
     PortNumber port;
@@ -46,6 +50,7 @@ class Routing {
   std::vector<std::uint32_t> ranks_;        // of each node among the switches
   std::vector<std::vector<Trunk>> trunks_;  // by switch rank
   std::unordered_map<NodeIndex, std::vector<std::uint8_t>> hops_;
+  std::vector<std::vector<PortNumber>> broadcast_;  // by node
 };
 
 }  // namespace fabric_inspect::sim

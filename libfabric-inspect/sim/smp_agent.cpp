@@ -53,6 +53,7 @@ void put_link_end(const LinkEnd& link, MutableBytes data) {
   put(data, kState, static_cast<unsigned>(link.state.value_or(PortState::down)) + 1);
   put(data, kPhysicalState, static_cast<unsigned>(link.physical_state.value_or(PhysicalState::polling)) + 1);
   put(data, kMtu, mtu_code(link.mtu));
+  if (link.data_lanes) put(data, kOperationalLanes, std::bit_width(*link.data_lanes - 1U) + 1);
   put(data, kMtuCap, mtu_code(link.mtu_supported));
   put_widths(data, kWidthEnabled, link.widths_enabled);
   put_widths(data, kWidthSupported, link.widths_supported);
@@ -149,9 +150,14 @@ Status answer_smp(Subnet& subnet, const Question& question, MutableBytes data) {
       if (!node.is_switch()) return mad::status::kUnsupported;
       put(data, mad::switch_info::kLinearTableCap, 0xC000);
       put(data, mad::switch_info::kLinearTableTop, subnet.routing().highest_lid());
+      put_multicast_extent(node, data);
       put(data, mad::switch_info::kEnhancedPort0, node.managed.value_or(false));
       return 0;
     case mad::kLinearForwardingTable.id: return answer_forwarding_table(subnet, question, data);
+    case mad::kMulticastForwardingTable.id: return answer_multicast_table(subnet, question, data);
+    case mad::kLaneTable.id: return answer_lane_table(subnet, question, data);
+    case mad::kAdaptiveRoutingInfo.id:
+    case mad::kPrivateTableInfo.id: return answer_adaptive_routing(subnet, question, data);
     case mad::kPKeyTable.id: return answer_partition_table(subnet, question, data);
     case mad::kPortInfo.id: return put_port_info(subnet, question, data);
     case mad::kMellanoxPortInfo.id: return put_fdr10(node, question, data);

@@ -58,6 +58,7 @@ void Subnet::take_down(PortRef end) {
     port.link.width.reset();
     port.link.speed.reset();
     port.link.mtu.reset();
+    port.link.data_lanes.reset();
     counters(here).add(Counter::link_downed, 1, clock_.now());
   }
 }
@@ -125,6 +126,7 @@ bool Subnet::is_admitted(const mad::Mad& request, NodeIndex node) {
   std::uint64_t key = device.checks_m_key ? device.m_key : 0;
   if (attribute.mgmt_class == mad::Class::performance) key = device.performance_key;
   if (attribute.mgmt_class == mad::Class::vendor) key = device.vendor_key;
+  if (attribute.mgmt_class == mad::Class::subnet_admin) key = 0;
   const bool is_refused = key != 0 && key != mad::get(request, mad::header::kKey);
   violations += is_refused ? 1 : 0;
   return !is_refused;
@@ -156,6 +158,8 @@ std::optional<Reply> Subnet::deliver(const mad::Mad& request, const mad::Destina
     status = answer_smp(*this, question, data);
   } else if (mgmt_class == mad::Class::performance) {
     status = answer_performance(*this, question, data);
+  } else if (mgmt_class == mad::Class::subnet_admin) {
+    status = answer_subnet_admin(*this, question, data);
   } else if (mgmt_class == mad::Class::vendor) {
     status = answer_vendor(*this, question, data);
   }

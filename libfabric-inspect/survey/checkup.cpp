@@ -67,6 +67,9 @@ std::optional<Fabric> survey_for_checks(mad::Scheduler& scheduler, Fabric& fabri
   if (kinds.has(ReadingKind::routes) && !scope.is_job()) {
     survey_routes(scheduler, fabric, extent.nodes, TableExtent::lids_in_use, progress);
   }
+  // A tree is no business of one job, and cannot be judged by a part.
+  if (scope.is_job()) kinds.remove(ReadingKind::multicast);
+  if (scope.is_job()) kinds.add(ReadingKind::adaptive_routing);
   if (kinds.has(ReadingKind::partitions)) survey_partitions(scheduler, fabric, scope.ends(), progress);
   for (const ReadingKind done : {ReadingKind::counters, ReadingKind::fec, ReadingKind::routes, ReadingKind::partitions})
     kinds.remove(done);

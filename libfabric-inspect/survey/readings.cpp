@@ -7,7 +7,10 @@
 #include <map>
 
 #include "routing/route_sweep.hpp"
+#include "survey/adaptive_routing.hpp"
 #include "survey/counters.hpp"
+#include "survey/lanes.hpp"
+#include "survey/multicast.hpp"
 #include "survey/partitions.hpp"
 #include "survey/routes.hpp"
 #include "survey/slow_queue.hpp"
@@ -91,6 +94,9 @@ void survey_readings(CounterReader& reader, Fabric& fabric, ReadingKinds kinds, 
     switch (kind) {
       case ReadingKind::counters: survey_counters(reader, fabric, extent.ports, progress); break;
       case ReadingKind::routes: survey_routes(scheduler, fabric, extent.nodes, TableExtent::whole, progress); break;
+      case ReadingKind::multicast: survey_multicast(scheduler, fabric, extent.nodes); break;
+      case ReadingKind::adaptive_routing: survey_adaptive_routing(scheduler, fabric, extent.nodes); break;
+      case ReadingKind::lane_tables: survey_lanes(scheduler, fabric); break;
       case ReadingKind::partitions: survey_partitions(scheduler, fabric, end_ports_of(fabric, extent), progress); break;
       default: survey_slow_readings(reader, fabric, {kind}, extent, progress);
     }

@@ -1,5 +1,6 @@
 #include "survey/routes.hpp"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 #include <set>
@@ -111,6 +112,12 @@ class TableReader {
   std::size_t blocks_read_ = 0;
 };
 
+std::vector<PortRef> every_lid_holder(const Fabric& fabric) {
+  std::vector<PortRef> ends = routing::end_ports(fabric);
+  std::ranges::copy(routing::addressed_ports(fabric), std::back_inserter(ends));
+  return ends;
+}
+
 /// `follow` traces what it can, and calls its argument for each switch and LID at which it has to stop.
 void read_until_traced(mad::Scheduler& scheduler, Fabric& fabric, auto follow) {
   TableReader reader(scheduler, fabric);
@@ -133,7 +140,7 @@ void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const No
                    const Progress& progress) {
   Blocks blocks(ForwardingTable::kHighestTop / ForwardingTable::kBlockSize + 1);
   std::iota(blocks.begin(), blocks.end(), 0);
-  if (extent == TableExtent::lids_in_use) blocks = routing::blocks_in_use(fabric, routing::end_ports(fabric));
+  if (extent == TableExtent::lids_in_use) blocks = routing::blocks_in_use(fabric, every_lid_holder(fabric));
   TableReader reader(scheduler, fabric, progress);
   for (const NodeIndex index : switches) {
     if (fabric.nodes[index].is_switch()) reader.want(index, blocks);

@@ -131,6 +131,9 @@ std::unique_ptr<SlowReader> make_slow_reader(ReadingKind kind, CounterReader& co
     case ReadingKind::counters:
     case ReadingKind::driver:
     case ReadingKind::routes:
+    case ReadingKind::multicast:
+    case ReadingKind::adaptive_routing:
+    case ReadingKind::lane_tables:
     case ReadingKind::partitions: break;
   }
   return nullptr;

@@ -127,8 +127,11 @@ TEST(PlantedFaults, AreAllThatIbdoctorBlames) {
   for_seeds(40, [](Dice& dice) {
     UntidyCluster cluster(dice);
     Fabric fabric = cluster.rig.walk();
-    const std::optional<Fabric> first = survey::survey_for_checks(cluster.rig.scheduler, fabric, {}, {1s});
-    cluster.expect_only_the_planted(fabric, checks::diagnose(fabric, &first.value()));
+    // Shortest paths do loop on these cablings, and are uneven, which is no fault of any cable.
+    const checks::FabricQuestion question{
+        .rules = {.skip = {checks::Check::credit_loop, checks::Check::route_balance}}};
+    const std::optional<Fabric> first = survey::survey_for_checks(cluster.rig.scheduler, fabric, question, {1s});
+    cluster.expect_only_the_planted(fabric, checks::diagnose(fabric, &first.value(), question));
   });
 }
 

@@ -28,6 +28,12 @@ void add_job_options(Command& command, JobOptions& into) {
   command.flag("--this-job", into.this_job, "Only the hosts of the job that this runs in").excludes(job);
 }
 
+std::optional<std::vector<jobs::Job>> jobs_running_now(const sim::Demo* demo) try {
+  return demo != nullptr ? demo->jobs(system_clock().now()) : jobs::running_jobs();
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 jobs::Job slurm_job(const std::string& id) {
   const jobs::FoundJob found = jobs::find_job(id);
   if (found.caveat) warn(*found.caveat);

@@ -9,8 +9,10 @@
 #include "base/file.hpp"
 #include "base/output_file.hpp"
 #include "checks/diagnosis_json.hpp"
+#include "checks/fabric/routing/finding_users.hpp"
 #include "checks/fault_map.hpp"
 #include "checks/state/fault_history.hpp"
+#include "common/job_option.hpp"
 #include "exports/exports.hpp"
 #include "exports/work_list.hpp"
 #include "ibdoctor/report.hpp"
@@ -92,6 +94,13 @@ Exit report_fabric(const checks::DoctorCase& found, const checks::DoctorState* s
       checks::diagnose({now, earlier != nullptr ? std::vector{&before} : std::vector<const Observation*>{}, last_peers},
                        *found.question);
 
+  // Today's jobs say nothing of a saved fabric.
+  std::vector<jobs::Job> running = found.running;
+  checks::name_link_users(diagnosis, found.fabric, found.question->selector, [&] {
+    if (!options.source.from) running = jobs_running_now(source::Source(options.source).demo()).value_or(running);
+    return running;
+  });
+
   std::optional<checks::DoctorState> next;
   if (options.state) {
     const WallTime time =
@@ -102,7 +111,11 @@ Exit report_fabric(const checks::DoctorCase& found, const checks::DoctorState* s
   if (!options.only_new || !diagnosis.findings.empty() || !diagnosis.fixed->empty() || !diagnosis.unseen.empty())
     write_verdict(found, diagnosis, options);
 
-  if (options.save) replace_with(*options.save, [&](std::ostream& out) { checks::write_case(out, found); });
+  if (options.save) {
+    checks::DoctorCase kept = found;
+    kept.running = std::move(running);
+    replace_with(*options.save, [&](std::ostream& out) { checks::write_case(out, kept); });
+  }
   // What nobody was told must still be news in the next run, and a work list or a page tells of no fix.
   if (next && (options.json || options.format == VerdictFormat::text) && std::cout.flush())
     replace_with(*options.state, [&](std::ostream& out) { checks::write_state(out, *next); });

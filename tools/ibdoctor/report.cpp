@@ -98,6 +98,12 @@ void print_finding(std::ostream& out, const checks::Finding& finding, bool verbo
   const bool has_room = lines.empty() || kIndent.size() + display_width(lines.back()) + 1 + tag.size() <= kColumns;
   out << (has_room ? " " : "\n" + std::string(kIndent)) << paint(tag, Tone::dim) << '\n';
   print_faults(out, finding, verbose);
+  if (!finding.hosts_touched.empty() && (verbose || finding.severity != checks::Severity::note)) {
+    print_wrapped(out, fmt::format("Touches: {}{}", checks::list_names(finding.hosts_touched),
+                                   finding.jobs.empty() ? ""
+                                                        : fmt::format("; {}: {}", counted(finding.jobs.size(), "job"),
+                                                                      checks::list_names(finding.jobs))));
+  }
   if (finding.faults.front().history) print_wrapped(out, "Status: " + describe_history(finding.faults));
   print_wrapped(out, "Do: " + finding.faults.front().remedy);
 }

@@ -113,13 +113,20 @@ Exit report_inventory(std::ostream& out, const WalkOptions& options) {
   return lacks_readings ? Exit::partial : exit;
 }
 
+Exit report(std::ostream& out, const WalkOptions& options) {
+  switch (options.view) {
+    case View::diff: return report_changes(out, options);
+    case View::path: return report_route(out, options);
+    case View::routes: return report_routes(out, options.source, options.format.has_value());
+    case View::impact: return report_impact(out, options.thing, options.source, options.format.has_value());
+    default: return report_inventory(out, options);
+  }
+}
+
 Exit ibwalk(int argc, char** argv) {
   std::optional<WalkOptions> options = parse_walk_options(argc, argv);
   if (!options) return Exit::clean;
   if (options->checks.physical) options->readings.add(readings_of_option(kPhysicalOption));
-  const auto report = options->view == View::diff   ? report_changes
-                      : options->view == View::path ? report_route
-                                                    : report_inventory;
   if (!options->output) return report(std::cout, *options);
 
   check_replaceable(*options->output);

@@ -51,6 +51,11 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   path.positional("FROM", text(options.path.from), "A host, name, GUID or LID").required();
   path.positional("TO", text(options.path.to), "The same").required();
   path.examples({"ibwalk path node01 node02", "ibwalk path gpu01 gpu02 --rail mlx5_3"});
+  add(View::routes, "routes", "How long the routes are, and how they spread over the links")
+      .examples({"ibwalk routes", "ibwalk routes --from fabric.topo --tables opensm.fdbs"});
+  Command impact = add(View::impact, "impact", "What taking ports or switches out would do; it changes nothing");
+  impact.positional("THING", texts(options.thing), "A switch or a host, perhaps with a port").repeatable().required();
+  impact.examples({"ibwalk impact leaf01:33", "ibwalk impact spine1 spine2 --json"});
   Command diff = add(View::diff, "diff", "What changed since a saved fabric, or differs from a cabling plan");
   diff.positional("OLD", text(options.diff.before), "A saved fabric, as for --from, or a cabling plan in CSV")
       .required();

@@ -11,7 +11,7 @@
 
 namespace fabric_inspect::cli {
 
-enum class View : std::uint8_t { summary, nodes, links, gaps, cables, sensors, show, path, diff };
+enum class View : std::uint8_t { summary, nodes, links, gaps, cables, sensors, show, path, routes, impact, diff };
 
 struct WalkOptions {
   View view = View::summary;
@@ -20,7 +20,7 @@ struct WalkOptions {
   CheckOptions checks;
   std::optional<Format> format;
   std::optional<std::string> output;
-  std::vector<std::string> thing;  // of show, or of links
+  std::vector<std::string> thing;  // of show, links or impact
   bool with_down_ports = false;
   PathArguments path;
   DiffArguments diff;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -13,8 +14,10 @@
 #include "model/naming.hpp"
 #include "model/panel.hpp"
 #include "model/routes.hpp"
+#include "routing/adaptive.hpp"
 #include "routing/route_trace.hpp"
 #include "saved/snapshot.hpp"
+#include "survey/adaptive_routing.hpp"
 #include "survey/counters.hpp"
 #include "survey/routes.hpp"
 #include "topology/lookup.hpp"
@@ -55,9 +58,10 @@ const Port& port_or_blank(const Fabric& fabric, PortRef ref) {
   return port != nullptr ? *port : kBlank;
 }
 
-std::vector<PortRef> ports_on(const Fabric& fabric, const routing::LftPath& route) {
+std::vector<PortRef> ports_on(const Fabric& fabric, const routing::LftPath& route, std::vector<PortRef> other_exits) {
   std::vector<PortRef> ports;
-  for (const PortRef hop : route.hops) {
+  other_exits.insert(other_exits.begin(), route.hops.begin(), route.hops.end());
+  for (const PortRef hop : other_exits) {
     if (const auto peer = port_or_blank(fabric, hop).peer) ports.insert(ports.end(), {hop, *peer});
   }
   return ports;
@@ -89,6 +93,41 @@ Cell describe_link_errors(const Fabric& fabric, const Port& sender) {
   return ends.empty() ? Cell("none") : Cell(join(ends, "; "), Tone::warning);
 }
 
+/// The other links between switches that adaptive routing uses, where it is on.
+std::vector<PortRef> adaptive_exits(const Fabric& fabric, const routing::LftPath& route) {
+  if (!routing::spreads_traffic(routing::adaptivity_of(fabric))) return {};
+  std::vector<PortRef> exits = routing::shortest_path_exits(fabric, route.from, route.to);
+  std::erase_if(exits, [&](PortRef exit) { return std::ranges::count(route.hops, exit) > 0; });
+  return exits;
+}
+
+std::vector<NodeIndex> switches_on_the_way(const Fabric& fabric, const routing::LftPath& route) {
+  std::set<NodeIndex> nodes;
+  for (const PortRef exit : routing::shortest_path_exits(fabric, route.from, route.to)) nodes.insert(exit.node);
+  for (const PortRef hop : route.hops) nodes.insert(hop.node);
+  return {nodes.begin(), nodes.end()};
+}
+
+void print_hops(std::ostream& out, const Fabric& fabric, std::span<const PortRef> exits) {
+  Table table({{"FROM"}, {"PORT", Align::right}, {"TO"}, {"PORT", Align::right}, {"RATE"}, {"ERRORS"}});
+  for (const PortRef hop : exits) {
+    const Port& port = port_or_blank(fabric, hop);
+    table.add_row({distinct_label(fabric.node(hop)), number_and_label(fabric.node(hop), hop.port),
+                   port.peer ? Cell(distinct_label(fabric.node(*port.peer))) : std::nullopt,
+                   port.peer ? Cell(number_and_label(fabric.node(*port.peer), port.peer->port)) : std::nullopt,
+                   fabric.reported_rate(hop), describe_link_errors(fabric, port)});
+  }
+  if (!table.empty()) table.print(out << '\n');
+}
+
+/// Whether every switch on the route has said that it is off.
+bool is_static(const Fabric& fabric, const routing::LftPath& route) {
+  return std::ranges::all_of(
+             route.hops,
+             [&](PortRef hop) { return !fabric.node(hop).is_switch() || fabric.node(hop).adaptive_routing; }) &&
+         !routing::spreads_traffic(routing::adaptivity_of(fabric));
+}
+
 void print_route(std::ostream& out, const Fabric& fabric, const routing::LftPath& route) {
   out << fmt::format(
       "From {} to {}{}: {}\n", fabric.label(route.from), fabric.label(route.to),
@@ -98,21 +137,25 @@ void print_route(std::ostream& out, const Fabric& fabric, const routing::LftPath
           : paint(fmt::format("{}: {}", routing::is_broken(route.end) ? "broken" : "not traced to its end",
                               routing::describe_stop(fabric, route.end, route.stop)),
                   Tone::bad));
+  print_hops(out, fabric, route.hops);
+  if (routing::adaptivity_of(fabric) == routing::Adaptivity::private_tables)
+    out << "\nSwitches use private forwarding tables, which are not read: packets may go another way.\n";
+  if (const std::vector<PortRef> others = adaptive_exits(fabric, route); !others.empty()) {
+    out << fmt::format(
+        "\nThat is the static route. With adaptive routing, the traffic also uses {} on paths as short:\n",
+        counted(others.size(), "link"));
+    return print_hops(out, fabric, others);
+  }
+
   const std::vector<unsigned> alternatives = routing::count_alternatives(fabric, route);
-  Table table({{"FROM"}, {"PORT", Align::right}, {"TO"}, {"PORT", Align::right}, {"RATE"}, {"ERRORS"}});
   std::vector<std::string> forks;
   for (std::size_t i = 0; i < route.hops.size(); ++i) {
-    const PortRef hop = route.hops[i];
-    const Port& port = port_or_blank(fabric, hop);
-    table.add_row({distinct_label(fabric.node(hop)), number_and_label(fabric.node(hop), hop.port),
-                   port.peer ? Cell(distinct_label(fabric.node(*port.peer))) : std::nullopt,
-                   port.peer ? Cell(number_and_label(fabric.node(*port.peer), port.peer->port)) : std::nullopt,
-                   fabric.reported_rate(hop), describe_link_errors(fabric, port)});
     if (alternatives[i] > 0)
-      forks.push_back(fmt::format("{} from {}", alternatives[i], distinct_label(fabric.node(hop))));
+      forks.push_back(fmt::format("{} from {}", alternatives[i], distinct_label(fabric.node(route.hops[i]))));
   }
-  if (!table.empty()) table.print(out << '\n');
   if (forks.empty()) return;
+  if (is_static(fabric, route))
+    return void(out << "\nAdaptive routing is off, so this is the only route; the way back has its own.\n");
   out << "\nThis is the static route; the way back has its own. Adaptive routing, where it is on,\n"
       << "may spread the traffic over other links that are as short: " << join(forks) << ".\n";
 }
@@ -140,19 +183,25 @@ void write_route(std::ostream& out, const Fabric& fabric, const routing::LftPath
     json.object("from", [&] { write_end(route.from); });
     json.object("to", [&] { write_end(route.to); });
     json.member("lid", route.lid);
-    json.objects("hops", route.hops, [&, i = std::size_t{0}](PortRef hop) mutable {
+    const auto write_link = [&](PortRef hop) {
       const Port& port = port_or_blank(fabric, hop);
       write_end(hop);
       json.member("width", port.link.width);
       json.member("speed", port.link.speed);
-      json.member("alternatives", alternatives[i++]);
       write_port_errors(json, port);
       if (!port.peer) return json.member("peer", std::nullopt);
       json.object("peer", [&] {
         write_end(*port.peer);
         write_port_errors(json, fabric.port(*port.peer));
       });
+    };
+    json.objects("hops", route.hops, [&, i = std::size_t{0}](PortRef hop) mutable {
+      write_link(hop);
+      json.member("alternatives", alternatives[i++]);
     });
+    json.member("adaptive_routing",
+                is_static(fabric, route) ? routing::Adaptivity::off : routing::adaptivity_of(fabric));
+    json.objects("adaptive_links", adaptive_exits(fabric, route), write_link);
   });
 }
 
@@ -184,7 +233,8 @@ Exit report_path(std::ostream& out, const PathArguments& arguments, const source
   mad::Scheduler* scheduler = source.scheduler();
   if (scheduler != nullptr) survey::survey_route(*scheduler, fabric, from, to, lid);
   const routing::LftPath route = routing::trace_route(fabric, from, to, lid);
-  const std::vector<PortRef> ports = ports_on(fabric, route);
+  if (scheduler != nullptr) survey::survey_adaptive_routing(*scheduler, fabric, switches_on_the_way(fabric, route));
+  const std::vector<PortRef> ports = ports_on(fabric, route, adaptive_exits(fabric, route));
   if (scheduler != nullptr) {
     survey::CounterReader reader(*scheduler);
     survey::survey_counters(reader, fabric, ports);

@@ -140,6 +140,8 @@ Diagnosis diagnose(const Evidence& evidence, const FabricQuestion& question) {
                             diagnosis.skipped.back().cause == SkipCause::no_second_reading;
     if (!is_admitted && !has_totals) continue;
     if (has_totals) diagnosis.checks_run.push_back(check.check);
+    if (const auto limit = check.limit != nullptr ? check.limit(context) : std::nullopt)
+      diagnosis.skipped.push_back({limit->cause, limit->detail, check.check});
     for (Fault& fault : check.run(context)) {
       if (!weigh_for_scope(context, fault)) continue;
       fault.check = check.check;

@@ -45,6 +45,10 @@ void write_case(std::ostream& out, const DoctorCase& saved) {
         json.member("rate", to_string(group.rate));
       });
       if (question.plan) json.object("plan", [&] { diff::write_plan(json, *question.plan); });
+      json.objects("running", saved.running, [&](const jobs::Job& job) {
+        json.member("id", job.id);
+        json.values("hosts", job.hosts);
+      });
       json.values("only", question.rules.only);
       json.values("skip", question.rules.skip);
       json.values("ignore", question.rules.ignore.lines());
@@ -66,6 +70,8 @@ DoctorCase read_case(const json::Document& document) {
     saved.question->host_rates.add(group["hosts"].as<std::string>(), read_rate(group["rate"]));
   if (const auto plan = doctor->find("plan"))
     saved.question->plan = std::make_shared<diff::CablingPlan>(diff::read_plan(*plan));
+  for (const json::Value& job : doctor->items_of("running"))
+    saved.running.push_back({.id = job["id"].as<std::string>(), .hosts = read_texts(job, "hosts")});
   if (const auto earlier = doctor->find("earlier")) saved.earlier = saved::read_snapshot_members(*earlier);
   return saved;
 }

@@ -3,8 +3,10 @@
 
 #include <iosfwd>
 #include <optional>
+#include <vector>
 
 #include "checks/fabric/fabric_checks.hpp"
+#include "jobs/job.hpp"
 #include "json/reader.hpp"
 
 namespace fabric_inspect::checks {
@@ -13,6 +15,7 @@ struct DoctorCase {
   Fabric fabric;
   std::optional<Fabric> earlier;
   std::optional<FabricQuestion> question;
+  std::vector<jobs::Job> running{};  // their ids and hosts, where a finding needed them
 };
 
 /// The case must have its question.

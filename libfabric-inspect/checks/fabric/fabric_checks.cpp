@@ -2,6 +2,7 @@
 
 #include "checks/fabric/check_functions.hpp"
 #include "checks/fabric/physical/physical_checks.hpp"
+#include "checks/fabric/routing/routing_checks.hpp"
 
 namespace fabric_inspect::checks {
 
@@ -69,6 +70,20 @@ constexpr auto kChecks = std::to_array<FabricCheck>({
     {.check = Check::supply_failed, .finds = "a power supply that reports an error",
      .run = check_supply_failed, .needs = {ReadingKind::sensors},
      .lack = unless_read<Gauge::supply_status, Gauge::supply_output>},
+{.check = Check::credit_loop, .finds = "routes that can deadlock under load",
+     .run = check_credit_loop, .needs = {ReadingKind::routes},
+     .uses = {ReadingKind::multicast, ReadingKind::adaptive_routing, ReadingKind::lane_tables},
+     .lack = unless_tables_are_in_use, .limit = routes_left_out},
+    {.check = Check::multicast_broken, .finds = "a multicast tree that is split, or has a cycle",
+     .run = check_multicast_broken, .needs = {ReadingKind::multicast}, .lack = unless_all_groups_count,
+     .limit = groups_left_out},
+    {.check = Check::route_balance, .finds = "ports with far more destinations than others, and detours",
+     .run = check_route_balance, .needs = {ReadingKind::routes}, .uses = {ReadingKind::adaptive_routing},
+     .lack = unless_all_routes_count, .limit = routes_left_out},
+    {.check = Check::adaptive_routing, .finds = "switches that disagree on adaptive routing",
+     .run = check_adaptive_routing, .needs = {ReadingKind::adaptive_routing}},
+    {.check = Check::link_mismatch, .finds = "ends of a link that differ in MTU or operational VLs",
+     .run = check_link_mismatch, .lack = unless_link_settings_are_known},
 });
 // clang-format on
 static_assert(kChecks.size() == static_cast<std::size_t>(Check::host_adapter));

@@ -34,6 +34,7 @@ struct FabricCheck {
   Rises rises = Rises::ignores;
   std::optional<Skipped> (*lack)(const CheckContext&) = nullptr;  // any other reason to skip it
   bool blames_cables = false;  // faults of such checks at one cable have one cause, and are reported as one
+  std::optional<Skipped> (*limit)(const CheckContext&) = nullptr;  // a part that is skipped although it runs
 };
 
 /// In the order of Check, in which causes come before what follows from them.

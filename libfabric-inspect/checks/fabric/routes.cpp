@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
 #include "model/naming.hpp"
+#include "routing/adaptive.hpp"
 #include "routing/route_sweep.hpp"
 
 namespace fabric_inspect::checks {
@@ -108,8 +109,9 @@ Faults check_route_broken(const CheckContext& context) {
 }
 
 std::optional<Skipped> unless_hosts_are_chosen(const CheckContext& context) {
-  if (context.scope.is_job()) return std::nullopt;
-  return Skipped{SkipCause::no_hosts, "only for --hosts or a job"};
+  if (!context.scope.is_job()) return Skipped{SkipCause::no_hosts, "only for --hosts or a job"};
+  if (!routing::spreads_traffic(routing::adaptivity_of(context.fabric))) return std::nullopt;
+  return Skipped{SkipCause::adaptive_routing, "adaptive routing spreads the job over every shortest path"};
 }
 
 Faults check_route_shared(const CheckContext& context) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jobs/host_list.hpp"
+#include "routing/adaptive.hpp"
 #include "routing/route_sweep.hpp"
 #include "topology/addresses.hpp"
 
@@ -71,13 +72,16 @@ Scope::Scope(const Fabric& fabric, const topology::Selector& selector)
     knows_routes_ =
         std::ranges::all_of(routing::number_hosts(fabric, ends_), [](std::size_t host) { return host == 0; });
   }
-  certain_ = std::move(certain).in_order();
 
   PortMarks possible(fabric);
   for (const PortRef ref : selection_.ports) {
     if (fabric.port(ref).peer) possible.mark_link(ref);
   }
   possible_ = std::move(possible).in_order();
+  if (routing::spreads_traffic(routing::adaptivity_of(fabric))) {
+    for (const PortRef place : possible_) certain.mark_link(place);
+  }
+  certain_ = std::move(certain).in_order();
 }
 
 Relevance Scope::relevance(PortRef place) const {

@@ -54,6 +54,7 @@ LinkEnd link_end_of(TableRow& row) {
   link.width = mad::widths_of_mask(code("linkwidthactv")).best();
   link.speed = active_speed_of(row.number<std::uint32_t>("linkspeedactv"));
   link.mtu = mad::mtu_of_code(code("nmtu"));
+  link.data_lanes = mad::data_lanes_of_code(code("opvls"));
   return link;
 }
 

@@ -12,6 +12,7 @@
 #include "saved/ibdiagnet/run_header.hpp"
 #include "saved/port_finder.hpp"
 #include "saved/tables/saved_tables.hpp"
+#include "saved/tables/side_tables.hpp"
 
 namespace fabric_inspect::saved {
 
@@ -165,6 +166,7 @@ std::size_t attach_tables(Fabric& fabric, const SavedTables& saved) {
 
 void add_tables_from(const std::string& path, Fabric& fabric) {
   SavedTables saved;
+  SideTables side;
   std::optional<std::ptrdiff_t> top;  // the depth of the files that were read
   std::optional<WallTime> time;
   for_each_input_file(path, [&](InputFile& file) {
@@ -172,7 +174,12 @@ void add_tables_from(const std::string& path, Fabric& fabric) {
     if (depth > top.value_or(depth)) return;
     const FileKind kind = kind_of_file(file.head());
     if (kind == FileKind::binary || (file.place() != InputFile::Place::alone && kind != FileKind::tables)) return;
-    if (depth != std::exchange(top, depth)) saved = {};
+    if (depth != std::exchange(top, depth)) {
+      saved = {};
+      side = {};
+    }
+    if (const auto side_kind = kind_of_side_file(file.head()); side_kind && file.place() != InputFile::Place::alone)
+      return read_side_tables(*side_kind, file, side);
     time = read_run_header(file.head()).time;
     read_tables(file, saved);
   });
@@ -184,6 +191,10 @@ void add_tables_from(const std::string& path, Fabric& fabric) {
     throw InputError(fmt::format("the tables in {} are of another fabric: this one has no switch {}", input_name(path),
                                  to_string(saved.tables.front().guid)));
   }
+  // What the fabric held of these belongs to the tables that were replaced.
+  fabric.service_levels.clear();
+  for (Node& node : fabric.nodes) node.multicast = {};
+  attach_side_tables(fabric, side);
   if (time && fabric.taken_at && !is_same_run(*time, *fabric.taken_at)) {
     fabric.notes.push_back("the forwarding tables are " + describe_other_run(time, fabric.taken_at));
   }
