@@ -60,9 +60,9 @@ TEST_F(PhysicalChecks, NameLinksAboveTheirLimitWorstFirstAndEachOnce) {
   signal("gpu5").set({.effective_ber = 9e-11});
   signal("gpu6").set(raw(4e-6));
   EXPECT_THAT(findings(),
-              ElementsAre("error bit-errors: gpu5 port 1 <-> leaf2 port 1 has a high effective BER: 9.0e-11",
-                          "error bit-errors: leaf1 port 3 <-> gpu3 port 1 has a high raw BER: 3.0e-05",
-                          "warning bit-errors: gpu2 port 1 <-> leaf1 port 2 has a high raw BER: 7.0e-06"));
+              ElementsAre("error bit-errors: gpu5 port 1 <-> leaf2 port 1 (1/1/1) has a high effective BER: 9.0e-11",
+                          "error bit-errors: leaf1 port 3 (1/2/1) <-> gpu3 port 1 has a high raw BER: 3.0e-05",
+                          "warning bit-errors: gpu2 port 1 <-> leaf1 port 2 (1/1/2) has a high raw BER: 7.0e-06"));
   EXPECT_THAT(fault().evidence, AllOf(HasSubstr("from the totals of 9d"), HasSubstr(layer().module(at("gpu5"))->serial),
                                       HasSubstr("the light arrives well")));
 }
@@ -103,7 +103,7 @@ TEST_F(PhysicalChecks, JudgeTheDifferencesWhereTheWindowIsLongEnough) {
   EXPECT_THAT(fault().evidence, HasSubstr("from the totals")) << "five seconds excuse nothing";
   wait(15min);
   EXPECT_THAT(findings(&before),
-              ElementsAre(HasSubstr("gpu3 port 1 <-> leaf1 port 3 has a high effective BER: 1.0e-09")));
+              ElementsAre(HasSubstr("gpu3 port 1 <-> leaf1 port 3 (1/2/1) has a high effective BER: 1.0e-09")));
   EXPECT_THAT(fault().evidence, HasSubstr("from the differences over 15m"));
 
   signal("gpu3").clear(clock.now());
@@ -133,12 +133,12 @@ TEST_F(PhysicalChecks, TellADirtyConnectorFromAWeakTransmitter) {
   signal("gpu2").set({.lane_ber = {1e-9, 2e-4, 1e-9, 1e-9}});
   EXPECT_THAT(findings(), ElementsAre(StartsWith("error bit-errors: gpu2")));
   EXPECT_THAT(fault().also, ElementsAre(checks::Check::link_margin, checks::Check::module_limits));
-  EXPECT_THAT(fault().evidence, HasSubstr("lane 1 leaves leaf1 port 2 well"));
+  EXPECT_THAT(fault().evidence, HasSubstr("lane 1 leaves leaf1 port 2 (1/1/2) well"));
   EXPECT_THAT(fault().remedy, StartsWith("clean the fibre's connectors, first at gpu2 port 1"));
 
   layer().lane(at("leaf1", 2), 1).tx_microwatts = 130;
   EXPECT_EQ(findings().size(), 1U);
-  EXPECT_EQ(fault().remedy, "replace the module at leaf1 port 2, whose transmitter is weak");
+  EXPECT_EQ(fault().remedy, "replace the module at leaf1 port 2 (1/1/2), whose transmitter is weak");
 }
 
 TEST_F(PhysicalChecks, ExplainTheLaneInAlarmBeforeOneThatOnlyDiffers) {
@@ -156,8 +156,9 @@ TEST_F(PhysicalChecks, NeverAskToCleanAnActiveCable) {
 
 TEST_F(PhysicalChecks, NameAHotTwinModuleOnce) {
   layer().module(at("leaf2", 1))->celsius = 84;
-  EXPECT_THAT(findings(),
-              ElementsAre("error module-limits: leaf2 port 1 <-> gpu5 port 1: the module's temperature is too high"));
+  EXPECT_THAT(
+      findings(),
+      ElementsAre("error module-limits: leaf2 port 1 (1/1/1) <-> gpu5 port 1: the module's temperature is too high"));
   EXPECT_THAT(fault().evidence,
               AllOf(HasSubstr("84 C, above its alarm limit of 80 C"), HasSubstr("also serves leaf2 port 2")));
 }
@@ -174,7 +175,8 @@ TEST_F(PhysicalChecks, FindMixedFirmwareWithinOnePartOnly) {
   layer().module(at("store1"))->firmware = layer().module(at("store2"))->firmware = {38, 100, 122};
   EXPECT_THAT(
       findings(),
-      ElementsAre("warning module-firmware: the module at leaf2 port 1 runs firmware 46.120.10, not 46.130.23"));
+      ElementsAre(
+          "warning module-firmware: the module at leaf2 port 1 (1/1/1) runs firmware 46.120.10, not 46.130.23"));
 }
 
 TEST_F(PhysicalChecks, FindAHotChipAFailedFanAndAFailedSupply) {

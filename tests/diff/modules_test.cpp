@@ -27,7 +27,7 @@ struct ModuleDiff : testing::Test, PhysicalRig {
 
 TEST_F(ModuleDiff, TellsOfAReplacedTwinModuleOnce) {
   const std::string old = std::exchange(serial("leaf1", 3), "NEW");
-  EXPECT_THAT(changes(), ElementsAre("module_replaced: leaf1 port 3: serial NEW, was " + old));
+  EXPECT_THAT(changes(), ElementsAre("module_replaced: leaf1 port 3 (1/2/1): serial NEW, was " + old));
 }
 
 TEST_F(ModuleDiff, FollowsAModuleToItsNewPort) {

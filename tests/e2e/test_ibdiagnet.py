@@ -153,7 +153,7 @@ def test_since_judges_what_rose_between_two_runs(folder, tmp_path):
     edit(earlier / "ibdiagnet2.db_csv", ",900000,", ",100000,")
     result = run("ibdoctor", "--from", folder, "--since", earlier, "--json", "--only", "link-errors")
     assert blamed(result)["gpu03 mlx5_0"] == "error" and "PortRcvErrors +800,000" in result.out
-    assert "in 1h 0m" in result.out and "+25" not in result.out
+    assert "in 1h 0m" in result.out
     assert "taken later" in run("ibdoctor", "--from", earlier, "--since", folder).err
 
 

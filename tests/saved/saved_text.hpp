@@ -44,9 +44,10 @@ inline std::string replaced(std::string_view text, std::string_view from, std::s
 
 inline std::vector<std::string> links_of(const Fabric& fabric) {
   std::vector<std::string> links;
+  // Only some forms have the panel's labels.
+  const auto name = [&](PortRef end) { return fabric.node(end).label() + " port " + std::to_string(end.port); };
   for (const Link link : fabric.links()) {
-    links.push_back(fabric.label(link.a) + " - " + fabric.label(link.b) + " " +
-                    to_string(fabric.reported_rate(link.a)));
+    links.push_back(name(link.a) + " - " + name(link.b) + " " + to_string(fabric.reported_rate(link.a)));
   }
   return links;
 }

@@ -70,7 +70,7 @@ constexpr auto kChecks = std::to_array<FabricCheck>({
     {.check = Check::supply_failed, .finds = "a power supply that reports an error",
      .run = check_supply_failed, .needs = {ReadingKind::sensors},
      .lack = unless_read<Gauge::supply_status, Gauge::supply_output>},
-{.check = Check::credit_loop, .finds = "routes that can deadlock under load",
+    {.check = Check::credit_loop, .finds = "routes that can deadlock under load",
      .run = check_credit_loop, .needs = {ReadingKind::routes},
      .uses = {ReadingKind::multicast, ReadingKind::adaptive_routing, ReadingKind::lane_tables},
      .lack = unless_tables_are_in_use, .limit = routes_left_out},

@@ -50,9 +50,11 @@ std::vector<std::optional<double>> lanes_in_use(const CheckContext& context, Por
     return values;
   }
   if (std::ranges::all_of(values, is_lit)) return values;
-  // A module that gives no light at all does not measure it. One that measures what it sends also measures what
-  // arrives.
-  const bool measures_light = gauge == Gauge::rx_power && std::ranges::any_of(module->numbers(Gauge::tx_power), is_lit);
+  // On a link that is up, a module that gives no light at all does not measure it, unless it measures what it sends.
+  // An old record may be from a time when the link was down.
+  const bool measures_light =
+      gauge == Gauge::rx_power && (std::ranges::any_of(module->numbers(Gauge::tx_power), is_lit) ||
+                                   (is_old_record(context, *module) && module->number(Gauge::rx_power_low_alarm)));
   if (std::ranges::none_of(values, is_lit)) return measures_light ? values : decltype(values){};
 
   const std::optional<Width> width = context.fabric.reported_rate(port).width;

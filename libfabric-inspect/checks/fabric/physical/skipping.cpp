@@ -13,7 +13,9 @@ std::optional<Skipped> unless_any_is_read(const CheckContext& context, std::span
     const Reading<Gauges>& reading = context.now.gauges(place)[kind];
     was_asked |= reading.was_asked();
     is_lacking |= is_lack(reading.missing());
-    const auto has = [&](Gauge gauge) { return reading->number(gauge) || !reading->text(gauge).value_or("").empty(); };
+    const auto has = [&](Gauge gauge) {
+      return reading->number(gauge) || !std::ranges::all_of(reading->texts(gauge), &std::string_view::empty);
+    };
     return reading && std::ranges::any_of(gauges, has);
   };
   for (NodeIndex node = 0; node < context.fabric.nodes.size(); ++node) {
