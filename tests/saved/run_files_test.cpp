@@ -72,9 +72,9 @@ TEST(LabelledDump, DoesNotTakeALabelForAGuid) {
 TEST(NetDump, LeavesOpenWhatItCannotFollow) {
   const Fabric cut = open_text(kNetDump.substr(0, kNetDump.find("\"spine\", M")));
   EXPECT_EQ(cut.nodes.size(), 3U);
-  EXPECT_THAT(gaps_of(cut), ElementsAre(HasSubstr("leaf port 4: the link is up")));
+  EXPECT_THAT(gaps_of(cut), ElementsAre(HasSubstr("leaf port 4 (1/2/2): the link is up")));
   EXPECT_THAT(gaps_of(open_text(replaced(kNetDump, "0xb2 : 1 : 2 : \"n2 mlx5_0\"", ":::"))),
-              ElementsAre(HasSubstr("leaf port 2: the link is up")));
+              ElementsAre(HasSubstr("leaf port 2 (1/1/2): the link is up")));
   EXPECT_EQ(open_text(replaced(kNetDump, "n2 mlx5_0", "a:b\" : c")).nodes[kSecondHost].description, "a:b\" : c");
 }
 
