@@ -13,8 +13,8 @@ namespace {
 /// The number in "0x1a" or in "4: ACTIVE".
 template <class Number>
 std::optional<Number> read_number(const std::string& path) {
-  const std::string text = read_attribute(path).value_or("");
-  return parse_decimal_or_hex<Number>(std::string_view(text).substr(0, text.find(':')));
+  const std::optional<std::string> text = read_attribute(path);
+  return text ? parse_decimal_or_hex<Number>(std::string_view(*text).substr(0, text->find(':'))) : std::nullopt;
 }
 
 std::optional<Guid> unless_zero(std::optional<Guid> guid) { return guid == Guid{0} ? std::nullopt : guid; }

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwloc.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -174,7 +175,7 @@ Machine read_this_machine() {
   }
   Machine machine = machine_of(topology.get());
   // hwloc leaves software devices out.
-  for (const std::string& entry : list_folder(std::string(kSysfsRoot) + "/class/infiniband")) {
+  for (const std::string& entry : list_folder(fmt::format("{}/class/infiniband", kSysfsRoot))) {
     if (machine.find_adapter(printable(entry)) == nullptr) machine.adapters.push_back({.name = printable(entry)});
   }
   std::ranges::sort(machine.adapters, natural_less, &AdapterPlace::name);

@@ -212,7 +212,7 @@ class Scheduler::Engine {
     end(pending, {status == 0 ? Outcome::answered : Outcome::refused, data, now, status});
   }
 
-  void repeat(PendingMads landed, Instant when) {
+  void repeat(PendingMads&& landed, Instant when) {
     if (++landed.front().repeats > kMostRepeats) return end_all(landed, Outcome::garbled);
     send_again(std::move(landed), when);
   }

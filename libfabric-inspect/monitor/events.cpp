@@ -41,7 +41,7 @@ class EventFinder {
   static constexpr std::size_t kMostOfAKind = 100;
 
   void add(EventKind kind, std::optional<PortKey> at, auto text) {
-    if (++counts_[kind] <= kMostOfAKind) events_.push_back({kind, at, text()});
+    if (++counts_[kind] <= kMostOfAKind) events_.emplace_back(Event{kind, at}).text = text();
   }
 
   /// A link gives one event: at its lesser end, or at the only one that both sweeps hold.

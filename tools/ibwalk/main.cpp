@@ -10,9 +10,11 @@
 #include "common/colour.hpp"
 #include "common/progress.hpp"
 #include "exports/work_list.hpp"
+#include "ibwalk/impact.hpp"
 #include "ibwalk/options.hpp"
 #include "ibwalk/physical_tables.hpp"
 #include "ibwalk/reports.hpp"
+#include "ibwalk/routes.hpp"
 
 namespace fabric_inspect::cli {
 namespace {

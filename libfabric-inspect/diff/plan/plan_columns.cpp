@@ -168,7 +168,7 @@ std::optional<PlanColumns> find_plan_columns(const std::vector<std::string>& hea
   // A cable may be made for more than its link is to run at.
   std::ranges::stable_partition(
       rates, [&](const Heading& rate) { return !contains_ignoring_case(headings[rate.column], "cable"); });
-  rates.resize(std::min<std::size_t>(rates.size(), 1));
+  if (!rates.empty()) rates.erase(rates.begin() + 1, rates.end());
   if (!rates.empty()) columns.rate = rates[0].column;
   for (const auto* group : {&names, &ports, &rates, &guids}) {
     for (const Heading& heading : *group) columns.known.push_back(heading.column);

@@ -134,7 +134,7 @@ class CablesReader {
     });
     close_record();
     std::vector<Gap> gaps = damage_.gaps();
-    if (is_cut_) gaps.push_back({{}, Cause::not_in_file, "the cable records are cut short"});
+    if (is_cut_) gaps.emplace_back(Gap{.cause = Cause::not_in_file}).detail = "the cable records are cut short";
     return {std::move(records_), std::move(gaps)};
   }
 

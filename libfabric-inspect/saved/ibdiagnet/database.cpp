@@ -35,7 +35,8 @@ void Database::attach_readings(Fabric& fabric) {
   fabric.gaps.insert(fabric.gaps.end(), read_.gaps.begin(), read_.gaps.end());
   if (!run_.time) fabric.notes.emplace_back("the file does not say when it was made, so its readings are dated 1970");
   if (option_of_run(run_, "--scope") || option_of_run(run_, "--exclude_scope")) {
-    fabric.gaps.push_back({{}, Cause::not_in_file, "ibdiagnet was told to look at only a part of the fabric"});
+    fabric.gaps.emplace_back(Gap{.cause = Cause::not_in_file}).detail =
+        "ibdiagnet was told to look at only a part of the fabric";
   }
 }
 

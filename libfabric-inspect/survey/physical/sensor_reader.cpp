@@ -14,9 +14,8 @@ class SensorReader final : public RegisterReader {
     const bool is_switch = node != nullptr && node->is_switch();
     access().open(target, [this, is_switch, handler = std::move(handler)](RegisterAccess::Device& device) {
       if (const auto& why = device.registers.failure()) return handler(access().failure(*why, true));
-      std::vector<mad::RegisterQuery> queries{{temperature}};
-      if (is_switch) queries.insert(queries.end(), {{fans}, {fan_alarms}, {supplies}});
-      if (is_switch && !device.identity) queries.push_back({identity});
+      std::vector<mad::RegisterQuery> queries{{temperature}, {fans}, {fan_alarms}, {supplies}, {identity}};
+      if (!is_switch || device.identity) queries.erase(queries.begin() + (is_switch ? 4 : 1), queries.end());
       device.registers.ask(std::move(queries), [this, &device, handler](const RegisterAnswers& answers) {
         read_fans(device, answers, handler);
       });
