@@ -1,5 +1,6 @@
 #include "routing/adaptive.hpp"
 
+#include "routing/multicast.hpp"
 #include "routing/route_sweep.hpp"
 #include "topology/switch_graph.hpp"
 
@@ -24,7 +25,13 @@ std::vector<PortRef> shortest_path_exits(const Fabric& fabric, PortRef from, Por
   const std::optional<NodeIndex> first = first_switch(fabric, from), last = first_switch(fabric, to);
   if (!first || !last) return {};
   std::vector<unsigned> level(fabric.nodes.size());
-  topology::spread_from(topology::switch_graph(fabric), {*last}, level);
+  topology::SwitchGraph graph(fabric.nodes.size());
+  for (const Link link : fabric.links()) {
+    if (!next_switch(fabric, link.a) || !next_switch(fabric, link.b)) continue;
+    graph[link.a.node].push_back(link.b.node);
+    graph[link.b.node].push_back(link.a.node);
+  }
+  topology::spread_from(graph, {*last}, level);
 
   std::vector<PortRef> exits;
   std::vector<NodeIndex> reached{*first};
@@ -32,7 +39,7 @@ std::vector<PortRef> shortest_path_exits(const Fabric& fabric, PortRef from, Por
   for (std::size_t next = 0; next < reached.size() && level[reached[next]] > 1; ++next) {
     const NodeIndex here = reached[next];
     for (const Port& port : fabric.nodes[here].ports) {
-      if (!port.peer || level[port.peer->node] != level[here] - 1) continue;
+      if (!next_switch(fabric, {here, port.number}) || level[port.peer->node] != level[here] - 1) continue;
       exits.push_back({here, port.number});
       if (!is_reached[port.peer->node]) reached.push_back(port.peer->node);
       is_reached[port.peer->node] = true;

@@ -1,5 +1,6 @@
 """Credit loops and balance beside ibdmchk, under ibsim and OpenSM's engines."""
 
+import json
 import random
 import re
 import shutil
@@ -159,11 +160,51 @@ def test_the_command_of_impact_takes_out_what_it_says(tmp_path):
         impact = validated(result.json())
         assert (result.code, impact["routes"], impact["hosts_cut_off"]) == (1, 24, ["node07", "node08"])
         assert [(row["name"], row["kept"], row["cables"]) for row in impact["uplinks"]] == [("leaf4", 0, 1)]
-        assert [each["command"] for each in impact["commands"]] == ["ibportstate 13 4 disable"]
+        assert [each["command"] for each in impact["commands"]] == ["ibportstate -C ibsim0 -P 1 13 4 disable"]
         assert "leaf4" in fabric.run("ibnetdiscover").out
         fabric.run(*impact["commands"][0]["command"].split())
         left = fabric.run("ibnetdiscover").out
         assert ("spine1" in left, "leaf4" in left) == (True, False)
+
+
+def test_the_commands_for_a_switch_need_none_of_its_links_and_can_be_undone(tmp_path):
+    with routed(make_topology(tmp_path, *TREE), "-R minhop") as fabric:
+        commands = [each["command"] for each in fabric.run("ibwalk", "impact", "spine1", "--json").json()["commands"]]
+        assert [fabric.run(*command.split()).code for command in commands] == [0] * 4
+        assert "spine1" not in fabric.run("ibnetdiscover").out
+        assert [fabric.run(*command.replace("disable", "enable").split()).code for command in commands] == [0] * 4
+
+
+def test_impact_gives_no_command_that_cuts_off_its_own_host(tmp_path):
+    with routed(make_topology(tmp_path, *TREE, "1-2"), "-R minhop") as fabric:
+        impact = validated(fabric.run("ibwalk", "impact", "spine1", "--json").json())
+        assert (impact["commands"], len(impact["out_of_reach"]), impact["manager_cut_off"]) == ([], 4, True)
+        assert "they would cut node01 off" in fabric.run("ibwalk", "impact", "leaf1:3").out
+
+
+def test_a_link_in_init_is_no_spare_uplink(tmp_path):
+    with routed(make_topology(tmp_path, *TREE), "-R minhop") as fabric:
+        snapshot = fabric.run("ibwalk", "--json", "--routes").json()
+    nodes = {node["name"]: node for node in snapshot["nodes"]}
+    for name, number in (("leaf2", 4), ("spine2", 2)):
+        next(port for port in nodes[name]["ports"] if port["number"] == number)["state"] = "init"
+    (tmp_path / "init.json").write_text(json.dumps(snapshot))
+    impact = run("ibwalk", "--from", tmp_path / "init.json", "impact", "leaf2:3", "--json").json()
+    assert (impact["hosts_cut_off"], impact["uplinks"][0]["kept"], impact["jobs"]) == (["node03", "node04"], 0, None)
+
+
+def test_missing_multicast_tables_are_said_and_blame_nobody(tmp_path):
+    with routed(make_topology(tmp_path, *TREE), "-R minhop") as fabric:
+        files = [shutil.copy(fabric.folder / name, tmp_path) for name in ("opensm-subnet.lst", "opensm.fdbs")]
+    result = run("ibdoctor", "--from", files[0], "--tables", files[1], "--json")
+    assert result.code == 0 and "the verdict covers only unicast" in result.out
+
+    folder = tmp_path / "tables"
+    folder.mkdir()
+    shutil.copy(files[1], folder)
+    (folder / "cut").write_text("Switch 0x0c42a10300000090\nLID    : Out Port(s)\n0xC000 : 0x001  0x002  0x003 \n")
+    result = run("ibdoctor", "--from", files[0], "--tables", folder, "--json")
+    assert result.code == 0 and "leaves out the multicast tables of spine1" in result.out
 
 
 def test_impact_and_findings_name_the_jobs_of_the_demo():
@@ -172,7 +213,7 @@ def test_impact_and_findings_name_the_jobs_of_the_demo():
     assert (impact["hosts_cut_off"], len(impact["commands"])) == ([], 36)
     text = run("ibwalk", "--demo", "impact", "rail1:55").out
     assert re.search(r"^rail1 +31 of 32 +96%$", text, re.MULTILINE)
-    assert re.search(r"^  ibportstate \d+ \d+ disable$", text, re.MULTILINE)
+    assert re.search(r"^  ibportstate (-D )?[\d,]+ \d+ disable$", text, re.MULTILINE)
 
 
 @pytest.mark.parametrize(("thing", "message"), [("rail1:99", "port"), ("nothing", "nothing"), ("gpu01:1", "8 nodes")])

@@ -69,8 +69,11 @@ struct ImpactReport {
   routing::Impact impact;
   bool knows_jobs = false;
   std::string port_options;  // for ibportstate
+  bool is_saved = false;
 
   std::string command_for(PortRef port) const {
+    if (const auto route = impact.directed_routes.find(port.node); route != impact.directed_routes.end())
+      return fmt::format("ibportstate {}-D 0,{} {} disable", port_options, fmt::join(route->second, ","), port.port);
     return fmt::format("ibportstate {}{} {} disable", port_options, raw(*fabric.node(port).lid()), port.port);
   }
 
@@ -82,9 +85,9 @@ struct ImpactReport {
   }
 };
 
+/// Left to itself, ibportstate takes the first active port, which may be of another subnet.
 std::string port_options_of(const source::Source& source) {
-  const mad::PortWish& wish = source.options().port;
-  if (!source.local_port() || (!wish.adapter && !wish.port)) return "";
+  if (!source.local_port()) return "";
   return fmt::format("-C {} -P {} ", source.local_port()->smi.adapter, source.local_port()->smi.port.number);
 }
 
@@ -93,8 +96,9 @@ std::string count_and_list(const std::vector<std::string>& names) {
 }
 
 std::string describe_jobs(const ImpactReport& report) {
-  if (!report.knows_jobs) return "unknown: Slurm could not be asked";
+  if (!report.knows_jobs) return report.is_saved ? "unknown for a saved fabric" : "unknown: Slurm could not be asked";
   std::vector<std::string> jobs;
+  jobs.reserve(report.impact.use.jobs.size());
   for (const jobs::Job& job : report.impact.use.jobs)
     jobs.push_back(job.user.empty() ? job.id : fmt::format("{} ({})", job.id, job.user));
   return jobs.empty() ? "none" : join(jobs);
@@ -113,6 +117,7 @@ void print_uplinks(std::ostream& out, const ImpactReport& report) {
 void print_impact(std::ostream& out, const ImpactReport& report) {
   const routing::Impact& impact = report.impact;
   std::vector<std::string> names;
+  names.reserve(report.removed.size());
   for (const PortRef place : report.removed) names.push_back(report.describe(place));
   out << "Taking out " << join(names) << "\n\n";
   const std::string_view basis = impact.use.is_by_tables ? "by the forwarding tables"
@@ -130,8 +135,16 @@ void print_impact(std::ostream& out, const ImpactReport& report) {
   facts.print(out);
   print_uplinks(out, report);
 
-  if (!impact.ports_to_disable.empty())
-    out << "\nNothing was changed. To do it, from the side that stays reachable ('enable' undoes it):\n";
+  const std::string host = impact.operator_port ? host_or_label(report.fabric.node(*impact.operator_port)) : "here";
+  if (impact.cuts_off_operator) {
+    out << fmt::format("\nNo commands: they would cut {} off from most of the fabric. Ask on a host that stays.\n",
+                       host);
+    return;
+  }
+  if (!impact.ports_to_disable.empty()) {
+    out << fmt::format("\nNothing was changed. To do it, run this on {} and on no other host ('enable' undoes it){}:\n",
+                       host, report.is_saved ? ", if the fabric is still as it was saved" : "");
+  }
   for (const PortRef port : impact.ports_to_disable) out << "  " << report.command_for(port) << '\n';
   for (const PortRef port : impact.out_of_reach)
     out << fmt::format("\nNo command for {}: afterwards no switch port of it could be reached from here.\n",
@@ -170,6 +183,8 @@ void write_impact(std::ostream& out, const ImpactReport& report, bool is_complet
       json.member("kept", row.kept);
       json.member("cables", row.cables);
     });
+    json.member("run_on", impact.operator_port ? std::optional(host_or_label(report.fabric.node(*impact.operator_port)))
+                                               : std::nullopt);
     json.objects("commands", impact.ports_to_disable, [&](PortRef port) {
       write_place(port);
       json.member("command", report.command_for(port));
@@ -190,8 +205,14 @@ Exit report_impact(std::ostream& out, const std::vector<std::string>& things, co
   const std::vector<PortRef> ends = chosen_host_ports(source, fabric);
   read_routing(source, fabric, {ReadingKind::adaptive_routing}, progress.callback());
 
-  const std::optional<std::vector<jobs::Job>> running = jobs_running_now(source.demo());
-  ImpactReport report{fabric, {places.begin(), places.end()}, {}, running.has_value(), port_options_of(source)};
+  // Today's jobs say nothing of a saved fabric.
+  const std::optional<std::vector<jobs::Job>> running = options.from ? std::nullopt : jobs_running_now(source.demo());
+  ImpactReport report{fabric,
+                      {places.begin(), places.end()},
+                      {},
+                      running.has_value(),
+                      port_options_of(source),
+                      options.from.has_value()};
   report.impact = routing::find_impact(fabric, report.removed, ends, running.value_or(std::vector<jobs::Job>{}));
   const bool lacks_tables =
       !report.impact.use.is_by_tables && !routing::spreads_traffic(routing::adaptivity_of(fabric));

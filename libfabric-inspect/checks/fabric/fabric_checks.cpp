@@ -73,7 +73,7 @@ constexpr auto kChecks = std::to_array<FabricCheck>({
     {.check = Check::credit_loop, .finds = "routes that can deadlock under load",
      .run = check_credit_loop, .needs = {ReadingKind::routes},
      .uses = {ReadingKind::multicast, ReadingKind::adaptive_routing, ReadingKind::lane_tables},
-     .lack = unless_tables_are_in_use, .limit = routes_left_out},
+     .lack = unless_tables_are_in_use, .limit = routes_or_groups_left_out},
     {.check = Check::multicast_broken, .finds = "a multicast tree that is split, or has a cycle",
      .run = check_multicast_broken, .needs = {ReadingKind::multicast}, .lack = unless_all_groups_count,
      .limit = groups_left_out},

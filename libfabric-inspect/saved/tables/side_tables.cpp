@@ -144,7 +144,17 @@ void attach_side_tables(Fabric& fabric, const SideTables& tables) {
     if (has_multicast && node.is_switch()) node.multicast = MulticastTable{};
   }
   for (const auto& [guid, table] : tables.multicast) {
-    if (Node* node = switch_of(guid)) node->multicast = table;
+    Node* node = switch_of(guid);
+    if (node == nullptr) continue;
+    node->multicast = table;
+    // One that a group's tree leads to is in that group, so the file has lost it.
+    for (const auto& [group, ports] : table) {
+      for (const PortNumber number : ports) {
+        const Port* port = node->find_port(number);
+        if (port != nullptr && port->peer && !tables.multicast.contains(fabric.node(*port->peer).id.guid))
+          fabric.nodes[port->peer->node].multicast = {};
+      }
+    }
   }
   for (const auto& [guid, lanes] : tables.lanes) {
     if (Node* node = switch_of(guid)) node->lane_tables = lanes;

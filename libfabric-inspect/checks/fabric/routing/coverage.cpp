@@ -57,4 +57,10 @@ std::optional<Skipped> groups_left_out(const CheckContext& context) {
   return Skipped{SkipCause::not_read, "the verdict leaves out the multicast tables of " + list_names(unread)};
 }
 
+std::optional<Skipped> routes_or_groups_left_out(const CheckContext& context) {
+  if (auto routes = routes_left_out(context)) return routes;
+  if (context.held.has(ReadingKind::multicast)) return groups_left_out(context);
+  return Skipped{SkipCause::not_read, "there are no multicast tables, so the verdict covers only unicast"};
+}
+
 }  // namespace fabric_inspect::checks

@@ -17,6 +17,7 @@ std::optional<Skipped> unless_link_settings_are_known(const CheckContext& contex
 /// What a verdict leaves out, although the check runs.
 std::optional<Skipped> routes_left_out(const CheckContext& context);
 std::optional<Skipped> groups_left_out(const CheckContext& context);
+std::optional<Skipped> routes_or_groups_left_out(const CheckContext& context);
 
 Faults check_credit_loop(const CheckContext& context);
 Faults check_multicast_broken(const CheckContext& context);
