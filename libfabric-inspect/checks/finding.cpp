@@ -119,7 +119,6 @@ std::vector<Finding> gather_findings(Faults faults) {
 }
 
 std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
-  constexpr std::size_t most_named = 10;
   std::vector<std::pair<std::string, std::vector<std::string>>> reasons;
   for (const Skipped& each : skipped) {
     auto reason = std::ranges::find(reasons, each.detail, [](const auto& known) { return known.first; });
@@ -129,7 +128,7 @@ std::vector<std::string> describe_skipped(const std::vector<Skipped>& skipped) {
   std::vector<std::string> lines;
   lines.reserve(reasons.size());
   for (const auto& [detail, checks] : reasons) {
-    std::string names = checks.size() > most_named ? counted(checks.size(), "check") : join(checks);
+    std::string names = join(checks);
     if (checks.size() == fabric_checks().size()) names = "every check of the fabric";
     lines.push_back(fmt::format("{} ({})", names, detail));
   }

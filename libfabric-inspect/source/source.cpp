@@ -73,7 +73,7 @@ std::optional<std::string> Source::note_on_other_fabrics(const Fabric& walked) c
                          : fmt::format("{} ({})", port.label(), describe(port.port.role)));
   if (labels.empty()) return std::nullopt;
   return fmt::format("this is the fabric of {}; choose another fabric or plane of this host{} with -C and -P: {}",
-                     local_port_->smi.label(), walked.gaps.empty() ? "" : ", unless it lies behind a gap,",
+                     local_port_->gsi.label(), walked.gaps.empty() ? "" : ", unless it lies behind a gap,",
                      join(labels));
 }
 

@@ -41,7 +41,7 @@ def test_a_finding_opens_its_place_and_can_be_accepted(tmp_path):
     with on_screen(*DEMO, "--ignore", tmp_path / "ignore", size=(160, 40)) as screen:
         screen.wait_for("HOST")
         screen.press("9")
-        assert "link-degraded" not in screen.wait_for(r"error +link-errors[\s\S]*Accepted: 1 fault")
+        assert "runs at 2xNDR" not in screen.wait_for(r"Accepted: 1 fault[\s\S]*error +link-errors")
         screen.press("Enter")
         screen.wait_for("rail2:12 ─ gpu12 mlx5_2")
 

@@ -66,7 +66,12 @@ def by_ibdoctor(cabling, path):
     findings = run("ibdoctor", "--from", path, "--json").json()["findings"]
     faults = [fault for finding in findings if finding["severity"] != "note" for fault in finding["faults"]]
     summaries = [finding["summary"] for finding in findings if finding["severity"] != "note"]
-    return cabling.cables((fault["guid"], fault["port"]) for fault in faults), summaries
+    ends = [(fault["guid"], fault["port"]) for fault in faults]
+    # A swap is one fault, placed at its first adapter, and its words name the second.
+    guids = {node["name"]: node["guid"] for node in cabling.snapshot["nodes"]}
+    swaps = (re.fullmatch(r"\S+ and (\S+) of (\S+) are swapped", fault["summary"]) for fault in faults)
+    ends += [(guids[f"{swap[2]} {swap[1]}"], 1) for swap in swaps if swap]
+    return cabling.cables(ends), summaries
 
 
 def by_the_drawing(cabling, path):

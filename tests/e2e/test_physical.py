@@ -46,10 +46,10 @@ def test_the_doctor_finds_the_demos_faults_live_and_saved(saved):
     live = validated(run("ibdoctor", "--demo", "--physical", "--json", "--only", ",".join(PHYSICAL_CHECKS)).json())
     faults = physical_faults(live)
     assert [(fault["check"], fault["summary"].split(" <-> ")[0]) for fault in faults] == [
-        ("bit-errors", "rail2 port 12"),
-        ("module-limits", "spine4 port 9"),
+        ("bit-errors", "rail2 port 12 (1/6/2)"),
+        ("module-limits", "spine4 port 9 (1/5/1)"),
         ("module-limits", "gpu23 mlx5_6 port 1"),
-        ("link-margin", "rail3 port 41"),
+        ("link-margin", "rail3 port 41 (1/21/1)"),
         ("fan-failed", "storage2 has a failed fan"),
     ]
     again = physical_faults(run("ibdoctor", "--from", saved, "--json").json())
@@ -141,7 +141,7 @@ def test_devices_without_the_capability_are_not_asked_and_no_fault(tmp_path):
         fabric.scenario("firmware 1-100 0x101b 20.39.1002 MT_0000000223")
         plain, asked = (fabric.run("ibdoctor", "--watch", 0.1, *more) for more in ((), ("--physical",)))
         assert (asked.code, fabric.report()["register_gets"]) == (plain.code, 0), asked.out
-        assert "no device supports" in asked.out
+        assert "no device supports" in " ".join(asked.out.split())
 
         fabric.scenario("firmware 1-100 0x101b 20.39.1002 MT_0000000223", "register_us 200")
         cables = fabric.run("ibwalk", "cables", "--physical", "--hosts", "node[00001-00002]", "--json").json()["cables"]

@@ -24,11 +24,7 @@ void check_format(const WalkOptions& options) {
   }
 }
 
-}  // namespace
-
-std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
-  WalkOptions options;
-  CommandLine line("ibwalk", "The inventory of an InfiniBand subnet. Without a command, a summary.");
+std::vector<std::pair<View, Command>> add_commands(CommandLine& line, WalkOptions& options) {
   std::vector<std::pair<View, Command>> commands;
   const auto add = [&](View view, const char* name, const char* summary) {
     return commands.emplace_back(view, line.subcommand(name, summary)).second;
@@ -63,6 +59,15 @@ std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
   diff.flag("--lids", options.diff.options.lids, "Also report LIDs that changed");
   diff.examples({"ibwalk diff yesterday.json", "ibwalk diff old.topo new.topo --json",
                  "ibwalk diff plan.csv --hosts 'gpu[001-032]'"});
+  return commands;
+}
+
+}  // namespace
+
+std::optional<WalkOptions> parse_walk_options(int argc, char** argv) {
+  WalkOptions options;
+  CommandLine line("ibwalk", "The inventory of an InfiniBand subnet. Without a command, a summary.");
+  const std::vector<std::pair<View, Command>> commands = add_commands(line, options);
 
   bool json = false;
   const Option json_flag = line.flag("--json", json, "The whole snapshot, or a command's result, as JSON");

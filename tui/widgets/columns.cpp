@@ -95,7 +95,7 @@ void add_usage_columns(Sheet& sheet, const ViewContext& context, const Rows<Usag
   sheet.columns.push_back(number_column(
       "STALL", useful, 7, [&scene, usages](Row row) { return stall_of(scene, (*usages)[row]); },
       [usages](Row row) { return (*usages)[row].stall; }));
-  sheet.columns.push_back({"HISTORY", important, 8, 60, Align::left, [&scene, slots_of](Row row, int width) {
+  sheet.columns.push_back({"HISTORY", important, 7, 60, Align::left, [&scene, slots_of](Row row, int width) {
                              return sparkline(
                                  series_of(scene.history, slots_of(row), *scene.index, Measure::busier_way, width));
                            }});

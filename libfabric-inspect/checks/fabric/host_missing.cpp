@@ -117,8 +117,8 @@ bool has_as_many_as_neighbours(const HostMap& map, std::size_t host, const std::
   int balance = 0;
   for (const std::size_t other : map.neighbours(host, 1)) {
     if (fuller[other] != nullptr || name_family(map.hosts[other].name) != name_family(map.hosts[host].name)) continue;
-    const auto order = map.hosts[other].rails.size() <=> map.hosts[host].rails.size();
-    balance += order == 0 ? 1 : order > 0 ? -1 : 0;
+    const std::size_t theirs = map.hosts[other].rails.size(), own = map.hosts[host].rails.size();
+    balance += theirs == own ? 1 : theirs > own ? -1 : 0;
   }
   return balance > 0;
 }
