@@ -68,7 +68,7 @@ Work work_of(const checks::Fault& fault) {
 bool is_one_piece_of_work(const checks::Finding& finding) {
   const checks::Fault& first = finding.faults.front();
   return first.kind.is_headline || (finding.faults.size() > 1 && first.kind.has_one_cause &&
-                                    !(finding.check == checks::Check::host_missing && first.at));
+                                    (finding.check != checks::Check::host_missing || !first.at));
 }
 
 /// The rack that most of them have.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "checks/fabric/check_context.hpp"
 #include "checks/fabric/fabric_checks.hpp"
 #include "metrics/families.hpp"
 
@@ -38,7 +39,15 @@ void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnos
   for (const checks::Finding& finding : diagnosis.findings) {
     if (finding.severity == checks::Severity::note) continue;
     const Labels what = Labels("check", word(finding.check)).add("severity", word(finding.severity));
-    for (const checks::Fault& fault : finding.faults) places.insert(Labels(what).add(place_labels(fabric, fault)));
+    for (const checks::Fault& fault : finding.faults) {
+      places.insert(Labels(what).add(place_labels(fabric, fault)));
+      for (const PortRef other : fault.also_at) {
+        const std::optional<PortRef> peer = other.port != 0 ? fabric.port(other).peer : std::nullopt;
+        const checks::Fault there{.place = checks::place_of(fabric, other),
+                                  .peer = peer ? std::optional(checks::place_of(fabric, *peer)) : std::nullopt};
+        places.insert(Labels(what).add(place_labels(fabric, there)));
+      }
+    }
   }
   out.gauge("infiniband_doctor_fault_info", "Each place of a warning or an error.");
   for (const Labels& place : places) out.flag(place);

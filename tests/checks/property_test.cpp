@@ -78,6 +78,7 @@ class UntidyCluster {
       if (place.port != 0) blamed.insert(place);
     }
     std::vector<std::string> summaries;
+    summaries.reserve(diagnosis.findings.size());
     for (const checks::Finding& finding : diagnosis.findings) summaries.push_back(finding.summary);
     SCOPED_TRACE(fmt::format("planted: {}; found: {}", fmt::join(descriptions_, "; "), fmt::join(summaries, "; ")));
     for (const auto& [a, b] : planted_) EXPECT_GT(blamed.erase(a) + blamed.erase(b), 0U);

@@ -31,7 +31,7 @@ class Blind : public CheckRig {
 void fill_counter(Fabric& fabric, PortRef at, Counter counter) {
   auto reading = std::make_shared<CounterReading>(*fabric.port(at).counters);
   reading->values.set_from_field(counter, 65535, 16);
-  fabric.port(at).counters = std::move(*reading);
+  fabric.port(at).counters = *reading;
 }
 
 TEST_F(Blind, ACounterThatIsStuckAtItsMaximumCannotRise) {

@@ -84,7 +84,7 @@ def test_a_healthy_fabric_has_no_finding_and_runs_every_check(tree):
         skipped = {each["check"] for each in verdict["skipped"] if "--physical" not in each["detail"]}
         assert (verdict["verdict"], verdict["findings"]) == ("clean", [])
         # Two judge only a whole fabric, and ibsim ignores the question about adaptive routing.
-        assert skipped == {"multicast-broken", "route-balance", "adaptive-routing"}
+        assert skipped == {"credit-loop", "multicast-broken", "route-balance", "adaptive-routing"}
         assert findings(fabric) == []
         fabric.scenario(*FIRMWARE, "firmware 7-7 0x101b 20.31.1014 MT_0000000223")
         assert findings(fabric) == ["warning firmware-mixed: node00007 mlx5_0 runs firmware 20.31.1014, not 20.39.1002"]

@@ -20,7 +20,7 @@ VIEWS = [
     r"spine1 @[▁-█!x·]{60}[\s\S]*leaf +10 switches",
     r"JOB +USER[\s\S]*41\d\d",
     r"EVENT +WHAT[\s\S]*errors +rail2 port 12",
-    r"CHECK +FINDING[\s\S]*error +link-degraded +rail3 port 7",
+    r"SEVERITY .*FINDING[\s\S]*error .*rail3 port 7 .* runs at 2xNDR",
 ]
 
 

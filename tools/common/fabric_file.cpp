@@ -47,6 +47,7 @@ const FabricSetting& find_setting(const std::string& written) {
   const auto* setting = std::ranges::find(kFabricSettings, name, &FabricSetting::name);
   if (setting != kFabricSettings.end()) return *setting;
   std::vector<std::string> names;
+  names.reserve(kFabricSettings.size());
   for (const FabricSetting& each : kFabricSettings) names.emplace_back(each.name);
   throw InputError(fmt::format("there is no setting '{}'", fit_width(printable(written), 60)),
                    "write NAME = VALUE, for " + join(names));

@@ -251,10 +251,10 @@ std::vector<std::string> absent_nodes_of(std::span<const Change> changes) {
   return nodes;
 }
 
-PlanCheck check_plan(const CablingPlan& as_written, Fabric fabric) {
-  const CablingPlan plan = with_port_numbers(as_written, fabric);
+PlanCheck check_plan(const CablingPlan& plan, Fabric fabric) {
+  const CablingPlan numbered = with_port_numbers(plan, fabric);
   PlanCheck check;
-  for (auto& [index, planned_name] : recognise_switches(plan, fabric)) {
+  for (auto& [index, planned_name] : recognise_switches(numbered, fabric)) {
     Node& node = fabric.nodes[index];
     if (has_own_name(node)) {
       check.work.push_back(misnamed_switch(node, planned_name));
@@ -263,7 +263,7 @@ PlanCheck check_plan(const CablingPlan& as_written, Fabric fabric) {
     }
     node.mapped_name = std::move(planned_name);
   }
-  PlanChecker checker(plan, fabric);
+  PlanChecker checker(numbered, fabric);
   std::ranges::move(checker.check(), std::back_inserter(check.work));
   check.rows = checker.rows();
   sort_changes(check.work);

@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "base/input_file.hpp"
-#include "libfabric-inspect/saved/ibdiagnet/event_sections.hpp"
 #include "saved/ibdiagnet/counter_sections.hpp"
 #include "saved/ibdiagnet/device_sections.hpp"
+#include "saved/ibdiagnet/event_sections.hpp"
 #include "saved/ibdiagnet/physical_sections.hpp"
 #include "saved/ibdiagnet/run_header.hpp"
 

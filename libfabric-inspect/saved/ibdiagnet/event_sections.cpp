@@ -1,4 +1,4 @@
-#include "libfabric-inspect/saved/ibdiagnet/event_sections.hpp"
+#include "saved/ibdiagnet/event_sections.hpp"
 
 #include <fmt/format.h>
 
