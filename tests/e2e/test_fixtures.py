@@ -77,3 +77,11 @@ def test_a_state_file_still_knows_its_faults(tmp_path):
     assert len(stored) == 4 and {(fault["id"], fault["first_seen"], fault["status"]) for fault in faults} == {
         (fault["id"], fault["first_seen"], "ongoing") for fault in stored
     }
+
+
+@pytest.mark.parametrize("stretch", [("--at", "-1h"), ("--until", "+1h")])
+def test_a_stretch_that_reaches_beyond_the_recording_is_not_complete(stretch):
+    def unseen(*options):
+        return run("ibdoctor", "--replay", FIXTURES / "recording-2.db", "--json", *options).json()["unseen"]
+
+    assert len(unseen(*stretch)) == len(unseen()) + 1

@@ -211,3 +211,8 @@ def test_slurm_accepts_the_topology_of_switches_with_long_names(tmp_path):
     blocks = run(*export, "slurm-block").out
     assert sorted(re.findall(r"^BlockName=(\S+) Nodes=(\S+)$", blocks, re.MULTILINE)) == sorted(leaves)
     assert blocks.endswith("\nBlockSizes=1\n")
+
+
+def test_each_host_is_held_to_its_own_rate(case):
+    verdict, rung, findings = verdict_of(case("rate_of_one_host"))
+    assert (verdict, rung, {host for finding in findings for host in finding["hosts"]}) == ("host", "hosts", {"n2"})

@@ -182,7 +182,7 @@ def test_impact_gives_no_command_that_cuts_off_its_own_host(tmp_path):
         assert "they would cut node01 off" in fabric.run("ibwalk", "impact", "leaf1:3").out
 
 
-def test_a_link_in_init_is_no_spare_uplink(tmp_path):
+def test_a_link_in_init_is_no_spare_uplink_and_no_adaptive_path(tmp_path):
     with routed(make_topology(tmp_path, *TREE), "-R minhop") as fabric:
         snapshot = fabric.run("ibwalk", "--json", "--routes").json()
     nodes = {node["name"]: node for node in snapshot["nodes"]}
@@ -191,6 +191,18 @@ def test_a_link_in_init_is_no_spare_uplink(tmp_path):
     (tmp_path / "init.json").write_text(json.dumps(snapshot))
     impact = run("ibwalk", "--from", tmp_path / "init.json", "impact", "leaf2:3", "--json").json()
     assert (impact["hosts_cut_off"], impact["uplinks"][0]["kept"], impact["jobs"]) == (["node03", "node04"], 0, None)
+
+    for node in snapshot["nodes"]:
+        if node["kind"] == "switch":
+            node["adaptive_routing"] = {"supported": True, "on": True, "sl_mask": 1, "private_tables": False}
+    (tmp_path / "init.json").write_text(json.dumps(snapshot))
+
+    def spines_used(target):
+        text = run("ibwalk", "--from", tmp_path / "init.json", "path", "node01", target, "--json").out
+        assert validated(json.loads(text))["adaptive_routing"] == "on"
+        return set(re.findall(r"spine\d", text))
+
+    assert (spines_used("node05"), spines_used("node03")) == ({"spine1", "spine2"}, {"spine1"})
 
 
 def test_missing_multicast_tables_are_said_and_blame_nobody(tmp_path):
