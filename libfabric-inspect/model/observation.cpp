@@ -19,6 +19,22 @@ void for_each_place(const Fabric& fabric, ReadingKind kind, auto visit) {
   }
 }
 
+/// All but the kinds of gauges that were asked nowhere. One pass for those spares a pass for each.
+std::vector<ReadingKind> kinds_to_search(const Observation& observation) {
+  ReadingKinds kinds;
+  for (const ReadingKind kind : values_of<ReadingKind>()) {
+    if (gauges_of(kind).empty()) kinds.add(kind);
+  }
+  const auto add_asked = [&](PortRef place) {
+    for (const auto& [kind, reading] : observation.gauges(place)) kinds.add(kind);
+  };
+  for (NodeIndex index = 0; index < observation.fabric.nodes.size(); ++index) {
+    add_asked({index, 0});
+    for (const Port& port : observation.fabric.nodes[index].ports) add_asked({index, port.number});
+  }
+  return kinds.list();
+}
+
 }  // namespace
 
 std::optional<Duration> Observation::uptime(NodeIndex node) const {
@@ -46,7 +62,7 @@ Observation::State Observation::state(ReadingKind kind, PortRef place) const {
 
 ReadingKinds Observation::held() const {
   ReadingKinds kinds;
-  for (const ReadingKind kind : values_of<ReadingKind>()) {
+  for (const ReadingKind kind : kinds_to_search(*this)) {
     for_each_place(fabric, kind, [&](PortRef place) {
       if (state(kind, place).has_value) kinds.add(kind);
       return !kinds.has(kind);
@@ -61,7 +77,7 @@ bool Observation::is_lack(ReadingKind kind, PortRef place, std::optional<Cause> 
 }
 
 void Observation::for_each_lack(const std::function<void(ReadingKind, PortRef, Cause)>& visit) const {
-  for (const ReadingKind kind : values_of<ReadingKind>()) {
+  for (const ReadingKind kind : kinds_to_search(*this)) {
     if (info(kind).lack == ReadingInfo::Lack::never) continue;
     for_each_place(fabric, kind, [&](PortRef place) {
       const std::optional<Cause> missing = state(kind, place).missing;

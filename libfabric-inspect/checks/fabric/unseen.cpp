@@ -20,7 +20,8 @@ namespace {
 /// Of a reading that no node has given.
 Skipped skipped_for(ReadingKind kind, const CheckContext& context) {
   bool was_asked = false;
-  context.now.for_each_lack([&](ReadingKind each, PortRef, Cause) { was_asked |= each == kind; });
+  if (!holds_only_cabling(context.fabric.source))
+    context.now.for_each_lack([&](ReadingKind each, PortRef, Cause) { was_asked |= each == kind; });
   const SkipCause cause = from_word<SkipCause>(fmt::format("no_{}", word(kind))).value_or(SkipCause::not_read);
   const std::string_view noun = info(kind).noun;
   return context.skipped(cause, was_asked ? fmt::format("no device gave its {}", noun)
