@@ -5,11 +5,6 @@
 namespace fabric_inspect::mad {
 namespace {
 
-bool is_counted(const CounterSupport& support, Counter counter) {
-  return (counter != Counter::xmit_wait || support.xmit_wait) &&
-         (counter != Counter::qp1_dropped || support.qp1_dropped);
-}
-
 void sum_lanes(Bytes data, Field (*field_of)(unsigned), Counter counter, CounterValues& into) {
   std::uint64_t sum = 0;
   bool is_full = false;
@@ -21,16 +16,6 @@ void sum_lanes(Bytes data, Field (*field_of)(unsigned), Counter counter, Counter
 }
 
 }  // namespace
-
-bool CounterSupport::is_in_basic(Counter counter) const {
-  return info(counter).basic_bits != 0 && is_counted(*this, counter);
-}
-
-bool CounterSupport::is_in_extended(Counter counter) const {
-  const unsigned offset = info(counter).extended_byte;
-  if (offset == 0 || !extended || !is_counted(*this, counter)) return false;
-  return offset < 40 || (offset < 72 ? extended_casts : extended_errors);
-}
 
 CounterSupport decode_counter_support(Bytes class_port_info) {
   using namespace class_port_info;
@@ -52,20 +37,20 @@ std::optional<Destination> decode_redirection(Bytes class_port_info) {
                      get<std::uint32_t>(class_port_info, class_port_info::kRedirectQueuePair)};
 }
 
-void decode_basic_counters(Bytes data, const CounterSupport& support, CounterValues& into) {
-  for (const Counter counter : kCounters) {
-    if (!support.is_in_basic(counter)) continue;
+[[gnu::flatten]] void decode_basic_counters(Bytes data, CounterSupport support, CounterValues& into) {
+  for_each_counter([&](Counter counter) {
+    if (!support.is_in_basic(counter)) return;
     const Field field{info(counter).basic_bit, info(counter).basic_bits};
     into.set_from_field(counter, get(data, field), field.bits);
-  }
+  });
 }
 
-void decode_extended_counters(Bytes data, const CounterSupport& support, CounterValues& into) {
-  for (const Counter counter : kCounters) {
-    if (!support.is_in_extended(counter)) continue;
+[[gnu::flatten]] void decode_extended_counters(Bytes data, CounterSupport support, CounterValues& into) {
+  for_each_counter([&](Counter counter) {
+    if (!support.is_in_extended(counter)) return;
     const std::uint64_t value = get(data, bytes_at(info(counter).extended_byte, 8));
     if (is_count(value)) into.set(counter, value);
-  }
+  });
 }
 
 std::optional<std::uint16_t> decode_fec_mode(Bytes port_info_extended) {

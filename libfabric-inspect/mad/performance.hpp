@@ -53,8 +53,15 @@ struct CounterSupport {
   bool qp1_dropped = false;
   bool reed_solomon = false;
 
-  bool is_in_basic(Counter counter) const;
-  bool is_in_extended(Counter counter) const;
+  constexpr bool counts(Counter counter) const {
+    return (counter != Counter::xmit_wait || xmit_wait) && (counter != Counter::qp1_dropped || qp1_dropped);
+  }
+  constexpr bool is_in_basic(Counter counter) const { return info(counter).basic_bits != 0 && counts(counter); }
+  constexpr bool is_in_extended(Counter counter) const {
+    const unsigned offset = info(counter).extended_byte;
+    if (offset == 0 || !extended || !counts(counter)) return false;
+    return offset < 40 || (offset < 72 ? extended_casts : extended_errors);
+  }
 };
 
 CounterSupport decode_counter_support(Bytes class_port_info);
@@ -62,9 +69,9 @@ CounterSupport decode_counter_support(Bytes class_port_info);
 /// Nothing for a redirection by GID, which no known device uses.
 std::optional<Destination> decode_redirection(Bytes class_port_info);
 
-void decode_basic_counters(Bytes data, const CounterSupport& support, CounterValues& into);
+void decode_basic_counters(Bytes data, CounterSupport support, CounterValues& into);
 /// Leaves out values just below 2^64, which real devices give in place of a count.
-void decode_extended_counters(Bytes data, const CounterSupport& support, CounterValues& into);
+void decode_extended_counters(Bytes data, CounterSupport support, CounterValues& into);
 
 /// PortInfoExtended's FECModeActive; nothing where the port does not say.
 std::optional<std::uint16_t> decode_fec_mode(Bytes port_info_extended);

@@ -1,9 +1,12 @@
 // The 256 bytes of a management datagram (MAD), and the fields of its header.
 #pragma once
 
+#include <endian.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -29,17 +32,17 @@ constexpr Field bits_at(unsigned offset, unsigned high, unsigned low) {
 }
 
 template <class Number = std::uint64_t>
-constexpr Number get(Bytes bytes, Field field) {
+inline Number get(Bytes bytes, Field field) {
   const unsigned first = field.first_bit / 8;
   if (field.bits < 8) {
     return static_cast<Number>(bytes[first] >> (8 - field.first_bit % 8 - field.bits) & ((1U << field.bits) - 1));
   }
   std::uint64_t value = 0;
-  for (unsigned i = 0; i < field.bits / 8U; ++i) value = value << 8 | bytes[first + i];
-  return static_cast<Number>(value);
+  std::memcpy(&value, bytes.subspan(first, field.bits / 8U).data(), field.bits / 8U);
+  return static_cast<Number>(be64toh(value) >> (64 - field.bits));
 }
 
-constexpr void put(MutableBytes bytes, Field field, auto number) {
+inline void put(MutableBytes bytes, Field field, auto number) {
   auto value = static_cast<std::uint64_t>(number);
   const unsigned first = field.first_bit / 8;
   if (field.bits < 8) {
@@ -48,7 +51,8 @@ constexpr void put(MutableBytes bytes, Field field, auto number) {
     bytes[first] = static_cast<std::uint8_t>((bytes[first] & ~mask) | (value << shift & mask));
     return;
   }
-  for (unsigned i = field.bits / 8U; i-- > 0; value >>= 8) bytes[first + i] = static_cast<std::uint8_t>(value);
+  value = htobe64(value << (64 - field.bits));
+  std::memcpy(bytes.subspan(first, field.bits / 8U).data(), &value, field.bits / 8U);
 }
 
 /// Text that ends at a NUL, or fills its field.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/choices.hpp"
 #include "base/time.hpp"
@@ -66,12 +67,67 @@ struct CounterInfo {
   std::string_view advice;  // what to do when it rises
 };
 
-extern const std::array<CounterInfo, kCounterCount> kCounterTable;
+/// In this header, so that a loop over it unrolls into code for each counter.
+// clang-format off
+inline constexpr std::array<CounterInfo, kCounterCount> kCounterTable{{
+    {"tx_data", "PortXmitData", CounterRole::traffic, 24 * 8, 32, 8, "port_xmit_data",
+     "data sent, in units of 4 bytes", ""},
+    {"rx_data", "PortRcvData", CounterRole::traffic, 28 * 8, 32, 16, "port_rcv_data",
+     "data received, in units of 4 bytes", ""},
+    {"tx_packets", "PortXmitPkts", CounterRole::traffic, 32 * 8, 32, 24, "port_xmit_packets", "packets sent", ""},
+    {"rx_packets", "PortRcvPkts", CounterRole::traffic, 36 * 8, 32, 32, "port_rcv_packets", "packets received", ""},
+    {"tx_unicast_packets", "PortUnicastXmitPkts", CounterRole::traffic, 0, 0, 40, "unicast_xmit_packets",
+     "unicast packets sent", ""},
+    {"rx_unicast_packets", "PortUnicastRcvPkts", CounterRole::traffic, 0, 0, 48, "unicast_rcv_packets",
+     "unicast packets received", ""},
+    {"tx_multicast_packets", "PortMulticastXmitPkts", CounterRole::traffic, 0, 0, 56, "multicast_xmit_packets",
+     "multicast packets sent", ""},
+    {"rx_multicast_packets", "PortMulticastRcvPkts", CounterRole::traffic, 0, 0, 64, "multicast_rcv_packets",
+     "multicast packets received", ""},
+    {"symbol_errors", "SymbolErrorCounter", CounterRole::link_error, 4 * 8, 16, 72, "symbol_error",
+     "bit errors on a receiving lane", "reseat, clean or replace the cable"},
+    {"link_error_recoveries", "LinkErrorRecoveryCounter", CounterRole::link_error, 6 * 8, 8, 80, "link_error_recovery",
+     "the link had to retrain, and stayed up", "reseat, clean or replace the cable soon"},
+    {"link_downed", "LinkDownedCounter", CounterRole::link_error, 7 * 8, 8, 88, "link_downed",
+     "the link went down; a reboot counts too", "unless the far end rebooted, replace the cable"},
+    {"rcv_errors", "PortRcvErrors", CounterRole::link_error, 8 * 8, 16, 96, "port_rcv_errors",
+     "damaged or malformed packets arrived", "suspect this cable, then the far end's transmitter"},
+    {"rcv_remote_physical_errors", "PortRcvRemotePhysicalErrors", CounterRole::drop, 10 * 8, 16, 104,
+     "port_rcv_remote_physical_errors",
+     "packets arrived already marked as bad", "this link is sound: look upstream for PortRcvErrors"},
+    {"rcv_switch_relay_errors", "PortRcvSwitchRelayErrors", CounterRole::drop, 12 * 8, 16, 112,
+     "port_rcv_switch_relay_errors",
+     "packets that the switch could not forward", "often multicast or a departed host; else check the routes"},
+    {"xmit_discards", "PortXmitDiscards", CounterRole::drop, 14 * 8, 16, 120, "port_xmit_discards",
+     "packets dropped: port down, too large, or queued too long", "look for a stalled or flapping receiver"},
+    {"xmit_constraint_errors", "PortXmitConstraintErrors", CounterRole::drop, 16 * 8, 8, 128,
+     "port_xmit_constraint_errors",
+     "outgoing packets refused by a partition", "check the P_Keys"},
+    {"rcv_constraint_errors", "PortRcvConstraintErrors", CounterRole::drop, 17 * 8, 8, 136,
+     "port_rcv_constraint_errors",
+     "incoming packets refused by a partition", "check the P_Keys"},
+    {"local_link_integrity_errors", "LocalLinkIntegrityErrors", CounterRole::link_error, 19 * 8, 4, 144,
+     "local_link_integrity_errors", "physical errors passed the port's threshold", "replace the cable"},
+    {"excessive_buffer_overruns", "ExcessiveBufferOverrunErrors", CounterRole::link_error, 19 * 8 + 4, 4, 152,
+     "excessive_buffer_overrun_errors",
+     "the input buffer overran repeatedly", "check the port's configuration, then the cable and the hardware"},
+    {"vl15_dropped", "VL15Dropped", CounterRole::drop, 22 * 8, 16, 160, "VL15_dropped",
+     "subnet management packets dropped for lack of room", "reduce management load; try a smaller --smp-window"},
+    {"xmit_wait", "PortXmitWait", CounterRole::congestion, 40 * 8, 32, 168, "port_xmit_wait",
+     "ticks in which the port had data and could not send", "follow it downstream to the slow receiver"},
+    {"qp1_dropped", "QP1Dropped", CounterRole::drop, 20 * 8, 16, 176, "",
+     "general management packets dropped for lack of room", "reduce management load; try a smaller --gmp-window"},
+    {"fec_corrected_blocks", "FECCorrectableBlocks", CounterRole::correction, 0, 0, 0, "",
+     "blocks that forward error correction repaired", "normal; suspect only a link far above its peers"},
+    {"fec_uncorrectable_blocks", "FECUncorrectableBlocks", CounterRole::link_error, 0, 0, 0, "",
+     "blocks that forward error correction could not repair", "reseat, clean or replace the cable"},
+}};
+// clang-format on
 
-inline const CounterInfo& info(Counter counter) { return kCounterTable[static_cast<std::size_t>(counter)]; }
+constexpr const CounterInfo& info(Counter counter) { return kCounterTable[static_cast<std::size_t>(counter)]; }
 std::optional<Counter> counter_by_key(std::string_view key);
 
-inline bool is_error(Counter counter) {
+constexpr bool is_error(Counter counter) {
   return info(counter).role == CounterRole::link_error || info(counter).role == CounterRole::drop;
 }
 
@@ -86,9 +142,21 @@ inline constexpr auto kCounters = [] {
   return all;
 }();
 
+/// A loop over kCounters for what runs on every port in every sweep: it leaves only the code for each counter.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_counter(Visit visit) {
+  [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) __attribute__((always_inline)) {
+    (visit(std::integral_constant<Counter, kCounters[kIndex]>{}), ...);
+  }
+  (std::make_index_sequence<kCounterCount>{});
+}
+
 /// A port's counters, exactly as read. One that the device lacks is absent, not zero.
 class CounterValues {
  public:
+  using Mask = std::uint64_t;  // with a bit for each counter, by its number
+  using Totals = std::array<std::uint64_t, kCounterCount>;
+
   bool has(Counter counter) const { return (present_ & bit(counter)) != 0; }
   std::optional<std::uint64_t> operator[](Counter counter) const {
     return has(counter) ? std::optional(values_[static_cast<std::size_t>(counter)]) : std::nullopt;
@@ -115,15 +183,28 @@ class CounterValues {
     }
   }
 
+  /// 0 where it is absent.
+  std::uint64_t total(Counter counter) const { return values_[static_cast<std::size_t>(counter)]; }
+
+  /// For storing all of them at once.
+  const Totals& totals() const { return values_; }
+  Mask present() const { return present_; }
+  Mask saturated() const { return saturated_; }
+  /// The caller fills in the totals of those that are present.
+  Totals& restore(Mask present, Mask saturated) {
+    present_ = present;
+    saturated_ = saturated;
+    return values_;
+  }
+
   bool empty() const { return present_ == 0; }
   friend bool operator==(const CounterValues&, const CounterValues&) = default;
 
  private:
-  using Mask = std::uint64_t;
   static_assert(kCounterCount <= std::numeric_limits<Mask>::digits, "a recording's masks are as wide");
   static constexpr Mask bit(Counter counter) { return Mask{1} << static_cast<unsigned>(counter); }
 
-  std::array<std::uint64_t, kCounterCount> values_{};
+  Totals values_{};
   Mask present_ = 0;
   Mask saturated_ = 0;
 };
@@ -160,7 +241,12 @@ inline std::optional<std::uint64_t> exact_rise(const CounterValues& before, cons
   return rise && rise->is_exact ? std::optional(rise->at_least) : std::nullopt;
 }
 
-/// Whether any counter was.
+/// Whether every error counter has the same total in both, which for most ports it has.
+bool have_same_errors(const CounterValues& a, const CounterValues& b);
+/// Whether any error counter is above 0.
+bool has_errors(const CounterValues& values);
+
+/// Whether any counter was reset.
 bool was_reset(const CounterValues& before, const CounterValues& after);
 
 /// "1,200", or "65,535 (stuck at its maximum)".

@@ -87,21 +87,19 @@ std::string describe(const Fabric& fabric, const Gap& gap) {
 
 std::vector<std::optional<NodeIndex>> keep_nodes(Fabric& fabric, std::span<const NodeIndex> kept) {
   std::vector<std::optional<NodeIndex>> new_index(fabric.nodes.size());
+  for (NodeIndex index = 0; index < kept.size(); ++index) new_index[kept[index]] = index;
+  if (kept.size() == fabric.nodes.size() && std::ranges::is_sorted(kept)) return new_index;
   std::vector<Node> nodes;
   nodes.reserve(kept.size());
-  for (const NodeIndex old_index : kept) {
-    new_index[old_index] = static_cast<NodeIndex>(nodes.size());
-    nodes.push_back(std::move(fabric.nodes[old_index]));
-  }
+  for (const NodeIndex old_index : kept) nodes.push_back(std::move(fabric.nodes[old_index]));
   fabric.nodes = std::move(nodes);
 
   const auto is_dropped = [&](PortRef ref) { return !new_index[ref.node]; };
-  const auto renumber = [&](std::optional<PortRef>& ref) {
-    if (ref) ref = is_dropped(*ref) ? std::nullopt : std::optional(PortRef{*new_index[ref->node], ref->port});
+  const auto renumbered = [&](PortRef ref) {
+    return is_dropped(ref) ? std::nullopt : std::optional(PortRef{*new_index[ref.node], ref.port});
   };
-  for (Node& node : fabric.nodes) {
-    for (Port& port : node.ports) renumber(port.peer);
-  }
+  const auto renumber = [&](std::optional<PortRef>& ref) { ref = ref ? renumbered(*ref) : ref; };
+  change_peers(fabric, renumbered);
   renumber(fabric.origin);
   std::erase_if(fabric.gaps, [&](const Gap& gap) { return gap.at && is_dropped(*gap.at); });
   for (Gap& gap : fabric.gaps) renumber(gap.at);
@@ -115,7 +113,8 @@ std::vector<std::optional<NodeIndex>> keep_nodes(Fabric& fabric, std::span<const
 void sort_fabric(Fabric& fabric) {
   std::vector<NodeIndex> order(fabric.nodes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](NodeIndex index) { return fabric.nodes[index].id; });
+  if (!std::ranges::is_sorted(fabric.nodes, {}, &Node::id))
+    std::ranges::stable_sort(order, {}, [&](NodeIndex index) { return fabric.nodes[index].id; });
   keep_nodes(fabric, order);
   std::ranges::stable_sort(fabric.gaps, {}, &Gap::at);
   if (fabric.managers) std::ranges::sort(*fabric.managers, {}, &SubnetManager::at);

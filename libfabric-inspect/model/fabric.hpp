@@ -96,8 +96,24 @@ struct Fabric {
   void connect(PortRef a, PortRef b);
 };
 
+/// A port of `known` as a port of `other`, which is often the very same fabric.
+inline std::optional<PortRef> same_port_in(const Fabric& other, const Fabric& known, PortRef port) {
+  return &other == &known ? port : other.find_port(known.key(port), port.node);
+}
+
 /// "leaf01 port 3: the link is up, but ...".
 std::string describe(const Fabric& fabric, const Gap& gap);
+
+/// Gives each port the peer that `new_peer` makes of its present one. Frozen ports stay so unless one changes.
+void change_peers(Fabric& fabric, auto new_peer) {
+  for (Node& node : fabric.nodes) {
+    for (std::size_t i = 0; i < node.ports.size(); ++i) {
+      const std::optional<PortRef> old = std::as_const(node).ports[i].peer;
+      const std::optional<PortRef> now = old ? new_peer(*old) : old;
+      if (now != old) node.ports[i].peer = now;
+    }
+  }
+}
 
 /// Keeps the given nodes, in the given order, and renumbers every reference. Links, gaps and managers of the others
 /// go with them. Returns each old index's new one.

@@ -60,24 +60,26 @@ std::string Gauges::describe(Gauge gauge) const {
 }
 
 bool operator==(const Gauges& a, const Gauges& b) {
-  return a.read_at == b.read_at && std::ranges::all_of(gauge_table(), [&](const GaugeInfo& row) {
-           return a.numbers(row.gauge) == b.numbers(row.gauge) && a.texts(row.gauge) == b.texts(row.gauge);
-         });
+  const auto is_same = [&](const GaugeInfo& row) {
+    return a.numbers(row.gauge) == b.numbers(row.gauge) && a.texts(row.gauge) == b.texts(row.gauge);
+  };
+  return a.read_at == b.read_at && (a.has_values_of(b) || std::ranges::all_of(gauge_table(), is_same));
 }
 
 const Reading<Gauges>& GaugeReadings::operator[](ReadingKind kind) const {
   static const Reading<Gauges> not_asked;
-  for (const auto& [each, reading] : readings_) {
+  for (const auto& [each, reading] : *this) {
     if (each == kind) return reading;
   }
   return not_asked;
 }
 
 void GaugeReadings::set(ReadingKind kind, Reading<Gauges> reading) {
-  std::erase_if(readings_, [&](const auto& each) { return each.first == kind; });
-  if (!reading.was_asked()) return;
-  const auto place = std::ranges::find_if(readings_, [&](const auto& each) { return each.first > kind; });
-  readings_.emplace(place, kind, std::move(reading));
+  std::vector<Entry>& entries = readings_.edit();
+  std::erase_if(entries, [&](const Entry& each) { return each.first == kind; });
+  const auto place = std::ranges::find_if(entries, [&](const Entry& each) { return each.first > kind; });
+  if (reading.was_asked()) entries.emplace(place, kind, std::move(reading));
+  if (entries.empty()) readings_ = {};
 }
 
 }  // namespace fabric_inspect

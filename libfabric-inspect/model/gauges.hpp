@@ -183,6 +183,8 @@ class Gauges {
   /// For people: "1,200", "-1.25 -0.98 -". Empty where it is absent.
   std::string describe(Gauge gauge) const;
 
+  /// Whether they were read alike, whenever that was.
+  bool has_values_of(const Gauges& other) const { return numbers_ == other.numbers_ && texts_ == other.texts_; }
   friend bool operator==(const Gauges& a, const Gauges& b);
 
   WallTime read_at;
@@ -195,18 +197,20 @@ class Gauges {
 /// The readings of a port or a node that consist of gauges.
 class GaugeReadings {
  public:
+  using Entry = std::pair<ReadingKind, Reading<Gauges>>;
+
   const Reading<Gauges>& operator[](ReadingKind kind) const;
   void set(ReadingKind kind, Reading<Gauges> reading);
 
   /// Those that were asked, in order of kind.
-  auto begin() const { return readings_.begin(); }
-  auto end() const { return readings_.end(); }
-  bool empty() const { return readings_.empty(); }
+  const Entry* begin() const { return readings_ ? readings_->data() : nullptr; }
+  const Entry* end() const { return readings_ ? readings_->data() + readings_->size() : nullptr; }
+  bool empty() const { return !readings_; }
 
   friend bool operator==(const GaugeReadings&, const GaugeReadings&) = default;
 
  private:
-  std::vector<std::pair<ReadingKind, Reading<Gauges>>> readings_;
+  Shared<std::vector<Entry>> readings_;
 };
 
 }  // namespace fabric_inspect

@@ -22,6 +22,10 @@ struct NodeId {
   friend auto operator<=>(const NodeId&, const NodeId&) = default;
 };
 
+struct NodeIdHash {
+  std::size_t operator()(NodeId id) const noexcept { return static_cast<std::size_t>(id.guid) * 31 + id.instance; }
+};
+
 /// A port of one Fabric.
 struct PortRef {
   NodeIndex node = 0;

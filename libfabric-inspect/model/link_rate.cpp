@@ -6,23 +6,12 @@
 
 namespace fabric_inspect {
 
-unsigned lanes(Width width) {
-  constexpr std::array<unsigned, kWords<Width>.size()> counts{1, 2, 4, 8, 12};
-  return counts[static_cast<std::size_t>(width)];
-}
-
-double data_bytes_per_second(LinkRate rate) {
-  // 8b/10b through QDR, 64b/66b through EDR, nominal from HDR on.
-  constexpr std::array<double, kWords<Speed>.size()> lane_gigabits{2, 4, 8, 10, 14.0625 * 64 / 66, 25, 50, 100, 200};
-  return lanes(rate.width) * lane_gigabits[static_cast<std::size_t>(rate.speed)] * 1e9 / 8;
-}
-
 std::string to_string(LinkRate rate) { return std::string(word(rate.width)).append(word(rate.speed)); }
 
 WrittenRate::WrittenRate(std::string_view text) {
   std::size_t size = 0;
   for (const char letter : text) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 && size + 1 < letters_.size()) letters_[size++] = letter;
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 && size < letters_.size()) letters_[size++] = letter;
   }
 }
 

@@ -33,13 +33,16 @@ class WrittenRate {
   /// Keeps the first letters and digits.
   explicit WrittenRate(std::string_view text);
 
-  std::string_view text() const { return letters_.data(); }
+  std::string_view text() const {
+    const std::string_view all(letters_.data(), letters_.size());
+    return all.substr(0, all.find('\0'));
+  }
   bool empty() const { return letters_[0] == '\0'; }
 
   friend bool operator==(const WrittenRate&, const WrittenRate&) = default;
 
  private:
-  std::array<char, 12> letters_{};
+  std::array<char, 8> letters_{};
 };
 
 /// A dump can hold a width without a speed, or the reverse.
@@ -59,10 +62,17 @@ constexpr std::optional<LinkRate> best_of(Choices<Width> widths, Choices<Speed> 
   return LinkRate{*widths.best(), *speeds.best()};
 }
 
-unsigned lanes(Width width);
+inline constexpr std::array<unsigned, kWords<Width>.size()> kLanes{1, 2, 4, 8, 12};
+constexpr unsigned lanes(Width width) { return kLanes[static_cast<std::size_t>(width)]; }
+
+/// 8b/10b through QDR, 64b/66b through EDR, nominal from HDR on.
+inline constexpr std::array<double, kWords<Speed>.size()> kLaneGigabits{2,  4,  8,   10, 14.0625 * 64 / 66,
+                                                                        25, 50, 100, 200};
 
 /// What the link carries in one direction, after its line code: 25e9 for 4xHDR.
-double data_bytes_per_second(LinkRate rate);
+constexpr double data_bytes_per_second(LinkRate rate) {
+  return lanes(rate.width) * kLaneGigabits[static_cast<std::size_t>(rate.speed)] * 1e9 / 8;
+}
 
 inline bool is_slower(LinkRate a, LinkRate b) { return data_bytes_per_second(a) < data_bytes_per_second(b); }
 

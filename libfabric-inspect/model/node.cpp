@@ -16,18 +16,14 @@ std::string_view first_word(std::string_view text) {
 
 }  // namespace
 
-const Port* Node::find_port(PortNumber number) const {
-  // A switch's ports have no holes.
-  if (number >= 1 && number <= ports.size() && ports[number - 1].number == number) return &ports[number - 1];
+const Port* Node::search_port(PortNumber number) const {
   const auto found = std::ranges::find(ports, number, &Port::number);
   return found == ports.end() ? nullptr : &*found;
 }
 
-Port* Node::find_port(PortNumber number) { return const_cast<Port*>(std::as_const(*this).find_port(number)); }
-
 Port& Node::ensure_port(PortNumber number) {
   if (Port* port = find_port(number)) return *port;
-  return *ports.insert(std::ranges::upper_bound(ports, number, {}, &Port::number), Port{.number = number});
+  return *ports.edit().insert(std::ranges::upper_bound(ports, number, {}, &Port::number), Port{.number = number});
 }
 
 std::string Node::label() const {

@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "base/freezable_vector.hpp"
 #include "model/cause.hpp"
 #include "model/devices.hpp"
 #include "model/firmware.hpp"
@@ -40,7 +42,7 @@ struct Node {
   GaugeReadings gauges;
 
   /// By number. A switch has all but port 0; an adapter has those that lie in this subnet.
-  std::vector<Port> ports;
+  FreezableVector<Port> ports;
 
   bool is_switch() const { return kind == NodeKind::switch_; }
 
@@ -48,8 +50,16 @@ struct Node {
   bool is_inside_a_switch() const {
     return kind == NodeKind::aggregation || (kind == NodeKind::router && device_id == kSwitchRouterDevice);
   }
-  const Port* find_port(PortNumber number) const;
-  Port* find_port(PortNumber number);
+  const Port* find_port(PortNumber number) const {
+    // A switch's ports have no holes.
+    const std::vector<Port>& all = ports.items();
+    if (number >= 1 && number <= all.size() && all[number - 1].number == number) return &all[number - 1];
+    return search_port(number);
+  }
+  Port* find_port(PortNumber number) {
+    ports.edit();
+    return const_cast<Port*>(std::as_const(*this).find_port(number));
+  }
   /// The port of that number, added in its place if it is new.
   Port& ensure_port(PortNumber number);
 
@@ -62,6 +72,9 @@ struct Node {
   std::optional<std::string> model() const;
   /// A switch's LID, or that of an adapter's first port that has one.
   std::optional<Lid> lid() const;
+
+ private:
+  const Port* search_port(PortNumber number) const;
 };
 
 /// Whether a description is one that every unnamed device of a model shares.

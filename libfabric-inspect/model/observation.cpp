@@ -37,6 +37,16 @@ std::vector<ReadingKind> kinds_to_search(const Observation& observation) {
 
 }  // namespace
 
+std::optional<CounterReading> Observation::counters(PortRef port) const {
+  const Reading<CounterReading>& reading = fabric.port(port).counters;
+  return reading ? std::optional(*reading) : std::nullopt;
+}
+
+std::optional<WallTime> Observation::counters_read_at(PortRef port) const {
+  const Reading<CounterReading>& reading = fabric.port(port).counters;
+  return reading ? std::optional(reading->read_at) : std::nullopt;
+}
+
 std::optional<Duration> Observation::uptime(NodeIndex node) const {
   const Reading<Firmware>& running = firmware(node);
   if (!running || running->uptime_seconds.value_or(0) == 0) return std::nullopt;
@@ -49,7 +59,7 @@ const GaugeReadings& Observation::gauges(PortRef place) const {
 
 Observation::State Observation::state(ReadingKind kind, PortRef place) const {
   switch (kind) {
-    case ReadingKind::counters: return {counters(place) != nullptr, counters_missing(place)};
+    case ReadingKind::counters: return {counters_read_at(place).has_value(), counters_missing(place)};
     case ReadingKind::firmware: return state_of(firmware(place.node));
     case ReadingKind::routes: return state_of(fabric.node(place).routes);
     case ReadingKind::multicast: return state_of(fabric.node(place).multicast);

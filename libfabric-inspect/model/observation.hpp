@@ -21,8 +21,10 @@ class Observation {
   explicit Observation(const Fabric& observed) : fabric(observed) {}
   virtual ~Observation() = default;
 
-  /// Null where there are none.
-  virtual const CounterReading* counters(PortRef port) const { return fabric.port(port).counters.get(); }
+  /// A copy, since a monitor keeps them packed.
+  virtual std::optional<CounterReading> counters(PortRef port) const;
+  /// Nothing where there are none. This is the cheaper way to ask.
+  virtual std::optional<WallTime> counters_read_at(PortRef port) const;
   virtual std::optional<Cause> counters_missing(PortRef port) const { return fabric.port(port).counters.missing(); }
   virtual const Reading<Firmware>& firmware(NodeIndex node) const { return fabric.nodes[node].firmware; }
   /// Unknown for a device that does not count it.

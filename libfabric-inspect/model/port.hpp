@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -96,6 +97,24 @@ inline std::optional<LinkRate> best_enabled(const LinkEnd& a, const LinkEnd& b) 
   return best_of(a.widths_enabled & b.widths_enabled, a.speeds_enabled & b.speeds_enabled);
 }
 
+/// Of a port on the panel, as ibdiagnet writes it: "1/24/1". Empty where it is unknown.
+class PanelLabel {
+ public:
+  PanelLabel() = default;
+  template <std::convertible_to<std::string_view> Text>
+  PanelLabel(const Text& text) {
+    if (!std::string_view(text).empty()) text_.edit() = text;
+  }
+
+  std::string_view text() const { return text_ ? std::string_view(*text_) : std::string_view{}; }
+  bool empty() const { return !text_; }
+  friend bool operator==(const PanelLabel&, const PanelLabel&) = default;
+
+ private:
+  Shared<std::string> text_;
+};
+
+/// A large fabric has a quarter of a million, so what few of them have takes one pointer each.
 struct Port {
   PortNumber number = 0;
   Address address;
@@ -105,7 +124,7 @@ struct Port {
   Reading<CounterReading> earlier_counters;       // from a file that holds two sweeps
   Reading<std::vector<PartitionKey>> partitions;  // of an end port, in table order, without the empty slots
   GaugeReadings gauges;
-  std::string label;  // on the panel, as ibdiagnet writes it: "1/24/1"; empty where it is unknown
+  PanelLabel label;
 
   /// Whether something may be cabled here that was not seen.
   bool is_unexplored() const { return !peer && (link.is_up() || (!link.state && !link.physical_state)); }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
+#include "base/shared.hpp"
 #include "model/cause.hpp"
 
 namespace fabric_inspect {
@@ -16,12 +16,12 @@ class Reading {
   Reading() = default;
   Reading(T value) : Reading(std::move(value), std::nullopt) {}
   Reading(Cause cause) : Reading(std::nullopt, cause) {}
-  Reading(Unknown why) : state_(std::make_shared<State>(State{std::nullopt, why.cause, std::move(why.detail)})) {}
+  Reading(Unknown why) : state_(State{std::nullopt, why.cause, std::move(why.detail)}) {}
   Reading(std::optional<T> part, std::optional<Cause> missing) {
-    if (part || missing) state_ = std::make_shared<State>(State{std::move(part), missing});
+    if (part || missing) state_ = Shared(State{std::move(part), missing});
   }
 
-  bool was_asked() const { return state_ != nullptr; }
+  bool was_asked() const { return static_cast<bool>(state_); }
   explicit operator bool() const { return state_ && state_->value; }
   /// Null without a value.
   const T* get() const { return *this ? &*state_->value : nullptr; }
@@ -37,15 +37,9 @@ class Reading {
   }
 
   /// The value, which there must be, after this has been given a copy of its own.
-  T& edit() {
-    const auto own = std::make_shared<State>(*state_);
-    state_ = own;
-    return *own->value;
-  }
+  T& edit() { return *state_.edit().value; }
 
-  friend bool operator==(const Reading& a, const Reading& b) {
-    return a.state_ == b.state_ || (a.state_ && b.state_ && *a.state_ == *b.state_);
-  }
+  friend bool operator==(const Reading& a, const Reading& b) { return a.state_ == b.state_; }
 
  private:
   struct State {
@@ -56,7 +50,7 @@ class Reading {
     friend bool operator==(const State&, const State&) = default;
   };
 
-  std::shared_ptr<const State> state_;
+  Shared<State> state_;
 };
 
 }  // namespace fabric_inspect

@@ -137,7 +137,7 @@ void narrow(Fabric& fabric, const Selection& selection) {
   }
   const std::vector<NodeIndex> kept = selection.node_list();
   for (const NodeIndex index : kept) {
-    std::erase_if(fabric.nodes[index].ports, [&](const Port& port) {
+    std::erase_if(fabric.nodes[index].ports.edit(), [&](const Port& port) {
       return !selection.contains({index, port.number});
     });
   }

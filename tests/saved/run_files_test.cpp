@@ -58,10 +58,10 @@ TEST(FormsOfARun, KeepTheirLinksWithAnEmptyLid) {
 
 TEST(LabelledDump, DoesNotTakeALabelForAGuid) {
   const Fabric fabric = open_text(kLabelledDump);
-  EXPECT_EQ(fabric.port({kLeaf, 1}).label, "1/1/1");
-  EXPECT_EQ(fabric.port({kLeaf, 4}).label, "4");
+  EXPECT_EQ(fabric.port({kLeaf, 1}).label.text(), "1/1/1");
+  EXPECT_EQ(fabric.port({kLeaf, 4}).label.text(), "4");
   EXPECT_EQ(fabric.port({kLeaf, 4}).address.port_guid, Guid{0xa1});
-  EXPECT_EQ(fabric.port({kFirstHost, 1}).label, "B24D0F0/0/0/1");
+  EXPECT_EQ(fabric.port({kFirstHost, 1}).label.text(), "B24D0F0/0/0/1");
   EXPECT_EQ(fabric.port({kSecondHost, 1}).address.port_guid, Guid{0xc2});
   const Port plain =
       open_text(replaced(replaced(kLabelledDump, "(1)(c2)", "(c2)"), "(c2)", "(65)")).port({kSecondHost, 1});
@@ -131,7 +131,7 @@ TEST(SavedFolder, JoinsTheFilesOfOneRun) {
   const Fabric fabric = open_folder(
       {{"a", run_file(kNetDump)}, {"b", std::string(kDatabase)}, {"c", run_file(kErrorRates)}, {"d", "notes"}});
   EXPECT_EQ(fabric.port({kLeaf, 3}).link.physical_state, PhysicalState::disabled);
-  EXPECT_EQ(fabric.port({kSpine, 1}).label, "1/1/1");
+  EXPECT_EQ(fabric.port({kSpine, 1}).label.text(), "1/1/1");
   EXPECT_EQ(fabric.port({kLeaf, 1}).gauges[ReadingKind::physical]->number(Gauge::raw_ber), 5e-8);
   EXPECT_EQ(fabric.port({kLeaf, 1}).gauges[ReadingKind::physical]->number(Gauge::effective_ber), 0);
   EXPECT_FALSE(fabric.port({kFirstHost, 1}).gauges[ReadingKind::physical].was_asked());

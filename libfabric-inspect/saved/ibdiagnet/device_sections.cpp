@@ -104,7 +104,7 @@ void DeviceSections::attach_partitions(Fabric& fabric) {
     const std::optional<NodeIndex> index = fabric.find(slot.port.node);
     if (!index || fabric.nodes[*index].is_switch()) continue;
     // LocalPortNum may be the port by which ibdiagnet reached the node, so the port's GUID counts first.
-    const std::vector<Port>& ports = fabric.nodes[*index].ports;
+    const std::span<const Port> ports = fabric.nodes[*index].ports;
     const Port* numbered = fabric.nodes[*index].find_port(slot.port.port);
     const auto owner =
         std::ranges::find_if(ports, [&](const Port& port) { return port.address.port_guid == slot.port_guid; });

@@ -121,8 +121,8 @@ class NetDumpReader {
   void connect(const Neighbour& neighbour) {
     const std::optional<NodeIndex> known = builder_.find(neighbour.guid);
     if (known && builder_.node(*known).is_switch()) {
-      const std::vector<Port>& ports = builder_.node(*known).ports;
-      const auto port = std::ranges::find(ports, neighbour.label, &Port::label);
+      const std::span<const Port> ports = builder_.node(*known).ports;
+      const auto port = std::ranges::find(ports, PanelLabel(neighbour.label), &Port::label);
       if (port != ports.end() && !neighbour.label.empty())
         builder_.connect(neighbour.seen_from, {*known, port->number}, neighbour.line);
       return;
