@@ -5,16 +5,6 @@
 
 namespace fabric_inspect::mad {
 
-bool ClassQueue::has_room(const DeviceQueue& peer) const {
-  return peer.in_flight < (is_proven_ || peer.has_ever_answered() ? per_device_ : 1);
-}
-
-void ClassQueue::line_up(DeviceQueue& peer) {
-  if (peer.is_in_line || peer.waiting.empty() || !has_room(peer)) return;
-  peer.is_in_line = true;
-  (peer.is_preferred && is_proven_ ? preferred_line_ : line_).push_back(&peer);
-}
-
 DeviceQueue* ClassQueue::next() {
   while (!line_.empty() || !preferred_line_.empty()) {
     // One dead rack at the head of the line must not condemn the class.

@@ -3,15 +3,13 @@
 
 #include <deque>
 #include <list>
-#include <map>
 #include <random>
+#include <unordered_map>
 #include <vector>
 
 #include "mad/scheduler.hpp"
 
 namespace fabric_inspect::mad {
-
-struct DeviceQueue;
 
 struct PendingMad {
   Request request;
@@ -58,10 +56,18 @@ class ClassQueue {
 
   DeviceQueue& peer(NodeId device) { return devices_[device]; }
 
-  bool has_room(const DeviceQueue& peer) const;
+  bool has_room(const DeviceQueue& peer) const {
+    return peer.in_flight < (is_proven_ || peer.has_ever_answered() ? per_device_ : 1);
+  }
+  /// The devices on trial are drawn from all that there are.
+  bool has_in_line(std::size_t devices) const { return is_proven_ && line_.size() >= devices; }
 
   /// Call whenever the peer may have both work and room.
-  void line_up(DeviceQueue& peer);
+  void line_up(DeviceQueue& peer) {
+    if (peer.is_in_line || peer.waiting.empty() || !has_room(peer)) return;
+    peer.is_in_line = true;
+    (peer.is_preferred && is_proven_ ? preferred_line_ : line_).push_back(&peer);
+  }
 
   /// The peer whose turn it is; null where none may send. If is_given_up() on it, its MADs must fail instead.
   DeviceQueue* next();
@@ -75,7 +81,7 @@ class ClassQueue {
   void release_held();
 
   unsigned per_device_;
-  std::map<NodeId, DeviceQueue> devices_;
+  std::unordered_map<NodeId, DeviceQueue, NodeIdHash> devices_;
   std::deque<DeviceQueue*> line_;
   std::deque<DeviceQueue*> preferred_line_;
 

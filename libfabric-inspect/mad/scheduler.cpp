@@ -1,9 +1,11 @@
 #include "mad/scheduler.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <bit>
+#include <map>
 #include <utility>
 
+#include "base/list_pool.hpp"
 #include "mad/class_queue.hpp"
 #include "mad/keys.hpp"
 #include "mad/performance.hpp"
@@ -23,23 +25,35 @@ class Scheduler::Engine {
         smp_queue_(limits.smps_per_device, false),
         performance_queue_(limits.gmps_per_device, true),
         vendor_queue_(limits.gmps_per_device, true),
-        admin_queue_(limits.gmps_per_device, false) {}
+        admin_queue_(limits.gmps_per_device, false),
+        by_transaction_(std::bit_ceil(2 * (smp_window_.most_outstanding() + gmp_window_.most_outstanding())),
+                        flying_.end()) {}
 
-  void ask(NodeId device, const Request& request, Handler handler, Expect expect) {
-    ClassQueue& queue = queue_of(request);
-    DeviceQueue& peer = queue.peer(device);
-    peer.waiting.push_back({request, std::move(handler), &peer, expect});
-    peer.waiting.back().addressed_to = request.destination.lid;
-    queue.line_up(peer);
-    ++unfinished;
+  ClassQueue& queue_of(Class mgmt_class) {
+    if (mgmt_class == Class::directed_smp) return smp_queue_;
+    if (mgmt_class == Class::subnet_admin) return admin_queue_;
+    return mgmt_class == Class::vendor ? vendor_queue_ : performance_queue_;
   }
 
-  void ask_first(NodeId device, const Request& request, Handler handler) {
-    ask(device, request, std::move(handler), Expect::answer);
+  Handler& enqueue(DeviceQueue& peer, const Request& request, Expect expect) {
+    PendingMad& pending = *pool_.append_to(peer.waiting);
+    pending.request = request;
+    pending.peer = &peer;
+    pending.expect = expect;
+    pending.repeats = pending.repeats_after_pauses = 0;
+    pending.addressed_to = request.destination.lid;
+    queue_of(request).line_up(peer);
+    ++unfinished;
+    return pending.handler;
+  }
+
+  Handler& enqueue_first(NodeId device, const Request& request) {
     first_in_line_ = &smp_queue_.peer(device);
+    Handler& handler = enqueue(*first_in_line_, request, Expect::answer);
     PendingMads& waiting = first_in_line_->waiting;
     waiting.splice(waiting.begin(), waiting, std::prev(waiting.end()));
     smp_window_.keep_one_free();
+    return handler;
   }
 
   void step(Instant until) {
@@ -61,11 +75,14 @@ class Scheduler::Engine {
     }
     // Waits are short, so that a pause of this process within one shows.
     const Instant wait_end = std::max(start, std::min({until, next_timer_, start + timing_slack / 3}));
-    const bool has_received = transport_.receive(received_, wait_end);
+    // Answers that are ready share one reading of the clock. They are few, so that the window stays nearly full.
+    const std::size_t most = std::clamp<std::size_t>(flying_.size() / 8, 1, received_.size());
+    std::size_t count = 0;
+    while (count < most && transport_.receive(received_[count], count == 0 ? wait_end : start)) ++count;
     const Instant now = wake(wait_end);
-    if (has_received) handle(received_, now);
+    for (Received& received : std::span(received_).first(count)) handle(received, now);
     // Answers that are queued go before timers, but a steady stream must not starve those.
-    if (!has_received || ++handled_ % 1024 == 0) run_timers();
+    if (count == 0 || (handled_since_timers_ += count) >= 1024) run_timers();
   }
 
   void prefer(NodeId device) { vendor_queue_.peer(device).is_preferred = true; }
@@ -106,11 +123,7 @@ class Scheduler::Engine {
     return pending.paused >= timing_slack && (attribute == kPortCounters || attribute == kPortCountersExtended);
   }
 
-  ClassQueue& queue_of(const Request& request) {
-    if (request.is_smp()) return smp_queue_;
-    if (request.attribute.mgmt_class == Class::subnet_admin) return admin_queue_;
-    return request.attribute.mgmt_class == Class::vendor ? vendor_queue_ : performance_queue_;
-  }
+  ClassQueue& queue_of(const Request& request) { return queue_of(request.attribute.mgmt_class); }
   Window& window_of(const Request& request) { return request.is_smp() ? smp_window_ : gmp_window_; }
 
   /// By now a request that only passes through a device has passed, or the device has dropped it.
@@ -137,18 +150,26 @@ class Scheduler::Engine {
   void send_from(ClassQueue& queue, Window& window) {
     while (DeviceQueue* const peer = window.has_room() ? queue.next() : nullptr) {
       if (queue.is_given_up(*peer)) {
-        end_all(std::exchange(peer->waiting, {}), Outcome::class_ignored);
+        PendingMads unsent = std::exchange(peer->waiting, {});
+        end_all(unsent, Outcome::class_ignored);
       } else {
         send_next(*peer);
       }
     }
   }
 
+  /// Transaction ids skip the places that are taken, so the low bits of one find its MAD.
+  PendingMads::iterator& place_of(std::uint32_t transaction) {
+    return by_transaction_[transaction & (by_transaction_.size() - 1)];
+  }
+
   void send_next(DeviceQueue& peer) {
     flying_.splice(flying_.end(), peer.waiting, peer.waiting.begin());
     PendingMad& pending = flying_.back();
-    pending.transaction = ++last_transaction_;
-    pending.sent_at = clock.now();
+    do {
+      pending.transaction = ++last_transaction_;
+    } while (place_of(pending.transaction) != flying_.end());
+    pending.sent_at = awake_at_;
     pending.paused = {};
     pending.counts_at_device = true;
     pending.is_overdue = false;
@@ -156,7 +177,7 @@ class Scheduler::Engine {
     if (const auto moved = redirections_.find(redirection_key(pending)); moved != redirections_.end()) {
       pending.request.destination = moved->second;
     }
-    by_transaction_[pending.transaction] = std::prev(flying_.end());
+    place_of(pending.transaction) = std::prev(flying_.end());
     next_timer_ = std::min(next_timer_, timer_of(pending));
     ++peer.in_flight;
     ++statistics.sent;
@@ -173,7 +194,7 @@ class Scheduler::Engine {
 
   /// Takes a MAD out of flight, into a list of its own.
   PendingMads land(PendingMads::iterator pending) {
-    by_transaction_.erase(pending->transaction);
+    place_of(pending->transaction) = flying_.end();
     window_of(pending->request).ended(pending->is_overdue);
     leave_device(*pending);
     PendingMads landed;
@@ -182,9 +203,10 @@ class Scheduler::Engine {
   }
 
   void handle(Received& received, Instant now) {
-    const auto found = by_transaction_.find(get<std::uint32_t>(received.mad, header::kTransaction));
-    if (found == by_transaction_.end()) return;  // late, repeated, or somebody else's
-    PendingMads landed = land(found->second);
+    const auto transaction = get<std::uint32_t>(received.mad, header::kTransaction);
+    const PendingMads::iterator found = place_of(transaction);
+    if (found == flying_.end() || found->transaction != transaction) return;  // late, repeated, or somebody else's
+    PendingMads landed = land(found);
     PendingMad& pending = landed.front();
     if (is_spoilt_by_pause(pending, received.timed_out)) {
       if (++pending.repeats_after_pauses > kMostRepeatsAfterPauses) return end_all(landed, Outcome::garbled);
@@ -209,7 +231,7 @@ class Scheduler::Engine {
       }
     }
     if (status == 0) key_ring.learn(pending.request, data);
-    end(pending, {status == 0 ? Outcome::answered : Outcome::refused, data, now, status});
+    end_first(landed, {status == 0 ? Outcome::answered : Outcome::refused, data, now, status});
   }
 
   void repeat(PendingMads&& landed, Instant when) {
@@ -247,6 +269,7 @@ class Scheduler::Engine {
 
   void run_timers() {
     const Instant now = clock.now();
+    handled_since_timers_ = 0;
     if (now < next_timer_) return;
     for (; !repeats_.empty() && repeats_.begin()->first <= now; repeats_.erase(repeats_.begin())) {
       PendingMads& mads = repeats_.begin()->second;
@@ -269,14 +292,16 @@ class Scheduler::Engine {
     }
   }
 
-  void end(const PendingMad& pending, const Answer& answer) {
+  void end_first(PendingMads& mads, const Answer& answer) {
     --unfinished;
     ++ended_;
-    pending.handler(answer);
+    mads.front().handler(answer);
+    mads.front().handler.reset();
+    pool_.take_from(mads, mads.begin());
   }
 
-  void end_all(const PendingMads& mads, Outcome outcome) {
-    for (const PendingMad& pending : mads) end(pending, {outcome, {}, clock.now()});
+  void end_all(PendingMads& mads, Outcome outcome) {
+    while (!mads.empty()) end_first(mads, {outcome, {}, clock.now()});
   }
 
   static std::pair<Class, Lid> redirection_key(const PendingMad& pending) {
@@ -292,15 +317,16 @@ class Scheduler::Engine {
   ClassQueue admin_queue_;
   DeviceQueue* first_in_line_ = nullptr;
   PendingMads flying_;
-  std::unordered_map<std::uint32_t, PendingMads::iterator> by_transaction_;
+  std::vector<PendingMads::iterator> by_transaction_;
+  ListPool<PendingMad> pool_;
   std::multimap<Instant, PendingMads> repeats_;
   std::map<std::pair<Class, Lid>, Destination> redirections_;
   Instant next_timer_ = Instant::max();
   Instant awake_at_;
   std::uint32_t last_transaction_ = 0;
-  std::size_t handled_ = 0;
+  std::size_t handled_since_timers_ = 0;
   std::size_t ended_ = 0;
-  Received received_;
+  std::array<Received, 16> received_;
 };
 
 Cause Answer::cause() const {
@@ -317,12 +343,20 @@ Scheduler::Scheduler(Transport& transport, Clock& clock, const Limits& limits)
     : engine_(std::make_unique<Engine>(transport, clock, limits)) {}
 Scheduler::~Scheduler() = default;
 
-void Scheduler::ask(NodeId device, const Request& request, Handler handler, Expect expect) {
-  engine_->ask(device, request, std::move(handler), expect);
+DeviceQueue& Scheduler::queue_of(NodeId device, Class mgmt_class) { return engine_->queue_of(mgmt_class).peer(device); }
+
+Scheduler::Handler& Scheduler::enqueue(DeviceQueue& queue, const Request& request, Expect expect) {
+  return engine_->enqueue(queue, request, expect);
 }
 
-void Scheduler::ask_first(NodeId device, const Request& request, Handler handler) {
-  engine_->ask_first(device, request, std::move(handler));
+Scheduler::Handler& Scheduler::enqueue_first(NodeId device, const Request& request) {
+  return engine_->enqueue_first(device, request);
+}
+
+bool Scheduler::wants_more(Class mgmt_class) const {
+  const Limits& limits = engine_->limits;
+  return !engine_->queue_of(mgmt_class)
+              .has_in_line(mgmt_class == Class::directed_smp ? limits.smp_window : limits.gmp_window);
 }
 
 void Scheduler::prefer(NodeId device) { engine_->prefer(device); }

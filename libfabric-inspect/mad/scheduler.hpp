@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 
+#include "base/callback.hpp"
 #include "base/clock.hpp"
 #include "mad/limits.hpp"
 #include "mad/transport.hpp"
@@ -13,6 +13,7 @@ namespace fabric_inspect::mad {
 
 struct Keys;
 class KeyRing;
+struct DeviceQueue;
 
 enum class Outcome : std::uint8_t {
   answered,
@@ -43,7 +44,7 @@ enum class Expect : std::uint8_t {
 /// Keeps many Gets in flight across many devices, and few at any one. One thread uses it.
 class Scheduler {
  public:
-  using Handler = std::function<void(const Answer&)>;
+  using Handler = Callback<const Answer&>;
 
   struct Statistics {
     std::uint64_t sent = 0;
@@ -54,16 +55,30 @@ class Scheduler {
   ~Scheduler();
 
   /// Queues a request. The handler is called exactly once, from step(), and may ask for more.
-  void ask(NodeId device, const Request& request, Handler handler, Expect expect = Expect::answer);
+  void ask(NodeId device, const Request& request, auto handler, Expect expect = Expect::answer) {
+    ask(queue_of(device, request.attribute.mgmt_class), request, std::move(handler), expect);
+  }
+
+  /// The same for those who ask one device again and again. The queue lasts as long as the scheduler.
+  DeviceQueue& queue_of(NodeId device, Class mgmt_class);
+  void ask(DeviceQueue& queue, const Request& request, auto handler, Expect expect = Expect::answer) {
+    enqueue(queue, request, expect).set(std::move(handler));
+  }
 
   /// For one SMP at a time that must not wait behind those to silent devices. From the first call on, the window keeps
   /// a place free for it.
-  void ask_first(NodeId device, const Request& request, Handler handler);
+  void ask_first(NodeId device, const Request& request, auto handler) {
+    enqueue_first(device, request).set(std::move(handler));
+  }
+
+  /// False while enough devices wait to fill the window. More would only take memory, and push the rest out of the
+  /// processor's cache.
+  bool wants_more(Class mgmt_class) const;
 
   /// The device's requests of the vendor class go before those of others, since it has far more of them in a row.
   void prefer(NodeId device);
 
-  /// Sends what the limits allow, then handles one event, or waits until `until` at the latest.
+  /// Sends what the limits allow, then handles the next few events, or waits until `until` at the latest.
   void step(Instant until = Instant::max());
 
   bool is_idle() const;
@@ -85,6 +100,10 @@ class Scheduler {
 
  private:
   class Engine;
+
+  Handler& enqueue(DeviceQueue& queue, const Request& request, Expect expect);
+  Handler& enqueue_first(NodeId device, const Request& request);
+
   std::unique_ptr<Engine> engine_;
 };
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <map>
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
@@ -61,6 +60,7 @@ class UmadPort {
   /// In a sweep an answer is nearly always waiting, so it reads first and saves the poll.
   bool receive(Received& into, int wait_ms) {
     if (read_waiting(into)) return true;
+    if (wait_ms == 0) return false;
     const int ready = umad_poll(fd_, wait_ms);
     if (ready == -ETIMEDOUT || (ready < 0 && errno == EINTR)) return false;
     if (ready < 0) fail("wait on");
@@ -83,7 +83,8 @@ class UmadPort {
 
   /// Without a method mask it gets only answers to its own requests, so it never disturbs a subnet manager.
   int agent_for(Class mgmt_class) {
-    if (const auto found = agents_.find(mgmt_class); found != agents_.end()) return found->second;
+    std::optional<int>& known = agents_[static_cast<std::size_t>(mgmt_class)];
+    if (known) return *known;
     const std::uint8_t rmpp_version = mgmt_class == Class::subnet_admin ? 1 : 0;
     const int agent = umad_register(fd_, static_cast<int>(mgmt_class), version_of(mgmt_class), rmpp_version, nullptr);
     if (agent < 0 && errno == EPROTONOSUPPORT) {
@@ -91,7 +92,7 @@ class UmadPort {
                         "run this on the hypervisor, or on a host with a physical adapter");
     }
     if (agent < 0) fail("register with");
-    return agents_[mgmt_class] = agent;
+    return known.emplace(agent);
   }
 
   [[noreturn]] void fail(std::string_view action) const {
@@ -101,7 +102,7 @@ class UmadPort {
 
   std::string label_;
   int fd_;
-  std::map<Class, int> agents_;
+  std::array<std::optional<int>, 256> agents_;  // by class
 };
 
 class UmadTransport final : public Transport {

@@ -15,8 +15,9 @@ class Window {
   explicit Window(unsigned limit) : limit_(limit), size_(limit) {}
 
   bool has_room() const {
-    return outstanding_ - overdue_ < std::max(size_ - kept_free_, 1U) && outstanding_ + kept_free_ < 4 * limit_;
+    return outstanding_ - overdue_ < std::max(size_ - kept_free_, 1U) && outstanding_ + kept_free_ < most_outstanding();
   }
+  unsigned most_outstanding() const { return 4 * limit_; }
   /// For a request that does not wait for room.
   void keep_one_free() { kept_free_ = 1; }
 

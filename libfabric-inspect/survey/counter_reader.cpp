@@ -1,6 +1,5 @@
 #include "survey/counter_reader.hpp"
 
-#include <memory>
 #include <utility>
 
 #include "traffic/load.hpp"
@@ -12,82 +11,6 @@ CounterReader::Result failure(const mad::Answer& answer) {
   const bool is_silent = answer.outcome == mad::Outcome::silent || answer.outcome == mad::Outcome::class_ignored;
   return {answer.cause(), {}, answer.at, is_silent};
 }
-
-/// One port's counters, which may come in two answers.
-class PortReading : public std::enable_shared_from_this<PortReading> {
- public:
-  PortReading(mad::Scheduler& scheduler, const CounterTarget& target, mad::CounterSupport support,
-              CounterReader::Handler handler)
-      : scheduler_(scheduler), target_(target), support_(support), handler_(std::move(handler)) {}
-
-  void start(std::optional<std::uint64_t> last_error_sum) {
-    if (support_.extended_errors) last_error_sum_ = last_error_sum;
-    if (support_.extended) ask_extended();
-    if (!last_error_sum_) ask_basic();
-  }
-
- private:
-  void ask_extended() {
-    ++answers_due_;
-    scheduler_.ask(target_.node, counter_request(mad::kPortCountersExtended, target_),
-                   [self = shared_from_this()](const mad::Answer& answer) { self->on_extended(answer); });
-  }
-
-  void ask_basic() {
-    ++answers_due_;
-    scheduler_.ask(target_.node, counter_request(mad::kPortCounters, target_),
-                   [self = shared_from_this()](const mad::Answer& answer) { self->on_basic(answer); });
-  }
-
-  void on_extended(const mad::Answer& answer) {
-    if (answer) {
-      mad::decode_extended_counters(answer.data, support_, result_.values);
-      result_.at = answer.at;
-    }
-    const bool has_news =
-        answer ? error_sum(result_.values) != last_error_sum_ : answer.outcome == mad::Outcome::refused;
-    if (last_error_sum_ && has_news) ask_basic();
-    note(answer, CounterAttribute::extended);
-  }
-
-  void on_basic(const mad::Answer& answer) {
-    if (answer) {
-      basic_ = std::make_unique<CounterValues>();
-      mad::decode_basic_counters(answer.data, support_, *basic_);
-      basic_at_ = answer.at;
-    }
-    note(answer, CounterAttribute::basic);
-  }
-
-  void note(const mad::Answer& answer, CounterAttribute attribute) {
-    if (answer.outcome == mad::Outcome::refused) {
-      result_.refused.add(attribute);
-    } else if (!answer && !result_.is_silent) {
-      result_ = failure(answer);
-    }
-    if (--answers_due_ > 0) return;
-    if (basic_ && !result_.missing) add_basic();
-    if (result_.values.empty() && !result_.missing) result_.missing = Cause::unsupported;
-    handler_(result_);
-  }
-
-  void add_basic() {
-    if (!result_.values.has(Counter::tx_data)) result_.at = basic_at_;
-    const CounterValues merged = merge_counters(*basic_, result_.values);
-    result_.long_counters_lag = merged != result_.values;
-    result_.values = merged;
-  }
-
-  mad::Scheduler& scheduler_;
-  CounterTarget target_;
-  mad::CounterSupport support_;
-  CounterReader::Handler handler_;
-  std::optional<std::uint64_t> last_error_sum_;
-  unsigned answers_due_ = 0;
-  CounterReader::Result result_;
-  std::unique_ptr<CounterValues> basic_;
-  Instant basic_at_;
-};
 
 }  // namespace
 
@@ -109,9 +32,9 @@ mad::Request counter_request(mad::Attribute attribute, const CounterTarget& targ
 
 std::uint64_t error_sum(const CounterValues& values) {
   std::uint64_t sum = 0;
-  for (const Counter counter : kCounters) {
-    if (is_error(counter) && !is_fec(counter)) sum += values[counter].value_or(0);
-  }
+  for_each_counter([&](auto counter) {
+    if constexpr (is_error(counter) && !is_fec(counter)) sum += values.total(counter);
+  });
   return sum;
 }
 
@@ -120,42 +43,116 @@ const CounterReader::Device* CounterReader::find(NodeId node, std::optional<Guid
   return found == devices_.end() ? nullptr : &found->second;
 }
 
-void CounterReader::read(const CounterTarget& target, Handler handler, std::optional<std::uint64_t> last_error_sum) {
+CounterReader::Device& CounterReader::device_of(const CounterTarget& target) {
   Device& device = devices_[{target.node, target.port_guid}];
-  if (device.support) {
-    return std::make_shared<PortReading>(scheduler_, target, *device.support, std::move(handler))
-        ->start(last_error_sum);
-  }
-  device.waiting.emplace_back(target, std::move(handler));
-  if (device.waiting.size() == 1) ask_support(target, device);
+  if (device.queue == nullptr) device.queue = &scheduler_.queue_of(target.node, mad::Class::performance);
+  return device;
 }
 
-void CounterReader::ask_support(const CounterTarget& target, Device& device) {
+void CounterReader::begin(Readings::iterator reading, Device& device, const CounterTarget& target,
+                          std::optional<std::uint64_t> last_error_sum) {
+  reading->device = &device;
+  reading->target = target;
+  // What the device counts may be other than it was.
+  reading->last_error_sum = device.support ? last_error_sum : std::nullopt;
+  if (device.support) return start(reading);
+  if (device.waiting.size() == 1) ask_support(device);
+}
+
+void CounterReader::ask_support(Device& device) {
+  const CounterTarget& target = device.waiting.front().target;
   const mad::Request request{
       .attribute = mad::kClassPortInfo, .destination = {target.lid}, .addressee = target.port_guid};
-  scheduler_.ask(target.node, request, [this, target, &device](const mad::Answer& answer) {
-    if (answer) device.support = mad::decode_counter_support(answer.data);
-    if (answer.outcome == mad::Outcome::refused) device.support.emplace();  // PortCounters is mandatory
-    if (device.support && device.support->xmit_wait && target.wants_tick) {
-      const auto on_tick = [&device](const mad::Answer& samples) {
-        if (samples) device.tick = mad::get<std::uint8_t>(samples.data, mad::kSamplesTick);
-      };
-      scheduler_.ask(target.node, counter_request(mad::kPortSamplesControl, target), on_tick, mad::Expect::maybe);
+  scheduler_.ask(*device.queue, request, [this, &device](const mad::Answer& answer) { on_support(device, answer); });
+}
+
+void CounterReader::on_support(Device& device, const mad::Answer& answer) {
+  if (answer) device.support = mad::decode_counter_support(answer.data);
+  if (answer.outcome == mad::Outcome::refused) device.support.emplace();  // PortCounters is mandatory
+  const CounterTarget& target = device.waiting.front().target;
+  if (device.support && device.support->xmit_wait && target.wants_tick) {
+    const auto on_tick = [&device](const mad::Answer& samples) {
+      if (samples) device.tick = mad::get<std::uint8_t>(samples.data, mad::kSamplesTick);
+    };
+    scheduler_.ask(*device.queue, counter_request(mad::kPortSamplesControl, target), on_tick, mad::Expect::maybe);
+  }
+  for (Readings waiting = std::exchange(device.waiting, {}); !waiting.empty();) {
+    const auto reading = waiting.begin();
+    under_way_.splice(under_way_.end(), waiting, reading);
+    if (device.support) {
+      start(reading);
+    } else {
+      reading->result = failure(answer);
+      finish(reading);
     }
-    for (auto& [port, handler] : std::exchange(device.waiting, {})) {
-      device.support ? read(port, std::move(handler)) : handler(failure(answer));
-    }
-  });
+  }
+}
+
+void CounterReader::start(Readings::iterator reading) {
+  reading->support = *reading->device->support;
+  reading->result = {};
+  reading->basic_at.reset();
+  reading->answers_due = 0;
+  if (!reading->support.extended_errors) reading->last_error_sum.reset();
+  if (reading->support.extended) {
+    ++reading->answers_due;
+    scheduler_.ask(*reading->device->queue, counter_request(mad::kPortCountersExtended, reading->target),
+                   [this, reading](const mad::Answer& answer) { on_extended(reading, answer); });
+  }
+  if (!reading->last_error_sum) ask_basic(reading);
+}
+
+void CounterReader::ask_basic(Readings::iterator reading) {
+  ++reading->answers_due;
+  scheduler_.ask(*reading->device->queue, counter_request(mad::kPortCounters, reading->target),
+                 [this, reading](const mad::Answer& answer) {
+                   if (answer) {
+                     mad::decode_basic_counters(answer.data, reading->support, reading->basic = {});
+                     reading->basic_at = answer.at;
+                   }
+                   note(reading, answer, CounterAttribute::basic);
+                 });
+}
+
+void CounterReader::on_extended(Readings::iterator reading, const mad::Answer& answer) {
+  Result& result = reading->result;
+  if (answer) {
+    mad::decode_extended_counters(answer.data, reading->support, result.values);
+    result.at = answer.at;
+  }
+  const bool has_news =
+      answer ? error_sum(result.values) != reading->last_error_sum : answer.outcome == mad::Outcome::refused;
+  if (reading->last_error_sum && has_news) ask_basic(reading);
+  note(reading, answer, CounterAttribute::extended);
+}
+
+void CounterReader::note(Readings::iterator reading, const mad::Answer& answer, CounterAttribute attribute) {
+  Result& result = reading->result;
+  if (answer.outcome == mad::Outcome::refused) {
+    result.refused.add(attribute);
+  } else if (!answer && !result.is_silent) {
+    result = failure(answer);
+  }
+  if (--reading->answers_due > 0) return;
+  if (reading->basic_at && !result.missing) {
+    if (!result.values.has(Counter::tx_data)) result.at = *reading->basic_at;
+    const CounterValues merged = merge_counters(reading->basic, result.values);
+    result.long_counters_lag = merged != result.values;
+    result.values = merged;
+  }
+  if (result.values.empty() && !result.missing) result.missing = Cause::unsupported;
+  finish(reading);
+}
+
+void CounterReader::finish(Readings::iterator reading) {
+  reading->handler(reading->result);
+  reading->handler.reset();
+  pool_.take_from(under_way_, reading);
 }
 
 std::optional<mad::CounterSupport> CounterReader::support(NodeId node, std::optional<Guid> port_guid) const {
   const Device* device = find(node, port_guid);
   return device == nullptr ? std::nullopt : device->support;
-}
-
-std::optional<std::uint8_t> CounterReader::tick(const CounterTarget& target) const {
-  const Device* device = find(target.node, target.port_guid);
-  return device == nullptr ? std::nullopt : device->tick;
 }
 
 void CounterReader::forget(const CounterTarget& target) {

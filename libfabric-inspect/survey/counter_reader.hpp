@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
+#include <list>
 #include <map>
 #include <optional>
-#include <vector>
 
 #include "base/choices.hpp"
+#include "base/list_pool.hpp"
 #include "mad/performance.hpp"
 #include "mad/scheduler.hpp"
 #include "model/fabric.hpp"
@@ -41,7 +41,8 @@ class CounterReader {
     Choices<CounterAttribute> refused;
     bool long_counters_lag = false;  // behind the short ones, so that only reading both shows what rises
   };
-  using Handler = std::function<void(const Result&)>;
+
+  struct Device;
 
   /// It must outlive the scheduler's last step.
   explicit CounterReader(mad::Scheduler& scheduler) : scheduler_(scheduler) {}
@@ -50,28 +51,61 @@ class CounterReader {
 
   /// Every counter but those of FEC. The handler is called once, from the scheduler's step. Given the last error_sum(),
   /// a device that has all its counters in PortCountersExtended is asked for PortCounters only if the sum has changed.
-  void read(const CounterTarget& target, Handler handler, std::optional<std::uint64_t> last_error_sum = std::nullopt);
+  void read(Device& device, const CounterTarget& target, auto handler,
+            std::optional<std::uint64_t> last_error_sum = std::nullopt) {
+    const auto reading = pool_.append_to(device.support ? under_way_ : device.waiting);
+    reading->handler.set(std::move(handler));
+    begin(reading, device, target, last_error_sum);
+  }
+  /// It lasts as long as the reader.
+  Device& device_of(const CounterTarget& target);
 
-  /// Both are known once the device has been read.
+  /// Known once the device has been read.
   std::optional<mad::CounterSupport> support(NodeId node, std::optional<Guid> port_guid) const;
-  std::optional<std::uint8_t> tick(const CounterTarget& target) const;
 
   /// After a reboot or a change of firmware, a device may count other things.
   void forget(const CounterTarget& target);
 
  private:
+  /// One port's counters, which may come in two answers.
+  struct PortReading {
+    Callback<const Result&> handler;
+    Device* device = nullptr;
+    CounterTarget target;
+    mad::CounterSupport support;
+    std::optional<std::uint64_t> last_error_sum;
+    unsigned answers_due = 0;
+    Result result;
+    std::optional<Instant> basic_at;
+    CounterValues basic;  // once that is set
+  };
+  using Readings = std::list<PortReading>;
+
+ public:
   /// A switch, or a port of an adapter with all its planes. One port can be silent while another answers.
   struct Device {
     std::optional<mad::CounterSupport> support;
     std::optional<std::uint8_t> tick;
-    std::vector<std::pair<CounterTarget, Handler>> waiting;  // for `support`
+    mad::DeviceQueue* queue = nullptr;
+    Readings waiting;  // for `support`
   };
 
+ private:
   const Device* find(NodeId node, std::optional<Guid> port_guid) const;
-  void ask_support(const CounterTarget& target, Device& device);
+  void begin(Readings::iterator reading, Device& device, const CounterTarget& target,
+             std::optional<std::uint64_t> last_error_sum);
+  void ask_support(Device& device);
+  void on_support(Device& device, const mad::Answer& answer);
+  void start(Readings::iterator reading);
+  void ask_basic(Readings::iterator reading);
+  void on_extended(Readings::iterator reading, const mad::Answer& answer);
+  void note(Readings::iterator reading, const mad::Answer& answer, CounterAttribute attribute);
+  void finish(Readings::iterator reading);
 
   mad::Scheduler& scheduler_;
   std::map<std::pair<NodeId, std::optional<Guid>>, Device> devices_;
+  Readings under_way_;
+  ListPool<PortReading> pool_;
 };
 
 }  // namespace fabric_inspect::survey

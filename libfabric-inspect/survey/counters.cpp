@@ -24,7 +24,8 @@ bool has_telling_change(const Node& node, const Port& port, const CounterReading
 }  // namespace
 
 void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports, const Progress& progress) {
-  const Clock& clock = reader.scheduler().clock();
+  mad::Scheduler& scheduler = reader.scheduler();
+  const Clock& clock = scheduler.clock();
   const SharedLids shared(fabric);
   std::size_t answers = 0;
   for (const PortRef ref : ports) {
@@ -34,22 +35,24 @@ void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const Port
       port.counters = target ? Cause::duplicate_lid : Cause::no_lid;
       continue;
     }
-    reader.read(*target, [&, target](const CounterReader::Result& result) {
+    while (!scheduler.wants_more(mad::Class::performance)) scheduler.step();
+    CounterReader::Device& device = reader.device_of(*target);
+    reader.read(device, *target, [&](const CounterReader::Result& result) {
       if (result.missing) {
         port.counters = *result.missing;
         return;
       }
-      port.counters = CounterReading{clock.time_of(result.at), result.values, reader.tick(*target), result.refused};
+      port.counters = CounterReading{clock.time_of(result.at), result.values, device.tick, result.refused};
       if (progress) progress(++answers, "ports read");
     });
   }
-  reader.scheduler().run_until_idle();
+  scheduler.run_until_idle();
 
   // A device's Tick can come after its first counters.
   for (const PortRef ref : ports) {
     Reading<CounterReading>& reading = fabric.port(ref).counters;
     if (!reading || reading->tick || !fabric.node(ref).is_switch()) continue;
-    if (const auto tick = reader.tick(*counter_target(fabric, ref))) reading.edit().tick = tick;
+    if (const auto tick = reader.device_of(*counter_target(fabric, ref)).tick) reading.edit().tick = tick;
   }
 }
 
