@@ -15,6 +15,7 @@ struct Question {
   PortNumber port_select;
   std::uint32_t queue_pair;
   mad::Bytes payload;  // the attribute, as it came
+  Instant at;
 };
 
 inline unsigned partition_slots(const Node& node) { return node.is_switch() ? 8 : 128; }

@@ -23,6 +23,28 @@ Status redirect(const Port& port, std::uint32_t queue_pair, mad::MutableBytes da
   return mad::status::kRedirect;
 }
 
+void put_counter(mad::MutableBytes data, mad::Field field, const CounterValues::Totals& totals, Counter counter) {
+  mad::put(data, field, std::min(totals[static_cast<std::size_t>(counter)], UINT64_MAX >> (64 - field.bits)));
+}
+
+[[gnu::flatten]] void put_basic_counters(mad::MutableBytes data, mad::CounterSupport support,
+                                         const CounterValues::Totals& totals) {
+  for_each_counter([&](Counter counter) {
+    if (support.is_in_basic(counter))
+      put_counter(data, {info(counter).basic_bit, info(counter).basic_bits}, totals, counter);
+  });
+}
+
+[[gnu::flatten]] void put_extended_counters(mad::MutableBytes data, mad::CounterSupport support, LongErrors errors,
+                                            const CounterValues::Totals& totals) {
+  for_each_counter([&](Counter counter) {
+    if (!support.is_in_extended(counter)) return;
+    const mad::Field field = mad::bytes_at(info(counter).extended_byte, 8);
+    if (!is_error(counter) || errors == LongErrors::counts) put_counter(data, field, totals, counter);
+    if (is_error(counter) && errors == LongErrors::no_counts) mad::put(data, field, UINT64_MAX - 1);
+  });
+}
+
 }  // namespace
 
 Status answer_performance(Subnet& subnet, const Question& question, mad::MutableBytes data) {
@@ -40,31 +62,20 @@ Status answer_performance(Subnet& subnet, const Question& question, mad::Mutable
   if (subnet.truth().node(question.entry).find_port(question.port_select) == nullptr) return mad::status::kBadField;
 
   const PortCounters& counters = subnet.counters({question.entry.node, question.port_select});
-  const auto put_counter = [&, now = subnet.clock().now()](Counter counter, mad::Field field) {
-    mad::put(data, field, std::min(counters.read(counter, now), UINT64_MAX >> (64 - field.bits)));
-  };
+  const CounterValues::Totals totals = counters.read(question.at);
   data[1] = question.port_select;
   switch (question.attribute) {
-    case mad::kPortCounters.id:
-      for (const Counter counter : kCounters) {
-        if (support.is_in_basic(counter)) put_counter(counter, {info(counter).basic_bit, info(counter).basic_bits});
-      }
-      return 0;
+    case mad::kPortCounters.id: put_basic_counters(data, support, totals); return 0;
     case mad::kPortCountersExtended.id:
-      for (const Counter counter : kCounters) {
-        if (!support.is_in_extended(counter)) continue;
-        const mad::Field field = mad::bytes_at(info(counter).extended_byte, 8);
-        if (!is_error(counter) || device.long_errors == LongErrors::counts) put_counter(counter, field);
-        if (is_error(counter) && device.long_errors == LongErrors::no_counts) mad::put(data, field, UINT64_MAX - 1);
-      }
+      put_extended_counters(data, support, device.long_errors, totals);
       return support.extended ? 0 : mad::status::kUnsupported;
     case mad::kPortExtendedSpeedsCounters.id:
-      put_counter(Counter::fec_corrected_blocks, mad::fec_counters::kPortCorrected);
-      put_counter(Counter::fec_uncorrectable_blocks, mad::fec_counters::kPortUncorrectable);
+      put_counter(data, mad::fec_counters::kPortCorrected, totals, Counter::fec_corrected_blocks);
+      put_counter(data, mad::fec_counters::kPortUncorrectable, totals, Counter::fec_uncorrectable_blocks);
       return support.reed_solomon ? 0 : mad::status::kUnsupported;
     case mad::kPortRcvErrorDetails.id:
-      for (std::size_t i = 0; i < counters.error_details.size(); ++i)
-        mad::put(data, mad::error_detail(i), counters.error_details[i]);
+      for (std::size_t i = 0; i < counters.error_details().size(); ++i)
+        mad::put(data, mad::error_detail(i), counters.error_details()[i]);
       return device.has_error_details ? 0 : mad::status::kUnsupported;
     case mad::kPortSamplesControl.id: mad::put(data, mad::kSamplesTick, kTick); return 0;
     default: return mad::status::kUnsupported;

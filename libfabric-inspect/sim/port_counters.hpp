@@ -1,8 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "model/counters.hpp"
@@ -15,50 +16,43 @@ inline constexpr std::uint8_t kTick = 7;
 /// The counters of one simulated port. Each has a total, and may be rising at a steady rate.
 class PortCounters {
  public:
-  void set(Counter counter, double total, Instant now) { state_of(counter, now).total = total; }
-  void add(Counter counter, double amount, Instant now) { state_of(counter, now).total += amount; }
-  void set_rate(Counter counter, double per_second, Instant now) { state_of(counter, now).rate = per_second; }
+  /// In the order of PortRcvErrorDetails.
+  using ErrorDetails = std::array<std::uint16_t, 6>;
 
+  void set(Counter counter, double total, Instant now) { meter_of(counter, now).total = total; }
+  void add(Counter counter, double amount, Instant now) { meter_of(counter, now).total += amount; }
+  void set_rate(Counter counter, double per_second, Instant now) { meter_of(counter, now).rate = per_second; }
   /// As a reboot or another tool does.
-  void clear(Instant now) {
-    for (CounterState& each : states_) each = {each.counter, 0, each.rate, now};
-    error_details = {};
-  }
+  void clear(Instant now);
 
   /// Packets follow from the data, unless they were set.
-  std::uint64_t read(Counter counter, Instant now) const {
-    constexpr std::uint64_t units_per_packet = 4096 / kBytesPerDataUnit;
-    const auto found = std::ranges::find(states_, counter, &CounterState::counter);
-    if (found != states_.end())
-      return found->at(now) < 0x1p64 ? static_cast<std::uint64_t>(found->at(now)) : UINT64_MAX;
-    if (counter == Counter::tx_packets || counter == Counter::tx_unicast_packets) {
-      return read(Counter::tx_data, now) / units_per_packet;
-    }
-    if (counter == Counter::rx_packets || counter == Counter::rx_unicast_packets) {
-      return read(Counter::rx_data, now) / units_per_packet;
-    }
-    return 0;
-  }
+  CounterValues::Totals read(Instant now) const;
+  std::uint64_t read(Counter counter, Instant now) const { return read(now)[static_cast<std::size_t>(counter)]; }
+  bool was_set(Counter counter) const;
 
-  std::array<std::uint16_t, 6> error_details{};  // in the order of PortRcvErrorDetails
+  ErrorDetails error_details() const { return rare_ ? rare_->error_details : ErrorDetails{}; }
+  void set_error_details(const ErrorDetails& details) { rare().error_details = details; }
 
  private:
-  struct CounterState {
-    Counter counter;
-    double total = 0;
+  struct Meter {
+    double total = 0;  // at `since_`
     double rate = 0;
-    Instant since;
-    double at(Instant now) const { return total + rate * to_seconds(now - since); }
+  };
+  /// What most ports never have.
+  struct Rare {
+    std::vector<std::pair<Counter, Meter>> meters;
+    ErrorDetails error_details{};
   };
 
-  /// Brought up to date.
-  CounterState& state_of(Counter counter, Instant now) {
-    const auto found = std::ranges::find(states_, counter, &CounterState::counter);
-    if (found == states_.end()) return states_.emplace_back(CounterState{counter, 0, 0, now});
-    return *found = {counter, found->at(now), found->rate, now};
-  }
+  Rare& rare();
+  void for_each_meter(auto visit);
+  /// Brought up to date, like all others.
+  Meter& meter_of(Counter counter, Instant now);
 
-  std::vector<CounterState> states_;
+  Meter tx_data_;
+  Meter rx_data_;
+  Instant since_;
+  std::unique_ptr<Rare> rare_;
 };
 
 }  // namespace fabric_inspect::sim

@@ -1,6 +1,7 @@
 #include "sim/routing.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "topology/tiers.hpp"
@@ -18,6 +19,7 @@ Routing::Routing(const Fabric& fabric) : fabric_(fabric), ranks_(fabric.nodes.si
     if (fabric.nodes[index].is_switch()) ranks_[index] = switches++;
   }
   trunks_.resize(switches);
+  hops_.resize(switches);
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
     for (const Port& port : node.ports) {
@@ -26,17 +28,17 @@ Routing::Routing(const Fabric& fabric) : fabric_(fabric), ranks_(fabric.nodes.si
       }
       if (!port.address.lid) continue;
       const std::size_t end = raw(*port.address.lid) + (std::size_t{1} << port.address.lmc.value_or(0));
-      owners_.resize(std::max(owners_.size(), end));
+      targets_.resize(std::max(targets_.size(), end));
+      const std::optional<NodeIndex> last = switch_of({index, port.number});
+      const Target target{PortRef{index, port.number}, last ? ranks_[*last] : kNoSwitch,
+                          last && !node.is_switch() ? port.peer->port : PortNumber{0},
+                          node.is_switch() || node.is_inside_a_switch()};
       for (std::size_t lid = raw(*port.address.lid); lid < end; ++lid) {
-        if (!owners_[lid] || carries_data(port)) owners_[lid] = PortRef{index, port.number};
+        if (!targets_[lid].owner || carries_data(port)) targets_[lid] = target;
       }
-      highest_lid_ = static_cast<Lid>(owners_.size() - 1);
+      highest_lid_ = static_cast<Lid>(targets_.size() - 1);
     }
   }
-}
-
-std::optional<PortRef> Routing::owner(Lid lid) const {
-  return raw(lid) < owners_.size() ? owners_[raw(lid)] : std::nullopt;
 }
 
 std::optional<NodeIndex> Routing::switch_of(PortRef ref) const {
@@ -46,44 +48,46 @@ std::optional<NodeIndex> Routing::switch_of(PortRef ref) const {
   return port.peer->node;
 }
 
-const std::vector<std::uint8_t>& Routing::hops_to(NodeIndex destination) {
-  const auto [entry, is_new] = hops_.try_emplace(destination, trunks_.size(), kNoWay);
-  std::vector<std::uint8_t>& hops = entry->second;
-  if (!is_new) return hops;
-  std::vector<std::uint32_t> reached{ranks_[destination]};
-  hops[reached.front()] = 0;
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    for (const Trunk& trunk : trunks_[reached[next]]) {
-      if (hops[trunk.peer_rank] != kNoWay || hops[reached[next]] + 1 == kNoWay) continue;
-      hops[trunk.peer_rank] = hops[reached[next]] + 1;
-      reached.push_back(trunk.peer_rank);
+/// One search by breadth serves 64 destinations, each with a bit of its own.
+void Routing::count_hops_around(Rank destination) {
+  const auto switches = static_cast<Rank>(trunks_.size());
+  const Rank first = destination / 64 * 64;
+  std::vector<std::uint64_t> reached(switches), frontier(switches), next(switches);
+  for (Rank rank = first; rank < std::min(first + 64, switches); ++rank) {
+    hops_[rank].assign(switches, kNoWay);
+    next[rank] = std::uint64_t{1} << (rank - first);
+  }
+  for (std::uint8_t hops = 0; hops < kNoWay && std::ranges::max(next) != 0; ++hops) {
+    frontier.swap(next);
+    std::ranges::fill(next, 0);
+    for (Rank rank = 0; rank < switches; ++rank) {
+      const std::uint64_t news = frontier[rank] & ~reached[rank];
+      if (news == 0) continue;
+      reached[rank] |= news;
+      for (std::uint64_t left = news; left != 0; left &= left - 1) hops_[first + std::countr_zero(left)][rank] = hops;
+      for (const Trunk& trunk : trunks_[rank]) next[trunk.peer] |= news;
     }
   }
-  return hops;
 }
 
-std::optional<PortNumber> Routing::exit(NodeIndex at, Lid lid) {
-  const auto target = owner(lid);
-  const auto last = target ? switch_of(*target) : std::nullopt;
-  if (!last) return std::nullopt;
-  if (at == *last) return at == target->node ? PortNumber{0} : fabric_.port(*target).peer->port;
-
-  const std::vector<std::uint8_t>& hops = hops_to(*last);
-  const auto is_closer = [&](const Trunk& trunk) { return hops[trunk.peer_rank] < hops[ranks_[at]]; };
-  const auto choices = std::ranges::count_if(trunks_[ranks_[at]], is_closer);
-  if (choices == 0) return std::nullopt;
-  // OpenSM does not count a switch's own LID as load, so these mostly go one way.
-  if (fabric_.node(*target).is_switch() || fabric_.node(*target).is_inside_a_switch()) {
-    return std::ranges::min(trunks_[ranks_[at]], {},
-                            [&](const Trunk& each) { return std::pair(!is_closer(each), each.peer_rank); })
-        .port;
+void Routing::find_ways(Rank from, Rank to) {
+  const std::vector<std::uint8_t>& hops = hops_to(to);
+  ways_.from = from;
+  ways_.to = to;
+  ways_.has_odd_length = hops[from] % 2 == 1;
+  ways_.ports.resize(trunks_[from].size());
+  // These are locals, since a store of a byte could change any member.
+  PortNumber* end = ways_.ports.data();
+  const std::uint8_t* const distances = hops.data();
+  const std::uint8_t own = hops[from];
+  Trunk first{0, kNoSwitch};
+  for (const Trunk trunk : trunks_[from]) {
+    if (distances[trunk.peer] >= own) continue;
+    *end++ = trunk.port;
+    if (trunk.peer < first.peer) first = trunk;
   }
-  // Neighbouring tiers go by different digits of the LID, or a spine would use only one of its uplinks.
-  std::ptrdiff_t choice = raw(lid);
-  if (hops[ranks_[at]] % 2 == 1) choice /= choices;
-  choice %= choices;
-  return std::ranges::find_if(trunks_[ranks_[at]], [&](const Trunk& each) { return is_closer(each) && choice-- == 0; })
-      ->port;
+  ways_.ports.resize(end - ways_.ports.data());
+  ways_.to_first_switch = first.port;
 }
 
 std::optional<std::vector<PortRef>> Routing::path(PortRef from, Lid lid) {
@@ -105,8 +109,15 @@ bool Routing::connects(PortRef a, PortRef b) {
   if (a.node == b.node) return true;
   const auto first = switch_of(a);
   const auto last = switch_of(b);
-  if (first && last) return hops_to(*first)[ranks_[*last]] != kNoWay;
+  if (first && last) return hops_to(ranks_[*first])[ranks_[*last]] != kNoWay;
   return !fabric_.node(a).is_switch() && carries_data(fabric_.port(a)) && fabric_.port(a).peer == b;
+}
+
+bool Routing::leads_to(PortRef from, Lid lid) {
+  const Target& target = targets_[raw(lid)];
+  const auto first = switch_of(from);
+  const bool is_reached = first && target.last != kNoSwitch && hops_to(ranks_[*first])[target.last] != kNoWay;
+  return is_reached || connects(from, *target.owner);
 }
 
 void Routing::grow_broadcast_tree() {

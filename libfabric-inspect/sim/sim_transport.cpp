@@ -37,29 +37,46 @@ std::optional<Guid> SimTransport::local_port_guid() const {
 bool SimTransport::is_limited_member() const { return !is_full_member(partition_); }
 
 void SimTransport::choose_partition() {
+  const std::pair now(subnet_.revision(), wished_partition);
+  if (chosen_for_ == now) return;
   std::vector<std::uint16_t> table;
   for (const PartitionKey key : subnet_.partitions(*subnet_.truth().origin)) table.push_back(raw(key));
   partition_ = mad::choose_partition(table, wished_partition, "the simulated port").key;
+  chosen_for_ = now;
+}
+
+SimTransport::Events::node_type SimTransport::new_entry() {
+  if (spare_entries_.empty()) return events_.extract(events_.emplace(Instant{}, Event{}));
+  Events::node_type entry = std::move(spare_entries_.back());
+  spare_entries_.pop_back();
+  return entry;
+}
+
+void SimTransport::schedule(Events::node_type entry, Instant when) {
+  entry.key() = when;
+  events_.insert(events_.end(), std::move(entry));
 }
 
 void SimTransport::send(const mad::Request& request, std::uint32_t transaction, mad::RetryPolicy retry) {
   check_present();
   if (!request.is_smp()) choose_partition();
-  const Event event{.received = {mad::encode(request, transaction), sizeof(mad::Mad)},
-                    .destination = request.destination,
-                    .retry = retry};
-  Traffic& traffic = traffic_of(event);
+  Traffic& traffic = request.is_smp() ? smps : gmps;
   ++traffic.sent;
   if (happens(injected.swallowed)) return;
   traffic.in_all.peak = std::max(traffic.in_all.peak, ++traffic.in_all.now);
-  attempt(event);
+  Events::node_type entry = new_entry();
+  entry.mapped() = {.received = {mad::encode(request, transaction), sizeof(mad::Mad)},
+                    .destination = request.destination,
+                    .retry = retry};
+  attempt(std::move(entry));
 }
 
-void SimTransport::attempt(Event event) {
-  const Instant now = subnet_.clock().now();
+void SimTransport::attempt(Events::node_type entry) {
+  Event& event = entry.mapped();
   const auto reply =
       happens(injected.loss) ? std::nullopt : subnet_.deliver(event.received.mad, event.destination, partition_);
-  if (reply && !happens(injected.late)) return answer(event, *reply);
+  if (reply && !happens(injected.late)) return answer(std::move(entry), *reply);
+  const Instant now = subnet_.clock().now();
   if (reply)
     events_.emplace(now + event.retry.in_all() + injected.wire,
                     Event{Event::Kind::stray, {reply->mad, sizeof(mad::Mad)}});
@@ -69,10 +86,13 @@ void SimTransport::attempt(Event event) {
     event.received.size = kHeaderSize;
     event.received.timed_out = true;
   }
-  events_.emplace(now + event.retry.timeout, event);
+  const Instant due = now + event.retry.timeout;
+  schedule(std::move(entry), due);
 }
 
-void SimTransport::answer(Event event, const Reply& reply) {
+void SimTransport::answer(Events::node_type entry, const Reply& reply) {
+  Event& event = entry.mapped();
+  known_time_ = reply.at;
   const std::size_t nodes = subnet_.truth().nodes.size();
   Traffic& traffic = traffic_of(event);
   // Nobody can know whom a probe for NodeInfo will meet, so no limit can hold it back.
@@ -82,7 +102,7 @@ void SimTransport::answer(Event event, const Reply& reply) {
     traffic.peak_at_a_device = std::max(traffic.peak_at_a_device, ++traffic.at_device[reply.node]);
   }
   free_at_.resize(nodes);
-  free_at_[reply.node] = std::max(free_at_[reply.node], subnet_.clock().now()) + injected.service;
+  free_at_[reply.node] = std::max(free_at_[reply.node], reply.at) + injected.service;
   const Instant due = free_at_[reply.node] + injected.wire;
 
   event.kind = Event::Kind::ending;
@@ -97,23 +117,24 @@ void SimTransport::answer(Event event, const Reply& reply) {
     mad::put(mad, mad::header::kAttribute, mad::get(mad, mad::header::kAttribute) ^ 0x03);
     spoil_from(kHeaderSize);
   }
-  events_.emplace(due, event);
+  schedule(std::move(entry), due);
   if (happens(injected.repeated)) events_.emplace(due + injected.wire, Event{Event::Kind::stray, event.received});
 }
 
 bool SimTransport::receive(mad::Received& into, Instant until) {
   check_present();
   while (!events_.empty() && events_.begin()->first <= until) {
-    subnet_.clock().sleep_until(events_.begin()->first);
-    const auto entry = events_.extract(events_.begin());
+    if (events_.begin()->first > known_time_) subnet_.clock().sleep_until(events_.begin()->first);
+    auto entry = events_.extract(events_.begin());
     const Event& event = entry.mapped();
     if (event.kind == Event::Kind::attempt) {
-      attempt(event);
+      attempt(std::move(entry));
       continue;
     }
     if (event.kind == Event::Kind::ending) --traffic_of(event).in_all.now;
     if (event.device) --traffic_of(event).at_device[*event.device];
     into = event.received;
+    spare_entries_.push_back(std::move(entry));
     return true;
   }
   subnet_.clock().sleep_until(until);

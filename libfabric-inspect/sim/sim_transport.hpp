@@ -64,17 +64,26 @@ class SimTransport final : public mad::Transport {
     std::optional<NodeIndex> device;
   };
 
+  using Events = std::multimap<Instant, Event>;
+
   void choose_partition();
-  void attempt(Event event);
-  void answer(Event event, const Reply& reply);
+  /// An entry that is in no map, and holds whatever it was left with.
+  Events::node_type new_entry();
+  void schedule(Events::node_type entry, Instant when);
+  void attempt(Events::node_type entry);
+  void answer(Events::node_type entry, const Reply& reply);
   bool happens(double chance);
   Traffic& traffic_of(const Event& event);
   void check_present() const;
 
   Subnet& subnet_;
   PartitionKey partition_{0xFFFF};
+  std::optional<std::pair<std::uint64_t, std::optional<PartitionKey>>>
+      chosen_for_;  // the subnet's revision, and the wish
   std::mt19937_64 dice_;
-  std::multimap<Instant, Event> events_;
+  Events events_;
+  std::vector<Events::node_type> spare_entries_;
+  Instant known_time_;            // it is at least as late as this
   std::vector<Instant> free_at_;  // by device
 };
 

@@ -22,27 +22,24 @@ Subnet::Subnet(Fabric truth, Clock& clock) : truth_(std::move(truth)), clock_(cl
 
 Fabric& Subnet::edit() {
   routing_.reset();
+  ++revision_;
   return truth_;
 }
 
-Behaviour& Subnet::behaviour(NodeIndex node) {
-  behaviours_.resize(truth_.nodes.size());
-  return behaviours_[node];
-}
-
 PortCounters& Subnet::counters(PortRef port) {
-  counters_.resize(truth_.nodes.size());
+  if (port.node >= counters_.size()) counters_.resize(truth_.nodes.size());
   std::vector<PortCounters>& meters = counters_[port.node];
-  if (port.port >= meters.size()) meters.resize(std::max(port.port, truth_.node(port).ports.back().number) + 1U);
-  return meters[port.port];
+  if (port.port > meters.size()) meters.resize(std::max(port.port, truth_.node(port).ports.back().number));
+  return meters.at(port.port - 1);
 }
 
 Routing& Subnet::routing() { return routing_ ? *routing_ : routing_.emplace(truth_); }
 
-std::vector<PartitionKey> Subnet::partitions(PortRef port) const {
+const std::vector<PartitionKey>& Subnet::partitions(PortRef port) const {
+  static const std::vector usual{PartitionKey{0xFFFF}};
   const Node& node = truth_.node(port);
-  return (node.is_switch() ? node.ports.front() : truth_.port(port))
-      .partitions.value_or(std::vector{PartitionKey{0xFFFF}});
+  const auto& table = (node.is_switch() ? node.ports.front() : truth_.port(port)).partitions;
+  return table ? *table : usual;
 }
 
 void Subnet::take_down(PortRef end) {
@@ -77,8 +74,11 @@ std::optional<PortRef> Subnet::cabled_peer(PortRef end) const {
   return port != nullptr ? port->peer : std::nullopt;
 }
 
-void Subnet::run_script() {
-  while (!script_.empty() && script_.begin()->first <= clock_.now()) script_.extract(script_.begin()).mapped()();
+Instant Subnet::catch_up() {
+  Instant now = clock_.now();
+  for (; !script_.empty() && script_.begin()->first <= now; now = clock_.now())
+    script_.extract(script_.begin()).mapped()();
+  return now;
 }
 
 std::optional<PortRef> Subnet::follow_route(mad::Mad& mad) {
@@ -99,7 +99,7 @@ std::optional<PortRef> Subnet::follow_route(mad::Mad& mad) {
 
 std::optional<PortRef> Subnet::follow_lid(Lid lid) {
   const auto owner = routing().owner(lid);
-  if (!owner || routing().connects(*truth_.origin, *owner)) return owner;
+  if (!owner || routing().leads_to(*truth_.origin, lid)) return owner;
   // The planes of one port share its LID.
   for (const Port& plane : truth_.node(*owner).ports) {
     const PortRef ref{owner->node, plane.number};
@@ -134,8 +134,8 @@ bool Subnet::is_admitted(const mad::Mad& request, NodeIndex node) {
 
 std::optional<Reply> Subnet::deliver(const mad::Mad& request, const mad::Destination& destination,
                                      PartitionKey partition) {
-  run_script();
-  mad::Mad answer = request;
+  std::optional<Reply> reply = Reply{.mad = request, .at = catch_up()};
+  mad::Mad& answer = reply->mad;
   const bool is_directed = mad::get<mad::Class>(request, mad::header::kClass) == mad::Class::directed_smp;
   const auto entry = is_directed ? follow_route(answer) : follow_lid(destination.lid);
   const mad::Class mgmt_class = class_of(request);
@@ -148,10 +148,11 @@ std::optional<Reply> Subnet::deliver(const mad::Mad& request, const mad::Destina
                           mad::get<std::uint32_t>(request, mad::header::kModifier),
                           mad::get<PortNumber>(request, mad::header::kPortSelect),
                           destination.queue_pair,
-                          mad::Bytes(request).subspan(mad::attribute_offset(mgmt_class))};
+                          mad::Bytes(request).subspan(mad::attribute_offset(mgmt_class)),
+                          reply->at};
   mad::MutableBytes data = mad::MutableBytes(answer).subspan(mad::attribute_offset(mgmt_class));
   if (mgmt_class == mad::Class::directed_smp) data = data.first(64);
-  std::ranges::fill(data, 0);
+  std::fill(data.begin(), data.end(), std::uint8_t{0});
 
   Status status;
   if (mgmt_class == mad::Class::directed_smp) {
@@ -166,7 +167,8 @@ std::optional<Reply> Subnet::deliver(const mad::Mad& request, const mad::Destina
   if (!status) return std::nullopt;
   mad::put(answer, mad::header::kMethod, mad::kGetResponse);
   mad::put(answer, mad::header::kStatus, *status | (is_directed ? mad::status::kDirection : 0));
-  return Reply{entry->node, answer};
+  reply->node = entry->node;
+  return reply;
 }
 
 }  // namespace fabric_inspect::sim

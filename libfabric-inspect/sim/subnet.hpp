@@ -44,6 +44,7 @@ struct Behaviour {
 struct Reply {
   NodeIndex node;
   mad::Mad mad;
+  Instant at;  // when the device was asked
 };
 
 /// A fabric that answers real MAD bytes, sent from its origin.
@@ -60,14 +61,19 @@ class Subnet {
   const Fabric& truth() const { return truth_; }
   /// For changes other than those below.
   Fabric& edit();
-  Behaviour& behaviour(NodeIndex node);
+  /// Grows with each.
+  std::uint64_t revision() const { return revision_; }
+  Behaviour& behaviour(NodeIndex node) {
+    if (node >= behaviours_.size()) behaviours_.resize(truth_.nodes.size());
+    return behaviours_[node];
+  }
   PortCounters& counters(PortRef port);
   Routing& routing();
   PhysicalLayer& physical() { return physical_; }
   Clock& clock() const { return clock_; }
 
   /// The P_Key table of an adapter's port, or of a switch: the truth's, else a full member of the default partition.
-  std::vector<PartitionKey> partitions(PortRef port) const;
+  const std::vector<PartitionKey>& partitions(PortRef port) const;
 
   /// Both ends count the link-down. The cable stays in place.
   void take_down(PortRef end);
@@ -78,7 +84,7 @@ class Subnet {
   /// Runs before the first request that is delivered at or after that time.
   void at(Instant when, std::function<void()> action) { script_.emplace(when, std::move(action)); }
   /// Runs what is due, for when no request comes.
-  void run_script();
+  void run_script() { catch_up(); }
 
   /// Requests with a wrong key or partition, each of which would raise a trap at the subnet manager.
   std::uint64_t violations = 0;
@@ -89,16 +95,19 @@ class Subnet {
     LinkEnd link;
   };
 
+  /// Gives the time once that is done.
+  Instant catch_up();
   std::optional<PortRef> follow_route(mad::Mad& mad);
   std::optional<PortRef> follow_lid(Lid lid);
   bool is_admitted(const mad::Mad& request, NodeIndex node);
   bool is_partner(PartitionKey sender, PortRef receiver);
 
   Fabric truth_;
+  std::uint64_t revision_ = 0;
   Clock& clock_;
   PhysicalLayer physical_{*this};
   std::vector<Behaviour> behaviours_;
-  std::vector<std::vector<PortCounters>> counters_;  // by node and port number
+  std::vector<std::vector<PortCounters>> counters_;  // by node, and from port 1
   std::optional<Routing> routing_;
   std::map<PortRef, Unplugged> unplugged_;
   std::multimap<Instant, std::function<void()>> script_;

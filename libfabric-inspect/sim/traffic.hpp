@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,26 +19,40 @@ struct Flow {
 /// it wait, as credit-based flow control makes them.
 class Traffic {
  public:
-  explicit Traffic(Subnet& subnet);
+  explicit Traffic(Subnet& subnet) : subnet_(subnet) {}
 
   /// Replaces those that ran before.
   void run(std::span<const Flow> flows);
 
  private:
+  using Place = std::uint32_t;  // of a port, in `loads_`
+
   /// In bytes a second.
   struct Load {
-    double wanted = 0;
-    double sent = 0;
-    double held_back = 0;
+    float capacity = 0;
+    float wanted = 0;
+    float sent = 0;
+    float held_back = 0;
+    std::optional<Place> peer;
   };
 
-  Load& load(PortRef ref) { return loads_[first_load_[ref.node] + ref.port]; }
-  double capacity(PortRef ref) const;
+  struct Path {
+    PortRef from;
+    PortRef to;
+    std::uint32_t first, end;  // in `exits_`
+  };
+
+  Place place_of(PortRef ref) const { return first_places_[ref.node] + ref.port - 1; }
+  void survey_links();
+  void find_paths(std::span<const Flow> flows);
   void set_meters();
 
   Subnet& subnet_;
-  std::vector<std::size_t> first_load_;  // by node
+  std::optional<std::uint64_t> revision_;  // of the subnet, when its links were surveyed
+  std::vector<Place> first_places_;        // by node, and one more
   std::vector<Load> loads_;
+  std::vector<Path> paths_;  // of the last flows, which mostly go on
+  std::vector<Place> exits_;
 };
 
 }  // namespace fabric_inspect::sim
