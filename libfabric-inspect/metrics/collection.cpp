@@ -109,9 +109,8 @@ void write_what_is_missing(Exposition& out, const monitor::Sweep& sweep, const D
   for (const auto& [cause, count] : unread) out.count({"cause", word(cause)}, count);
   out.gauge("infiniband_exporter_refusing_ports", "Ports that refuse one of the two attributes with their counters.");
   for (const CounterAttribute attribute : values_of<CounterAttribute>()) {
-    out.count({"attribute", word(attribute)}, std::ranges::count_if(sweep.samples, [&](const monitor::Sample& sample) {
-                return sample.refused.has(attribute);
-              }));
+    out.count({"attribute", word(attribute)},
+              sweep.samples.count_if([&](const monitor::Sample& sample) { return sample.refused.has(attribute); }));
   }
   out.gauge("infiniband_exporter_unread_firmware", "Devices that were asked for their firmware in vain.");
   for (const auto& [cause, count] : without_firmware) out.count({"cause", word(cause)}, count);

@@ -9,12 +9,12 @@ namespace {
 
 struct ReadPort {
   const Labels& labels;
-  const monitor::Sample& sample;
+  CounterValues values;
   bool has_recent_fec;
   const Gauges* error_details;
 
   std::optional<CounterSeries::Value> reading(const CounterSeries& series) const {
-    return series.group != CounterGroup::fec || has_recent_fec ? series.in(sample.values, error_details) : std::nullopt;
+    return series.group != CounterGroup::fec || has_recent_fec ? series.in(values, error_details) : std::nullopt;
   }
 };
 
@@ -30,7 +30,7 @@ std::vector<ReadPort> read_ports(const monitor::Sweep& sweep, const std::vector<
           wants_details ? now.gauges(sweep.topology->ports[slot])[ReadingKind::error_details].get() : nullptr;
       if (details != nullptr && !style.is_recent(ReadingKind::error_details, details->read_at, sweep))
         details = nullptr;
-      ports.push_back({labels, sample,
+      ports.push_back({labels, sample.values,
                        style.is_recent(ReadingKind::fec, sample.time_of(Counter::fec_corrected_blocks), sweep),
                        details});
     }

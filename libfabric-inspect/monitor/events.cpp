@@ -117,8 +117,8 @@ class EventFinder {
       for (; end < new_.size() && new_.ports[end].node == new_.ports[first].node; ++end) {
         if (!old_slots[end] || !new_.has_link(end)) continue;
         is_known = true;
-        was_silent &= before_.samples[*old_slots[end]].missing == Cause::no_answer;
-        is_silent &= after_.samples[end].missing == Cause::no_answer;
+        was_silent &= before_.samples.missing(*old_slots[end]) == Cause::no_answer;
+        is_silent &= after_.samples.missing(end) == Cause::no_answer;
       }
       if (!is_known || was_silent == is_silent) continue;
       add(is_silent ? EventKind::silent : EventKind::answering, new_.key(first),

@@ -6,7 +6,7 @@ namespace fabric_inspect::monitor {
 namespace {
 
 traffic::PortLoad load_between(const Sample& before, const Sample& after, const Node& node, const LinkEnd& link) {
-  if (!is_possible_rise(before, after, link)) return {};
+  if (!is_possible_rise(before, after, link.rate())) return {};
   traffic::PortLoad load = traffic::port_load(node, link, before, after);
   if (!link.rate()) return load;
   // What is left above the link's rate is the error of timing.
@@ -18,9 +18,11 @@ traffic::PortLoad load_between(const Sample& before, const Sample& after, const 
 }
 
 void add_rises(Frame& frame, Slot slot, const Sample& before, const Sample& after) {
-  for (const Counter counter : kCounters) {
-    const auto rise = is_error(counter) ? rise_of(before.values, after.values, counter) : std::nullopt;
-    if (rise && rise->at_least > 0) frame.rises.push_back({slot, counter, rise->at_least});
+  if (!have_same_errors(before.values, after.values)) {
+    for (const Counter counter : kCounters) {
+      const auto rise = is_error(counter) ? rise_of(before.values, after.values, counter) : std::nullopt;
+      if (rise && rise->at_least > 0) frame.rises.push_back({slot, counter, rise->at_least});
+    }
   }
   const auto corrected = exact_rise(before.values, after.values, Counter::fec_corrected_blocks);
   if (corrected && after.fec_read_at > before.fec_read_at) {
@@ -43,8 +45,8 @@ Frame make_frame(std::shared_ptr<const Sweep> before, std::shared_ptr<const Swee
   frame.loads.resize(topology.size());
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     if (!old_slots[slot]) continue;
-    const Sample& earlier = frame.before->samples[*old_slots[slot]];
-    const Sample& later = frame.sweep->samples[slot];
+    const Sample earlier = frame.before->samples[*old_slots[slot]];
+    const Sample later = frame.sweep->samples[slot];
     add_rises(frame, slot, earlier, later);
     if (!later.missing && topology.has_link(slot)) {
       frame.loads[slot] = load_between(earlier, later, topology.node(slot), topology.port(slot).link);

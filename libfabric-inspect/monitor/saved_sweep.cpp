@@ -7,10 +7,11 @@ std::shared_ptr<const Sweep> saved_sweep(Fabric fabric, const topology::Selector
   Sweep sweep{.time = fabric.taken_at.value_or(now)};
   for (const PortRef ref : selection.ports) {
     const Port& port = fabric.port(ref);
-    Sample& sample = sweep.samples.emplace_back(Sample{port.counters.value_or({}), port.counters.missing()});
+    Sample sample{port.counters.value_or({}), port.counters.missing()};
     // ibdoctor reads only the ends of cables.
     if (port.peer && !port.counters.was_asked())
       sample.missing = fabric.has_cable(ref) ? Cause::not_in_file : Cause::unsupported;
+    sweep.samples.push_back(sample);
   }
   fabric.gaps = std::move(selection.gaps);
   sweep.topology = std::make_shared<Topology>(Topology{std::move(fabric), std::move(selection.ports)});

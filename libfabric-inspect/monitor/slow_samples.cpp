@@ -1,6 +1,7 @@
 #include "monitor/slow_samples.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 
 namespace fabric_inspect::monitor {
@@ -14,12 +15,33 @@ const SlowSample& SlowSamples::operator[](PortKey place) const {
   static const SlowSample nothing;
   const auto& part = parts_[part_of(place.node)];
   if (!part) return nothing;
-  const auto found = std::ranges::lower_bound(*part, place, {}, &Part::value_type::first);
-  return found != part->end() && found->first == place ? found->second : nothing;
+  const auto after = std::ranges::upper_bound(*part, place, {}, &Run::first);
+  if (after == part->begin()) return nothing;
+  const Run& run = *std::prev(after);
+  return run.first.node == place.node && place.port <= run.last ? run.sample : nothing;
+}
+
+void SlowSamples::for_each_place(const Part* part, auto visit) {
+  if (part == nullptr) return;
+  for (const Run& run : *part) {
+    for (unsigned port = run.first.port; port <= run.last; ++port)
+      visit(PortKey{run.first.node, static_cast<PortNumber>(port)}, run.sample);
+  }
+}
+
+void SlowSamples::append(Part& part, PortKey place, const SlowSample& sample) {
+  if (sample.empty()) return;
+  Run* const run = part.empty() ? nullptr : &part.back();
+  const bool is_next = run != nullptr && run->first.node == place.node && run->last + 1 == place.port;
+  if (is_next && run->sample == sample && run->sample.previous == sample.previous) {
+    run->last = place.port;
+  } else {
+    part.push_back({place, place.port, sample});
+  }
 }
 
 SlowSamples SlowSamples::with(const Changes& changes) const {
-  std::map<std::size_t, Part> changed;
+  std::map<std::size_t, std::vector<std::pair<PortKey, SlowSample>>> changed;
   SlowSamples next = *this;
   for (const auto& change : changes) {
     SlowSample& sample = changed[part_of(change.first.node)].emplace_back(change).second;
@@ -31,10 +53,13 @@ SlowSamples SlowSamples::with(const Changes& changes) const {
   }
   for (const auto& [number, news] : changed) {
     Part part;
-    const Part none;
-    const auto place = &Part::value_type::first;
-    std::ranges::set_union(news, parts_[number] ? *parts_[number] : none, std::back_inserter(part), {}, place, place);
-    std::erase_if(part, [](const auto& entry) { return entry.second.empty(); });
+    auto change = news.begin();
+    for_each_place(parts_[number].get(), [&, end = news.end()](PortKey place, const SlowSample& old) {
+      for (; change != end && change->first < place; ++change) append(part, change->first, change->second);
+      if (change == end || change->first != place) append(part, place, old);
+    });
+    for (; change != news.end(); ++change) append(part, change->first, change->second);
+    part.shrink_to_fit();
     next.parts_[number] = std::make_shared<const Part>(std::move(part));
   }
   return next;
@@ -45,24 +70,37 @@ SlowSamples::Changes SlowSamples::changes_since(const SlowSamples& earlier) cons
   for (std::size_t number = 0; number < kParts; ++number) {
     if (parts_[number] == earlier.parts_[number]) continue;
     for (const auto& part : {parts_[number], earlier.parts_[number]}) {
-      if (!part) continue;
-      for (const auto& [place, sample] : *part) {
+      for_each_place(part.get(), [&](PortKey place, const SlowSample& /*sample*/) {
         if ((*this)[place] != earlier[place]) changes.emplace(place, (*this)[place]);
-      }
+      });
     }
   }
   return changes;
 }
 
-SlowSamples SlowSamples::within(const Fabric& fabric) const {
+SlowSamples SlowSamples::without(std::span<const NodeId> nodes) const {
+  std::bitset<kParts> concerned;
+  for (const NodeId node : nodes) concerned.set(part_of(node));
   Changes gone;
-  for (const auto& part : parts_) {
-    if (!part) continue;
-    for (const auto& [place, sample] : *part) {
-      if (!fabric.find(place.node)) gone.emplace(place, SlowSample{});
-    }
+  for (std::size_t number = 0; number < kParts; ++number) {
+    for_each_place(concerned[number] ? parts_[number].get() : nullptr,
+                   [&](PortKey place, const SlowSample& /*sample*/) {
+                     if (std::ranges::binary_search(nodes, place.node)) gone.emplace(place, SlowSample{});
+                   });
   }
   return with(gone);
+}
+
+SlowSamples SlowSamples::within(const Fabric& fabric) const {
+  std::vector<NodeId> gone;
+  for (const auto& part : parts_) {
+    if (!part) continue;
+    for (const Run& run : *part) {
+      if (!fabric.find(run.first.node)) gone.push_back(run.first.node);
+    }
+  }
+  std::ranges::sort(gone);
+  return without(gone);
 }
 
 }  // namespace fabric_inspect::monitor

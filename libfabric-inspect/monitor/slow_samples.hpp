@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "model/fabric.hpp"
@@ -42,13 +43,24 @@ class SlowSamples {
   SlowSamples with(const Changes& changes) const;
   /// What with() needs to make this of `earlier`.
   Changes changes_since(const SlowSamples& earlier) const;
-  /// Removes the places of nodes that the fabric lacks.
+  /// Removes the places of these nodes, which are in order.
+  SlowSamples without(std::span<const NodeId> nodes) const;
+  /// The same for the nodes that the fabric lacks.
   SlowSamples within(const Fabric& fabric) const;
 
  private:
+  /// Ports in a row that have the same sample, as those of a switch mostly do.
+  struct Run {
+    PortKey first;
+    PortNumber last;
+    SlowSample sample;
+  };
   /// The samples of nodes whose turns are close, so that one sweep changes few parts. In order of place.
-  using Part = std::vector<std::pair<PortKey, SlowSample>>;
+  using Part = std::vector<Run>;
   static constexpr std::size_t kParts = 256;
+
+  static void for_each_place(const Part* part, auto visit);
+  static void append(Part& part, PortKey place, const SlowSample& sample);
 
   static std::size_t part_of(NodeId node) { return static_cast<std::size_t>(turn_of(node) * kParts); }
 

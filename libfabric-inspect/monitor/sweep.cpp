@@ -25,6 +25,10 @@ std::pair<Slot, Slot> Topology::slots_of(NodeIndex index) const {
 
 std::vector<std::optional<Slot>> earlier_slots(const Topology& earlier, const Topology& now) {
   std::vector<std::optional<Slot>> slots(now.size());
+  if (&earlier == &now) {
+    for (Slot slot = 0; slot < now.size(); ++slot) slots[slot] = slot;
+    return slots;
+  }
   for (Slot slot = 0, old = 0; slot < now.size(); ++slot) {
     while (old < earlier.size() && earlier.key(old) < now.key(slot)) ++old;
     if (old < earlier.size() && earlier.key(old) == now.key(slot)) slots[slot] = old;
@@ -32,19 +36,20 @@ std::vector<std::optional<Slot>> earlier_slots(const Topology& earlier, const To
   return slots;
 }
 
-bool is_possible_rise(const Sample& before, const Sample& after, const LinkEnd& link) {
+bool is_possible_rise(const Sample& before, const Sample& after, std::optional<LinkRate> link) {
   // An answer is timed when it is taken from the kernel, which is later than when the device gave it.
   constexpr double timing_slack_seconds = 0.1;
-  const LinkRate rate = link.rate().value_or(LinkRate{Width::x12, Speed::xdr});
+  const LinkRate rate = link.value_or(LinkRate{Width::x12, Speed::xdr});
   const double most_units = 1.01 * data_bytes_per_second(rate) *
                             (to_seconds(after.read_at - before.read_at) + timing_slack_seconds) / kBytesPerDataUnit;
-  return std::ranges::all_of(std::array{Counter::tx_data, Counter::rx_data}, [&](Counter counter) {
+  const auto is_possible = [&](Counter counter) {
     return static_cast<double>(exact_rise(before.values, after.values, counter).value_or(0)) <= most_units;
-  });
+  };
+  return is_possible(Counter::tx_data) && is_possible(Counter::rx_data);
 }
 
 bool Sweep::is_stale(Slot slot) const {
-  const std::optional<Cause> missing = samples[slot].missing;
+  const std::optional<Cause> missing = samples.missing(slot);
   return missing && Observation(topology->fabric).is_lack(ReadingKind::counters, topology->ports[slot], missing);
 }
 
@@ -61,7 +66,7 @@ std::optional<Duration> Sweep::uptime(NodeIndex node) const {
   if (!boot_time) return std::nullopt;
   const auto [first, end] = topology->slots_of(node);
   for (Slot slot = first; slot < end; ++slot) {
-    if (!samples[slot].missing && topology->has_link(slot)) return samples[slot].read_at - *boot_time;
+    if (!samples.missing(slot) && topology->has_link(slot)) return samples.read_at(slot) - *boot_time;
   }
   return std::nullopt;
 }
@@ -72,21 +77,36 @@ SweepObservation::SweepObservation(const Sweep& sweep, Stale stale)
   std::partial_sum(first_slots_.begin(), first_slots_.end(), first_slots_.begin());
 }
 
-const Sample* SweepObservation::sample(PortRef port) const {
-  const auto ports = sweep_.topology->ports.begin();
-  const auto end = ports + first_slots_[port.node + 1];
-  const auto found = std::lower_bound(ports + first_slots_[port.node], end, port);
-  return found != end && *found == port ? &sweep_.samples[found - ports] : nullptr;
+std::optional<Slot> SweepObservation::slot_of(PortRef port) const {
+  const std::vector<PortRef>& ports = sweep_.topology->ports;
+  const Slot first = first_slots_[port.node], end = first_slots_[port.node + 1];
+  // Unless a selection leaves holes.
+  if (const Slot likely = first + port.port - 1; likely < end && ports[likely] == port) return likely;
+  const auto found =
+      static_cast<Slot>(std::lower_bound(ports.begin() + first, ports.begin() + end, port) - ports.begin());
+  return found != end && ports[found] == port ? std::optional(found) : std::nullopt;
 }
 
-const CounterReading* SweepObservation::counters(PortRef port) const {
-  const Sample* read = sample(port);
-  return read == nullptr || read->values.empty() || (read->missing && stale_ == Stale::missing) ? nullptr : read;
+std::optional<Slot> SweepObservation::slot_with_counters(PortRef port) const {
+  const std::optional<Slot> slot = slot_of(port);
+  const bool has_any =
+      slot && sweep_.samples.has_values(*slot) && (stale_ == Stale::kept || !sweep_.samples.missing(*slot));
+  return has_any ? slot : std::nullopt;
+}
+
+std::optional<CounterReading> SweepObservation::counters(PortRef port) const {
+  const std::optional<Slot> slot = slot_with_counters(port);
+  return slot ? std::optional<CounterReading>(sweep_.samples[*slot]) : std::nullopt;
+}
+
+std::optional<WallTime> SweepObservation::counters_read_at(PortRef port) const {
+  const std::optional<Slot> slot = slot_with_counters(port);
+  return slot ? std::optional(sweep_.samples.read_at(*slot)) : std::nullopt;
 }
 
 std::optional<Cause> SweepObservation::counters_missing(PortRef port) const {
-  const Sample* read = sample(port);
-  return read == nullptr ? std::nullopt : read->missing;
+  const std::optional<Slot> slot = slot_of(port);
+  return slot ? sweep_.samples.missing(*slot) : std::nullopt;
 }
 
 // A saved fabric that is shown as a sweep has these readings in itself.

@@ -13,12 +13,10 @@
 #include "model/gauges.hpp"
 #include "model/observation.hpp"
 #include "model/reading.hpp"
+#include "monitor/samples.hpp"
 #include "monitor/slow_samples.hpp"
 
 namespace fabric_inspect::monitor {
-
-/// A watched port's place in one Topology, and in every vector that goes with it.
-using Slot = std::uint32_t;
 
 /// The fabric between two changes, and the ports of it that are watched.
 struct Topology {
@@ -43,16 +41,8 @@ struct Topology {
 /// For each slot of `now`, the same port's slot in `earlier`.
 std::vector<std::optional<Slot>> earlier_slots(const Topology& earlier, const Topology& now);
 
-/// A port's newest reading. Where a sweep brings none, the last one stays, with its own time.
-struct Sample : CounterReading {
-  std::optional<Cause> missing;    // why this sweep brought none
-  bool long_counters_lag = false;  // behind the short ones, so that each sweep reads both; it is not recorded
-
-  friend bool operator==(const Sample&, const Sample&) = default;
-};
-
 /// Whether the data counters rose by no more than the link can carry, give or take when the answers were timed.
-bool is_possible_rise(const Sample& before, const Sample& after, const LinkEnd& link);
+bool is_possible_rise(const Sample& before, const Sample& after, std::optional<LinkRate> link);
 
 struct JobList {
   std::vector<jobs::Job> jobs;
@@ -64,7 +54,7 @@ struct Sweep {
   WallTime time;  // of its end
   double seconds = 0;
   std::shared_ptr<const Topology> topology;
-  std::vector<Sample> samples;  // by slot
+  Samples samples;
   SlowSamples slow;
   std::optional<std::string> outage;    // why nothing could be read
   std::shared_ptr<const JobList> jobs;  // null unless they are watched
@@ -91,14 +81,16 @@ class SweepObservation final : public Observation {
 
   explicit SweepObservation(const Sweep& sweep, Stale stale = Stale::missing);
 
-  const CounterReading* counters(PortRef port) const override;
+  std::optional<CounterReading> counters(PortRef port) const override;
+  std::optional<WallTime> counters_read_at(PortRef port) const override;
   std::optional<Cause> counters_missing(PortRef port) const override;
   const Reading<Firmware>& firmware(NodeIndex node) const override;
   std::optional<Duration> uptime(NodeIndex node) const override;
   const GaugeReadings& gauges(PortRef place) const override;
 
  private:
-  const Sample* sample(PortRef port) const;
+  std::optional<Slot> slot_of(PortRef port) const;
+  std::optional<Slot> slot_with_counters(PortRef port) const;
 
   const Sweep& sweep_;
   Stale stale_;

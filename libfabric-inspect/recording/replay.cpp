@@ -96,7 +96,7 @@ std::shared_ptr<const monitor::Sweep> Replay::filtered(std::shared_ptr<const mon
   }
   auto narrowed = std::make_shared<monitor::Sweep>(*sweep);
   narrowed->topology = filter_->part;
-  std::vector<monitor::Sample> samples;
+  monitor::Samples samples;
   for (const PortRef port : filter_->part->ports) samples.push_back(sweep->samples[*whole.find(port)]);
   narrowed->samples = std::move(samples);
   return narrowed;
@@ -145,9 +145,9 @@ void Replay::load(std::size_t row) {
   if (!stored.bytes(1).empty()) sweep->outage = printable(stored.bytes(1));
 
   const std::size_t count = sweep->topology->size();
+  const monitor::Samples none;
   auto samples = decode_samples(file_.decompress(stored.bytes(2), most_encoded_size(count)), count,
-                                entry.is_key ? std::span<const monitor::Sample>{} : loaded_->samples,
-                                static_cast<int>(stored.number(3)));
+                                entry.is_key ? none : loaded_->samples, static_cast<int>(stored.number(3)));
   if (!samples) file_.reject_as_damaged("a frame's samples make no sense");
   sweep->samples = std::move(*samples);
   if (!entry.is_key) sweep->slow = loaded_->slow;

@@ -6,6 +6,8 @@
 #include <functional>
 #include <utility>
 
+#include "base/zigzag.hpp"
+
 namespace fabric_inspect::recording {
 namespace {
 
@@ -80,14 +82,6 @@ std::optional<std::array<std::string_view, kColumns>> split_columns(std::string_
   return bytes.empty() ? std::optional(columns) : std::nullopt;
 }
 
-/// Nearly all packets are unicast, so those counters are stored as what they rose beyond the packet counters.
-constexpr std::array<std::pair<Counter, Counter>, 2> kPredictions{
-    {{Counter::tx_unicast_packets, Counter::tx_packets}, {Counter::rx_unicast_packets, Counter::rx_packets}}};
-
-/// Small differences of either sign become small numbers.
-std::uint64_t zigzag(std::uint64_t difference) { return difference << 1 ^ (0 - (difference >> 63)); }
-std::uint64_t unzigzag(std::uint64_t number) { return number >> 1 ^ (0 - (number & 1)); }
-
 /// Each number's lowest byte, then each one's next, and so on: a compressor sees which bytes barely vary.
 void put_byte_planes(std::string& bytes, const std::vector<std::uint64_t>& column) {
   const auto planes = static_cast<unsigned>(std::bit_width(column.empty() ? 0 : std::ranges::max(column)) + 7) / 8;
@@ -105,14 +99,15 @@ std::size_t most_encoded_size(std::size_t count) {
   return 2 + most_columns * (1 + 8 * count);
 }
 
-std::string encode_samples(std::span<const monitor::Sample> samples, std::span<const monitor::Sample> base) {
+std::string encode_samples(const monitor::Samples& samples, const monitor::Samples& base) {
   std::array<std::vector<std::uint64_t>, kColumns> columns;
   std::uint64_t last_interval = 0;
-  for (std::size_t slot = 0; slot < samples.size(); ++slot) {
-    Row row = to_row(samples[slot]);
+  for (monitor::Slot slot = 0; slot < samples.size(); ++slot) {
+    const monitor::Sample sample = samples[slot];
+    Row row = to_row(sample);
     if (!base.empty()) std::ranges::transform(row, to_row(base[slot]), row.begin(), std::minus{});
-    for (const auto& [counter, from] : kPredictions) {
-      if (samples[slot].values.has(counter)) row[column_of(counter)] -= row[column_of(from)];
+    for (const auto& [counter, from] : monitor::kUnicastAndAllPackets) {
+      if (sample.values.has(counter)) row[column_of(counter)] -= row[column_of(from)];
     }
     row[kAt] -= std::exchange(last_interval, row[kAt]);
     for (std::size_t column = 0; column < kColumns; ++column) columns[column].push_back(zigzag(row[column]));
@@ -122,16 +117,15 @@ std::string encode_samples(std::span<const monitor::Sample> samples, std::span<c
   return bytes;
 }
 
-std::optional<std::vector<monitor::Sample>> decode_samples(std::string_view bytes, std::size_t count,
-                                                           std::span<const monitor::Sample> base, int version) {
+std::optional<monitor::Samples> decode_samples(std::string_view bytes, std::size_t count, const monitor::Samples& base,
+                                               int version) {
   const auto stored = split_columns(bytes, count, version);
   if (!stored || (!base.empty() && base.size() != count)) return std::nullopt;
   const std::array<std::string_view, kColumns>& columns = *stored;
 
-  std::vector<monitor::Sample> samples;
-  samples.reserve(count);
+  monitor::Samples samples(count);
   std::uint64_t last_interval = 0;
-  for (std::size_t slot = 0; slot < count; ++slot) {
+  for (monitor::Slot slot = 0; slot < count; ++slot) {
     Row row{};
     for (std::size_t column = 0; column < kColumns; ++column) {
       for (std::size_t at = slot, shift = 0; at < columns[column].size(); at += count, shift += 8) {
@@ -141,14 +135,14 @@ std::optional<std::vector<monitor::Sample>> decode_samples(std::string_view byte
     }
     last_interval = row[kAt] += last_interval;
     const Row from_base = base.empty() ? Row{} : to_row(base[slot]);
-    for (const auto& [counter, from] : kPredictions) {
+    for (const auto& [counter, from] : monitor::kUnicastAndAllPackets) {
       const bool is_present = ((row[kPresent] + from_base[kPresent]) >> static_cast<unsigned>(counter) & 1) != 0;
       if (is_present) row[column_of(counter)] += row[column_of(from)];
     }
     std::ranges::transform(row, from_base, row.begin(), std::plus{});
     const auto sample = from_row(row);
     if (!sample) return std::nullopt;
-    samples.push_back(*sample);
+    samples.set(slot, *sample);
   }
   return samples;
 }

@@ -23,6 +23,7 @@ bool watch_same_ports(const monitor::Topology& a, const monitor::Topology& b) {
 /// `base` is null for a key.
 StoredSweep store(const SweepEncoder::Mark& mark, const monitor::Sweep* base) {
   const monitor::Sweep& sweep = *mark.sweep;
+  const monitor::Samples none;
   const monitor::SlowSamples::Changes changes =
       sweep.slow.changes_since(base != nullptr ? base->slow : monitor::SlowSamples{});
   StoredSweep stored{.number = mark.number,
@@ -32,8 +33,7 @@ StoredSweep store(const SweepEncoder::Mark& mark, const monitor::Sweep* base) {
                      .topology = mark.topology,
                      .jobs = mark.jobs,
                      .outage = sweep.outage,
-                     .samples = compress_blob(encode_samples(
-                         sweep.samples, base != nullptr ? base->samples : std::span<const monitor::Sample>{})),
+                     .samples = compress_blob(encode_samples(sweep.samples, base != nullptr ? base->samples : none)),
                      .slow = changes.empty() ? "" : compress_blob(encode_slow_samples(changes))};
   stored.samples.shrink_to_fit();
   stored.slow.shrink_to_fit();

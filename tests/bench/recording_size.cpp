@@ -23,7 +23,7 @@ class BusyFabric {
       load(slot, Counter::tx_data, Counter::tx_packets, Counter::tx_unicast_packets);
       load(slot, Counter::rx_data, Counter::rx_packets, Counter::rx_unicast_packets);
       maker_.raise(slot, Counter::xmit_wait, around(5e6));
-      maker_.now.samples[slot].read_at += std::chrono::microseconds(around(2000));
+      maker_.samples[slot].read_at += std::chrono::microseconds(around(2000));
     }
     return maker_.take();
   }

@@ -33,7 +33,7 @@ TEST_F(MonitorThread, HandsOverSweepsThatNeverChangeAfterwards) {
   Monitor monitor(sampler(), 5ms,
                   [this] { return std::make_shared<JobList>(JobList{demo.jobs(system_clock().now())}); });
   const std::shared_ptr<const Sweep> first = monitor.next(60s);
-  const std::vector<Sample> copy = first->samples;
+  const Samples copy = first->samples;
   for (std::shared_ptr<const Sweep> last = first; last->topology->fabric.nodes.size() == 9 || last == first;) {
     monitor.set_interval(monitor.interval() == 5ms ? 6ms : 5ms);
     const Frame frame = make_frame(last, monitor.next(60s));

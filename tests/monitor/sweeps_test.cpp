@@ -188,7 +188,7 @@ TEST_F(Sweeps, SendOnlyToTheHostsThatAreWatched) {
 
 TEST_F(Sweeps, ReadErrorDetailsOnlyWhenToldAndWhereThereAreSome) {
   watch.readings.add(ReadingKind::error_details);
-  subnet.counters(kHost).error_details = {1, 2, 3, 4, 5, 65'535};
+  subnet.counters(kHost).set_error_details({1, 2, 3, 4, 5, 65'535});
   subnet.behaviour(kHostsLeafPort.node).has_error_details = false;
   subnet.behaviour(1).ignored_attribute = mad::kPortRcvErrorDetails;
   run_for(70s);
@@ -199,7 +199,7 @@ TEST_F(Sweeps, ReadErrorDetailsOnlyWhenToldAndWhereThereAreSome) {
   EXPECT_FALSE(details(kHostsLeafPort));
   EXPECT_TRUE(sweep().is_complete());
 
-  subnet.counters(kHost).error_details[0] = 9;
+  subnet.counters(kHost).set_error_details({9, 2, 3, 4, 5, 65'535});
   set(kHost, Counter::rcv_errors, 8);
   run_for(2s);
   EXPECT_EQ(details(kHost)->number(Gauge::local_physical_errors), 9) << "asked at once, since PortRcvErrors rose";

@@ -33,7 +33,7 @@ class WatchRig {
   const monitor::Frame& frame() const { return frame_; }
   const Fabric& seen() const { return last_->topology->fabric; }
   std::optional<monitor::Slot> slot(PortRef ref) const;
-  const monitor::Sample& sample(PortRef ref) const { return last_->samples.at(slot(ref).value()); }
+  monitor::Sample sample(PortRef ref) const { return last_->samples[slot(ref).value()]; }
   const Port& port(PortRef ref) const { return last_->topology->port(slot(ref).value()); }
   std::optional<float> tx_rate(PortRef ref) const { return frame_.loads.at(slot(ref).value()).tx_bytes_per_second; }
   const monitor::SlowSample& slow(PortRef ref) const { return last_->slow[subnet.truth().key(ref)]; }

@@ -23,13 +23,13 @@ class Frames : public testing::Test {
 
   test::SweepMaker maker{one_hdr_link()};
   const monitor::Slot host = maker.slot("node1 mlx5_0");
-  CounterValues& values = maker.now.samples[host].values;
+  CounterValues& values = maker.samples[host].values;
 };
 
 TEST_F(Frames, TakeRatesFromEachAnswersOwnTime) {
   const monitor::Frame frame = maker.frame([&] {
     maker.send(host, 8e9);
-    maker.now.samples[host].read_at += std::chrono::seconds(1);
+    maker.samples[host].read_at += std::chrono::seconds(1);
   });
   EXPECT_FLOAT_EQ(frame.loads[host].tx_bytes_per_second.value(), 4e9);
   EXPECT_FLOAT_EQ(frame.loads[maker.slot("leaf")].rx_bytes_per_second.value(), 8e9);
@@ -47,13 +47,13 @@ TEST_F(Frames, GiveNoRateThatTheLinkCannotCarry) {
 }
 
 TEST_F(Frames, ShowASilentPortAsStaleAndThenAverageOverItsSilence) {
-  const monitor::Frame silent = maker.frame([&] { maker.now.samples[host].missing = Cause::no_answer; });
+  const monitor::Frame silent = maker.frame([&] { maker.samples[host].missing = Cause::no_answer; });
   EXPECT_EQ(silent.loads[host].tx_bytes_per_second, std::nullopt);
   EXPECT_FALSE(silent.sweep->is_complete());
 
   const monitor::Frame back = maker.frame([&] {
-    maker.now.samples[host].missing.reset();
-    maker.now.samples[host].read_at += std::chrono::seconds(1);
+    maker.samples[host].missing.reset();
+    maker.samples[host].read_at += std::chrono::seconds(1);
     maker.raise(host, Counter::tx_data, 2e9);
   });
   EXPECT_FLOAT_EQ(back.loads[host].tx_bytes_per_second.value(), 4e9);

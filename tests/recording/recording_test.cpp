@@ -104,7 +104,7 @@ TEST_F(Recording, CanBeNarrowedToAJobThatHasEnded) {
   replay.look_through({replay.find_job("77").value().hosts}, {});
   const monitor::Frame frame = replay.frame(3);
   EXPECT_EQ(frame.topology().size(), 4U);
-  EXPECT_EQ(frame.sweep->samples[1], maker.now.samples[2]);
+  EXPECT_EQ(frame.sweep->samples[1], maker.samples[2]);
   EXPECT_EQ(replay.find_job("7"), std::nullopt);
 }
 

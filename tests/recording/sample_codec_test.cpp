@@ -5,7 +5,7 @@
 namespace fabric_inspect::recording {
 namespace {
 
-std::vector<monitor::Sample> random_samples(test::Dice& dice, std::size_t count) {
+monitor::Samples random_samples(test::Dice& dice, std::size_t count) {
   const auto any_size = [&] {
     return (std::uint64_t{dice.between(0, UINT32_MAX)} << 32 | dice.between(0, UINT32_MAX)) >> dice.between(0, 63);
   };
@@ -19,7 +19,9 @@ std::vector<monitor::Sample> random_samples(test::Dice& dice, std::size_t count)
     if (dice.chance(20)) sample.missing = static_cast<Cause>(dice.between(0, kWords<Cause>.size() - 1));
     if (dice.chance(50)) sample.tick = static_cast<std::uint8_t>(dice.between(0, 255));
   }
-  return samples;
+  monitor::Samples packed;
+  for (const monitor::Sample& sample : samples) packed.push_back(sample);
+  return packed;
 }
 
 TEST(SampleCodec, LosesNothingWhateverTheBase) {

@@ -10,7 +10,7 @@ SweepMaker::SweepMaker(Fabric fabric) : now{.time = kFirstSweep, .seconds = 0.01
   monitor::Sample zero;
   zero.tick = 0;
   for (const Counter counter : kCounters) zero.values.set(counter, 0);
-  now.samples.assign(ports.size(), zero);
+  samples.assign(ports.size(), zero);
   now.topology = std::make_shared<monitor::Topology>(monitor::Topology{std::move(fabric), std::move(ports)});
 }
 
@@ -19,7 +19,7 @@ monitor::Slot SweepMaker::slot(std::string_view node, PortNumber port) const {
 }
 
 void SweepMaker::raise(monitor::Slot slot, Counter counter, std::uint64_t by) {
-  CounterValues& values = now.samples[slot].values;
+  CounterValues& values = samples[slot].values;
   values.set(counter, values[counter].value() + by);
 }
 
@@ -42,15 +42,17 @@ void SweepMaker::unplug(monitor::Slot end) {
 void SweepMaker::stop_watching(monitor::Slot slot) {
   auto changed = std::make_shared<monitor::Topology>(*now.topology);
   changed->ports.erase(changed->ports.begin() + slot);
-  now.samples.erase(now.samples.begin() + slot);
+  samples.erase(samples.begin() + slot);
   now.topology = std::move(changed);
 }
 
 std::shared_ptr<const monitor::Sweep> SweepMaker::take() {
-  for (monitor::Sample& each : now.samples) {
+  for (monitor::Sample& each : samples) {
     if (!each.missing) each.read_at += std::chrono::seconds(1);
   }
-  last_ = std::make_shared<monitor::Sweep>(now);
+  auto sweep = std::make_shared<monitor::Sweep>(now);
+  for (const monitor::Sample& each : samples) sweep->samples.push_back(each);
+  last_ = std::move(sweep);
   now.time += std::chrono::seconds(1);
   return last_;
 }

@@ -17,7 +17,7 @@ class SweepMaker {
   explicit SweepMaker(Fabric fabric);
 
   monitor::Slot slot(std::string_view node, PortNumber port = 1) const;
-  monitor::Sample& sample(std::string_view node, PortNumber port = 1) { return now.samples[slot(node, port)]; }
+  monitor::Sample& sample(std::string_view node, PortNumber port = 1) { return samples[slot(node, port)]; }
   void raise(monitor::Slot slot, Counter counter, std::uint64_t by);
   /// Books it at both ends of the link.
   void send(monitor::Slot from, double bytes);
@@ -29,7 +29,8 @@ class SweepMaker {
   /// Since the sweep before, which the first call takes too.
   monitor::Frame frame(const std::function<void()>& meanwhile = [] {});
 
-  monitor::Sweep now;
+  monitor::Sweep now;                    // but for its samples
+  std::vector<monitor::Sample> samples;  // by slot
 
  private:
   std::shared_ptr<const monitor::Sweep> last_;

@@ -13,7 +13,7 @@ using testing::Not;
 class Views : public testing::Test, public test::Stage {
  protected:
   Slot host(int number) const { return maker.slot("node" + std::to_string(number) + " mlx5_0"); }
-  void fill(Slot slot, Counter counter) { maker.now.samples[slot].values.set_from_field(counter, 0xFFFF, 16); }
+  void fill(Slot slot, Counter counter) { maker.samples[slot].values.set_from_field(counter, 0xFFFF, 16); }
 };
 
 TEST_F(Views, MeasureLoadAgainstTheLinksDataRate) {
@@ -27,7 +27,7 @@ TEST_F(Views, MeasureLoadAgainstTheLinksDataRate) {
 
 TEST_F(Views, ShowASilentHostAsStaleWithItsAgeAndNeverAsIdle) {
   show();
-  maker.now.samples[host(2)].missing = Cause::no_answer;
+  maker.samples[host(2)].missing = Cause::no_answer;
   for (int i = 0; i < 3; ++i) show();
   EXPECT_THAT(line_with(" node2  "), AllOf(HasSubstr("stale 3"), Not(HasSubstr("0 b/s"))));
   EXPECT_THAT(lines()[1], HasSubstr("1 stale"));

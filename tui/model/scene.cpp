@@ -61,16 +61,17 @@ void extend_history(Scene& scene, std::size_t track_count) {
                load.stalled_share);
   }
   for (const Frame::Rise& rise : scene.frame.rises) trace->mark_errors(scene.index->tracks[rise.slot]);
-  // The largest fabrics remember half as long.
-  const std::size_t length = track_count > 50'000 ? kHistoryLength / 2 : kHistoryLength;
+  // The largest fabrics remember less long.
+  const std::size_t length = kHistoryLength / (track_count > 120'000 ? 4 : track_count > 50'000 ? 2 : 1);
   while (scene.history.size() >= length) scene.history.erase(scene.history.begin());
   scene.history.push_back(std::move(trace));
 }
 
 void note_totals(PortStatus& status, const CounterValues& values) {
+  status.has_error_totals = has_errors(values);
+  if (values.saturated() == 0) return;
   for (const Counter counter : kCounters) {
     const bool is_data = counter == Counter::tx_data || counter == Counter::rx_data;
-    if (is_error(counter) && values[counter] > 0U) status.has_error_totals = true;
     if (values.is_saturated(counter) && (is_data || is_error(counter))) status.is_saturated = true;
   }
   status.hides_stall = values.is_saturated(Counter::xmit_wait);
@@ -143,7 +144,8 @@ std::shared_ptr<const Scene> SceneBuilder::add(Frame frame, const Judging& judgi
     scene->journal = last_->journal;
   }
   if (!last_ || scene->index->topology != sweep.topology) {
-    scene->index = std::make_shared<TopologyIndex>(index_topology(sweep.topology, *scene->window.last_peers, tracks_));
+    scene->index = std::make_shared<TopologyIndex>(
+        index_topology(sweep.topology, *scene->window.last_peers, tracks_.assign(*sweep.topology, scene->index.get())));
   }
   if (!last_ || last_->index != scene->index || last_->frame.sweep->jobs != sweep.jobs) {
     scene->job_map = std::make_shared<JobMap>(map_jobs(sweep.jobs.get(), *scene->index));
@@ -168,8 +170,8 @@ std::shared_ptr<const Scene> SceneBuilder::add(Frame frame, const Judging& judgi
 void SceneBuilder::find_port_statuses(Scene& scene) {
   const Topology& topology = scene.topology();
   fresh_at_.resize(tracks_.size(), scene.time());
-  std::vector<bool> has_errors(tracks_.size());
-  for (const auto& [key, tally] : scene.new_errors) has_errors[key.first] = true;
+  std::vector<bool> has_new_errors(tracks_.size());
+  for (const auto& [key, tally] : scene.new_errors) has_new_errors[key.first] = true;
   scene.status.resize(topology.size());
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     const Track track = scene.index->tracks[slot];
@@ -179,7 +181,7 @@ void SceneBuilder::find_port_statuses(Scene& scene) {
     status.stall = static_cast<float>(traffic::stall_rank(scene.frame.loads[slot], link));
     status.has_link = topology.has_link(slot);
     status.is_stale = status.has_link && scene.frame.sweep->is_stale(slot);
-    status.has_new_errors = has_errors[track];
+    status.has_new_errors = has_new_errors[track];
     if (!status.is_stale) fresh_at_[track] = scene.time();
     status.stale_seconds = static_cast<float>(to_seconds(scene.time() - fresh_at_[track]));
     note_totals(status, scene.sample(slot).values);

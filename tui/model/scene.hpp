@@ -67,7 +67,7 @@ struct Scene {
   monitor::Journal journal;
 
   const Topology& topology() const { return frame.topology(); }
-  const Sample& sample(Slot slot) const { return frame.sweep->samples[slot]; }
+  Sample sample(Slot slot) const { return frame.sweep->samples[slot]; }
   WallTime time() const { return frame.sweep->time; }
   bool is_judged() const { return judgement && judgement->time == time(); }
 
@@ -93,7 +93,7 @@ class SceneBuilder {
   void find_port_statuses(Scene& scene);
 
   std::shared_ptr<const Scene> last_;
-  std::map<PortKey, Track> tracks_;
+  Tracks tracks_;
   /// So that what rose is judged for half a minute to a minute.
   monitor::SweepHistory history_{2, std::chrono::seconds(30)};
   std::vector<WallTime> fresh_at_;  // by track

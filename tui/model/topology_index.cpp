@@ -95,6 +95,7 @@ std::optional<Slot> other_loose_end(const TopologyIndex& index, Slot slot) {
 
 void list_links(TopologyIndex& index) {
   const Topology& topology = *index.topology;
+  index.peers.reserve(topology.size());
   const auto height = [&](Slot slot) { return std::pair(index.tiers.of[index.node_of(slot)], slot); };
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     const auto peer = topology.port(slot).peer;
@@ -112,18 +113,33 @@ void list_links(TopologyIndex& index) {
 
 std::string TopologyIndex::port_suffix(PortRef port) const { return suffix_of(topology->fabric.node(port), port.port); }
 
+std::vector<Track> Tracks::assign(const Topology& topology, const TopologyIndex* earlier) {
+  std::vector<Track> tracks(topology.size());
+  Slot old = 0;
+  const auto has_old = [&] { return earlier != nullptr && old < earlier->topology->size(); };
+  for (Slot slot = 0; slot < topology.size(); ++slot) {
+    const PortKey key = topology.key(slot);
+    for (; has_old() && earlier->topology->key(old) < key; ++old)
+      absent_[earlier->topology->key(old)] = earlier->tracks[old];
+    if (has_old() && earlier->topology->key(old) == key) {
+      tracks[slot] = earlier->tracks[old++];
+    } else {
+      const auto known = absent_.extract(key);
+      tracks[slot] = known ? known.mapped() : count_++;
+    }
+  }
+  for (; has_old(); ++old) absent_[earlier->topology->key(old)] = earlier->tracks[old];
+  return tracks;
+}
+
 TopologyIndex index_topology(std::shared_ptr<const Topology> topology, const topology::LastPeers& last_peers,
-                             std::map<PortKey, Track>& tracks) {
-  TopologyIndex index{std::move(topology)};
+                             std::vector<Track> tracks) {
+  TopologyIndex index{.topology = std::move(topology), .tracks = std::move(tracks)};
   index.tiers = topology::infer_tiers(index.topology->fabric);
   name_nodes_and_group_switches(index);
   name_former_peers(index, last_peers.lost());
   group_hosts(index);
   list_links(index);
-  for (Slot slot = 0; slot < index.topology->size(); ++slot) {
-    index.tracks.push_back(
-        tracks.try_emplace(index.topology->key(slot), static_cast<Track>(tracks.size())).first->second);
-  }
   return index;
 }
 

@@ -68,8 +68,19 @@ struct TopologyIndex {
   double rank(PortRef port) const { return name_ranks[port.node] * 256.0 + port.port; }
 };
 
-/// `tracks` grows by the ports that are new.
+/// Gives each port its Track.
+class Tracks {
+ public:
+  std::size_t size() const { return count_; }
+  /// By slot. `earlier` is the index that was made last, or null.
+  std::vector<Track> assign(const Topology& topology, const TopologyIndex* earlier);
+
+ private:
+  Track count_ = 0;
+  std::map<PortKey, Track> absent_;  // of the ports that have left, and may return
+};
+
 TopologyIndex index_topology(std::shared_ptr<const Topology> topology, const topology::LastPeers& last_peers,
-                             std::map<PortKey, Track>& tracks);
+                             std::vector<Track> tracks);
 
 }  // namespace fabric_inspect::tui

@@ -36,7 +36,7 @@ struct Count {
 Count count_of(const Scene& scene, std::span<const Slot> slots, Counter counter) {
   Count count;
   for (const Slot slot : slots) {
-    const CounterValues& values = scene.sample(slot).values;
+    const CounterValues values = scene.sample(slot).values;
     if (!values.has(counter)) continue;
     count.total = count.total.value_or(0) + *values[counter];
     count.is_saturated |= values.is_saturated(counter);
@@ -126,8 +126,7 @@ std::vector<std::string> describe_driver_counters(const Scene& scene) {
 }
 
 std::string why_no_errors(const Scene& scene) {
-  const auto unread =
-      std::ranges::count_if(scene.frame.sweep->samples, [](const Sample& sample) { return sample.values.empty(); });
+  const auto unread = scene.frame.sweep->samples.count_if([](const Sample& sample) { return sample.values.empty(); });
   if (scene.topology().fabric.source == Provenance::sysfs) {
     return "No port counter that was read is above zero.";
   }

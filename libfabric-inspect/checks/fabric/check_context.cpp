@@ -13,21 +13,6 @@
 
 namespace fabric_inspect::checks {
 
-namespace {
-
-/// Of the first observation that read the port before `latest`.
-const CounterReading* first_counters(std::span<const Observation* const> observations, PortKey port, NodeIndex likely,
-                                     WallTime latest) {
-  for (const Observation* observation : observations) {
-    const std::optional<PortRef> there = observation->fabric.find_port(port, likely);
-    const CounterReading* reading = there ? observation->counters(*there) : nullptr;
-    if (reading != nullptr && reading->read_at < latest) return reading;
-  }
-  return nullptr;
-}
-
-}  // namespace
-
 CheckContext::CheckContext(const Evidence& evidence, const FabricQuestion& asked)
     : now(evidence.now),
       fabric(now.fabric),
@@ -75,25 +60,36 @@ void CheckContext::find_readings() {
     for (const Port& port : fabric.nodes[node].ports) {
       const PortRef here{node, port.number};
       PortReadings& read = readings_[index_of(here)];
-      read.now = now.counters(here);
-      if (read.now == nullptr) continue;
-      read.has_errors = std::ranges::any_of(
-          kCounters, [&](Counter counter) { return read.now->values[counter] > 0U && is_error(counter); });
-      read.before = first_counters(earlier, fabric.key(here), node, read.now->read_at);
-      if (read.before != nullptr)
-        watched = std::min<Duration>(read.now->read_at - read.before->read_at, watched.value_or(Duration::max()));
+      const std::optional<CounterReading> latest = now.counters(here);
+      if (!latest) continue;
+      read.is_read = true;
+      read.has_errors = fabric_inspect::has_errors(latest->values);
+      for (std::uint16_t each = 0; each < earlier.size() && read.earlier == PortReadings::kNone; ++each) {
+        const std::optional<PortRef> there = same_port_in(earlier[each]->fabric, fabric, here);
+        const std::optional<WallTime> read_at = there ? earlier[each]->counters_read_at(*there) : std::nullopt;
+        if (!read_at || *read_at >= latest->read_at) continue;
+        read.earlier = each;
+        watched = std::min<Duration>(latest->read_at - *read_at, watched.value_or(Duration::max()));
+      }
     }
   }
+}
+
+std::optional<CounterReading> CheckContext::earlier_counters(PortRef port) const {
+  const std::uint16_t which = readings_[index_of(port)].earlier;
+  if (which == PortReadings::kNone) return std::nullopt;
+  if (which == PortReadings::kOwnSweep) return *fabric.port(port).earlier_counters;
+  return earlier[which]->counters(*same_port_in(earlier[which]->fabric, fabric, port));
 }
 
 std::optional<CheckContext> CheckContext::within_own_sweeps() const {
   std::optional<CheckContext> narrowed;
   for (const Link cable : cables) {
     for (const PortRef end : {cable.a, cable.b}) {
-      const CounterReading *own = fabric.port(end).earlier_counters.get(), *before = earlier_counters(end);
-      if (own == nullptr || before == nullptr || before->read_at >= own->read_at) continue;
+      const Reading<CounterReading>& own = fabric.port(end).earlier_counters;
+      if (!own || !has_earlier_counters(end) || earlier_counters(end)->read_at >= own->read_at) continue;
       if (!narrowed) narrowed.emplace(*this);
-      narrowed->readings_[index_of(end)].before = own;
+      narrowed->readings_[index_of(end)].earlier = PortReadings::kOwnSweep;
     }
   }
   return narrowed;
@@ -160,7 +156,7 @@ bool CheckContext::is_among_hosts_ports(PortRef ref) const {
 
 bool CheckContext::faces_a_switch(PortRef ref) const {
   if (const auto peer = last_peer(ref)) return lost.node(*peer).is_switch();
-  const std::vector<Port>& ports = fabric.node(ref).ports;
+  const std::span<const Port> ports = fabric.node(ref).ports;
   const auto hosts = std::ranges::count_if(
       ports, [&](const Port& port) { return port.peer && fabric.node(*port.peer).kind == NodeKind::adapter; });
   const auto cables = std::ranges::count_if(ports, [](const Port& port) { return port.peer.has_value(); });

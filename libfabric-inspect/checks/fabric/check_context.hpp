@@ -43,9 +43,13 @@ struct CheckContext {
 
   LinkRole role(PortRef cabled) const;
 
-  /// Both are null where there is none, or it may be another node's: counters are read by LID.
-  const CounterReading* counters(PortRef port) const { return readings_[index_of(port)].now; }
-  const CounterReading* earlier_counters(PortRef port) const { return readings_[index_of(port)].before; }
+  /// There are none where they may be another node's: counters are read by LID.
+  bool has_counters(PortRef port) const { return readings_[index_of(port)].is_read; }
+  std::optional<CounterReading> counters(PortRef port) const {
+    return has_counters(port) ? now.counters(port) : std::nullopt;
+  }
+  bool has_earlier_counters(PortRef port) const { return readings_[index_of(port)].earlier != PortReadings::kNone; }
+  std::optional<CounterReading> earlier_counters(PortRef port) const;
   /// Whether any error counter is above 0, which for most ports none is.
   bool has_errors(PortRef port) const { return readings_[index_of(port)].has_errors; }
 
@@ -71,8 +75,9 @@ struct CheckContext {
 
  private:
   struct PortReadings {
-    const CounterReading* now = nullptr;
-    const CounterReading* before = nullptr;
+    static constexpr std::uint16_t kNone = UINT16_MAX, kOwnSweep = kNone - 1;
+    std::uint16_t earlier = kNone;  // the first observation that read the port before now
+    bool is_read = false;
     bool has_errors = false;
   };
   /// Of the cables at one port number in one tier, by role.

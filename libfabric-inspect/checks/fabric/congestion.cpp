@@ -10,11 +10,10 @@ namespace {
 
 /// Congestion comes and goes, so only the latest interval counts.
 traffic::PortLoad load_between_readings(const CheckContext& context, PortRef at) {
-  const CounterReading* before = context.earlier_counters(at);
-  if (before == nullptr) return {};
+  if (!context.has_earlier_counters(at)) return {};
   const Observation& last = *context.earlier.back();
-  const std::optional<PortRef> there = last.fabric.find_port(context.fabric.key(at), at.node);
-  if (there && last.counters(*there) != nullptr) before = last.counters(*there);
+  const std::optional<PortRef> there = same_port_in(last.fabric, context.fabric, at);
+  const auto before = there && last.counters_read_at(*there) ? last.counters(*there) : context.earlier_counters(at);
   return traffic::port_load(context.fabric.node(at), context.fabric.port(at).link, *before, *context.counters(at));
 }
 
@@ -39,7 +38,7 @@ std::string describe_pressure(const CheckContext& context, const traffic::Conges
 Faults check_congestion(const CheckContext& context) {
   constexpr double kHarmfulStall = 0.25;
   const auto was_asked = [&](PortRef at) {
-    return context.now.counters(at) != nullptr || context.now.counters_missing(at);
+    return context.now.counters_read_at(at) || context.now.counters_missing(at);
   };
   Faults faults;
   for (const traffic::CongestionTree& tree : traffic::find_congestion(

@@ -34,7 +34,7 @@ std::string Tally::describe(const CheckContext& context, std::string_view sign) 
 Tally totals(const CheckContext& context, PortRef at, std::span<const Counter> counters) {
   Tally tally;
   if (!context.has_errors(at)) return tally;
-  const CounterValues& values = context.counters(at)->values;
+  const CounterValues values = context.counters(at)->values;
   for (const Counter counter : counters) {
     if (values[counter] > 0U) tally.counts.push_back({at, counter, *values[counter], values.is_saturated(counter)});
   }
@@ -54,15 +54,15 @@ Tally rises(const CheckContext& context, PortRef at, std::span<const Counter> co
 }
 
 std::optional<Duration> interval(const CheckContext& context, PortRef at, Counter counter) {
-  const CounterReading* before = context.earlier_counters(at);
-  if (before == nullptr) return std::nullopt;
-  const CounterReading& after = *context.counters(at);
+  const std::optional<CounterReading> before = context.earlier_counters(at);
+  if (!before) return std::nullopt;
+  const CounterReading after = *context.counters(at);
   return std::max(after.time_of(counter) - before->time_of(counter), after.read_at - before->read_at);
 }
 
 std::optional<Rise> rise_at(const CheckContext& context, PortRef at, Counter counter) {
-  const CounterReading* before = context.earlier_counters(at);
-  return before != nullptr ? rise_of(before->values, context.counters(at)->values, counter) : std::nullopt;
+  const std::optional<CounterReading> before = context.earlier_counters(at);
+  return before ? rise_of(before->values, context.counters(at)->values, counter) : std::nullopt;
 }
 
 bool has_restarted(const CheckContext& context, PortRef at) {

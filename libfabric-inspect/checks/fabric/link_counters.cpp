@@ -163,7 +163,7 @@ class TotalsJudge {
  public:
   TotalsJudge(const CheckContext& context, const TotalsRule& rule) : context_(context), rule_(rule), reboots_(context) {
     for (const Link cable : context.cables) {
-      if (context.counters(cable.a) == nullptr && context.counters(cable.b) == nullptr) continue;
+      if (!context.has_counters(cable.a) && !context.has_counters(cable.b)) continue;
       comparable_[is_of_host(cable)].push_back(
           reboots_.unexplained(at_both_ends(context, cable, rule.counters, totals)));
     }

@@ -39,8 +39,8 @@ class Unwatched {
   }
 
   void examine(PortRef end) {
-    const CounterReading* reading = context_.counters(end);
-    if (reading == nullptr || !context_.scope.covers(end)) return;
+    const std::optional<CounterReading> reading = context_.counters(end);
+    if (!reading || !context_.scope.covers(end)) return;
     // The long counters alone can stay 0 while the short ones count.
     if (reading->refused.has(CounterAttribute::basic) && is_watched_by(context_, end, Check::link_errors)) {
       refusing_.push_back(host_or_label(context_.fabric.node(end)));
@@ -52,7 +52,7 @@ class Unwatched {
     }
     // With one reading of the whole fabric, the checks are listed as skipped.
     if (!has_two_readings_) return;
-    const bool was_read_before = context_.earlier_counters(end) != nullptr;
+    const bool was_read_before = context_.has_earlier_counters(end);
     for (const auto& [check, counters] : kWatchers) {
       for (const Counter counter : counters) {
         const bool is_saturated = reading->values.is_saturated(counter);
@@ -116,8 +116,8 @@ Faults note_unread_counters(const CheckContext& context) {
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> names;  // by what is missing, and why
   for (const Link cable : context.cables) {
     for (const PortRef end : {cable.a, cable.b}) {
-      const CounterReading* counters = context.counters(end);
-      if (counters == nullptr || !context.scope.covers(end)) continue;
+      const std::optional<CounterReading> counters = context.counters(end);
+      if (!counters || !context.scope.covers(end)) continue;
       const auto note = [&](std::string what, std::string why) {
         names[{std::move(what), std::move(why)}].push_back(host_or_label(context.fabric.node(end)));
       };

@@ -94,8 +94,8 @@ class Coverage {
       if (is_of_port && fabric_.node(place).find_port(place.port) == nullptr) return true;
       if (kind != ReadingKind::counters)
         return !is_lack(now_.state(kind, is_of_port ? place : PortRef{place.node, 0}).missing);
-      const CounterReading* counters = now_.counters(place);
-      return counters != nullptr && !counters->refused.has(CounterAttribute::basic) &&
+      const std::optional<CounterReading> counters = now_.counters(place);
+      return counters && !counters->refused.has(CounterAttribute::basic) &&
              std::ranges::none_of(kCounters, [&](Counter each) {
                return info(each).role == CounterRole::link_error && counters->values.is_saturated(each);
              });

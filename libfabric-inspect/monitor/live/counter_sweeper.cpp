@@ -1,5 +1,6 @@
 #include "monitor/live/counter_sweeper.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -17,32 +18,38 @@ CounterSweeper::CounterSweeper(survey::CounterReader& reader, TopologyKeeper& ke
                     last_progress_ = scheduler_.clock().now();
                     check_every_lid();
                   }),
-      topology_(earlier ? earlier->topology : std::make_shared<Topology>()),
-      booked_(earlier ? std::move(earlier) : std::make_shared<Sweep>()),
+      booked_(earlier ? std::move(earlier) : std::make_shared<Sweep>(Sweep{.topology = std::make_shared<Topology>()})),
       last_begin_(scheduler_.clock().now()),
       reconsider_at_(last_begin_ + kPauseAfterRefusal) {}
 
 void CounterSweeper::begin() {
+  follow_topology();
+  if (carried_)
+    std::erase_if(devices_, [](const auto& entry) { return entry.second.end == 0 && entry.second.asking == 0; });
   const Instant now = last_progress_ = scheduler_.clock().now();
-  checks_every_lid_ = false;
   news_ = {};
-  if (keeper_.topology() != topology_) adopt(keeper_.topology());
   if (now >= reconsider_at_) reconsider();
   choose_slow_turn();
   last_begin_ = now;
 
-  open_ = std::make_shared<Sweep>(Sweep{.topology = topology_, .samples = booked_->samples});
+  open_ = std::make_shared<Sweep>(Sweep{.topology = topology_, .samples = earlier_samples()});
   for (auto& [key, device] : devices_) {
     const Cause so_far = device.obstacle.value_or(device.silence.value_or(Cause::no_answer));
     for (Slot slot = device.first; slot < device.end; ++slot) {
-      Sample& sample = open_->samples[slot];
-      if (topology_->has_link(slot) || is_lack(sample.missing)) sample.missing = so_far;
+      ports_[slot].is_read = false;
+      if (ports_[slot].has_link || is_lack(open_->samples.missing(slot))) open_->samples.set_missing(slot, so_far);
     }
     device.has_answered = false;
     device.is_due = device.target && !device.silence;
     await(device, device.is_due);
-    advance(device);
   }
+  next_device_ = devices_.begin();
+  start_more_devices();
+}
+
+void CounterSweeper::start_more_devices() {
+  while (next_device_ != devices_.end() && scheduler_.wants_more(mad::Class::performance))
+    advance((next_device_++)->second);
 }
 
 void CounterSweeper::check_local_port() {
@@ -59,16 +66,17 @@ std::shared_ptr<Sweep> CounterSweeper::end() {
     device.next = device.end;
     await(device, false);
     if (!device.target) continue;
-    const auto tick = device.target->wants_tick ? reader_.tick(*device.target) : std::nullopt;
     for (Slot slot = device.first; slot < device.end; ++slot) {
-      Sample& sample = open_->samples[slot];
-      if (device.needs_lid_check && sample.read_at != booked_->samples[slot].read_at) {
-        sample = booked_->samples[slot];
-        sample.missing = Cause::unconfirmed;
+      if (device.needs_lid_check && ports_[slot].is_read) {
+        open_->samples.set(slot, earlier_samples()[slot]);
+        open_->samples.set_missing(slot, Cause::unconfirmed);
       }
-      sample.tick = tick;
+      open_->samples.set_tick(slot, device.target->wants_tick ? device.counters->tick : std::nullopt);
     }
   }
+  next_device_ = devices_.end();
+  checks_every_lid_ = false;
+  carried_.reset();
   booked_ = open_;
   return std::exchange(open_, nullptr);
 }
@@ -79,14 +87,18 @@ void CounterSweeper::reconsider() {
   retries_.retry_all();
 }
 
-void CounterSweeper::adopt(std::shared_ptr<const Topology> topology) {
-  const std::shared_ptr<const Topology> earlier = std::exchange(topology_, std::move(topology));
-  const EarlierSlots old_slots = earlier_slots(*earlier, *topology_);
-  booked_ =
-      std::make_shared<Sweep>(Sweep{.samples = carry_samples_over(booked_->samples, *earlier, *topology_, old_slots)});
+/// It compares with the last sweep, so a link that went and returned since then keeps its sample.
+void CounterSweeper::follow_topology() {
+  if (open_ || keeper_.topology() == topology_) return;
+  topology_ = keeper_.topology();
+  ++topologies_;
+  const Topology& earlier = *booked_->topology;
+  const EarlierSlots old_slots = earlier_slots(earlier, *topology_);
+  carried_ = carry_samples_over(booked_->samples, earlier, *topology_, old_slots);
+  ports_ = swept_ports(*topology_);
   lid_check_.use(topology_);
 
-  const DeviceChanges changes = update_devices(devices_, *earlier, *topology_, old_slots);
+  const DeviceChanges changes = update_devices(devices_, reader_, earlier, *topology_, old_slots);
   for (SweptDevice* device : changes.changed) {
     retries_.end_silence(*device);
     device->pause = {};
@@ -97,7 +109,6 @@ void CounterSweeper::adopt(std::shared_ptr<const Topology> topology) {
     retries_.end_silence(*device);
     reader_.forget(*std::exchange(device->target, std::nullopt));
   }
-  std::erase_if(devices_, [](const auto& entry) { return entry.second.end == 0 && entry.second.asking == 0; });
 
   const bool has_new_manager = std::exchange(manager_changes_, keeper_.manager_changes()) != keeper_.manager_changes();
   if (has_new_manager || changes.have_lids_moved) {
@@ -133,9 +144,10 @@ void CounterSweeper::advance(SweptDevice& device) {
   }
   for (; device.next < device.end && device.asking < room; ++device.next) {
     const Slot slot = device.next;
-    const Sample& last = booked_->samples[slot];
-    const bool is_unread = is_lack(last.missing) || (last.values.empty() && !last.missing);
-    if (topology_->has_link(slot) || is_unread || has_slow_turn(slot)) read(device, slot);
+    const auto is_unread = [&, missing = earlier_samples().missing(slot)] {
+      return missing ? is_lack(missing) : !earlier_samples().has_values(slot);
+    };
+    if (ports_[slot].has_link || is_unread() || has_slow_turn(slot)) read(device, slot);
   }
   if (device.asking > 0) return;
   if (device.needs_lid_check && device.has_answered) return check_lid(device);
@@ -144,46 +156,51 @@ void CounterSweeper::advance(SweptDevice& device) {
 
 void CounterSweeper::read(SweptDevice& device, Slot slot) {
   survey::CounterTarget target = *device.target;
-  target.port = topology_->ports[slot].port;
-  const Sample& last = booked_->samples[slot];
+  target.port = ports_[slot].number;
+  const Sample last = open_->samples[slot];
   const bool needs_short_counters =
       last.values.empty() || last.long_counters_lag || !last.refused.empty() || has_slow_turn(slot);
 
   const auto on_result = [this, &device, slot, lid = target.lid,
-                          topology = topology_](const survey::CounterReader::Result& result) {
-    if (!result.missing) last_progress_ = scheduler_.clock().now();
+                          topology = topologies_](const survey::CounterReader::Result& result) {
+    if (!result.missing) last_progress_ = std::max(last_progress_, result.at);
     if (result.is_silent && device.target && device.target->lid == lid) note_silence(device, *result.missing);
-    if (open_ && topology_ == topology) on_reading(device, slot, result);
+    if (open_ && topologies_ == topology) on_reading(device, slot, result);
     --device.asking;
     advance(device);
   };
   ++device.asking;
-  reader_.read(target, on_result, needs_short_counters ? std::nullopt : std::optional(survey::error_sum(last.values)));
+  reader_.read(*device.counters, target, on_result,
+               needs_short_counters ? std::nullopt : std::optional(survey::error_sum(last.values)));
 }
 
 void CounterSweeper::on_reading(SweptDevice& device, Slot slot, const survey::CounterReader::Result& result) {
-  const Sample& before = booked_->samples[slot];
-  Sample& sample = open_->samples[slot];
+  const Sample before = open_->samples[slot];
   const WallTime read_at = scheduler_.clock().time_of(result.at);
   // A request of the sweep before can end after this one's.
-  if (sample.read_at != before.read_at || (!result.missing && read_at < sample.read_at)) return;
-  sample.missing = result.missing;
-  // To the scheduler an adapter is not silent while its other port answers.
-  if (result.missing == Cause::no_answer && device.key.port != 0) note_silence(device, Cause::no_answer);
-  if (result.missing) return;
-
-  sample.values = result.values;
-  for (const Counter counter : kCounters) {
-    if (is_fec(counter) && before.values.has(counter))
-      sample.values.set(counter, *before.values[counter], before.values.is_saturated(counter));
-    if (is_error(counter) && before.values.has(counter) && sample.values[counter] > before.values[counter])
-      news_.risen.emplace_back(slot, counter);
+  if (ports_[slot].is_read || (!result.missing && read_at < before.read_at)) return;
+  if (result.missing) {
+    open_->samples.set_missing(slot, result.missing);
+    // To the scheduler an adapter is not silent while its other port answers.
+    if (result.missing == Cause::no_answer && device.key.port != 0) note_silence(device, Cause::no_answer);
+    return;
   }
-  sample.read_at = read_at;
-  sample.refused = result.refused;
-  sample.long_counters_lag = result.long_counters_lag;
-  device.has_answered = true;
-  const bool is_reset = lid_check_.examine(device, slot, before, sample);
+
+  Sample sample{
+      {read_at, result.values, before.tick, result.refused, before.fec_read_at}, {}, result.long_counters_lag};
+  for (const Counter counter : {Counter::fec_corrected_blocks, Counter::fec_uncorrectable_blocks}) {
+    if (before.values.has(counter))
+      sample.values.set(counter, before.values.total(counter), before.values.is_saturated(counter));
+  }
+  if (!have_same_errors(before.values, sample.values)) {
+    for (const Counter counter : kCounters) {
+      if (is_error(counter) && before.values.has(counter) && sample.values[counter] > before.values[counter])
+        news_.risen.emplace_back(slot, counter);
+    }
+  }
+  open_->samples.set(slot, sample);
+  ports_[slot].is_read = device.has_answered = true;
+  const bool is_reset = lid_check_.examine(device, ports_[slot], before, sample);
   if (is_reset && (news_.reset.empty() || news_.reset.back() != device.key.node))
     news_.reset.push_back(device.key.node);
 }
@@ -197,7 +214,7 @@ void CounterSweeper::note_silence(SweptDevice& device, Cause cause) {
   await(device, false);
   retries_.back_off(device, cause);
   for (Slot slot = device.first; open_ && slot < device.end; ++slot) {
-    if (open_->samples[slot].missing == Cause::no_answer) open_->samples[slot].missing = cause;
+    if (open_->samples.missing(slot) == Cause::no_answer) open_->samples.set_missing(slot, cause);
   }
 }
 

@@ -11,12 +11,18 @@ namespace fabric_inspect::monitor {
 /// Reads the counters of every watched port, sweep after sweep, and books only what it can trust.
 ///
 /// A sweep is begin(), check_local_port() and end(), with steps of the scheduler in between while is_busy().
+/// Devices start in order, as the scheduler has room for them.
 class CounterSweeper {
  public:
   /// `earlier` is the last sweep from before the local port was lost.
   CounterSweeper(survey::CounterReader& reader, TopologyKeeper& keeper, std::shared_ptr<const Sweep> earlier);
 
+  /// Prepares for the keeper's newest topology. begin() does so too, but that holds up the sweep.
+  void follow_topology();
+
   void begin();
+  /// Call after each step of the scheduler.
+  void start_more_devices();
   /// Whether a device that is thought to be alive still owes an answer.
   bool is_busy() const { return awaited_ > 0 || local_port_.is_busy(); }
   /// When the last answer came, or the waiting began.
@@ -37,7 +43,8 @@ class CounterSweeper {
   void reconsider();
 
  private:
-  void adopt(std::shared_ptr<const Topology> topology);
+  /// What the open or next sweep starts from.
+  const Samples& earlier_samples() const { return carried_ ? *carried_ : booked_->samples; }
   void choose_slow_turn();
   bool has_slow_turn(Slot slot) const;
 
@@ -59,8 +66,12 @@ class CounterSweeper {
   LocalPortCheck local_port_;
 
   std::shared_ptr<const Topology> topology_;
+  std::vector<SweptPort> ports_;  // by slot
+  unsigned topologies_ = 0;       // how many there have been
   std::shared_ptr<const Sweep> booked_;
+  std::optional<Samples> carried_;  // those of `booked_`, at the slots of a newer topology
   std::shared_ptr<Sweep> open_;
+  SweptDevices::iterator next_device_ = devices_.end();  // the first that the open sweep has not started
   News news_;
   std::size_t awaited_ = 0;
   Instant last_progress_;

@@ -1,6 +1,7 @@
 #include "monitor/live/fabric_sampler.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "monitor/live/counter_sweeper.hpp"
@@ -25,10 +26,17 @@ struct Connection {
         sweeper(reader, keeper, earlier),
         poller(reader, options.readings, earlier ? earlier->slow : SlowSamples{}) {}
 
-  void step(Instant until) {
-    scheduler.step(std::min({until, keeper.next_work(), sweeper.retries().next_work()}));
-    keeper.tend();
+  /// Within a sweep, which has the thread to itself.
+  void step_sweep(Instant until) {
+    scheduler.step(std::min(until, sweeper.retries().next_work()));
+    sweeper.start_more_devices();
     sweeper.retries().tend();
+  }
+
+  /// The same with the upkeep of the topology, where a change takes time in proportion to the fabric.
+  void step(Instant until) {
+    step_sweep(std::min(until, keeper.next_work()));
+    keeper.tend();
   }
 
   std::unique_ptr<mad::Transport> transport;
@@ -85,7 +93,11 @@ class FabricSampler final : public Sampler {
 
   void rest(Instant until) override {
     if (!connection_) return clock_.sleep_until(until);
-    surviving([&] { connection_->step(until); });
+    surviving([&] {
+      connection_->poller.ask_what_is_due();
+      connection_->step(until);
+      connection_->sweeper.follow_topology();
+    });
   }
 
  private:
@@ -98,33 +110,36 @@ class FabricSampler final : public Sampler {
     const auto wait = [&] {
       const Duration lull = options_.limits.retry.overdue_after();
       Duration quiet{};
-      while (!stop.stop_requested() && sweeper.is_busy()) {
-        const Instant now = clock_.now();
+      for (Instant now = clock_.now(); !stop.stop_requested() && sweeper.is_busy();) {
         if (now >= deadline && quiet >= lull) break;
-        connection_->step(now + kBriefly);
+        const bool is_long = now - read_at_ >= options_.recheck_step;
+        is_long ? connection_->step(now + kBriefly) : connection_->step_sweep(now + kBriefly);
+        const Instant before = std::exchange(now, clock_.now());
         // A step that took longer was a pause of this process, and no silence of the fabric.
-        quiet = std::min(quiet + std::min(clock_.now() - now, kBriefly), clock_.now() - sweeper.last_progress());
+        quiet = std::min(quiet + std::min(now - before, kBriefly), now - sweeper.last_progress());
       }
     };
+    connection_->poller.ask_what_is_due();
     sweeper.begin();
     wait();
     sweeper.check_local_port();
     wait();
     std::shared_ptr<Sweep> sweep = sweeper.end();
-    poll_slow_readings(*sweep, stop);
+    poll_slow_readings(sweep, stop);
     connection_->has_swept = true;
     reconnect_pause_ = {};
     return sweep;
   }
 
   /// What is asked after one sweep is booked in the next. Only a connection's first sweep waits for it.
-  void poll_slow_readings(Sweep& sweep, const std::stop_token& stop) {
+  void poll_slow_readings(const std::shared_ptr<Sweep>& sweep, const std::stop_token& stop) {
     SlowPoller& poller = connection_->poller;
-    poller.book(sweep, connection_->sweeper.news());
-    poller.ask(sweep, connection_->sweeper.news(), !last_ && options_.starts_thoroughly);
+    poller.book(*sweep, connection_->sweeper.news());
+    poller.follow(sweep, connection_->sweeper.news(), !last_ && options_.starts_thoroughly);
     if (connection_->has_swept) return;
+    poller.ask_what_is_due();
     while (poller.is_busy() && !stop.stop_requested()) connection_->step(clock_.now() + kBriefly);
-    poller.book(sweep, {});
+    poller.book(*sweep, {});
   }
 
   void refresh_keys() {
@@ -171,7 +186,7 @@ class FabricSampler final : public Sampler {
   std::shared_ptr<Sweep> blind_sweep() const {
     auto sweep = std::make_shared<Sweep>(
         Sweep{.topology = last_->topology, .samples = last_->samples, .slow = last_->slow, .outage = outage_});
-    for (Sample& sample : sweep->samples) sample.missing = Cause::no_access;
+    for (Slot slot = 0; slot < sweep->samples.size(); ++slot) sweep->samples.set_missing(slot, Cause::no_access);
     return sweep;
   }
 

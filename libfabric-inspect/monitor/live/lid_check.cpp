@@ -17,23 +17,22 @@ bool suggests_other_link(const CounterValues& before, const CounterValues& after
 
 void LidCheck::use(std::shared_ptr<const Topology> topology) {
   topology_ = std::move(topology);
-  routes_.reset();
+  routes_.emplace(topology_->fabric);
 }
 
-bool LidCheck::examine(SweptDevice& device, Slot slot, const Sample& before, const Sample& after) {
+bool LidCheck::examine(SweptDevice& device, const SweptPort& port, const Sample& before, const Sample& after) {
   if (before.values.empty()) return false;
   const bool is_reset = was_reset(before.values, after.values);
-  const bool is_strange = is_reset || !is_possible_rise(before, after, topology_->port(slot).link);
+  const bool is_strange = is_reset || !is_possible_rise(before, after, port.rate);
   // Errors send somebody to a cable, so they are never booked on trust.
   device.needs_lid_check |= is_strange || survey::error_sum(before.values) != survey::error_sum(after.values);
-  if (is_strange || suggests_other_link(before.values, after.values, topology_->has_link(slot))) {
-    keeper_.suspect_link(topology_->key(slot));
+  if (is_strange || suggests_other_link(before.values, after.values, port.has_link)) {
+    keeper_.suspect_link({device.key.node, port.number});
   }
   return is_reset;
 }
 
 bool LidCheck::ask(SweptDevice& device, Handler handler) {
-  if (!routes_) routes_.emplace(topology_->fabric);
   const auto route = routes_->to(topology_->fabric, topology_->ports[device.first]);
   if (!route) return false;
   ++device.asking;

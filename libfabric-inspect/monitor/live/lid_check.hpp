@@ -26,7 +26,7 @@ class LidCheck {
 
   /// Compares two samples of a port. It sets the device's `needs_lid_check`, and has the keeper look at a link that may
   /// have changed. True where a counter was reset.
-  bool examine(SweptDevice& device, Slot slot, const Sample& before, const Sample& after);
+  bool examine(SweptDevice& device, const SweptPort& port, const Sample& before, const Sample& after);
 
   /// Clears `needs_lid_check` if the device confirms its LID. False, and no call of the handler, where no route leads
   /// there.

@@ -57,13 +57,14 @@ void RetrySchedule::retry(SweptDevice& device) {
   ++device.asking;
   // It may have restarted with other firmware. Asking anew what it supports also sends just one request first.
   reader_.forget(*device.target);
-  reader_.read(*device.target, [this, &device, overdue_at](const survey::CounterReader::Result& result) {
-    --device.asking;
-    overdue_at_.extract(overdue_at);
-    const bool is_silent = result.is_silent || result.missing == Cause::no_answer;
-    if (device.silence) is_silent ? back_off(device, *result.missing) : end_silence(device);
-    on_retried_(device);
-  });
+  reader_.read(*device.counters, *device.target,
+               [this, &device, overdue_at](const survey::CounterReader::Result& result) {
+                 --device.asking;
+                 overdue_at_.extract(overdue_at);
+                 const bool is_silent = result.is_silent || result.missing == Cause::no_answer;
+                 if (device.silence) is_silent ? back_off(device, *result.missing) : end_silence(device);
+                 on_retried_(device);
+               });
 }
 
 }  // namespace fabric_inspect::monitor

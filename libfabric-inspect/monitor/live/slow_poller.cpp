@@ -20,7 +20,7 @@ bool is_lid_trusted(const Sweep& sweep, NodeId id, Lid lid) {
   const std::optional<NodeIndex> node = sweep.topology->fabric.find(id);
   const auto [first, end] = node ? sweep.topology->slots_of(*node) : std::pair<Slot, Slot>{};
   for (Slot slot = first; slot < end; ++slot) {
-    const std::optional<Cause> missing = sweep.samples[slot].missing;
+    const std::optional<Cause> missing = sweep.samples.missing(slot);
     const bool is_in_doubt =
         missing == Cause::unconfirmed || missing == Cause::duplicate_lid || missing == Cause::no_answer;
     if (sweep.topology->has_link(slot) && sweep.topology->port(slot).address.lid == lid && !is_in_doubt) return true;
@@ -57,13 +57,31 @@ void SlowPoller::adopt(std::shared_ptr<const Topology> topology) {
       if (link.state != before.state || link.rate() != before.rate()) changed_links_.insert(topology->key(slot));
     }
   }
-  topology_ = std::move(topology);
+  const std::shared_ptr<const Topology> earlier = std::exchange(topology_, std::move(topology));
   queue_.use(topology_->fabric);
+  if (earlier) return forget_nodes(*earlier);
   samples_ = samples_.within(topology_->fabric);
-  std::erase_if(turns_, [&](const auto& each) {
-    return !topology_->fabric.find(each.first) &&
-           std::ranges::all_of(each.second, [](const Turn& of_kind) { return of_kind.answers_due == 0; });
-  });
+}
+
+/// Those that the topology no longer has.
+void SlowPoller::forget_nodes(const Topology& earlier) {
+  std::vector<NodeId> gone;
+  auto present = topology_->fabric.nodes.begin();
+  for (const Node& node : earlier.fabric.nodes) {
+    while (present != topology_->fabric.nodes.end() && present->id < node.id) ++present;
+    if (present == topology_->fabric.nodes.end() || present->id != node.id) gone.push_back(node.id);
+  }
+  samples_ = samples_.without(gone);
+  for (const NodeId node : gone) forget_turns(node);
+}
+
+void SlowPoller::forget_turns(NodeId node) {
+  if (std::ranges::all_of(turns_[node], [](const Turn& each) { return each.answers_due == 0; })) turns_.erase(node);
+}
+
+SlowPoller::Turn& SlowPoller::turn(NodeId node, ReadingKind kind) {
+  std::vector<Turn>& turns = turns_.try_emplace(node, kinds_.size()).first->second;
+  return turns[std::ranges::find(kinds_, kind) - kinds_.begin()];
 }
 
 Instant SlowPoller::next_turn(NodeId node, ReadingKind kind, Instant after) const {
@@ -72,28 +90,33 @@ Instant SlowPoller::next_turn(NodeId node, ReadingKind kind, Instant after) cons
   return after + period - (after.time_since_epoch() + period - offset) % period;
 }
 
-Instant SlowPoller::first_turn(Slot slot, ReadingKind kind, bool is_thorough) const {
+Instant SlowPoller::first_turn(Slot slot, ReadingKind kind, bool is_thorough, Instant now) const {
   const NodeId node = topology_->node(slot).id;
   const bool was_read = samples_[is_of_nodes(kind) ? PortKey{node, 0} : topology_->key(slot)].gauges[kind].was_asked();
   // Which firmware a node runs and which cables it has are part of who it is, so they do not wait for their turn.
   const bool is_urgent = is_thorough || kind == ReadingKind::firmware || (is_physical(kind) && !was_read);
-  return is_urgent ? clock_.now() : next_turn(node, kind, clock_.now());
+  return is_urgent ? now : next_turn(node, kind, now);
 }
 
-void SlowPoller::ask(const Sweep& sweep, const CounterSweeper::News& news, bool is_thorough) {
-  adopt(sweep.topology);
-  last_progress_ = clock_.now();
+void SlowPoller::follow(std::shared_ptr<const Sweep> sweep, CounterSweeper::News news, bool is_thorough) {
+  followed_ = {std::move(sweep), std::move(news), is_thorough};
+}
+
+void SlowPoller::ask_what_is_due() {
+  if (!followed_) return;
+  const Followed followed = *std::exchange(followed_, std::nullopt);
+  const Sweep& sweep = *followed.sweep;
+  const Instant now = last_progress_ = clock_.now();
   for (Slot first = 0, end = 0; first < topology_->size() && !kinds_.empty(); first = end) {
     while (end < topology_->size() && topology_->ports[end].node == topology_->ports[first].node) ++end;
     const NodeId node = topology_->node(first).id;
-    Turns& turns = turns_[node];
     for (const ReadingKind kind : kinds_) {
-      Turn& its = turns[static_cast<std::size_t>(kind)];
-      if (!its.due) its.due = first_turn(first, kind, is_thorough);
-      if (its.due <= clock_.now() && its.answers_due == 0) ask_node(sweep, kind, first, end);
+      Turn& its = turn(node, kind);
+      if (!its.due) its.due = first_turn(first, kind, followed.is_thorough, now);
+      if (its.due <= now && its.answers_due == 0) ask_node(sweep, kind, first, end);
     }
   }
-  ask_changed_ports(sweep, news);
+  ask_changed_ports(sweep, followed.news);
 }
 
 void SlowPoller::ask_changed_ports(const Sweep& sweep, const CounterSweeper::News& news) {
@@ -106,7 +129,7 @@ void SlowPoller::ask_changed_ports(const Sweep& sweep, const CounterSweeper::New
   for (const PortKey port : std::exchange(changed_links_, {})) {
     const std::optional<Slot> slot = topology_->find(port);
     // The counters of a link that has just come up are trusted a sweep later.
-    if (slot && is_lack(sweep.samples[*slot].missing)) changed_links_.insert(port);
+    if (slot && is_lack(sweep.samples.missing(*slot))) changed_links_.insert(port);
     for (const ReadingKind kind : kinds_) {
       if (slot && is_physical(kind) && !is_of_nodes(kind)) wanted.emplace(*slot, kind);
     }
@@ -115,7 +138,7 @@ void SlowPoller::ask_changed_ports(const Sweep& sweep, const CounterSweeper::New
     const Node& node = topology_->node(slot);
     const Turn& its = turn(node.id, kind);
     const bool has_room = its.pause == Duration{} && its.answers_due < node.ports.size();
-    if (has_room && !sweep.samples[slot].missing) ask_places(node.id, kind, {&topology_->ports[slot], 1});
+    if (has_room && !sweep.samples.missing(slot)) ask_places(node.id, kind, {&topology_->ports[slot], 1});
   }
 }
 
@@ -124,9 +147,9 @@ void SlowPoller::ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot
   std::vector<PortRef> places;
   bool is_silent = true;
   for (Slot slot = first; slot < end; ++slot) {
-    const std::optional<Cause> missing = sweep.samples[slot].missing;
+    const std::optional<Cause> missing = sweep.samples.missing(slot);
     if (is_physical(kind) ? !is_lack(missing) : !missing) places.push_back(topology_->ports[slot]);
-    if (topology_->has_link(slot)) is_silent &= sweep.samples[slot].missing == Cause::no_answer;
+    if (topology_->has_link(slot)) is_silent &= sweep.samples.missing(slot) == Cause::no_answer;
   }
   if (is_of_nodes(kind)) {
     places.assign(is_silent ? 0 : 1, {topology_->ports[first].node, 0});
@@ -192,7 +215,7 @@ void SlowPoller::book(Sweep& sweep, const CounterSweeper::News& news) {
 }
 
 void SlowPoller::book_answer(Sweep& sweep, survey::SlowQueue::Answer answer) {
-  if (!topology_->fabric.find(answer.place.node)) return;
+  if (!topology_->fabric.find(answer.place.node)) return forget_turns(answer.place.node);
   survey::SlowResult& result = answer.result;
   if (answer.lid && !is_lid_trusted(sweep, answer.place.node, *answer.lid)) {
     if (!result.missing()) turn(answer.place.node, answer.kind).due = clock_.now();
@@ -201,11 +224,24 @@ void SlowPoller::book_answer(Sweep& sweep, survey::SlowQueue::Answer answer) {
   const WallTime read_at = clock_.time_of(result.at);
   if (answer.kind == ReadingKind::firmware)
     return book_firmware(change(answer.place), std::move(result.firmware), read_at);
-  change(answer.place).gauges.set(answer.kind, std::move(result.gauges));
+  book_gauges(answer.place, answer.kind, std::move(result.gauges));
   const std::optional<Slot> slot = topology_->find(answer.place);
-  if (!slot || result.counters.empty() || sweep.samples[*slot].values.empty()) return;
-  sweep.samples[*slot].values.add(result.counters);
-  sweep.samples[*slot].fec_read_at = read_at;
+  if (!slot || result.counters.empty() || !sweep.samples.has_values(*slot)) return;
+  sweep.samples.change(*slot, [&](Sample& sample) {
+    sample.values.add(result.counters);
+    sample.fec_read_at = read_at;
+  });
+}
+
+/// Most ports give the same answer, such as their FEC mode. Those of one second share the first, and so its time.
+void SlowPoller::book_gauges(PortKey place, ReadingKind kind, Reading<Gauges> reading) {
+  const Reading<Gauges>& last = last_booked_[kind];
+  const bool is_alike = reading && last && reading.missing() == last.missing() && reading->has_values_of(*last) &&
+                        std::chrono::abs(reading->read_at - last->read_at) < std::chrono::seconds(1);
+  GaugeReadings& gauges = change(place).gauges;
+  gauges.set(kind, is_alike ? last : std::move(reading));
+  if (gauges == last_booked_) gauges = last_booked_;
+  last_booked_ = gauges;
 }
 
 }  // namespace fabric_inspect::monitor

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "monitor/live/counter_sweeper.hpp"
@@ -24,8 +24,10 @@ class SlowPoller {
   /// `earlier` are the samples from before the local port was lost.
   SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, SlowSamples earlier);
 
-  /// After a sweep: asks what is due. With `is_thorough`, that is everything.
-  void ask(const Sweep& sweep, const CounterSweeper::News& news, bool is_thorough);
+  /// After a sweep, which decides what is due. With `is_thorough`, that is everything.
+  void follow(std::shared_ptr<const Sweep> sweep, CounterSweeper::News news, bool is_thorough);
+  /// Does something once after each sweep. It is apart from follow(), so that the sweep is published first.
+  void ask_what_is_due();
   /// Whether answers are to be expected. Where none has come for a while, the rest ignore the question.
   bool is_busy() const;
   /// Gives a sweep that has just ended the answers so far.
@@ -37,17 +39,24 @@ class SlowPoller {
     Duration pause{};            // after a failure
     std::size_t answers_due = 0;
   };
-  using Turns = std::array<Turn, kWords<ReadingKind>.size()>;
+  struct Followed {
+    std::shared_ptr<const Sweep> sweep;
+    CounterSweeper::News news;
+    bool is_thorough;
+  };
 
   void adopt(std::shared_ptr<const Topology> topology);
-  Turn& turn(NodeId node, ReadingKind kind) { return turns_[node][static_cast<std::size_t>(kind)]; }
+  void forget_nodes(const Topology& earlier);
+  void forget_turns(NodeId node);
+  Turn& turn(NodeId node, ReadingKind kind);
   Instant next_turn(NodeId node, ReadingKind kind, Instant after) const;
-  Instant first_turn(Slot slot, ReadingKind kind, bool is_thorough) const;
+  Instant first_turn(Slot slot, ReadingKind kind, bool is_thorough, Instant now) const;
   void ask_changed_ports(const Sweep& sweep, const CounterSweeper::News& news);
   void ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot end);
   void ask_places(NodeId node, ReadingKind kind, std::span<const PortRef> places);
   void on_answer(survey::SlowQueue::Answer answer);
   void book_answer(Sweep& sweep, survey::SlowQueue::Answer answer);
+  void book_gauges(PortKey place, ReadingKind kind, Reading<Gauges> reading);
   SlowSample& change(PortKey place) { return changes_.try_emplace(place, samples_[place]).first->second; }
 
   Clock& clock_;
@@ -55,7 +64,9 @@ class SlowPoller {
   std::vector<ReadingKind> kinds_;
   survey::SlowQueue queue_;
   std::shared_ptr<const Topology> topology_;
-  std::map<NodeId, Turns> turns_;
+  std::optional<Followed> followed_;
+  std::unordered_map<NodeId, std::vector<Turn>, NodeIdHash> turns_;  // in the order of `kinds_`
+  GaugeReadings last_booked_;
   std::vector<survey::SlowQueue::Answer> answers_;  // since the last sweep
   std::set<PortKey> changed_links_;                 // that have not been asked about since
   Instant last_progress_;

@@ -11,10 +11,11 @@ namespace fabric_inspect::monitor {
 
 /// What answers at one LID: a switch, or a port of an adapter.
 struct SweptDevice {
-  PortKey key;                                  // port 0 for a switch
-  std::optional<survey::CounterTarget> target;  // its first port, where that can be asked
-  std::optional<Cause> obstacle;                // why it cannot
-  Slot first = 0, end = 0;                      // equal once it has left the topology
+  PortKey key;                                        // port 0 for a switch
+  std::optional<survey::CounterTarget> target;        // its first port, where that can be asked
+  survey::CounterReader::Device* counters = nullptr;  // of that target
+  std::optional<Cause> obstacle;                      // why it cannot
+  Slot first = 0, end = 0;                            // equal once it has left the topology
 
   // Of the sweep that is open.
   Slot next = 0;
@@ -34,6 +35,16 @@ struct SweptDevice {
 /// Requests in flight refer to them, so they never move.
 using SweptDevices = std::map<PortKey, SweptDevice>;
 
+/// What a sweep needs of a Port, close together in memory.
+struct SweptPort {
+  PortNumber number = 0;
+  bool has_link = false;
+  std::optional<LinkRate> rate;
+  bool is_read = false;  // in the sweep that is open
+};
+
+std::vector<SweptPort> swept_ports(const Topology& topology);
+
 using EarlierSlots = std::vector<std::optional<Slot>>;
 
 struct DeviceChanges {
@@ -43,11 +54,11 @@ struct DeviceChanges {
 };
 
 /// Fits the devices to a new topology. One that is gone keeps its target, for the caller to forget.
-DeviceChanges update_devices(SweptDevices& devices, const Topology& earlier, const Topology& now,
-                             const EarlierSlots& old_slots);
+DeviceChanges update_devices(SweptDevices& devices, survey::CounterReader& reader, const Topology& earlier,
+                             const Topology& now, const EarlierSlots& old_slots);
 
 /// The samples of the earlier topology, at the slots of the new one.
-std::vector<Sample> carry_samples_over(const std::vector<Sample>& samples, const Topology& earlier, const Topology& now,
-                                       const EarlierSlots& old_slots);
+Samples carry_samples_over(const Samples& samples, const Topology& earlier, const Topology& now,
+                           const EarlierSlots& old_slots);
 
 }  // namespace fabric_inspect::monitor

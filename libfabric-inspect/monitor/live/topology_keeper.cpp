@@ -22,7 +22,8 @@ bool is_same_topology(const Topology& a, const Topology& b) {
   };
   const auto is_same_device = [&](const Node& x, const Node& y) {
     return x.id == y.id && x.kind == y.kind && x.device_id == y.device_id && x.description == y.description &&
-           x.managed == y.managed && std::ranges::equal(x.ports, y.ports, is_same_port);
+           x.managed == y.managed &&
+           (x.ports.shares_with(y.ports) || std::ranges::equal(x.ports, y.ports, is_same_port));
   };
   const auto is_same_manager = [](const SubnetManager& x, const SubnetManager& y) {
     return x.at == y.at && x.state == y.state && x.priority == y.priority;
@@ -80,9 +81,9 @@ void TopologyKeeper::tend() {
 
 void TopologyKeeper::publish() {
   published_revision_ = walker_.revision();
-  Topology next{walker_.fabric()};
+  Topology next{walker_.shared_fabric()};
   Fabric& fabric = next.fabric;
-  if (fabric.origin->port != 0) check_local_link(fabric.port(*fabric.origin).link);
+  if (fabric.origin->port != 0) check_local_link(std::as_const(fabric).port(*fabric.origin).link);
   fabric.source = options_.source;
   fabric.taken_at = std::chrono::floor<std::chrono::seconds>(clock_.wall());
   saved::apply_name_map(fabric, options_.names);

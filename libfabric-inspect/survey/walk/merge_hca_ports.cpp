@@ -24,12 +24,13 @@ std::vector<NodeIndex> stable_order(const Fabric& fabric) {
   };
   std::vector<NodeIndex> order(fabric.nodes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](NodeIndex left, NodeIndex right) {
+  const auto is_before = [&](NodeIndex left, NodeIndex right) {
     const Node& a = fabric.nodes[left];
     const Node& b = fabric.nodes[right];
     if (a.id.guid != b.id.guid) return a.id.guid < b.id.guid;
     return a.description != b.description ? a.description < b.description : place(a) < place(b);
-  });
+  };
+  if (!std::ranges::is_sorted(order, is_before)) std::ranges::stable_sort(order, is_before);
   return order;
 }
 
@@ -37,15 +38,24 @@ void redirect_references(Fabric& fabric, const std::vector<NodeIndex>& home) {
   const auto redirect = [&](std::optional<PortRef>& ref) {
     if (ref) ref->node = home[ref->node];
   };
-  for (Node& node : fabric.nodes) {
-    for (Port& port : node.ports) redirect(port.peer);
-  }
+  change_peers(fabric, [&](PortRef peer) { return std::optional(PortRef{home[peer.node], peer.port}); });
   for (Gap& gap : fabric.gaps) redirect(gap.at);
   for (SubnetManager& manager : *fabric.managers) manager.at.node = home[manager.at.node];
   redirect(fabric.origin);
 }
 
 }  // namespace
+
+std::vector<NodeIndex> order_after_merging(const Fabric& fabric) {
+  std::vector<NodeIndex> order, merged;
+  for (const NodeIndex index : stable_order(fabric)) {
+    const bool joins_last = !order.empty() && fabric.nodes[order.back()].id.guid == fabric.nodes[index].id.guid &&
+                            can_be_one_node(fabric.nodes[order.back()], fabric.nodes[index]);
+    (joins_last ? merged : order).push_back(index);
+  }
+  order.insert(order.end(), merged.begin(), merged.end());
+  return order;
+}
 
 void merge_hca_ports(Fabric& fabric) {
   // Twins beyond these are not searched for a home, so that thousands with one GUID cost no quadratic time.
@@ -67,7 +77,7 @@ void merge_hca_ports(Fabric& fabric) {
       if (!node.description) node.description = port_alone.description;
     }
   }
-  redirect_references(fabric, home);
+  if (kept.size() < fabric.nodes.size()) redirect_references(fabric, home);
   keep_nodes(fabric, kept);
   sort_fabric(fabric);
 }

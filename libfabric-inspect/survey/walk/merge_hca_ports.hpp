@@ -9,4 +9,7 @@ namespace fabric_inspect::survey {
 /// instance numbers that do not depend on which was met first.
 void merge_hca_ports(Fabric& fabric);
 
+/// An order of the nodes in which those that stay have the indexes that they will have then.
+std::vector<NodeIndex> order_after_merging(const Fabric& fabric);
+
 }  // namespace fabric_inspect::survey

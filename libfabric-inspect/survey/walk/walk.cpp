@@ -7,7 +7,7 @@ namespace fabric_inspect::survey {
 Fabric walk(mad::Scheduler& scheduler, const Progress& progress) {
   Walker walker(scheduler);
   walker.finish(progress);
-  return walker.fabric();
+  return std::move(walker).fabric();
 }
 
 }  // namespace fabric_inspect::survey

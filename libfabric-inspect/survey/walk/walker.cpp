@@ -21,7 +21,7 @@ bool is_same_node(const mad::NodeInfo& a, const mad::NodeInfo& b) {
 }
 
 Walker::Walker(mad::Scheduler& scheduler) : scheduler_(scheduler) {
-  fabric_.taken_at = std::chrono::floor<std::chrono::seconds>(scheduler.clock().wall());
+  editable_.taken_at = std::chrono::floor<std::chrono::seconds>(scheduler.clock().wall());
   ask(0, {mad::kNodeInfo}, mad::Expect::answer, [this](const mad::Answer& answer) { on_local_node(answer); });
 }
 
@@ -35,7 +35,7 @@ void Walker::finish(const Progress& progress) {
 void Walker::on_local_node(const mad::Answer& answer) {
   const auto info = answer ? mad::decode_node_info(answer.data) : std::nullopt;
   if (!info) throw silent_local_port_error(scheduler_.key_ring());
-  fabric_.origin = PortRef{0, info->kind == NodeKind::switch_ ? PortNumber{0} : info->entry_port};
+  editable_.origin = PortRef{0, info->kind == NodeKind::switch_ ? PortNumber{0} : info->entry_port};
   const NodeIndex local = add_node(*info, {});
   visits_[local].exits.resize(fabric_.nodes[local].ports.size());
   advance(local);
@@ -51,7 +51,7 @@ void Walker::note_outcome(NodeIndex index, const mad::Answer& answer) {
 void Walker::on_round_end() {
   while (rounds_++ < kMostRounds) {
     if (start_round()) return;
-    if (!accept_parked() && !recheck_twin_adapters()) break;
+    if (!accept_parked() && !(have_links_changed_ && recheck_twin_adapters())) break;
     if (outstanding_ > 0) return;
   }
   wind_up();
@@ -81,7 +81,7 @@ void Walker::wind_up() {
     visit.is_dormant = true;
     for (Exit& each : visit.exits) each.rechecks = 0;
   }
-  drop_unreachable();
+  if (std::exchange(have_links_changed_, false)) drop_unreachable();
 }
 
 bool Walker::has_work(NodeIndex index) const {
@@ -105,13 +105,16 @@ bool Walker::start_round() {
   }
   if (unfinished.empty()) return false;
 
-  const DirectedRoutes routes(fabric_, hints_);
+  const bool has_hints = !hints_.failures.empty() || !hints_.likely_peers.empty();
+  if (!routes_ || has_hints) routes_.emplace(fabric_, hints_);
+  const DirectedRoutes& routes = *routes_;
   for (const NodeIndex index : unfinished) {
     const auto route = routes.to(index);
     const Visit& visit = visits_[index];
     // A route that brought nothing is not tried twice.
     if (route && (*route != visit.route || visit.has_progressed)) resume(index, *route, routes.exits_to(index));
   }
+  if (has_hints) routes_.reset();
   return outstanding_ > 0;
 }
 
@@ -160,11 +163,17 @@ void Walker::drop_unreachable() {
   if (reached.size() == visits_.size()) return;
 
   std::ranges::sort(reached);
-  keep_nodes(fabric_, reached);
+  keep_visits(reached);
+}
+
+void Walker::keep_visits(std::span<const NodeIndex> order) {
+  keep_nodes(editable_, order);
+  routes_.reset();
   std::vector<Visit> kept;
+  kept.reserve(order.size());
   switches_.clear();
   port_total_ = 0;
-  for (const NodeIndex old_index : reached) {
+  for (const NodeIndex old_index : order) {
     const auto index = static_cast<NodeIndex>(kept.size());
     kept.push_back(std::move(visits_[old_index]));
     if (fabric_.nodes[index].is_switch()) switches_.emplace(kept.back().info.guid, index);

@@ -36,7 +36,10 @@ class Walker {
   void finish(const Progress& progress = {});
 
   /// All that is known, once it is done.
-  Fabric fabric() const;
+  Fabric fabric() &&;
+  /// The same for a monitor, which asks after each change. It shares the ports of every node that has not changed with
+  /// the walker, and so with earlier results, unless nodes have come or gone.
+  Fabric shared_fabric();
   /// Grows whenever that changes.
   std::uint64_t revision() const { return revision_; }
 
@@ -59,10 +62,10 @@ class Walker {
   };
 
   /// What the far end of a port says that it is. Twins share it.
-  struct RemotePort {
+  struct [[gnu::packed]] RemotePort {
     Guid guid;
     PortNumber port;
-    friend bool operator==(const RemotePort&, const RemotePort&) = default;
+    friend bool operator==(RemotePort a, RemotePort b) { return a.guid == b.guid && a.port == b.port; }
   };
 
   /// A port that the walk can leave by: a switch's, or the local one.
@@ -113,6 +116,7 @@ class Walker {
   void blame_route(NodeIndex index, DirectedRoutes::Hints& hints) const;
   void wind_up();
   void drop_unreachable();
+  void keep_visits(std::span<const NodeIndex> order);
 
   // walker_nodes.cpp
   NodeIndex add_node(const mad::NodeInfo& info, const mad::DirectedRoute& route);
@@ -144,6 +148,7 @@ class Walker {
   void arrive_at_own_port(const Arrival& arrival);
   void arrive_at_new_node(const Arrival& arrival);
   void release_parked(PortRef ref);
+  void note_changed_link();
   void connect(PortRef a, PortRef b);
   void disconnect(PortRef ref);
   bool accept_parked();
@@ -151,6 +156,7 @@ class Walker {
   RemotePort sight_of(PortRef ref) const { return {visits_[ref.node].info.guid, ref.port}; }
 
   // walker_result.cpp
+  Fabric result_of(Fabric fabric) const;
   void add_gaps(NodeIndex index, Fabric& fabric) const;
   void blame_keys(Fabric& fabric) const;
 
@@ -162,11 +168,19 @@ class Walker {
     ++revision_;
   }
 
+  template <class T>
+  void update_port(PortRef ref, T Port::*fact, const std::type_identity_t<T>& value) {
+    if (fabric_.port(ref).*fact != value) update(editable_.port(ref).*fact, value);
+  }
+
   mad::Scheduler& scheduler_;
-  Fabric fabric_;
+  Fabric editable_;  // only for changes: even to read a port through it ends its sharing
+  const Fabric& fabric_ = editable_;
   std::vector<Visit> visits_;  // parallel to fabric_.nodes
   std::multimap<Guid, NodeIndex> switches_;
   DirectedRoutes::Hints hints_;
+  std::optional<DirectedRoutes> routes_;  // without hints; empty once a link has changed
+  bool have_links_changed_ = false;       // since it was last done
   std::size_t outstanding_ = 0;
   std::size_t port_total_ = 0;
   std::uint64_t revision_ = 0;

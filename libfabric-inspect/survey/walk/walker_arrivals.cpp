@@ -111,9 +111,15 @@ void Walker::release_parked(PortRef ref) {
   for (const Arrival& arrival : released) arrive(arrival);
 }
 
-void Walker::connect(PortRef a, PortRef b) {
-  fabric_.connect(a, b);
+void Walker::note_changed_link() {
   ++revision_;
+  routes_.reset();
+  have_links_changed_ = true;
+}
+
+void Walker::connect(PortRef a, PortRef b) {
+  editable_.connect(a, b);
+  note_changed_link();
   for (const auto& [here, there] : {std::pair(a, b), std::pair(b, a)}) {
     if (visits_[here.node].exits.empty()) continue;
     exit(here).sight = sight_of(there);
@@ -122,10 +128,10 @@ void Walker::connect(PortRef a, PortRef b) {
 }
 
 void Walker::disconnect(PortRef ref) {
-  const std::optional<PortRef> peer = std::exchange(fabric_.port(ref).peer, std::nullopt);
+  const std::optional<PortRef> peer = fabric_.port(ref).peer;
   if (!peer) return;
-  fabric_.port(*peer).peer.reset();
-  ++revision_;
+  for (const PortRef end : {ref, *peer}) editable_.port(end).peer.reset();
+  note_changed_link();
   if (*peer == ref || visits_[peer->node].exits.empty()) return;
   look_again(*peer);
   exit(*peer).sight.reset();

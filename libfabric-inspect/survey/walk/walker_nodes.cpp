@@ -4,13 +4,13 @@ namespace fabric_inspect::survey {
 
 NodeIndex Walker::add_node(const mad::NodeInfo& info, const mad::DirectedRoute& route) {
   const auto index = static_cast<NodeIndex>(fabric_.nodes.size());
-  Node& node = fabric_.nodes.emplace_back(Node{.id = {info.guid},
-                                               .kind = info.kind,
-                                               .vendor_id = info.vendor_id,
-                                               .device_id = info.device_id,
-                                               .revision = info.revision,
-                                               .port_count = info.port_count,
-                                               .partition_slots = info.partition_slots});
+  Node& node = editable_.nodes.emplace_back(Node{.id = {info.guid},
+                                                 .kind = info.kind,
+                                                 .vendor_id = info.vendor_id,
+                                                 .device_id = info.device_id,
+                                                 .revision = info.revision,
+                                                 .port_count = info.port_count,
+                                                 .partition_slots = info.partition_slots});
   if (info.system_guid != Guid{0}) node.system_guid = info.system_guid;
   Visit& visit = visits_.emplace_back(Visit{.info = info, .route = route, .has_progressed = true});
 
@@ -18,7 +18,7 @@ NodeIndex Walker::add_node(const mad::NodeInfo& info, const mad::DirectedRoute& 
   if (node.is_switch()) {
     node.id.instance = static_cast<std::uint32_t>(switches_.count(info.guid));
     switches_.emplace(info.guid, index);
-    node.ports.resize(info.port_count, {.address = address});
+    node.ports = std::vector<Port>(info.port_count, {.address = address});
     for (PortNumber i = 0; i < info.port_count; ++i) node.ports[i].number = i + 1;
     visit.exits.resize(info.port_count);
   } else {
@@ -26,6 +26,7 @@ NodeIndex Walker::add_node(const mad::NodeInfo& info, const mad::DirectedRoute& 
     visit.switch_info = {Stage::settled, true};
   }
   port_total_ += node.ports.size();
+  routes_.reset();
   ++revision_;
   return index;
 }
@@ -53,10 +54,10 @@ void Walker::advance(NodeIndex index) {
   ask_question(index, &Visit::address, {mad::kPortInfo, own_port},
                [this, index](mad::Bytes data) { on_address(index, data); });
   ask_question(index, &Visit::description, {mad::kNodeDescription}, [this, index](mad::Bytes data) {
-    update(fabric_.nodes[index].description, mad::decode_description(data));
+    update(editable_.nodes[index].description, mad::decode_description(data));
   });
   ask_question(index, &Visit::switch_info, {mad::kSwitchInfo}, [this, index](mad::Bytes data) {
-    update(fabric_.nodes[index].managed, mad::get<bool>(data, mad::switch_info::kEnhancedPort0));
+    update(editable_.nodes[index].managed, mad::get<bool>(data, mad::switch_info::kEnhancedPort0));
   });
   explore_next(index);
 }
@@ -70,10 +71,11 @@ void Walker::ask_again(NodeIndex index) {
 }
 
 void Walker::on_address(NodeIndex index, mad::Bytes port_info) {
-  Node& node = fabric_.nodes[index];
+  const Node& node = fabric_.nodes[index];
   Address address = mad::decode_address(port_info);
   address.port_guid = visits_[index].info.port_guid;
-  for (Port& port : node.ports) update(port.address, address);
+  for (std::size_t i = 0; i < node.ports.size(); ++i)
+    update_port({index, node.ports[i].number}, &Port::address, address);
   visits_[index].is_protected = mad::get<bool>(port_info, mad::port_info::kMKeyProtection);
 
   const PortNumber own_port = node.is_switch() ? 0 : node.ports.front().number;
@@ -102,7 +104,7 @@ void Walker::store_link(PortRef ref, mad::Bytes port_info, std::function<void()>
   const LinkEnd link = mad::decode_link_end(port_info, fabric_.port(ref).address.capabilities);
   if (link.speed != Speed::qdr || visit.answers_fdr10 == false ||
       !mad::knows_fdr10(visit.info.vendor_id, visit.info.device_id)) {
-    update(fabric_.port(ref).link, link);
+    update_port(ref, &Port::link, link);
     if (then) then();
     return;
   }
@@ -112,7 +114,7 @@ void Walker::store_link(PortRef ref, mad::Bytes port_info, std::function<void()>
         if (answer) mad::add_fdr10(refined, answer.data);
         std::optional<bool>& answers = visits_[ref.node].answers_fdr10;
         answers = answers == true || answer;
-        update(fabric_.port(ref).link, refined);
+        update_port(ref, &Port::link, refined);
         if (then) then();
       });
 }

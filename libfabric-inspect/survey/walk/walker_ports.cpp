@@ -114,7 +114,7 @@ void Walker::on_probe_failed(PortRef ref, const mad::Answer& answer) {
     if (!again) return postpone(ref, Cause::no_answer);
     const LinkEnd link = mad::decode_link_end(again.data, fabric_.port(ref).address.capabilities);
     if (can_carry_smps(link)) return settle(ref, Cause::no_answer);
-    update(fabric_.port(ref).link, link);
+    update_port(ref, &Port::link, link);
     disconnect(ref);
     settle(ref, Cause::link_dropped);
   });

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "survey/key_advice.hpp"
@@ -23,11 +24,12 @@ std::string_view explain_dead_end(Cause cause) {
 
 /// A link has one speed, and only the end that answered Mellanox's attribute knows that it is FDR10.
 void share_fdr10(Fabric& fabric) {
-  for (Node& node : fabric.nodes) {
-    for (Port& port : node.ports) {
-      if (port.link.speed == Speed::qdr && port.peer && fabric.port(*port.peer).link.speed == Speed::fdr10) {
-        port.link.speed = Speed::fdr10;
-      }
+  const Fabric& known = fabric;
+  for (NodeIndex index = 0; index < known.nodes.size(); ++index) {
+    for (std::size_t i = 0; i < known.nodes[index].ports.size(); ++i) {
+      const Port& port = known.nodes[index].ports[i];
+      if (port.link.speed == Speed::qdr && port.peer && known.port(*port.peer).link.speed == Speed::fdr10)
+        fabric.nodes[index].ports[i].link.speed = Speed::fdr10;
     }
   }
 }
@@ -42,8 +44,17 @@ PortRef port_before(const Fabric& fabric, NodeIndex index, PortNumber entry) {
 
 }  // namespace
 
-Fabric Walker::fabric() const {
-  Fabric fabric = fabric_;
+Fabric Walker::fabric() && { return result_of(std::move(editable_)); }
+
+Fabric Walker::shared_fabric() {
+  // Ports name their peers by index, so they can be shared only where the nodes have the result's indexes.
+  const std::vector<NodeIndex> order = order_after_merging(fabric_);
+  if (!std::ranges::is_sorted(order)) keep_visits(order);
+  for (Node& node : editable_.nodes) node.ports.freeze();
+  return result_of(fabric_);
+}
+
+Fabric Walker::result_of(Fabric fabric) const {
   fabric.managers.emplace();
   for (NodeIndex index = 0; index < visits_.size(); ++index) {
     add_gaps(index, fabric);
@@ -59,7 +70,7 @@ Fabric Walker::fabric() const {
 /// silence where the near end has one too, or where no fewer devices are silent than have answered.
 void Walker::blame_keys(Fabric& fabric) const {
   const auto is_suspect = [&](const Gap& gap) {
-    return gap.cause == Cause::no_answer && fabric.port(*gap.at).link.state == PortState::active;
+    return gap.cause == Cause::no_answer && std::as_const(fabric).port(*gap.at).link.state == PortState::active;
   };
   const bool is_widespread = std::ranges::count_if(fabric.gaps, is_suspect) >= std::ssize(visits_);
   for (Gap& gap : fabric.gaps) {
