@@ -33,6 +33,7 @@ Faults check_link_degraded(const CheckContext& context);
 Faults check_link_flapping(const CheckContext& context);
 Faults check_link_errors(const CheckContext& context);
 Faults check_congestion(const CheckContext& context);
+std::optional<Skipped> roots_between_switches_left_out(const CheckContext& context);
 
 Faults check_uplinks_uneven(const CheckContext& context);
 Faults check_rail_miswired(const CheckContext& context);

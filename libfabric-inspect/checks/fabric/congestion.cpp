@@ -11,6 +11,8 @@ namespace {
 /// Congestion comes and goes, so only the latest interval counts.
 traffic::PortLoad load_between_readings(const CheckContext& context, PortRef at) {
   if (!context.has_earlier_counters(at)) return {};
+  // With most ports of the next switch unread, any that waits would seem a root, or blame the wrong one.
+  if (context.question.is_of_one_shard && context.fabric.node(*context.fabric.port(at).peer).is_switch()) return {};
   const Observation& last = *context.earlier.back();
   const std::optional<PortRef> there = same_port_in(last.fabric, context.fabric, at);
   const auto before = there && last.counters_read_at(*there) ? last.counters(*there) : context.earlier_counters(at);
@@ -34,6 +36,11 @@ std::string describe_pressure(const CheckContext& context, const traffic::Conges
 }
 
 }  // namespace
+
+std::optional<Skipped> roots_between_switches_left_out(const CheckContext& context) {
+  if (!context.question.is_of_one_shard) return std::nullopt;
+  return Skipped{SkipCause::part_of_fabric, "a shard finds only hosts that take data too slowly"};
+}
 
 Faults check_congestion(const CheckContext& context) {
   constexpr double kHarmfulStall = 0.25;

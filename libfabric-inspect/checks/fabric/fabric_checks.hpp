@@ -47,6 +47,7 @@ struct FabricQuestion {
   bool asks_physical = false;  // what a fabric already holds of those readings is judged either way
   HostRates host_rates{};      // these go before expected_rate
   std::shared_ptr<const diff::CablingPlan> plan{};
+  bool is_of_one_shard = false;  // so that only a sample of the links has readings
 
   /// For a link of that host. A link between switches has none.
   std::optional<LinkRate> expected_rate_of(std::optional<std::string_view> host) const;

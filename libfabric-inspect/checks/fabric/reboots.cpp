@@ -33,7 +33,7 @@ RebootCounts::RebootCounts(const CheckContext& context) : context_(context) {
   for (auto& [index, excesses] : by_switch) {
     // Its hosts may have rebooted since, and forgotten it.
     const auto to_switches = std::ranges::count_if(context.fabric.nodes[index].ports, [&](const Port& port) {
-      return port.peer && context.fabric.node(*port.peer).is_switch();
+      return port.peer && context.fabric.node(*port.peer).is_switch() && context.has_counters(*port.peer);
     });
     std::ranges::sort(excesses);
     if (excesses.size() > 1 && 2 * std::ssize(excesses) > to_switches)
