@@ -84,10 +84,10 @@ expect = store*=4xHDR
 ```
 
 The settings are *ca*, *port*, *keys*, *pkey*, *node-name-map*, *plan*, *ignore*,
-*state*, *expect*, *physical*, *timeout*, *retries*, *smp-window*, *gmp-window* and
-*listen*; any other is refused. Each tool takes those for which it has an option. The
-command line wins, and *--from* or *--demo* there sets *ca* and *port* aside. A relative
-path starts at the file's folder.
+*state*, *expect*, *physical*, *timeout*, *retries*, *smp-window*, *gmp-window*,
+*listen* and *shard*; any other is refused. Each tool takes those for which it has an
+option. The command line wins, and *--from* or *--demo* there sets *ca* and *port* aside. A
+relative path starts at the file's folder.
 
 The systemd templates *ibmetrics@*_NAME_, *ibtop-record@*_NAME_ and
 *ibdoctor@*_NAME_*.timer* run with *--fabric* _NAME_.

@@ -13,7 +13,8 @@ ibmetrics - an InfiniBand fabric's counters, links and faults, for Prometheus
 
 *ibmetrics* sweeps the counters of every switch and adapter (HCA) on its own
 clock, and serves the last sweep. A scrape sends no MAD, so ten scrapers cost the
-fabric no more than one. Run one for each fabric, on any of its hosts.
+fabric no more than one. Run one for each fabric, on any of its hosts, or
+divide a large one with *--shard*.
 
 The names, labels and units are those of *infiniband_exporter* 0.10, so its
 dashboards and rules keep working. A _guid_ is the port's, unlike in the other
@@ -54,6 +55,13 @@ of access to the fabric is logged once on standard error.
 	before the first sweep is served. From then on the questions are spread
 	evenly: error rates and sensors every five minutes, and modules every hour
 	and when their link goes down or comes up. See _docs/physical.md_.
+
+*--shard* _I_/_N_
+	Sweeps and serves only part _I_ of _N_, from *1/*_N_ on; _N_ is at most 64.
+	Shards may run on any hosts of the fabric, and need no contact. Both ends of
+	a link are in one shard, whatever else comes and goes. Shard 1 also serves
+	what concerns the whole fabric. _docs/prometheus.md_ has the setup, and where
+	the findings differ from one exporter's.
 
 *--no-firmware*
 	Asks no device for its firmware and uptime. For fabrics that ignore the query.
@@ -131,6 +139,10 @@ that need them are always skipped.
 For a large fabric, to be scraped from another host:
 
 	ibmetrics --listen :9315 -d 60 --counters data,errors,wait
+
+The second of four hosts that share a fabric:
+
+	ibmetrics --listen :9315 --shard 2/4
 
 From cron:
 

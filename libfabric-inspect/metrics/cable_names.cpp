@@ -37,18 +37,22 @@ class CableNames {
 }  // namespace
 
 void write_cable_names(Exposition& out, const monitor::Sweep& sweep, const checks::Diagnosis& diagnosis,
-                       const topology::LastPeers& last_peers) {
+                       const topology::LastPeers& last_peers, topology::Shard shard) {
   const monitor::Topology& topology = *sweep.topology;
   const Fabric& fabric = topology.fabric;
+  const ServedFaults served(shard, fabric, last_peers);
   CableNames names;
   for (monitor::Slot slot = 0; slot < topology.size(); ++slot) {
     const auto has_counted = [&](Counter counter) {
       return sweep.samples[slot].values[counter] > 0U && is_error(counter);
     };
-    if (topology.port(slot).peer && std::ranges::any_of(kCounters, has_counted))
+    if (topology.port(slot).peer && std::ranges::any_of(kCounters, has_counted) &&
+        shard.has_port(fabric, topology.ports[slot]))
       names.add(fabric, topology.ports[slot], topology.port(slot).peer);
   }
-  for (const Link link : last_peers.lost().links()) names.add(last_peers.lost(), link.a, link.b);
+  for (const Link link : last_peers.lost().links()) {
+    if (shard.has_port(last_peers.lost(), link.a)) names.add(last_peers.lost(), link.a, link.b);
+  }
   for (const checks::Finding& finding : diagnosis.findings) {
     for (const checks::Fault& fault : finding.faults) {
       const auto port_of = [&](const checks::Place& place) {
@@ -56,7 +60,8 @@ void write_cable_names(Exposition& out, const monitor::Sweep& sweep, const check
       };
       const std::optional<PortRef> near =
           fault.severity == checks::Severity::note ? std::nullopt : port_of(fault.place);
-      if (near) names.add(fabric, *near, fault.peer ? port_of(*fault.peer) : std::nullopt);
+      if (near && served.has_place(finding.check, fault.at, fault.peer))
+        names.add(fabric, *near, fault.peer ? port_of(*fault.peer) : std::nullopt);
     }
   }
   names.write(out);

@@ -28,9 +28,9 @@ std::string collector_name(std::string_view part, const Style& style) {
 /// Devices are read side by side, so each one's time counts from the start of the sweep.
 Outcome outcome_of(const monitor::Sweep& sweep, const Device& device) {
   Outcome outcome{device.labels};
-  for (const DevicePort& port : device.ports) {
-    const monitor::Sample& sample = sweep.samples[port.slot];
-    const bool is_stale = sweep.is_stale(port.slot);
+  for (const monitor::Slot slot : device.slots) {
+    const monitor::Sample& sample = sweep.samples[slot];
+    const bool is_stale = sweep.is_stale(slot);
     if (is_stale) (is_silence(*sample.missing) ? outcome.timeouts : outcome.errors) = 1;
     outcome.seconds =
         std::max(outcome.seconds,
@@ -90,18 +90,22 @@ void write_collectors(Exposition& out, const monitor::Sweep& sweep, const std::v
   for (const Outcome& each : collectors) out.count(each.labels, unix_time.count());
 }
 
-void write_what_is_missing(Exposition& out, const monitor::Sweep& sweep, const Devices& devices) {
+void write_what_is_missing(Exposition& out, const monitor::Sweep& sweep, const Devices& devices,
+                           topology::Shard shard) {
+  const Fabric& fabric = sweep.topology->fabric;
   // One cause is always there, so that a sum is 0 and not absent.
   std::map<Cause, std::size_t> gaps{{Cause::no_answer, 0}};
   std::map<Cause, std::size_t> unread = gaps;
   std::map<Cause, std::size_t> without_firmware;
   std::map<std::pair<ReadingKind, Cause>, std::size_t> without_physical;
-  monitor::SweepObservation(sweep).for_each_lack([&](ReadingKind kind, PortRef, Cause cause) {
+  monitor::SweepObservation(sweep).for_each_lack([&](ReadingKind kind, PortRef place, Cause cause) {
+    if (!shard.has_port(fabric, place)) return;
     if (kind == ReadingKind::counters) ++unread[cause];
     if (kind == ReadingKind::firmware) ++without_firmware[cause];
     if (info(kind).option == kPhysicalOption) ++without_physical[{kind, cause}];
   });
-  for (const Gap& gap : sweep.topology->fabric.gaps) ++gaps[gap.cause];
+  // Any gap may hide links of any shard.
+  for (const Gap& gap : fabric.gaps) ++gaps[gap.cause];
   if (devices.ports_left_out > 0) unread[Cause::duplicate_guid] += devices.ports_left_out;
   out.gauge("infiniband_exporter_gaps", "Places behind which the fabric could not be seen.");
   for (const auto& [cause, count] : gaps) out.count({"cause", word(cause)}, count);
@@ -109,8 +113,11 @@ void write_what_is_missing(Exposition& out, const monitor::Sweep& sweep, const D
   for (const auto& [cause, count] : unread) out.count({"cause", word(cause)}, count);
   out.gauge("infiniband_exporter_refusing_ports", "Ports that refuse one of the two attributes with their counters.");
   for (const CounterAttribute attribute : values_of<CounterAttribute>()) {
-    out.count({"attribute", word(attribute)},
-              sweep.samples.count_if([&](const monitor::Sample& sample) { return sample.refused.has(attribute); }));
+    std::size_t refusing = 0;
+    for (monitor::Slot slot = 0; slot < sweep.topology->size(); ++slot) {
+      if (sweep.samples[slot].refused.has(attribute) && shard.has_port(fabric, sweep.topology->ports[slot])) ++refusing;
+    }
+    out.count({"attribute", word(attribute)}, refusing);
   }
   out.gauge("infiniband_exporter_unread_firmware", "Devices that were asked for their firmware in vain.");
   for (const auto& [cause, count] : without_firmware) out.count({"cause", word(cause)}, count);
@@ -127,7 +134,11 @@ void write_collection(Exposition& out, const monitor::Sweep& sweep, const Device
     for (const DeviceKind kind : values_of<DeviceKind>()) {
       collectors.push_back(write_device_outcomes(out, sweep, kind, devices.of(kind), style));
     }
-    write_what_is_missing(out, sweep, devices);
+    write_what_is_missing(out, sweep, devices, style.shard);
+    if (!style.shard.is_whole()) {
+      out.gauge("infiniband_exporter_shard_switches_seen", "In the whole fabric, so the same in every shard.")
+          .count({}, std::ranges::count_if(sweep.topology->fabric.nodes, &Node::is_switch));
+    }
     // Prometheus dates a sample by the scrape, and so takes a rate over the wrong time by up to one interval.
     out.counter("infiniband_exporter_sweep_clock_seconds_total",
                 "When the sweep began, on a clock that never steps. Divide a rate by this one's to make it exact.")

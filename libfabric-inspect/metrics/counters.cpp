@@ -18,22 +18,20 @@ struct ReadPort {
   }
 };
 
-std::vector<ReadPort> read_ports(const monitor::Sweep& sweep, const std::vector<Device>& devices, const Style& style) {
+std::vector<ReadPort> read_ports(const monitor::Sweep& sweep, const std::vector<DevicePort>& served,
+                                 const Style& style) {
   const monitor::SweepObservation now(sweep);
   const bool wants_details = has_group(style.counters, CounterGroup::details);
   std::vector<ReadPort> ports;
-  for (const Device& device : devices) {
-    for (const auto& [slot, labels] : device.ports) {
-      const monitor::Sample& sample = sweep.samples[slot];
-      if (sample.missing || !sweep.topology->port(slot).peer) continue;
-      const Gauges* details =
-          wants_details ? now.gauges(sweep.topology->ports[slot])[ReadingKind::error_details].get() : nullptr;
-      if (details != nullptr && !style.is_recent(ReadingKind::error_details, details->read_at, sweep))
-        details = nullptr;
-      ports.push_back({labels, sample.values,
-                       style.is_recent(ReadingKind::fec, sample.time_of(Counter::fec_corrected_blocks), sweep),
-                       details});
-    }
+  ports.reserve(served.size());
+  for (const auto& [slot, labels] : served) {
+    const monitor::Sample& sample = sweep.samples[slot];
+    if (sample.missing || !sweep.topology->port(slot).peer) continue;
+    const Gauges* details =
+        wants_details ? now.gauges(sweep.topology->ports[slot])[ReadingKind::error_details].get() : nullptr;
+    if (details != nullptr && !style.is_recent(ReadingKind::error_details, details->read_at, sweep)) details = nullptr;
+    ports.push_back({labels, sample.values,
+                     style.is_recent(ReadingKind::fec, sample.time_of(Counter::fec_corrected_blocks), sweep), details});
   }
   return ports;
 }
@@ -56,7 +54,7 @@ void write_values(Exposition& out, const CounterSeries& series, const std::vecto
 
 void write_counters(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style) {
   for (const DeviceKind kind : values_of<DeviceKind>()) {
-    const std::vector<ReadPort> ports = read_ports(sweep, devices.of(kind), style);
+    const std::vector<ReadPort> ports = read_ports(sweep, devices.ports_of(kind), style);
     for (const CounterSeries& series : style.counters) {
       out.counter(metric_name(kind, fmt::format("port_{}_total", series.name)), series.help());
       write_values(out, series, ports);

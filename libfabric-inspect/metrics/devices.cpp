@@ -7,24 +7,37 @@
 #include "base/text.hpp"
 
 namespace fabric_inspect::metrics {
-Devices::Devices(const monitor::Topology& topology) : is_unseen(topology.size()) {
+
+Devices::Devices(const monitor::Topology& topology, topology::Shard shard) : is_unseen(topology.size()) {
   struct Owner {
     NodeIndex node;
-    std::size_t position;
+    std::optional<std::size_t> position{};
   };
+  const Fabric& fabric = topology.fabric;
   std::unordered_map<Guid, Owner> owners;
+  // The first node with a GUID may be another shard's.
+  for (NodeIndex node = 0; node < fabric.nodes.size() && !shard.is_whole(); ++node) {
+    for (const Port& port : fabric.nodes[node].ports)
+      owners.try_emplace(port_guid(fabric, {node, port.number}), Owner{node});
+  }
   for (monitor::Slot slot = 0; slot < topology.size(); ++slot) {
     const PortRef ref = topology.ports[slot];
-    const Guid guid = port_guid(topology.fabric, ref);
-    std::vector<Device>& devices = kind_of(topology.node(slot)) == DeviceKind::hca ? hcas : switches;
-    const auto [owner, is_new] = owners.try_emplace(guid, Owner{ref.node, devices.size()});
-    if (is_new) devices.push_back({ref.node, Labels("guid", to_string(guid))});
-    if (owner->second.node == ref.node) {
-      Device& device = devices[owner->second.position];
-      device.ports.push_back({slot, device.labels.with("port", std::to_string(ref.port))});
-    } else if (topology.has_link(slot)) {
-      ++ports_left_out;
+    const Guid guid = port_guid(fabric, ref);
+    const bool is_hca = kind_of(topology.node(slot)) == DeviceKind::hca, is_served = shard.has_port(fabric, ref);
+    Owner& owner = owners.try_emplace(guid, Owner{ref.node}).first->second;
+    if (owner.node != ref.node) {
+      if (is_served && topology.has_link(slot)) ++ports_left_out;
+      continue;
     }
+    const Labels labels("guid", to_string(guid));
+    if (is_served) (is_hca ? hca_ports : switch_ports).push_back({slot, labels.with("port", std::to_string(ref.port))});
+    if (!shard.has_device(fabric, ref)) continue;
+    std::vector<Device>& devices = is_hca ? hcas : switches;
+    if (!owner.position) {
+      owner.position = devices.size();
+      devices.push_back({ref.node, labels});
+    }
+    devices[*owner.position].slots.push_back(slot);
   }
 }
 

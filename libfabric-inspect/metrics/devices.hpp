@@ -7,6 +7,7 @@
 
 #include "metrics/exposition.hpp"
 #include "monitor/sweep.hpp"
+#include "topology/shard.hpp"
 
 namespace fabric_inspect::metrics {
 
@@ -23,17 +24,24 @@ struct DevicePort {
 
 struct Device {
   NodeIndex node;
-  Labels labels;                  // guid
-  std::vector<DevicePort> ports;  // those that are watched, so at least one; an adapter has several as planes
+  Labels labels;                     // guid
+  std::vector<monitor::Slot> slots;  // those that are watched, so at least one; an adapter has several as planes
 };
 
+/// Those that a shard serves. A switch is in one shard, and its ports are in all.
 struct Devices {
-  explicit Devices(const monitor::Topology& topology);
+  Devices() = default;
+  Devices(const monitor::Topology& topology, topology::Shard shard);
 
   const std::vector<Device>& of(DeviceKind kind) const { return kind == DeviceKind::hca ? hcas : switches; }
+  const std::vector<DevicePort>& ports_of(DeviceKind kind) const {
+    return kind == DeviceKind::hca ? hca_ports : switch_ports;
+  }
 
   std::vector<Device> switches;
   std::vector<Device> hcas;
+  std::vector<DevicePort> switch_ports;
+  std::vector<DevicePort> hca_ports;
   /// Of nodes whose port GUID an earlier node has. They get no series, because no label would tell the two apart.
   std::size_t ports_left_out = 0;
   /// By slot: see unseen_links().

@@ -17,7 +17,7 @@ class Exporter {
   /// The checks judge what rose over so many sweeps, so that a scraper that is slower than they are misses nothing.
   static constexpr std::size_t kSweepsJudged = 4;
 
-  Exporter(Style style, checks::FabricQuestion question) : style_(std::move(style)), question_(std::move(question)) {}
+  Exporter(Style style, checks::FabricQuestion question);
 
   /// As an earlier reading for the checks, without writing it.
   void remember(std::shared_ptr<const monitor::Sweep> sweep) { history_.add(std::move(sweep)); }

@@ -6,6 +6,7 @@
 #include "checks/finding.hpp"
 #include "metrics/counter_series.hpp"
 #include "metrics/devices.hpp"
+#include "metrics/served_faults.hpp"
 #include "topology/last_peers.hpp"
 
 namespace fabric_inspect::metrics {
@@ -14,6 +15,7 @@ struct Style {
   CounterChoice counters = parse_counter_choice("default");
   bool is_run_once = false;
   Duration interval{};  // between sweeps
+  topology::Shard shard{};
 
   /// Whether a slow reading of that time is still served in this sweep. Its turn may have been missed once.
   bool is_recent(ReadingKind kind, WallTime read_at, const monitor::Sweep& sweep) const {
@@ -24,7 +26,7 @@ struct Style {
 };
 
 /// Names, peers, rates and firmware.
-void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices& devices);
+void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);
 
 /// Only of ports that have a peer, and were read in this sweep.
 void write_counters(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);
@@ -32,11 +34,12 @@ void write_counters(Exposition& out, const monitor::Sweep& sweep, const Devices&
 /// Every gauge that has a metric's name, but for those that --counters chooses among.
 void write_gauges(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);
 
-void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnosis& diagnosis);
+void write_findings(Exposition& out, const Fabric& fabric, const checks::Diagnosis& diagnosis,
+                    const ServedFaults& served);
 
 /// For alerts, which are to fire once for a cable. Only of those that are down, blamed, or have counted an error.
 void write_cable_names(Exposition& out, const monitor::Sweep& sweep, const checks::Diagnosis& diagnosis,
-                       const topology::LastPeers& last_peers);
+                       const topology::LastPeers& last_peers, topology::Shard shard);
 
 /// How the sweep went, for each device and in all. Of a sweep with an outage, this is all that there is to say.
 void write_collection(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style);

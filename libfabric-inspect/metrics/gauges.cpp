@@ -15,18 +15,16 @@ struct GaugedPlace {
 };
 
 std::vector<GaugedPlace> places_with(ReadingKind reading, const monitor::Sweep& sweep, const Observation& now,
-                                     const std::vector<Device>& devices, const Style& style) {
+                                     const Devices& devices, DeviceKind kind, const Style& style) {
   std::vector<GaugedPlace> places;
   const auto add = [&](PortRef place, const Labels& labels) {
     const Reading<Gauges>& gauges = now.gauges(place)[reading];
     if (gauges && style.is_recent(reading, gauges->read_at, sweep)) places.push_back({labels, *gauges});
   };
-  for (const Device& device : devices) {
-    if (info(reading).of == ReadingInfo::Of::node) {
-      add({device.node, 0}, device.labels);
-      continue;
-    }
-    for (const DevicePort& port : device.ports) add(sweep.topology->ports[port.slot], port.labels);
+  if (info(reading).of == ReadingInfo::Of::node) {
+    for (const Device& device : devices.of(kind)) add({device.node, 0}, device.labels);
+  } else {
+    for (const DevicePort& port : devices.ports_of(kind)) add(sweep.topology->ports[port.slot], port.labels);
   }
   return places;
 }
@@ -86,7 +84,7 @@ void write_gauges(Exposition& out, const monitor::Sweep& sweep, const Devices& d
     const auto is_served = [](const GaugeInfo& row) { return !row.metric.empty(); };
     if (reading == ReadingKind::error_details || std::ranges::none_of(gauges_of(reading), is_served)) continue;
     for (const DeviceKind kind : values_of<DeviceKind>()) {
-      const std::vector<GaugedPlace> places = places_with(reading, sweep, now, devices.of(kind), style);
+      const std::vector<GaugedPlace> places = places_with(reading, sweep, now, devices, kind, style);
       for (std::span<const GaugeInfo> rest = gauges_of(reading); !rest.empty();) {
         const auto end =
             std::ranges::find_if(rest, [&](const GaugeInfo& row) { return row.metric != rest.front().metric; });

@@ -18,17 +18,14 @@ void write_names(Exposition& out, const monitor::Topology& topology, DeviceKind 
   out.gauge(metric_name(kind, "info"), "The device's name and LID.");
   for (const Device& device : devices.of(kind)) {
     out.flag(device.labels.with(word(kind), name_label(fabric.nodes[device.node]))
-                 .add("lid", lid_label(topology.port(device.ports.front().slot))));
+                 .add("lid", lid_label(topology.port(device.slots.front()))));
   }
   out.gauge(metric_name(kind, "uplink_info"), "What the port is cabled to.");
-  for (const Device& device : devices.of(kind)) {
-    for (const auto& [slot, labels] : device.ports) {
-      const std::optional<PortRef> peer = topology.port(slot).peer;
-      if (!peer || devices.is_unseen[slot]) continue;
-      out.flag(Labels(labels)
-                   .add(link_labels(fabric, topology.ports[slot]))
-                   .add("uplink_lid", lid_label(fabric.port(*peer))));
-    }
+  for (const auto& [slot, labels] : devices.ports_of(kind)) {
+    const std::optional<PortRef> peer = topology.port(slot).peer;
+    if (!peer || devices.is_unseen[slot]) continue;
+    out.flag(
+        Labels(labels).add(link_labels(fabric, topology.ports[slot])).add("uplink_lid", lid_label(fabric.port(*peer))));
   }
 }
 
@@ -53,13 +50,11 @@ void write_managers(Exposition& out, const Fabric& fabric) {
 void write_link_info(Exposition& out, const monitor::Topology& topology, DeviceKind kind, const Devices& devices) {
   const auto known = [](const auto& fact) { return fact ? word(*fact) : std::string_view{}; };
   out.gauge(metric_name(kind, "port_link_info"), "The logical state, width and speed of a link that is up.");
-  for (const Device& device : devices.of(kind)) {
-    for (const auto& [slot, labels] : device.ports) {
-      const LinkEnd& link = topology.port(slot).link;
-      if (!topology.has_link(slot) || devices.is_unseen[slot]) continue;
-      const ReportedRate rate = topology.fabric.reported_rate(topology.ports[slot]);
-      out.flag(labels.with("state", known(link.state)).add("width", known(rate.width)).add("speed", known(rate.speed)));
-    }
+  for (const auto& [slot, labels] : devices.ports_of(kind)) {
+    const LinkEnd& link = topology.port(slot).link;
+    if (!topology.has_link(slot) || devices.is_unseen[slot]) continue;
+    const ReportedRate rate = topology.fabric.reported_rate(topology.ports[slot]);
+    out.flag(labels.with("state", known(link.state)).add("width", known(rate.width)).add("speed", known(rate.speed)));
   }
 }
 
@@ -71,16 +66,14 @@ void write_rates(Exposition& out, const monitor::Topology& topology, const Devic
                                                                 : std::nullopt;
   };
   out.gauge(fmt::format("infiniband_switch_port_{}_bytes_per_second", name), help);
-  for (const Device& device : devices.switches) {
-    for (const auto& [slot, labels] : device.ports) {
-      if (const auto rate = rate_at(slot)) out.measure(labels, bytes_per_second(*rate));
-    }
+  for (const auto& [slot, labels] : devices.switch_ports) {
+    if (const auto rate = rate_at(slot)) out.measure(labels, bytes_per_second(*rate));
   }
   out.gauge(fmt::format("infiniband_hca_{}_bytes_per_second", name), help);
   for (const Device& device : devices.hcas) {
     double total = 0;
-    for (const DevicePort& plane : device.ports) {
-      if (const auto rate = rate_at(plane.slot)) total += bytes_per_second(*rate);
+    for (const monitor::Slot plane : device.slots) {
+      if (const auto rate = rate_at(plane)) total += bytes_per_second(*rate);
     }
     if (total > 0) out.measure(device.labels, total);
   }
@@ -111,7 +104,7 @@ void write_firmware(Exposition& out, const monitor::Sweep& sweep, DeviceKind kin
 
 }  // namespace
 
-void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices& devices) {
+void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices& devices, const Style& style) {
   const monitor::Topology& topology = *sweep.topology;
   for (const DeviceKind kind : values_of<DeviceKind>()) {
     write_names(out, topology, kind, devices);
@@ -119,7 +112,7 @@ void write_inventory(Exposition& out, const monitor::Sweep& sweep, const Devices
     write_firmware(out, sweep, kind, devices.of(kind));
   }
   write_hosts(out, topology.fabric, devices);
-  write_managers(out, topology.fabric);
+  if (style.shard.is_first()) write_managers(out, topology.fabric);
   write_rates(out, topology, devices, "rate", "The data that the link can carry in one direction.",
               data_bytes_per_second);
   write_rates(out, topology, devices, "raw_rate", "The link's signalling rate in one direction.",

@@ -2,9 +2,10 @@
 
 namespace fabric_inspect::metrics {
 
-LinkStates::LinkStates(const monitor::Topology& topology, const Devices& devices,
-                       const topology::LastPeers& last_peers) {
+LinkStates::LinkStates(const monitor::Topology& topology, const Devices& devices, const topology::LastPeers& last_peers,
+                       topology::Shard shard) {
   const auto add = [&](const Fabric& fabric, PortRef end, bool is_up) {
+    if (!shard.has_port(fabric, end)) return;
     const Guid guid = port_guid(fabric, end);
     const Labels labels =
         Labels("guid", to_string(guid)).add("port", std::to_string(end.port)).add(link_labels(fabric, end));

@@ -11,7 +11,8 @@ namespace fabric_inspect::metrics {
 /// The series of links: 1 for one that is up, and 0, with its last peer, for one that is down.
 class LinkStates {
  public:
-  LinkStates(const monitor::Topology& topology, const Devices& devices, const topology::LastPeers& last_peers);
+  LinkStates(const monitor::Topology& topology, const Devices& devices, const topology::LastPeers& last_peers,
+             topology::Shard shard);
 
   void write(Exposition& out) const;
 

@@ -8,6 +8,7 @@
 #include "base/time.hpp"
 #include "metrics/exposition.hpp"
 #include "model/fabric.hpp"
+#include "topology/shard.hpp"
 
 namespace fabric_inspect::metrics {
 
@@ -19,6 +20,7 @@ struct Status {
   Duration interval{};  // 0 where there is only one sweep
   Duration sweep_time{};
   Duration age{};  // since the end of the last sweep
+  topology::Shard shard{};
 
   /// Whether sweeps have stopped coming, so that the last one must no longer be served.
   bool is_overdue() const;

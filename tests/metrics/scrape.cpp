@@ -39,18 +39,26 @@ std::vector<double> Scrape::values(std::string_view name, std::string_view label
   return found;
 }
 
-ExporterRig::ExporterRig(Fabric truth, std::string_view counters, const checks::FabricQuestion& question)
+ExporterRig::ExporterRig(Fabric truth, std::string_view counters, const checks::FabricQuestion& question,
+                         topology::Shard shard)
     : subnet(std::move(truth), clock),
-      exporter_({.counters = metrics::parse_counter_choice(counters), .interval = kInterval}, question) {
+      style_{.counters = metrics::parse_counter_choice(counters), .interval = kInterval, .shard = shard},
+      question_(question) {
+  restart();
+}
+
+void ExporterRig::restart() {
   const sim::FaultInjection injected{std::chrono::microseconds(20), std::chrono::microseconds(100)};
   monitor::MonitorOptions watch{
       .connect = [this, injected] { return std::make_unique<sim::SimTransport>(subnet, injected); },
-      .selector = question.selector,
+      .selector = question_.selector,
+      .shard = style_.shard,
       .readings = {ReadingKind::fec, ReadingKind::firmware},
       .starts_thoroughly = true};
-  if (has_group(metrics::parse_counter_choice(counters), metrics::CounterGroup::details))
-    watch.readings.add(ReadingKind::error_details);
+  if (has_group(style_.counters, metrics::CounterGroup::details)) watch.readings.add(ReadingKind::error_details);
   sampler_ = monitor::fabric_sampler(watch, clock);
+  exporter_.emplace(style_, question_);
+  has_started_ = false;
 }
 
 Scrape ExporterRig::scrape(unsigned sweeps) {
@@ -63,7 +71,7 @@ Scrape ExporterRig::scrape(unsigned sweeps) {
     }
     text.clear();
     metrics::Exposition out([&](std::string_view piece) { text += piece; });
-    exporter_.write(out, sampler_->sweep(kInterval, {}));
+    exporter_->write(out, sampler_->sweep(kInterval, {}));
     out.flush();
   }
   return Scrape(text);

@@ -29,8 +29,11 @@ class Scrape {
 /// An exporter on a simulated subnet, with a virtual clock.
 class ExporterRig {
  public:
-  explicit ExporterRig(Fabric truth, std::string_view counters = "default",
-                       const checks::FabricQuestion& question = {});
+  explicit ExporterRig(Fabric truth, std::string_view counters = "default", const checks::FabricQuestion& question = {},
+                       topology::Shard shard = {});
+
+  /// As a new process, which knows nothing of the past.
+  void restart();
 
   /// The first call sweeps at once. Later ones give the last of so many sweeps, 15 s apart.
   Scrape scrape(unsigned sweeps = 1);
@@ -42,8 +45,10 @@ class ExporterRig {
   sim::Subnet subnet;
 
  private:
+  metrics::Style style_;
+  checks::FabricQuestion question_;
   std::unique_ptr<monitor::Sampler> sampler_;
-  metrics::Exporter exporter_;
+  std::optional<metrics::Exporter> exporter_;
   bool has_started_ = false;
 };
 

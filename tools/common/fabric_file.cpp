@@ -35,6 +35,7 @@ constexpr auto kFabricSettings = std::to_array<FabricSetting>({
     {"smp-window"},
     {"gmp-window"},
     {"listen"},
+    {"shard"},
 });
 
 std::filesystem::path path_of_fabric_file(const std::string& name) {

@@ -54,7 +54,9 @@ Exit export_once(const MetricsOptions& options) {
   const auto write_to = [&](metrics::Exposition::Sink sink) {
     metrics::Exposition out(std::move(sink));
     exporter.write(out, sweep);
-    write_status(out, {.version = FABRIC_INSPECT_VERSION, .source = source, .outage = sweep->outage});
+    write_status(
+        out,
+        {.version = FABRIC_INSPECT_VERSION, .source = source, .outage = sweep->outage, .shard = options.style.shard});
     out.flush();
   };
 

@@ -12,6 +12,7 @@ std::optional<MetricsOptions> parse_metrics_options(int argc, char** argv) {
   const Parser counters = [&](const std::string& given) {
     options.style.counters = metrics::parse_counter_choice(counters_so_far += ',' + given);
   };
+  const Parser shard = [&](const std::string& given) { options.style.shard = topology::parse_shard(given); };
 
   CommandLine line("ibmetrics", "Serves a fabric's counters, links and faults to Prometheus.");
   const Option once = line.flag("--once", options.style.is_run_once, "Print one sweep, and serve nothing");
@@ -21,6 +22,7 @@ std::optional<MetricsOptions> parse_metrics_options(int argc, char** argv) {
       .excludes(once);
   line.option("--counters", "LIST", counters, "Of data, packets, casts, errors, wait, fec, details; or names")
       .repeatable();
+  line.option("--shard", "I/N", shard, "Sweep and serve only part I of N, such as 2/4");
   line.flag("--no-firmware", options.skips_firmware, "Ask no device for its firmware and uptime");
   line.option("--client-timeout", "SECONDS", seconds(options.client_timeout_seconds, 0.1, 3600),
               "The longest that a scrape may take (30)")
@@ -43,6 +45,7 @@ metrics::Exporter exporter_of(const MetricsOptions& options) {
 
 monitor::MonitorOptions watch_for(source::Source& source, const MetricsOptions& options) {
   monitor::MonitorOptions watch = monitor::options_of(source);
+  watch.shard = options.style.shard;
   watch.starts_thoroughly = has_group(options.style.counters, metrics::CounterGroup::fec) ||
                             has_group(options.style.counters, metrics::CounterGroup::details);
   watch.readings = slow_readings_of(options.style.counters);

@@ -22,6 +22,12 @@ std::shared_ptr<const http::GzipText> compressed_metrics(metrics::Exporter& expo
   return text;
 }
 
+std::string describe_served(const MetricsOptions& options) {
+  const bool is_demo = options.source.demo;
+  if (options.style.shard.is_whole()) return is_demo ? "a simulated fabric on " : "";
+  return fmt::format("shard {} {}on ", to_string(options.style.shard), is_demo ? "of a simulated fabric " : "");
+}
+
 }  // namespace
 
 Exit serve(const MetricsOptions& options) {
@@ -42,7 +48,10 @@ Exit serve(const MetricsOptions& options) {
   const Instant latest_opening = system_clock().now() + std::chrono::seconds(5);
 
   monitor::Monitor monitor(monitor::fabric_sampler(watch, system_clock()), options.style.interval);
-  metrics::Status status{.version = FABRIC_INSPECT_VERSION, .source = watch.source, .interval = options.style.interval};
+  metrics::Status status{.version = FABRIC_INSPECT_VERSION,
+                         .source = watch.source,
+                         .interval = options.style.interval,
+                         .shard = options.style.shard};
   StatusLog log;
   while (!is_stop_requested()) {
     const std::shared_ptr<const monitor::Sweep> sweep = monitor.next(std::chrono::milliseconds(100));
@@ -57,8 +66,7 @@ Exit serve(const MetricsOptions& options) {
     if (!server && (sweep || system_clock().now() >= latest_opening)) {
       server.emplace(listener.socket, from_seconds(options.client_timeout_seconds),
                      [&](std::string_view path) { return routes.get(path); });
-      warn(fmt::format("serving {}http://{}/metrics", options.source.demo ? "a simulated fabric on " : "",
-                       to_string(listener.endpoint)));
+      warn(fmt::format("serving {}http://{}/metrics", describe_served(options), to_string(listener.endpoint)));
     }
     if (sweep) log.note(*sweep);
     if (sweep && status.sweeps == 1 && sweep->topology->other_fabrics) warn(*sweep->topology->other_fabrics);

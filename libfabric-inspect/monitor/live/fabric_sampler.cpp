@@ -24,7 +24,7 @@ struct Connection {
         keeper(scheduler, options, selection),
         reader(scheduler),
         sweeper(reader, keeper, earlier),
-        poller(reader, options.readings, earlier ? earlier->slow : SlowSamples{}) {}
+        poller(reader, options.readings, options.shard, earlier ? earlier->slow : SlowSamples{}) {}
 
   /// Within a sweep, which has the thread to itself.
   void step_sweep(Instant until) {
@@ -51,7 +51,7 @@ struct Connection {
 class FabricSampler final : public Sampler {
  public:
   FabricSampler(MonitorOptions options, Clock& clock)
-      : options_(std::move(options)), selection_(options_.selector), clock_(clock) {}
+      : options_(std::move(options)), selection_(options_.selector, options_.shard), clock_(clock) {}
 
   void start(const std::stop_token& stop, const survey::Progress& progress) override {
     refresh_keys();

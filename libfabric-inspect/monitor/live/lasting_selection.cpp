@@ -8,7 +8,12 @@
 namespace fabric_inspect::monitor {
 
 topology::Selection LastingSelection::select(const Fabric& fabric) {
-  if (selector_.selects_all()) return topology::select_part(fabric, {});
+  topology::Selection selection = selector_.selects_all() ? topology::select_part(fabric, {}) : select_hosts(fabric);
+  topology::keep_shard(selection, fabric, shard_);
+  return selection;
+}
+
+topology::Selection LastingSelection::select_hosts(const Fabric& fabric) {
   topology::Selection selection;
   try {
     // A LID stands for the host that had it first.

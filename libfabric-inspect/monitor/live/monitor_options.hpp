@@ -10,6 +10,7 @@
 #include "saved/name_map.hpp"
 #include "source/source.hpp"
 #include "topology/selection.hpp"
+#include "topology/shard.hpp"
 
 namespace fabric_inspect::source {
 class Source;
@@ -33,6 +34,7 @@ struct MonitorOptions {
   Provenance source = Provenance::live;
   saved::NameMap names;
   topology::Selector selector;
+  topology::Shard shard{};
   /// How often a few more ports have their state rechecked.
   Duration recheck_step = std::chrono::seconds(1);
   /// For the slow poller. Counters are always read.

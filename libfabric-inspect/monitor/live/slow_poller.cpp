@@ -25,7 +25,7 @@ bool is_lid_trusted(const Sweep& sweep, NodeId id, Lid lid) {
         missing == Cause::unconfirmed || missing == Cause::duplicate_lid || missing == Cause::no_answer;
     if (sweep.topology->has_link(slot) && sweep.topology->port(slot).address.lid == lid && !is_in_doubt) return true;
   }
-  return false;
+  return first == end;  // of a node that is not watched, only the topology tells
 }
 
 void book_firmware(SlowSample& sample, Reading<Firmware> firmware, WallTime read_at) {
@@ -38,10 +38,11 @@ void book_firmware(SlowSample& sample, Reading<Firmware> firmware, WallTime read
 
 }  // namespace
 
-SlowPoller::SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, SlowSamples earlier)
+SlowPoller::SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, topology::Shard shard, SlowSamples earlier)
     : clock_(counters.scheduler().clock()),
       overdue_after_(counters.scheduler().limits().retry.overdue_after()),
       kinds_(kinds.list()),
+      shard_(shard),
       queue_(counters, [this](survey::SlowQueue::Answer answer) { on_answer(std::move(answer)); }),
       samples_(std::move(earlier)) {
   std::erase_if(kinds_, [](ReadingKind kind) { return info(kind).period == Duration{}; });
@@ -117,6 +118,21 @@ void SlowPoller::ask_what_is_due() {
     }
   }
   ask_changed_ports(sweep, followed.news);
+  if (shard_.is_first() && !shard_.is_whole()) ask_unwatched_firmware();
+}
+
+/// Whether firmware is mixed is a question about the whole fabric.
+void SlowPoller::ask_unwatched_firmware() {
+  constexpr ReadingKind kind = ReadingKind::firmware;
+  if (std::ranges::count(kinds_, kind) == 0) return;
+  for (PortRef place; place.node < topology_->fabric.nodes.size(); ++place.node) {
+    const auto [first, end] = topology_->slots_of(place.node);
+    const NodeId node = topology_->fabric.node(place).id;
+    Turn& its = turn(node, kind);
+    if (first != end || its.due > clock_.now() || its.answers_due > 0) continue;
+    its.due = next_turn(node, kind, clock_.now() + info(kind).period / 2);
+    ask_places(node, kind, {&place, 1});
+  }
 }
 
 void SlowPoller::ask_changed_ports(const Sweep& sweep, const CounterSweeper::News& news) {
@@ -144,6 +160,9 @@ void SlowPoller::ask_changed_ports(const Sweep& sweep, const CounterSweeper::New
 
 void SlowPoller::ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot end) {
   const NodeId node = topology_->node(first).id;
+  if (kind == ReadingKind::sensors && topology_->node(first).is_switch() &&
+      !shard_.has_device(topology_->fabric, topology_->ports[first]))
+    return;
   std::vector<PortRef> places;
   bool is_silent = true;
   for (Slot slot = first; slot < end; ++slot) {

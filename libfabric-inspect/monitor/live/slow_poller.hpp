@@ -22,7 +22,7 @@ namespace fabric_inspect::monitor {
 class SlowPoller {
  public:
   /// `earlier` are the samples from before the local port was lost.
-  SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, SlowSamples earlier);
+  SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, topology::Shard shard, SlowSamples earlier);
 
   /// After a sweep, which decides what is due. With `is_thorough`, that is everything.
   void follow(std::shared_ptr<const Sweep> sweep, CounterSweeper::News news, bool is_thorough);
@@ -52,6 +52,7 @@ class SlowPoller {
   Instant next_turn(NodeId node, ReadingKind kind, Instant after) const;
   Instant first_turn(Slot slot, ReadingKind kind, bool is_thorough, Instant now) const;
   void ask_changed_ports(const Sweep& sweep, const CounterSweeper::News& news);
+  void ask_unwatched_firmware();
   void ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot end);
   void ask_places(NodeId node, ReadingKind kind, std::span<const PortRef> places);
   void on_answer(survey::SlowQueue::Answer answer);
@@ -62,6 +63,7 @@ class SlowPoller {
   Clock& clock_;
   Duration overdue_after_;
   std::vector<ReadingKind> kinds_;
+  topology::Shard shard_;
   survey::SlowQueue queue_;
   std::shared_ptr<const Topology> topology_;
   std::optional<Followed> followed_;

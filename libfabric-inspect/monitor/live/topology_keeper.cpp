@@ -93,8 +93,9 @@ void TopologyKeeper::publish() {
   next.ports = std::move(selection.ports);
   fabric.gaps = std::move(selection.gaps);
   if (topology_ && is_same_topology(*topology_, next)) return;
-  // A host that is missing may turn up anywhere.
-  routine_ = selection.missing_hosts.empty() ? next.ports : topology::select_part(fabric, {}).ports;
+  // A host that is missing may turn up anywhere, and so may a shard's link.
+  routine_ = selection.missing_hosts.empty() && options_.shard.is_whole() ? next.ports
+                                                                          : topology::select_part(fabric, {}).ports;
 
   if (!topology_) last_routine_ = last_batch_ = managers_checked_ = clock_.now();
   note_managers(fabric);
