@@ -38,6 +38,40 @@ groups:
         annotations:
           summary: "A sweep on {{ $labels.instance }} takes {{ $value | humanizeDuration }}, which is longer than -d"
 
+  # The shards of one fabric are the targets of one job, which has no other fabric's shards.
+  - name: infiniband-shards
+    rules:
+      - alert: InfinibandShardMissing
+        expr: sum by (job, shard) (infiniband_exporter_shard_served) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Nothing serves shard {{ $labels.shard }} of the job {{ $labels.job }}, so its links are not watched"
+
+      - alert: InfinibandShardDoubled
+        expr: sum by (job, shard) (infiniband_exporter_shard_served) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} exporters serve shard {{ $labels.shard }} of the job {{ $labels.job }}"
+
+      - alert: InfinibandShardCountsDiffer
+        expr: max by (job) (infiniband_exporter_shard_count) > min by (job) (infiniband_exporter_shard_count)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The exporters of the job {{ $labels.job }} differ in the N of --shard I/N, so some links may be in no shard"
+
+      # A host that is cut off with its leaf, or is on another fabric, sees no gap.
+      - alert: InfinibandShardSeesTooLittle
+        expr: >
+          infiniband_exporter_shard_switches_seen
+          < on (job) group_left () max by (job) (infiniband_exporter_shard_switches_seen)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} sees only {{ $value }} switch(es), which is fewer than other shards do"
+
   # Joining cable_info gives both ends of a cable the same labels, so that it fires once.
   - name: infiniband-links
     rules:

@@ -44,6 +44,54 @@ tests:
             exp_annotations: {summary: a cannot reach its fabric; its log says why}
       - {eval_time: 4m, alertname: InfinibandFabricOutOfReach}
 
+  - name: a host takes the wrong shard, beside a fabric whose shards are whole
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_exporter_shard_served{job="a", instance="a1", shard="1"}', values: 1x10}
+      - {series: 'infiniband_exporter_shard_served{job="a", instance="a1", shard="2"}', values: 0x10}
+      - {series: 'infiniband_exporter_shard_served{job="a", instance="a2", shard="1"}', values: 0 1x10}
+      - {series: 'infiniband_exporter_shard_served{job="a", instance="a2", shard="2"}', values: 1 0x10}
+      - {series: 'infiniband_exporter_shard_served{job="b", instance="b1", shard="1"}', values: 1x10}
+      - {series: 'infiniband_exporter_shard_served{job="b", instance="b1", shard="2"}', values: 0x10}
+      - {series: 'infiniband_exporter_shard_served{job="b", instance="b2", shard="1"}', values: 0x10}
+      - {series: 'infiniband_exporter_shard_served{job="b", instance="b2", shard="2"}', values: 1x10}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: InfinibandShardMissing}
+      - eval_time: 6m
+        alertname: InfinibandShardMissing
+        exp_alerts:
+          - exp_labels: {severity: critical, job: a, shard: "2"}
+            exp_annotations: {summary: "Nothing serves shard 2 of the job a, so its links are not watched"}
+      - {eval_time: 5m, alertname: InfinibandShardDoubled}
+      - eval_time: 6m
+        alertname: InfinibandShardDoubled
+        exp_alerts:
+          - exp_labels: {severity: warning, job: a, shard: "1"}
+            exp_annotations: {summary: "2 exporters serve shard 1 of the job a"}
+
+  - name: shards disagree on their number, and on the fabric
+    interval: 1m
+    input_series:
+      - {series: 'infiniband_exporter_shard_count{job="a", instance="a1"}', values: 2x10}
+      - {series: 'infiniband_exporter_shard_count{job="a", instance="a2"}', values: 2 3x10}
+      - {series: 'infiniband_exporter_shard_count{job="b", instance="b1"}', values: 4x10}
+      - {series: 'infiniband_exporter_shard_switches_seen{job="a", instance="a1"}', values: 280x10}
+      - {series: 'infiniband_exporter_shard_switches_seen{job="a", instance="a2"}', values: 280 1x10}
+      - {series: 'infiniband_exporter_shard_switches_seen{job="b", instance="b1"}', values: 18x10}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: InfinibandShardCountsDiffer}
+      - eval_time: 6m
+        alertname: InfinibandShardCountsDiffer
+        exp_alerts:
+          - exp_labels: {severity: critical, job: a}
+            exp_annotations: {summary: "The exporters of the job a differ in the N of --shard I/N, so some links may be in no shard"}
+      - {eval_time: 5m, alertname: InfinibandShardSeesTooLittle}
+      - eval_time: 6m
+        alertname: InfinibandShardSeesTooLittle
+        exp_alerts:
+          - exp_labels: {severity: critical, job: a, instance: a2}
+            exp_annotations: {summary: "a2 sees only 1 switch(es), which is fewer than other shards do"}
+
   - name: gaps and unread ports give one alert for each cause
     interval: 1m
     input_series:

@@ -3,37 +3,20 @@
 import json
 import re
 import shutil
-import subprocess
 from functools import partial
-from urllib.parse import urlencode
 
 import pytest
-from exporter import eventually, get, serving
-from rig import BUILD, ROOT, fattree, host_id, ibsim, run, switch_id
+from exporter import eventually, serving
+from prometheus import DASHBOARD, MONITORING, VARIABLES, scraping
+from rig import BUILD, fattree, host_id, ibsim, run, switch_id
 
-MONITORING = ROOT / "monitoring"
-DASHBOARD = json.loads((MONITORING / "dashboard.json").read_text())
+# Those with NaN only put a warning in the legend: see test_shards.py.
 QUERIES = {
     f"{panel['title']} {target['refId']}": target["expr"]
     for panel in DASHBOARD["panels"]
     for target in panel.get("targets", [])
+    if not target["expr"].startswith("NaN")
 }
-VARIABLES = {"$__rate_interval": "1m", "$__range": "1m", "$switch": ".*"}
-
-
-class Prometheus:
-    def __init__(self, address):
-        self.address = address
-
-    def api(self, route, **parameters):
-        status, body = get(self.address, f"/api/v1/{route}?{urlencode(parameters)}")
-        assert status == 200, body
-        return json.loads(body)["data"]
-
-    def query(self, expression, instance):
-        for variable, value in (VARIABLES | {"$instance": instance}).items():
-            expression = expression.replace(variable, value)
-        return self.api("query", query=expression)["result"]
 
 
 @pytest.fixture(scope="module")
@@ -43,35 +26,19 @@ def prometheus(tmp_path_factory):
     with ibsim(fattree(folder, 24, 8)) as fabric:
         fabric.scenario("firmware 1-34 0x101b 20.39.1002 MT_0000000223", "traffic 25 3 12.5e9 1e9")
         fabric.console(f"PerformanceSet {switch_id(25)}[2] PortCounters.SymbolErrorCounter=65535")
-        with serving("--demo", "--physical", "-d", 1) as demo, serving("-d", 0.7, "-t", 100, on=fabric) as live:
-            targets = [
-                {"targets": [exporter.address], "labels": {"instance": name}}
-                for name, exporter in (("demo", demo), ("ibsim", live))
-            ]
-            settings = {
-                "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
-                "rule_files": [str(MONITORING / "alerts.yml")],
-                "scrape_configs": [{"job_name": "ibmetrics", "static_configs": targets}],
-            }
-            (folder / "prometheus.yml").write_text(json.dumps(settings))
-            options = [f"--config.file={folder}/prometheus.yml", f"--storage.tsdb.path={folder}/data"]
-            with (
-                (folder / "log").open("w") as log,
-                subprocess.Popen(["prometheus", "--web.listen-address=127.0.0.1:0", *options], stderr=log) as process,
-            ):
-                try:
-                    eventually(lambda: "ready to receive web requests" in (folder / "log").read_text())
-                    server = Prometheus(re.search(r'"Listening on" address=(\S+)', (folder / "log").read_text())[1])
-                    eventually(lambda: server.query('infiniband_switch_info{instance="ibsim"}', ""))
-                    fabric.console(
-                        f"Unlink {switch_id(26)}[2]",
-                        f"PerformanceSet {switch_id(25)}[4] PortCounters.LinkDownedCounter=9",
-                        f"PerformanceSet {switch_id(25)}[4] PortCounters.PortXmitDiscards=900",
-                        f"PerformanceSet {host_id(9)}[1] PortCounters.PortRcvErrors=900",
-                    )
-                    yield server
-                finally:
-                    process.kill()
+        with (
+            serving("--demo", "--physical", "-d", 1) as demo,
+            serving("-d", 0.7, "-t", 100, on=fabric) as live,
+            scraping(folder, {"ibmetrics": {"demo": demo, "ibsim": live}}, MONITORING / "alerts.yml") as server,
+        ):
+            eventually(lambda: server.query('infiniband_switch_info{instance="ibsim"}'))
+            fabric.console(
+                f"Unlink {switch_id(26)}[2]",
+                f"PerformanceSet {switch_id(25)}[4] PortCounters.LinkDownedCounter=9",
+                f"PerformanceSet {switch_id(25)}[4] PortCounters.PortXmitDiscards=900",
+                f"PerformanceSet {host_id(9)}[1] PortCounters.PortRcvErrors=900",
+            )
+            yield server
 
 
 def test_the_alert_rules_pass_their_tests():
@@ -100,15 +67,15 @@ def test_a_panel_of_rates_has_a_least_interval_for_scrapes_of_a_minute():
 
 
 def test_the_dashboards_menus_have_entries(prometheus):
-    for variable in DASHBOARD["templating"]["list"][1:]:
+    for variable in (VARIABLES["instance"], VARIABLES["switch"]):
         selector, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
-        assert prometheus.api(f"label/{label}/values", **{"match[]": selector.replace("$instance", "ibsim")})
+        assert prometheus.api(f"label/{label}/values", **{"match[]": selector.replace("$instances", "ibsim")})
 
 
 def test_the_dashboard_shows_the_planted_load(prometheus):
     """Half of 4xHDR, although sweeps and scrapes keep different beats."""
     expression = QUERIES["Fullest links, sending A"]
-    eventually(lambda: prometheus.query('count_over_time(up{instance="ibsim"}[1m]) > 6', ""))
+    eventually(lambda: prometheus.query('count_over_time(up{instance="ibsim"}[1m]) > 6'))
     fullest = max(prometheus.query(expression, "ibsim"), key=lambda row: float(row["value"][1]))
     assert (fullest["metric"]["uplink"], float(fullest["value"][1])) == ("node00003 mlx5_0", pytest.approx(0.5, 0.1))
 
@@ -125,7 +92,8 @@ def test_the_alerts_see_what_is_really_served(prometheus):
     rules = [rule for group in prometheus.api("rules")["groups"] for rule in group["rules"]]
     assert {rule["health"] for rule in rules} == {"ok"}
     named = {name for rule in rules for name in re.findall(r"infiniband_\w*[a-z]\b", rule["query"])}
-    assert named - {*prometheus.api("label/__name__/values")} == {"infiniband_exporter_last_execution"}
+    absent = named - {*prometheus.api("label/__name__/values")}
+    assert {name for name in absent if "_shard_" not in name} == {"infiniband_exporter_last_execution"}
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
