@@ -11,8 +11,8 @@ CONNECTX6 = ("fs4", "0x101b", "20.40.1000", "MT_0000000223")
 QUANTUM = ("fs4", "0xd2f0", "27.2014.0120", "MT_0000000063")
 
 
-def make_image(path: Path, layout: str, device_id: str, version: str, psid: str) -> Path:
-    made = run(RIG / "make-firmware", layout, device_id, version, psid, path)
+def make_image(path: Path, layout: str, device_id: str, version: str, psid: str, dtoc: str = "end") -> Path:
+    made = run(RIG / "make-firmware", layout, device_id, version, psid, path, dtoc)
     if made.code != 0:
         raise ValueError(made.err)
     return path
