@@ -46,6 +46,7 @@ struct FirmwareImage {
   std::vector<Chip> chips;  // those that it runs on
   std::optional<std::string> part_number;
   std::optional<std::string> description;
+  bool needs_new_mstflint = false;  // 4.28, for a DTOC that is absent or not at the end
 
   Integrity integrity() const;
   /// Such as "ConnectX-6".

@@ -92,7 +92,25 @@ TEST(Fs4Image, IsEncryptedOnlyWhereNoTraceOfTheItocIsLeft) {
   lay(bytes, 0x160, std::string(0x60, '?'));
   EXPECT_EQ(read_bare_image(bytes).cause, ImageCause::encrypted);
   EXPECT_EQ(read_bare_image(bytes).psid, "MT_1010210021");
-  EXPECT_EQ(read_bare_image(bytes.substr(0, 0x1000)).cause, ImageCause::truncated);
+  EXPECT_EQ(read_bare_image(bytes.substr(0, 0x1800)).cause, ImageCause::truncated);
+}
+
+TEST(Fs4Image, MayHaveItsDtocEarlyOrNone) {
+  const auto encrypted = [](std::string bytes) { return bytes.replace(0x160, 0x60, 0x60, '?'); };
+  EXPECT_FALSE(read_bare_image(table_image(1)).needs_new_mstflint);
+  // A plain image without one ends with its last section, and an encrypted one at its size to burn.
+  for (const auto& [bytes, cause] : std::vector<std::pair<std::string, std::optional<ImageCause>>>{
+           {table_image(1, 0x4000, 1), {}},
+           {table_image(1, 0x8000, 2), {}},
+           {table_image(1).substr(0, 0x5C0), {}},
+           {encrypted(table_image(1, 0x4000, 1)), ImageCause::encrypted},
+           {encrypted(table_image(1)).substr(0, 0x1000), ImageCause::encrypted}}) {
+    const FirmwareImage image = read_bare_image(bytes);
+    EXPECT_EQ(image.cause, cause) << image.detail;
+    EXPECT_TRUE(image.needs_new_mstflint);
+    EXPECT_EQ(read_bare_image(bytes.substr(0, bytes.size() - 4)).cause, ImageCause::truncated);
+  }
+  EXPECT_EQ(read_bare_image(table_image(1).substr(0, 0x1000)).cause, ImageCause::truncated);
 }
 
 TEST(Fs5Image, IsUncheckedInEachOfItsShapes) {
@@ -139,7 +157,8 @@ TEST(Images, AreDamagedWhereverTheyAreCut) {
 }
 
 TEST(Images, AreNotCalledTruncatedWhereTheyAreTooLong) {
-  for (const std::string& whole : {table_image(1), table_image(2), table_image(2, 0x4000, 1)}) {
+  for (const std::string& whole :
+       {table_image(1), table_image(1, 0x4000, 1), table_image(2), table_image(2, 0x4000, 1)}) {
     for (const std::size_t more : {4, 0x1000, 0x5000}) {
       const FirmwareImage image = read_bare_image(whole + std::string(more, '\0'));
       EXPECT_EQ(image.cause, ImageCause::malformed);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <optional>
 
 #include "firmware/image/image_layouts.hpp"
 
@@ -17,6 +18,7 @@ constexpr std::size_t kSector = 0x1000;
 constexpr std::size_t kTocEntrySize = 32;
 constexpr std::size_t kMostTocEntries = 64;
 constexpr std::size_t kImageInfoSize = 0x400;
+constexpr std::size_t kDtocOffsetAt = 0x112, kBurnSizeAt = 0x12C;  // in IMAGE_INFO
 constexpr auto kItocSignature = "ITOC\x04\x08\x15\x16\x23\x42\xCA\xFA\xBA\xCA\xFE\x00"sv;
 constexpr auto kDtocSignature = "DTOC\x04\x08\x15\x16\x23\x42\xCA\xFA\xBA\xCA\xFE\x00"sv;
 
@@ -59,16 +61,21 @@ void check_section(const ImageBytes& entry, const ImageBytes& section, ImageForm
   if (place == in_section) section.check_seal();
 }
 
-/// Checks a table and its sections, and returns their types.
-std::vector<SectionType> read_table(const ImageBytes& file, std::size_t at, std::string_view table,
-                                    FirmwareImage& image) {
-  file.part(at, kTocEntrySize, fmt::format("the header of the {}", table)).check_seal();
+struct TableContents {
   std::vector<SectionType> types;
+  std::size_t end = 0;  // of the last section
+  std::optional<ImageBytes> image_info;
+};
+
+/// Checks a table and its sections.
+TableContents read_table(const ImageBytes& file, std::size_t at, std::string_view table, FirmwareImage& image) {
+  file.part(at, kTocEntrySize, fmt::format("the header of the {}", table)).check_seal();
+  TableContents contents;
   for (std::size_t index = 1; index <= kMostTocEntries; ++index) {
     const ImageBytes entry =
         file.part(at + index * kTocEntrySize, kTocEntrySize, fmt::format("entry {} of the {}", index, table));
     const auto type = SectionType{entry.u8(0)};
-    if (type == SectionType::end) return types;
+    if (type == SectionType::end) return contents;
     entry.check_seal();
 
     const std::size_t address = entry.u32(0x14) & 0x7FFFFFFC;
@@ -78,15 +85,15 @@ std::vector<SectionType> read_table(const ImageBytes& file, std::size_t at, std:
         image.format != ImageFormat::fs3 && type == SectionType::dev_info && !section.bytes().starts_with("mDevInfo");
     if (is_spare) continue;
     check_section(entry, section, *image.format);
-    if (type == SectionType::image_info) read_image_info(section, image);
-    types.push_back(type);
+    if (type == SectionType::image_info) read_image_info(contents.image_info.emplace(section), image);
+    contents.types.push_back(type);
+    contents.end = std::max(contents.end, address + section.size());
   }
   file.reject(fmt::format("has an {} without an end", table));
 }
 
-void require_section(const ImageBytes& file, const std::vector<SectionType>& types, SectionType type,
-                     std::string_view name) {
-  if (std::ranges::count(types, type) == 0) file.reject(fmt::format("has no {} section", name));
+void require_section(const ImageBytes& file, const TableContents& table, SectionType type, std::string_view name) {
+  if (std::ranges::count(table.types, type) == 0) file.reject(fmt::format("has no {} section", name));
 }
 
 void check_binary_version(const ImageBytes& part, std::size_t at) {
@@ -106,17 +113,17 @@ void check_pointers(const ImageBytes& file) {
   check_binary_version(tools_area, 6);
 }
 
-/// False where there is none to be seen, as in an encrypted image.
-bool read_itoc(const ImageBytes& file, FirmwareImage& image) {
+/// Nothing where there is none to be seen, as in an encrypted image.
+std::optional<TableContents> read_itoc(const ImageBytes& file, FirmwareImage& image) {
   const std::size_t first = file.u32(pointer_to::kItoc);
   file.part(first, kTocEntrySize, "the header of the ITOC");
   // The first place may hold the remains of an older table.
   const bool is_second = has_table(file, first + kSector, kItocSignature) &&
                          file.bytes().substr(first, kItocSignature.size()) != kItocSignature;
-  if (!is_second && !has_table(file, first, kItocSignature)) return false;
-  const auto types = read_table(file, is_second ? first + kSector : first, "ITOC", image);
-  require_section(file, types, SectionType::image_info, "IMAGE_INFO");
-  return true;
+  if (!is_second && !has_table(file, first, kItocSignature)) return std::nullopt;
+  TableContents itoc = read_table(file, is_second ? first + kSector : first, "ITOC", image);
+  require_section(file, itoc, SectionType::image_info, "IMAGE_INFO");
+  return itoc;
 }
 
 /// Where a DTOC stands too early for the size of the file, something was added to the image.
@@ -127,16 +134,21 @@ bool read_itoc(const ImageBytes& file, FirmwareImage& image) {
         fmt::format("is too long: it has {} bytes, and its table of device data (DTOC) is that of an image of {}", size,
                     end * parts));
   }
-  file.reject("does not end in a table of device data (DTOC)", ImageCause::truncated);
+  file.reject("has no table of device data (DTOC) where an image of its size has one", ImageCause::truncated);
 }
 
-/// The DTOC ends the first of so many equal parts of the image.
-void read_dtoc(const ImageBytes& file, std::size_t size, std::size_t parts, FirmwareImage& image) {
+/// The DTOC ends the image, or the first of so many equal parts as IMAGE_INFO says. An image that ends with its
+/// firmware has none.
+void read_dtoc(const ImageBytes& file, std::size_t size, std::size_t firmware_size, const ImageBytes& info,
+               FirmwareImage& image) {
+  const std::size_t parts = std::max(1, 2 * info.u8(kDtocOffsetAt));
+  image.needs_new_mstflint = size == firmware_size || parts > 1;
+  if (size == firmware_size) return;
   const std::size_t end = size / parts;
   if (end < kSector || !has_table(file, end - kSector, kDtocSignature)) reject_for_its_size(file, size, parts);
-  const auto types = read_table(file, end - kSector, "DTOC", image);
-  require_section(file, types, SectionType::mfg_info, "MFG_INFO");
-  if (std::ranges::count(types, SectionType::dev_info) != 1) file.reject("has no single DEV_INFO section");
+  const TableContents dtoc = read_table(file, end - kSector, "DTOC", image);
+  require_section(file, dtoc, SectionType::mfg_info, "MFG_INFO");
+  if (std::ranges::count(dtoc.types, SectionType::dev_info) != 1) file.reject("has no single DEV_INFO section");
 }
 
 ImageBytes pointed_image_info(const ImageBytes& file) {
@@ -159,33 +171,34 @@ void read_fs3(const ImageBytes& file, FirmwareImage& image) {
   for (; !has_table(file, at, kItocSignature); at += kSector) {
     if (at >= file.size()) file.reject("ends before its table of contents (ITOC)", ImageCause::truncated);
   }
-  const auto types = read_table(file, at, "ITOC", image);
-  require_section(file, types, SectionType::image_info, "IMAGE_INFO");
-  require_section(file, types, SectionType::mfg_info, "MFG_INFO");
+  const TableContents itoc = read_table(file, at, "ITOC", image);
+  require_section(file, itoc, SectionType::image_info, "IMAGE_INFO");
+  require_section(file, itoc, SectionType::mfg_info, "MFG_INFO");
 }
 
 void read_fs4(const ImageBytes& file, FirmwareImage& image) {
   check_pointers(file);
-  const bool is_plain = read_itoc(file, image);
-  if (is_plain) checked_boot_block(file, file.u32(pointer_to::kBootCode));
-  read_dtoc(file, file.size(), 1, image);
-  if (is_plain) return;
-  read_image_info(pointed_image_info(file), image);
+  if (const auto itoc = read_itoc(file, image)) {
+    checked_boot_block(file, file.u32(pointer_to::kBootCode));
+    read_dtoc(file, file.size(), itoc->end, *itoc->image_info, image);
+    return;
+  }
+  const ImageBytes info = pointed_image_info(file);
+  read_dtoc(file, file.size(), info.u32(kBurnSizeAt), info, image);
+  read_image_info(info, image);
   mark_as_encrypted(image);
 }
 
 void read_fs5(const ImageBytes& file, FirmwareImage& image) {
   constexpr std::size_t signature_size = 0x2000;
   check_pointers(file);
-  const bool is_plain = read_itoc(file, image);
+  const bool is_plain = read_itoc(file, image).has_value();
   const ImageBytes info = pointed_image_info(file);
 
   const bool ends_in_signature = file.size() % 0x40000 != 0 && file.size() > signature_size &&
                                  file.bytes().substr(file.size() - signature_size).starts_with("NVDA");
   const std::size_t size = file.size() - (ends_in_signature ? signature_size : 0);
-  const std::size_t dtoc_divisor = info.u8(0x112);
-  const bool is_firmware_alone = size == info.u32(0x12C);
-  if (!is_firmware_alone) read_dtoc(file, size, dtoc_divisor == 0 ? 1 : 2 * dtoc_divisor, image);
+  read_dtoc(file, size, info.u32(kBurnSizeAt), info, image);
 
   read_image_info(info, image);
   image.cause = ImageCause::format_not_checked;
