@@ -44,6 +44,12 @@ disagree, the GUID counts, with a warning.
 *--list*
 	A line for every device. Without it, long lists are folded into host lists.
 
+*--expect* _PSID_*=*_VERSION_
+	The version that boards of this PSID should run; it needs no image. Devices
+	that run an older or a newer one are named, even where they are the majority.
+	Repeat the option, or part several with commas. A PSID that no device has gets
+	a warning; where that is so of all, it is an error.
+
 *--local*
 	This host's adapters, from sysfs, without privilege. Sysfs has no date or
 	uptime. *-C* chooses one adapter.
@@ -59,7 +65,8 @@ depth. The content decides, never the name. Nothing is extracted to disk.
 
 *ok*
 	An FS2, FS3 or FS4 image whose CRCs are all good. That means undamaged, not
-	authentic: only a device judges a signature.
+	authentic: only a device judges a signature. An FS4 image may have its table of
+	device data (DTOC) before its end, or none; that needs mstflint 4.28 or newer.
 
 *damaged*
 	Truncated, too long, failing a CRC, or malformed. A line below the table says which.
@@ -93,7 +100,9 @@ plan_, which gives each device one of these actions:
 
 *no image*
 	None qualifies. Where one fits the chip but not the PSID, as with a server
-	maker's boards, both PSIDs are printed. No equivalent is guessed.
+	maker's boards, both PSIDs are printed, and whose image to look for: the start
+	of a PSID names Cisco, Dell, HPE, Huawei, IBM, Lenovo, NVIDIA, Oracle or
+	Supermicro. No equivalent is guessed.
 
 *downgrade*
 	The newest image is older than what runs. It is left out.
@@ -105,6 +114,9 @@ plan_, which gives each device one of these actions:
 *unknown*
 	Its firmware or PSID is not known, it shares its GUID, or it is a switch that
 	did not say whether it is managed.
+
+*blocked*
+	A switch whose reboot alone would break a *--keep-up*. It is left out.
 
 Options:
 
@@ -127,6 +139,12 @@ Options:
 	How many of the hosts one wave may drain; 10% by default. One switch's hosts
 	may always go.
 
+*--keep-up* _HOSTS_
+	Hosts of which no wave may drain more than one, such as a pair of storage
+	servers. Write them as for *--hosts*, and repeat the option for each group.
+	All must be on the fabric. Resets of their adapters are in no wave: a note
+	says which to do one at a time.
+
 *--all-at-once*
 	One wave, for a full outage, with the farthest switch first.
 
@@ -144,7 +162,7 @@ into waves by these rules:
 
 - The first wave is a trial, with one switch of each PSID. Where the other rules
   keep those apart, the trial takes several waves.
-- No wave exceeds *--max-loss* or *--max-drain*.
+- No wave exceeds *--max-loss* or *--max-drain*, or drains two hosts of a *--keep-up*.
 - Leaves that serve the same hosts go together, so that those are drained once.
   A leaf that is needed for the trial, or that must go alone, is the exception.
 - The hosts that stay can reach one another, up and then down, and the subnet
@@ -155,7 +173,7 @@ into waves by these rules:
 
 Each wave lists the hosts to drain as a Slurm host list: all that have a cable to
 one of its switches, and those cut off. An adapter that names no host is listed by
-its GUID and switch port.
+its GUID and switch port. The partners of drained hosts are listed to _keep up_.
 
 On a small fabric every way to divide the switches is tried, so the waves are as few
 as the rules allow. On a large one the search ends after a fixed number of steps,
@@ -168,20 +186,29 @@ images, *unzip*. It starts with tables of images, switches, waves and adapters, 
 be read before it is run as root. It carries its own copy of the burn plan. Each
 step stops at the first failure, and can be run again.
 
-*sh* _SCRIPT_ *burn*
+*sh* _SCRIPT_ *burn* [*--replace-pending*]
 	Writes the flash of each switch, and resets nothing. It first checks each
 	image's SHA-256, and that the LID still belongs to the planned GUID and PSID.
-	It never forces a PSID, nor a downgrade that was not planned.
+	Afterwards it checks that the flash holds the new version.
+
+	Of mstflint's questions it says yes only to that about a planned downgrade. So
+	it never forces a PSID, a burn that is not failsafe, or a shift of partitions.
+
+	A device takes no image while another is _pending_: burnt, and awaiting a reset.
+	The step then stops, or with *--replace-pending* withdraws that image by
+	*mstflint ir*. A device that lacks this command has to be reset first.
 
 *sh* _SCRIPT_ *reset* _N_ [*--yes*]
 	Checks the fabric as *verify --wave* _N_ *--before* does, and that the wave is
 	burnt. It asks whether the hosts are drained, and then checks the fabric again;
-	*--yes* answers for you. Then it resets the switches, waits for them and
-	verifies the wave. Run again, it resets no switch that is done or off the fabric.
+	*--yes* answers for you. Then it resets the switches, which reboot 15 seconds
+	later, waits for them and verifies the wave. Run again, it resets no switch
+	that is done or off the fabric.
 
-*sh* _SCRIPT_ *adapters*
-	On a host: burns that host's own adapters, which it finds by GUID, and prints
-	the command that resets each. The images must be at the same path there.
+*sh* _SCRIPT_ *adapters* [*--replace-pending*]
+	On a host: burns that host's own adapters in the same way, and prints the command
+	that resets each. It finds them by GUID and gives mstflint their PCI addresses,
+	so their names do not matter. The images must be at the same path there.
 
 *sh* _SCRIPT_ *verify*
 	Checks the whole fabric against the burn plan.
@@ -192,16 +219,33 @@ these variables:
 
 *MSTFLINT*
 	The program that burns; *mstflint* by default. NVIDIA's *flint* takes the same
-	arguments. SwitchX needs mstflint 4.20 or older.
+	arguments. SwitchX, InfiniScale IV, ConnectX and ConnectX-2 need mstflint 4.20
+	or older.
 
 *IBFW*
 	The program that verifies; *ibfw* by default.
 
 *IBFW_WAIT*
-	How many seconds a wave may take to return; 600 by default.
+	How many seconds a wave may take to return once it reboots; 600 by default.
+
+*MTCR_SWRESET_TIMER*
+	mstflint's own: the seconds from a reset to the reboot, up to 255; 15 by default.
 
 *IBFW_SYSFS*
 	Where *adapters* finds sysfs; _/sys_ by default.
+
+The script passes *--keys* on to *ibfw* alone. For an M_Key or a VS_Key, mstflint
+needs these lines in _/etc/mft/mft.conf_, in this order, the last with its line end:
+
+```
+mkey_enable = yes
+vskey_enable = yes
+sm_config_dir =
+```
+
+It then reads the subnet manager's _guid2lid_, _guid2mkey_ and _guid2vskey_ from
+_/var/cache/opensm/_; on another host, copy them there. Leave *sm_config_dir* empty,
+since mstflint cuts its value to 8 bytes.
 
 # VERIFY
 
@@ -218,6 +262,7 @@ of up to 256 MiB; *-* is standard input.
 
 	- the wave before it has passed;
 	- every planned link between two switches is up and active, at any rate;
+	- so is every link of the hosts that the wave keeps up;
 	- no host or switch is new on a switch that the wave takes out of service,
 	  unless the wave drains that host anyway.
 
@@ -247,7 +292,7 @@ See *fabric-inspect*(7) for *-C*, *-P*, *--from*, *--demo*, *--hosts*, *--rail*,
 
 *query*
 	4 where a device is unknown or the walk has gaps; else 1 where a PSID has mixed
-	versions.
+	versions, or not the expected one.
 
 *image*
 	2 where a named file holds no image that can be read, or none is found; 4 where
@@ -255,7 +300,7 @@ See *fabric-inspect*(7) for *-C*, *-P*, *--from*, *--demo*, *--hosts*, *--rail*,
 
 *plan*
 	4 where a device of this vendor did not report enough, a file is unreadable, or
-	the fabric was seen only in part.
+	the fabric was seen only in part; else 1 where a switch is blocked.
 
 *verify*
 	1 where something is not as planned; else 4 where something could not be seen.

@@ -76,6 +76,17 @@ def test_reads_an_encrypted_image_as_mstflint_does(tmp_path, samples):
     assert image["version"] in stock and image["psid"] in stock
 
 
+@pytest.mark.parametrize("dtoc", ["middle", "none"])
+def test_an_fs4_image_need_not_end_in_its_device_data(tmp_path, dtoc):
+    path = make_image(tmp_path / "fw.bin", *CONNECTX6, dtoc)
+    [image] = images(path)
+    assert (image["integrity"], image["version"]) == ("ok", CONNECTX6[2])
+    notes = run("ibfw", "plan", "--demo", "--json", path).json()["notes"]
+    assert any("needs mstflint version 4.28 or newer" in note for note in notes)
+    path.write_bytes(path.read_bytes()[:-4])
+    assert images(path)[0]["cause"] == "truncated"
+
+
 def mfa2(boards):
     """An archive of (PSID, image) pairs, whose index gives each the version 27.222.120."""
 

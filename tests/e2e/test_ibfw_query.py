@@ -62,6 +62,92 @@ def test_names_the_odd_ones_out(fabric):
     assert fabric.run("ibfw", "query", "--switches").code == 0
 
 
+def test_holds_each_psid_to_the_version_that_is_expected(fabric):
+    met = fabric.run("ibfw", "query", "--expect", "mt_0000000063 = 27.2012.120, MT_0000000223=20.39.1002")
+    assert (met.code, met.err, met.out.count("as expected")) == (0, "", 2)
+    assert fabric.run("ibfw", "query", "--expect", "MT_0000000063=27.2014.0120").code == 1
+
+    # The expected version decides, not the majority.
+    fabric.scenario(
+        *EVERYONE, "firmware 7-8 0x101b 20.40.1000 MT_0000000223", "firmware 9-9 0x101b 20.41.1 MT_0000000223"
+    )
+    query = ["ibfw", "query", "--expect", "MT_0000000223=20.40.1000", "--expect", "DEL0000000013=20.40.1000"]
+    result = fabric.run(*query)
+    assert result.code == 1 and "no device has PSID DEL0000000013" in result.err and "Mixed" not in result.out
+    assert re.search(r"20.40.1000 .* 2 .* as expected", result.out)
+    assert "at 20.39.1002, older than the expected 20.40.1000\n  node[00001-00006,00010-00024]\n" in result.out
+    assert "at 20.41.0001, newer than the expected 20.40.1000\n  node00009 " in result.out
+    counts = [
+        (each["psid"], each["version"], *(len(each[part]) for part in ("as_expected", "older", "newer")))
+        for each in validated(fabric.run(*query, "--json").json())["expectations"]
+    ]
+    assert counts == [("MT_0000000223", "20.40.1000", 2, 21, 1), ("DEL0000000013", "20.40.1000", 0, 0, 0)]
+    assert fabric.run(*query, "node[00007-00008]").code == 0
+
+
+@pytest.mark.parametrize(
+    "given, words",
+    [
+        ("20.39.1002", "is not PSID=VERSION"),
+        ("=20.39.1002", "is not PSID=VERSION"),
+        (",", "is not PSID=VERSION"),
+        ("MT_0000000223=20.39", "'20.39' is not a version"),
+        ("MT_0000000223=20.39.1002,mt_0000000223=20.40.1000", "both 20.39.1002 and 20.40.1000"),
+        ("MT_000000223=20.39.1002", "the devices have DEL0000000013, MT_"),
+    ],
+)
+def test_refuses_an_expectation_that_can_judge_nothing(given, words):
+    result = run("ibfw", "query", "--demo", "--expect", given)
+    assert (result.code, result.out) == (2, "") and words in result.err
+
+
+def test_keeps_hosts_up(fabric, tmp_path):
+    plan = ["ibfw", "plan", make_image(tmp_path / "fw.bin", *QUANTUM), "--switches", "--max-drain", "100%"]
+
+    def waves_with(hosts, *options):
+        waves = validated(fabric.run(*plan, "--json", *options).json())["waves"]
+        return [wave for wave in waves if hosts & set(wave["hosts_cut_off"])]
+
+    three = {"node00009", "node00013", "node00017"}
+    assert len(waves_with(three)) < 3
+    (tmp_path / "hosts").write_text("NODE00009.cluster\r\n\r\nnode00013\r\nnode00017\r\n")
+    for spelling in ("node[00009,00013,00017]", f"@{tmp_path}/hosts", "9,0xb8599f03000000d0,node00017,17"):
+        waves = waves_with(three, "--keep-up", spelling)
+        assert [{each["host"] for each in wave["kept_up"]} for wave in waves] == [
+            three - set(wave["hosts_cut_off"]) for wave in waves
+        ]
+        assert len(waves) == 3
+    assert "keep up  node00013\n" in fabric.run(*plan, "--keep-up", "node00009,node00013").out
+
+    one_leaf = fabric.run(*plan, "--json", "--keep-up", "node00009,node00013", "--keep-up", "node[00005-00006]")
+    [blocked] = [device for device in validated(one_leaf.json())["devices"] if device["action"] != "burn"]
+    assert (one_leaf.code, blocked["name"], blocked["action"]) == (1, "leaf0002", "blocked")
+    assert "node[00005-00006] together" in blocked["detail"] and "leaf0002" in one_leaf.err
+
+    for wrong, words in [
+        (["node00009"], "at least two hosts"),
+        (["node00009,9"], "at least two hosts"),
+        (["node00009,node00099"], "not on the fabric: node00099"),
+        (["node00009,node00013", "--all-at-once"], "excludes"),
+    ]:
+        result = fabric.run(*plan, "--keep-up", *wrong)
+        assert (result.code, result.out) == (2, "") and words in result.err
+
+
+@pytest.mark.parametrize(
+    "device_id, model",
+    [("0x634a", "ConnectX"), ("0x673c", "ConnectX-2"), ("0xbd36", "InfiniScale IV"), ("0x1003", None)],
+)
+def test_names_each_chip_that_mstflint_has_dropped(tmp_path, device_id, model):
+    path = fattree(tmp_path, 4, 4)
+    path.write_text(path.read_text().replace("0xd2f0" if device_id == "0xbd36" else "0x101b", device_id))
+    with ibsim(path) as old:
+        old.scenario(f"firmware 1-99 {device_id} 2.7.700 MT_1")
+        plan = old.run("ibfw", "plan", "--json", make_image(tmp_path / "fw.bin", "fs2", device_id, "2.9.1000", "MT_1"))
+    assert "burn" in [device["action"] for device in plan.json()["devices"]]
+    assert re.findall(r": ([\w -]+) needs mstflint version 4.20 or older", plan.err) == ([model] if model else [])
+
+
 def test_lists_a_silent_device_as_unknown(fabric):
     fabric.scenario("firmware 2-24 0x101b 20.39.1002 MT_0000000223", EVERYONE[1])
     result = fabric.run("ibfw", "query", "-t", 100)
@@ -136,7 +222,7 @@ def test_plans_for_the_demo(tmp_path):
     assert actions("--allow-downgrade")["gpu01 mlx5_0"] == "burn"
     assert (len(actions("--switches")), len(actions("--adapters"))) == (18, 298)
     text = run("ibfw", "plan", "--demo", tmp_path).out
-    assert re.search("its PSID is DEL0000000013.* MT_0000000223", text) and "drain    gpu[01-32]" in text
+    assert re.search("its PSID is DEL0000000013.* MT_0000000223.*Dell's image", text) and "drain    gpu[01-32]" in text
     for wrong in (["--max-loss", "0.25"], ["--max-drain", "101%"], ["--json", "--script"]):
         assert run("ibfw", "plan", "--demo", tmp_path, *wrong).code == 2
 

@@ -1,16 +1,18 @@
 """Twelve SwitchX switches among 216 devices go from 9.1.5000 to 9.2.8000, by script, against a stand-in mstflint."""
 
 import json
+import re
 import shlex
 import threading
 
 import pytest
 from checks import validated
-from firmware import SWITCHX, make_image, make_zip
-from rig import RIG, fattree, ibsim, run, switch_id
+from firmware import CONNECTX6, SWITCHX, make_image, make_zip
+from rig import RIG, fattree, host_id, ibsim, run, switch_id
 
 PSID = "MT_1010210021"
 OLD = ("firmware 1-204 0x1003 2.42.5000 MT_1090110018", f"firmware 205-216 0xc738 9.1.5000 {PSID}")
+PCI = "0000:3b:00.0"
 HOSTILE = "'$(touch owned)`touch owned`;\\"
 
 
@@ -38,7 +40,8 @@ class Update:
         (folder / "ibfw").chmod(0o755)
         self.switches = [device for device in self.plan["devices"] if device["kind"] == "switch"]
         devices = {f"lid-{device['lid']}": self.board(device, "0xc738") for device in self.switches}
-        self.state.write_text(json.dumps({"devices": devices, "calls": [], "scenario": fabric.env["MADTAP"]}))
+        state = dict(devices=devices, calls=[], release="4.20", root=str(folder), scenario=fabric.env["MADTAP"])
+        self.state.write_text(json.dumps(state))
 
     @staticmethod
     def board(device, device_id):
@@ -50,9 +53,22 @@ class Update:
         state["devices"].setdefault(address, {}).update(fields)
         self.state.write_text(json.dumps(state))
 
-    def step(self, *arguments, stdin="", wait=30):
+    def device(self, address):
+        return json.loads(self.state.read_text())["devices"][address]
+
+    def install(self, lid, device_id, name, parent):
+        """Puts an adapter of the plan into this host."""
+        [device] = [device for device in self.plan["devices"] if device["lid"] == lid]
+        self.change(parent, **self.board(device, device_id), name=name)
+        folder = self.folder / "class/infiniband" / name
+        folder.mkdir(parents=True)
+        (folder / "node_guid").write_text(":".join(re.findall("....", device["guid"][2:])) + "\n")
+        (self.folder / "devices" / parent).mkdir(parents=True)
+        (folder / "device").symlink_to(f"../../../devices/{parent}")
+
+    def step(self, *arguments, stdin="", wait=30, timer=0):
         env = {"MSTFLINT": RIG / "fake-mstflint", "FAKE_MSTFLINT": self.state, "IBFW": self.folder / "ibfw"}
-        env |= {"IBFW_WAIT": wait, "IBFW_SYSFS": self.folder}
+        env |= {"IBFW_WAIT": wait, "IBFW_SYSFS": self.folder, "MTCR_SWRESET_TIMER": timer}
         settings = {name: str(value) for name, value in env.items()}
         return run("sh", "update.sh", *arguments, cwd=self.folder, stdin=stdin, env=settings)
 
@@ -70,6 +86,20 @@ def two_spines(subnet, tmp_path):
     subnet.scenario(OLD[0], f"firmware 205-214 0xc738 9.2.8000 {PSID}", f"firmware 215-216 0xc738 9.1.5000 {PSID}")
     image = make_image(tmp_path / "fw.bin", *SWITCHX)
     return lambda *options: Update(subnet, tmp_path, image, *options)
+
+
+@pytest.fixture
+def one_adapter(subnet, tmp_path):
+    """An update of a ConnectX-6, with the name that Debian and Ubuntu give it."""
+    subnet.scenario(*OLD, "firmware 7-7 0x101b 20.39.1002 MT_0000000223")
+    saved = tmp_path / "fabric.json"
+    snapshot = subnet.run("ibwalk", "--firmware", "--json").json()
+    [node] = [node for node in snapshot["nodes"] if node["description"].startswith("node00007 ")]
+    node["device_id"] = 0x101B
+    saved.write_text(json.dumps(snapshot))
+    update = Update(subnet, tmp_path, "--from", saved, make_image(tmp_path / "fw.bin", *CONNECTX6))
+    update.install(7, "0x101b", "ibp59s0", PCI)
+    return update
 
 
 def test_the_whole_update(subnet, tmp_path):
@@ -109,7 +139,11 @@ def test_the_whole_update(subnet, tmp_path):
         ({"psid": "HP_0280210019"}, "has PSID HP_0280210019"),
         ({"fails": "query"}, "cannot query"),
         ({"fails": "burn"}, "do not reset it"),
-        ({"flash": "9.3.1260"}, "would not burn 9.2.8000 unasked"),
+        ({"ignores": "burn"}, "reported success, but the flash of"),
+        ({"flash": "9.3.1260", "running": "9.3.1260"}, "would not burn 9.2.8000 unasked"),
+        ({"flash": "9.1.7000"}, "has 9.1.7000 pending"),
+        ({"asks": ["shift"]}, "asked a question that this script leaves to you"),
+        ({"asks": ["not_failsafe"]}, "asked a question that this script leaves to you"),
     ],
 )
 def test_burn_stops_at_the_first_surprise(two_spines, change, words):
@@ -160,9 +194,90 @@ def test_only_a_planned_downgrade_is_forced(two_spines, subnet):
     update = two_spines()
     assert (update.step("burn").code, update.calls("burn")) == (0, [])
     update = two_spines("--allow-downgrade")
-    update.change(update.addresses(2)[0], flash="9.4.5070")
+    [first], [second] = update.addresses(1), update.addresses(2)
+    update.change(second, flash="9.4.5070", running="9.4.5070")
     assert update.step("burn").code == 1
-    assert [call[-2] for call in update.calls("burn")] == ["-y", "--no"]
+    assert [update.device(each)["flash"] for each in (first, second)] == ["9.2.8000", "9.4.5070"]
+
+
+@pytest.mark.parametrize(
+    "question, agreed, flash",
+    [("shift", [], "9.3.1260"), ("rom", ["version"], "9.2.8000"), ("not_failsafe", ["version"], "9.3.1260")],
+)
+def test_a_downgrade_says_yes_to_the_version_alone(two_spines, subnet, question, agreed, flash):
+    subnet.scenario(OLD[0], f"firmware 205-215 0xc738 9.2.8000 {PSID}", f"firmware 216-216 0xc738 9.3.1260 {PSID}")
+    update = two_spines("--allow-downgrade")
+    update.change("lid-216", asks=[question])
+    result = update.step("burn", stdin="y\n" * 3)
+    assert (update.device("lid-216")["agreed"], update.device("lid-216")["flash"]) == (agreed, flash)
+    assert (result.code, "leaves to you" in result.err) == ((0, False) if flash == "9.2.8000" else (1, True))
+
+
+@pytest.mark.parametrize("pending", [{"flash": "20.39.2048"}, {"flash": "20.41.1000"}, {"is_pending": True}])
+def test_a_pending_image_is_replaced_only_on_request(one_adapter, pending):
+    one_adapter.change(PCI, **pending)
+    stopped = one_adapter.step("adapters")
+    assert stopped.code == 1 and "--replace-pending" in stopped.err and one_adapter.calls("ir") == []
+    assert one_adapter.step("adapters", "--replace-pending").code == 0
+    assert (one_adapter.device(PCI)["flash"], len(one_adapter.calls("ir"))) == ("20.40.1000", 1)
+    assert one_adapter.step("adapters", "--replace-pending").code == 0
+    assert len(one_adapter.calls("ir")) == 1
+
+
+def test_replacing_a_pending_image_may_leave_nothing_to_burn_or_have_no_effect(one_adapter):
+    one_adapter.change(PCI, running="20.40.1000", flash="20.41.1000", ignores="ir")
+    assert "still has 20.41.1000 pending" in one_adapter.step("adapters", "--replace-pending").err
+    one_adapter.change(PCI, ignores=None)
+    assert "already holds 20.40.1000" in one_adapter.step("adapters", "--replace-pending").out
+    assert one_adapter.calls("burn") == []
+
+
+def test_a_switch_that_cannot_give_up_a_pending_image_has_to_run_it_first(two_spines, subnet, tmp_path):
+    update = two_spines()
+    update.change("lid-215", flash="9.1.7000")
+    stopped = update.step("burn", "--replace-pending")
+    assert stopped.code == 1 and "plan with the image of 9.1.7000" in stopped.err
+
+    for version in ("9.1.7000", "9.2.8000"):
+        before = update.device("lid-215")
+        update = Update(subnet, tmp_path, make_image(tmp_path / "fw.bin", "fs2", "0xc738", version, PSID))
+        update.change("lid-215", **before)
+        for step in (["burn"], ["reset", 1, "--yes"], ["reset", 2, "--yes"]):
+            assert update.step(*step).code == 0
+    assert update.device("lid-215")["running"] == "9.2.8000"
+
+
+def test_the_advice_on_keys_works(two_spines, tmp_path):
+    update = two_spines()
+    update.change("lid-215", m_key="0x5ec2e7")
+    stopped = update.step("burn")
+    assert stopped.code == 1 and "/etc/mft/mft.conf" in stopped.err and "/var/cache/opensm/" in stopped.err
+    advised = "".join(re.findall(r"^ +(\w+ =.*\n)", stopped.err, re.MULTILINE))
+
+    guid, cache, conf = update.device("lid-215")["guid"], tmp_path / "var/cache/opensm", tmp_path / "etc/mft/mft.conf"
+    for folder in (cache, conf.parent):
+        folder.mkdir(parents=True)
+    (cache / "guid2lid").write_text(f"{guid} 0x00d7 0x00d7\n\n")
+    (cache / "guid2mkey").write_text(f"{guid} 0x5ec2e7\n\n")
+    conf.write_text(advised.replace("sm_config_dir =", "sm_config_dir = /var/cache/opensm/"))
+    assert update.step("burn").code == 1
+    conf.write_text(advised)
+    assert update.step("burn").code == 0
+
+
+def test_an_mstflint_that_has_dropped_the_chip_is_named_as_the_cause(two_spines):
+    update = two_spines()
+    update.state.write_text(update.state.read_text().replace('"4.20"', '"4.21"'))
+    stopped = update.step("burn")
+    assert stopped.code == 1 and "SwitchX needs mstflint version 4.20 or older" in stopped.err
+
+
+def test_the_wait_begins_when_the_switch_acts_on_its_reset(two_spines):
+    update = two_spines()
+    assert update.step("burn").code == 0
+    assert "MTCR_SWRESET_TIMER" in update.step("reset", 1, "--yes", timer=256).err and update.calls("swreset") == []
+    done = update.step("reset", 1, "--yes", timer=5, wait=3)
+    assert done.code == 0 and "reboots in 5 seconds" in done.out
 
 
 def test_reset_needs_the_burn_the_wave_before_and_the_drain(two_spines):
@@ -215,12 +330,44 @@ def test_adapters_are_burnt_on_their_own_hosts(subnet, tmp_path):
     assert "with 'adapters' on: node[00001-00029,00031-00204]" in update.step("burn").out
     assert "no adapter of this host" in update.step("adapters").out
 
-    [device] = [device for device in update.plan["devices"] if device["lid"] == 7]
-    update.change("mlx4_0", **update.board(device, "0x1003"))
-    (tmp_path / "class/infiniband/mlx4_0").mkdir(parents=True)
-    (tmp_path / "class/infiniband/mlx4_0/node_guid").write_text("b859:9f03:0000:0070\n")
+    update.install(7, "0x1003", "mlx4_0", PCI)
     assert "reboot this host" in update.step("adapters").out
-    assert update.calls("burn") == [["-d", "mlx4_0", "-i", str(tmp_path / "fw.bin"), "--no", "burn"]]
+    assert update.calls("burn") == [["-d", PCI, "-i", str(tmp_path / "fw.bin"), "--no", "burn"]]
+
+    update.install(8, "0x1003", "mlx5_2", "mlx5_core.sf.2")
+    stopped = update.step("adapters")
+    assert stopped.code == 1 and "is on no PCI device" in stopped.err
+
+
+def test_a_renamed_adapter_goes_by_its_pci_address(one_adapter):
+    done = one_adapter.step("adapters")
+    assert done.code == 0 and f"mstfwreset -d {PCI} reset" in done.out
+    assert one_adapter.device(PCI)["flash"] == "20.40.1000"
+
+
+def test_the_stand_in_refuses_a_name_as_mstflint_does(one_adapter):
+    real = run("mstflint", "-d", "ibp999s0", "query")
+    fake = run(RIG / "fake-mstflint", "-d", "ibp999s0", "query", env={"FAKE_MSTFLINT": str(one_adapter.state)})
+    assert (fake.code, fake.out, fake.err.splitlines()[0]) == (real.code, real.out, real.err.splitlines()[0])
+
+
+def test_a_wave_waits_for_the_host_that_must_stay_up(tmp_path):
+    path = fattree(tmp_path, 16, 8)
+    path.write_text(path.read_text().replace("devid=0xd2f0", "devid=0xc738"))
+    with ibsim(path) as fabric:
+        fabric.scenario(f"firmware 17-22 0xc738 9.2.8000 {PSID}", f"firmware 18-18 0xc738 9.1.5000 {PSID}")
+        image = make_image(tmp_path / "fw.bin", *SWITCHX)
+        update = Update(fabric, tmp_path, image, "--switches", "--keep-up", "node00005,node00009")
+        assert update.step("burn").code == 0
+        fabric.console(f"Unlink {host_id(9)}")
+        refused = update.step("reset", 1, "--yes")
+        assert (refused.code, update.calls("swreset")) == (1, [])
+        assert "node00009 must stay up during this wave" in refused.out
+
+        fabric.console(f"ReLink {host_id(9)}")
+        assert fabric.run("ibfw", "verify", tmp_path / "plan.json", "--wave", 1, "--before", "--wait", 30).code == 0
+        done = update.step("reset", 1, "--yes")
+        assert done.code == 0 and "Hosts that must be in service: node00009\n" in done.out
 
 
 def test_verify_outlasts_a_link_that_is_late(two_spines, subnet, tmp_path):

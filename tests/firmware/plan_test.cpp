@@ -157,6 +157,23 @@ TEST_F(Burns, NameBothPsidsForAnOemBoard) {
   EXPECT_THAT(device.detail, HasSubstr("its PSID is A; the images for this chip are for MT_1"));
 }
 
+TEST_F(Burns, SayWhoseImageToLookFor) {
+  for (const auto& [psid, advice] : {std::pair{"HP_0280210019", "look for HPE's image"},
+                                     {"SM_2121000001000", "look for Supermicro's image"},
+                                     {"MT_2", "look for NVIDIA's image"},
+                                     {"XYZ0000000001", "look for its seller's image"}}) {
+    fabric.nodes[0].firmware.edit().psid = psid;
+    EXPECT_THAT(leaf1({image_of("MT_1", 10)}).detail, testing::EndsWith(advice));
+  }
+}
+
+TEST_F(Burns, LeaveTheAdaptersOfAKeepUpGroupToTheOperator) {
+  for (const NodeIndex adapter : {2, 3}) fabric.nodes[adapter].firmware = Firmware{.psid = "B", .hardware_id = 0x20F};
+  const BurnOptions options{.limits = {.keep_up = {find_keep_up_group(fabric, {"node1", "node2"})}}};
+  EXPECT_THAT(plan_burns(fabric, every_node(fabric), {image_of("B", 1, {0x20F})}, options).notes,
+              ElementsAre("Reset the adapters of node[1-2] one host at a time."));
+}
+
 TEST_F(Burns, SpareEveryChipOfAManagedSystem) {
   fabric.nodes[1].managed = true;
   EXPECT_EQ(leaf1({image_of("A", 10)}).action, BurnAction::burn);

@@ -72,7 +72,7 @@ TEST(Waves, StartWithATrialAndEndWithTheManagersSwitchAndOurOwn) {
   cabling.two_tiers(4, 2, 3);
   cabling.run_master_on("n12 mlx");
   const Fabric fabric = cabling.build();
-  const auto [waves, notes] = plan_waves(fabric, switches_of(fabric), {});
+  const auto [waves, notes, blocked] = plan_waves(fabric, switches_of(fabric), {});
   ASSERT_EQ(waves.size(), 5U);
   EXPECT_THAT(names_in(fabric, waves[0]), ElementsAre("spine1"));
   EXPECT_THAT(names_in(fabric, waves[1]), ElementsAre("leaf2", "spine2"));
@@ -158,7 +158,8 @@ TEST(Waves, GoFarthestFirstInAFullOutage) {
 /// The rules once more, in the plainest code.
 class Referee {
  public:
-  Referee(const Fabric& fabric, WaveLimits limits) : limits_(limits), tier_(topology::infer_tiers(fabric).of) {
+  Referee(const Fabric& fabric, WaveLimits limits)
+      : limits_(std::move(limits)), tier_(topology::infer_tiers(fabric).of) {
     for (NodeIndex node = 0; node < fabric.nodes.size(); ++node) {
       for (const Port& port : fabric.nodes[node].ports) {
         if (!port.peer || !fabric.node(*port.peer).is_switch()) continue;
@@ -321,6 +322,47 @@ TEST(Waves, ObeyEveryRuleOnRandomClusters) {
     }
     EXPECT_THAT(rebooted, testing::UnorderedElementsAreArray(switches));
   });
+}
+
+TEST(Waves, NeverDrainTwoHostsOfAKeepUpGroup) {
+  unsigned kept = 0, left_out = 0;
+  test::for_seeds(150, [&](Dice& dice) {
+    const Fabric fabric = random_cluster(dice);
+    WaveLimits limits = random_limits(dice);
+    const std::set<std::string> all = Referee(fabric, limits).hosts_on([&] {
+      const auto switches = switches_of(fabric);
+      return Nodes(switches.begin(), switches.end());
+    }());
+    const Names names(all.begin(), all.end());
+    std::vector<std::set<std::string>> groups(dice.between(1, 3));
+    for (auto& group : groups) {
+      const std::size_t size = std::min<std::size_t>(dice.between(2, 3), all.size());
+      while (group.size() < size) group.insert(dice.pick(names));
+      limits.keep_up.push_back(find_keep_up_group(fabric, {group.begin(), group.end()}));
+    }
+    const auto drains_two = [&](const Wave& wave) {
+      return std::ranges::any_of(groups, [&](const auto& group) {
+        return std::ranges::count_if(wave.hosts, [&](const std::string& host) { return group.contains(host); }) > 1;
+      });
+    };
+
+    const Schedule schedule = plan_waves(fabric, switches_of(fabric), limits);
+    std::vector<NodeIndex> placed;
+    for (const Wave& wave : schedule.waves) {
+      expect_safe(fabric, Referee(fabric, limits), wave);
+      EXPECT_FALSE(drains_two(wave));
+      std::ranges::copy(nodes_in(fabric, wave), std::back_inserter(placed));
+      kept += wave.kept_up.empty() ? 0 : 1;
+    }
+    for (const BlockedSwitch& blocked : schedule.blocked) {
+      placed.push_back(*fabric.find(blocked.id));
+      EXPECT_TRUE(drains_two(plan_one_wave(fabric, std::vector{placed.back()}).waves[0]));
+      ++left_out;
+    }
+    EXPECT_THAT(placed, testing::UnorderedElementsAreArray(switches_of(fabric)));
+  });
+  EXPECT_GT(kept, 100U);
+  EXPECT_GT(left_out, 20U);
 }
 
 /// By trying every trial and every way to part the rest. All switches have one PSID.

@@ -6,6 +6,7 @@
 
 #include "common/run.hpp"
 #include "firmware/burn/burn_plan.hpp"
+#include "firmware/expectations.hpp"
 #include "firmware/image/image_files.hpp"
 #include "host/sysfs.hpp"
 #include "source/source.hpp"
@@ -23,6 +24,7 @@ struct FirmwareOptions {
 
   // query
   std::vector<std::string> targets;
+  std::vector<firmware::Expectation> expectations;
   bool local = false;
   std::string sysfs = host::kSysfsRoot;
 
@@ -31,6 +33,7 @@ struct FirmwareOptions {
 
   // plan
   firmware::BurnOptions burn;
+  std::vector<std::vector<std::string>> keep_up;
   bool script = false;
 
   // verify

@@ -2,6 +2,7 @@
 
 #include "common/source_options.hpp"
 #include "ibfw/commands.hpp"
+#include "jobs/host_list.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -33,10 +34,15 @@ Command add_query(CommandLine& line, FirmwareOptions& options) {
       query.positional("TARGET", texts(options.targets), "A host list, name, GUID, LID or MFT device name")
           .repeatable();
   add_device_options(query, options);
+  const Parser expectations = [&](const std::string& given) {
+    firmware::add_expectations(given, options.expectations);
+  };
+  query.option("--expect", "PSID=VERSION", expectations, "The version that a board should run").repeatable();
   const Option local =
       query.flag("--local", options.local, "This host's adapters, without privilege").excludes(targets);
   query.option("--sysfs", "DIR", text(options.sysfs), "A copy of /sys").needs(local).group("");
-  query.examples({"ibfw query", "ibfw query 'node[01-16]' leaf03 lid-12", "ibfw query --local"});
+  query.examples({"ibfw query", "ibfw query 'node[01-16]' leaf03 lid-12", "ibfw query --local",
+                  "ibfw query --expect MT_0000000223=20.40.1000"});
   return query;
 }
 
@@ -57,7 +63,12 @@ Command add_plan(CommandLine& line, FirmwareOptions& options) {
                                   "Of a switch's uplinks, in one wave (25%)");
   const Option drain =
       plan.option("--max-drain", "PERCENT", percent(burn.limits.max_drain_percent), "Of the hosts, in one wave (10%)");
-  plan.flag("--all-at-once", burn.all_at_once, "One wave, for a full outage").excludes(loss).excludes(drain);
+  const Parser group = [&](const std::string& given) { options.keep_up.push_back(jobs::read_host_list(given)); };
+  const Option keep_up = plan.option("--keep-up", "HOSTS", group, "Never drain two of these together").repeatable();
+  plan.flag("--all-at-once", burn.all_at_once, "One wave, for a full outage")
+      .excludes(loss)
+      .excludes(drain)
+      .excludes(keep_up);
   plan.flag("--allow-gaps", burn.allow_gaps, "Make waves although the walk has gaps");
   plan.flag("--script", options.script, "A shell script of mstflint commands");
   plan.examples({"ibfw plan images/", "ibfw plan images/ --switches --script > update.sh",

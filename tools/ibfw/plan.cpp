@@ -28,9 +28,10 @@ std::string describe_case(const firmware::BurnPlan& plan, const firmware::Planne
   if (device.psid) text += " " + *device.psid;
   if (device.version) text += " at " + to_string(*device.version);
   if (device.image) {
-    text += fmt::format(
-        ", {}to {}{}\n  with {}", device.is_downgrade() ? "down " : "", to_string(*device.image_version),
-        device.is_burnt() ? "" : ": left out without --allow-downgrade", plan.images[*device.image].label());
+    text +=
+        fmt::format(", {}to {}{}\n  with {}", device.is_downgrade() ? "down " : "", to_string(*device.image_version),
+                    device.action == firmware::BurnAction::downgrade ? ": left out without --allow-downgrade" : "",
+                    plan.images[*device.image].label());
   }
   return device.detail.empty() ? text : text + "\n  " + device.detail;
 }
@@ -80,6 +81,7 @@ void print_wave(std::ostream& out, const firmware::BurnPlan& plan, const firmwar
     out << "  " << paint("cut off", Tone::warning) << "  " << jobs::compress_host_list(wave.stranded)
         << " (among those to drain: the cabling leaves them no other way to the rest)\n";
   }
+  if (!wave.kept_up.empty()) out << "  keep up  " << wave.kept_up_list() << '\n';
   if (wave.unnamed.empty()) return;
   out << fmt::format("  unnamed  {} to drain by hand:\n", counted(wave.unnamed.size(), "adapter"));
   for (const firmware::UnnamedAdapter& adapter : wave.unnamed) {
@@ -129,7 +131,10 @@ Exit plan_update(const FirmwareOptions& options) {
 
   source::Source source(options.source);
   const Devices devices = survey_devices(source, options);
-  firmware::BurnPlan plan = firmware::plan_burns(devices.fabric, devices.chosen, std::move(files.images), options.burn);
+  firmware::BurnOptions burn = options.burn;
+  for (const auto& hosts : options.keep_up)
+    burn.limits.keep_up.push_back(firmware::find_keep_up_group(devices.fabric, hosts));
+  firmware::BurnPlan plan = firmware::plan_burns(devices.fabric, devices.chosen, std::move(files.images), burn);
   // An image that could not be read might have been the newest.
   const bool missed_file =
       std::ranges::count(files.skipped, firmware::FileSkipCause::unreadable, &firmware::SkippedFile::cause) != 0;
@@ -142,7 +147,10 @@ Exit plan_update(const FirmwareOptions& options) {
   if (options.json || options.script) warn_of_caveats(plan);
   if (!options.json) warn_if_simulated(devices.fabric);
   warn_of_gaps(devices.fabric, devices.gaps.empty() ? devices.fabric.gaps : devices.gaps);
-  return plan.is_complete ? Exit::clean : Exit::partial;
+  if (!plan.is_complete) return Exit::partial;
+  const auto blocked =
+      std::ranges::count(plan.devices, firmware::BurnAction::blocked, &firmware::PlannedDevice::action);
+  return blocked != 0 ? Exit::findings : Exit::clean;
 }
 
 }  // namespace fabric_inspect::cli

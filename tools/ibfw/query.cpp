@@ -45,23 +45,56 @@ std::optional<std::string> uptime_of(const Node& node) {
 
 Cell psid_cell(const std::string& psid) { return psid.empty() ? Cell(std::nullopt) : Cell(psid); }
 
+/// What a group's devices are compared with: the version that is expected of them, or else the usual one.
+struct Standard {
+  FirmwareVersion version;
+  bool is_expected = false;
+};
+
+std::optional<Standard> standard_of(const firmware::FirmwareGroup& group, const FirmwareOptions& options) {
+  for (const firmware::Expectation& expected : options.expectations) {
+    if (expected.covers(group.psid)) return Standard{expected.version, true};
+  }
+  return group.is_mixed() ? std::optional(Standard{group.versions.front().version}) : std::nullopt;
+}
+
+Cell verdict_cell(FirmwareVersion version, const std::optional<Standard>& standard) {
+  if (!standard) return "";
+  if (version == standard->version) return standard->is_expected ? Cell("as expected", Tone::good) : Cell("");
+  const std::string side = is_newer(version, standard->version) ? "newer" : "older";
+  return Cell(standard->is_expected ? side + " than expected" : "odd: " + side, Tone::warning);
+}
+
+/// One list may serve a whole site, so a PSID that is absent is only a warning. Where all are, nothing was checked.
+void report_absent_psids(std::span<const firmware::ExpectationResult> results,
+                         std::span<const firmware::FirmwareGroup> groups, bool is_complete) {
+  std::vector<std::string> absent, present;
+  for (const firmware::ExpectationResult& result : results) {
+    if (!result.has_devices()) absent.push_back(result.expected.psid);
+  }
+  if (absent.empty()) return;
+  const std::string problem = "--expect: no device has PSID " + join(absent, " or ");
+  if (absent.size() < results.size() || !is_complete) return warn(problem);
+  for (const firmware::FirmwareGroup& group : groups) {
+    if (!group.psid.empty()) present.push_back(group.psid);
+  }
+  sort_unique(present);
+  throw InputError(problem, "the devices have " + (present.empty() ? "none" : join(present)));
+}
+
 class FirmwareReport {
  public:
-  FirmwareReport(std::ostream& out, const Devices& devices, const std::vector<firmware::FirmwareGroup>& groups)
-      : out_(out), nodes_(devices.fabric.nodes), chosen_(devices.chosen), groups_(groups) {}
+  FirmwareReport(std::ostream& out, const Devices& devices, const std::vector<firmware::FirmwareGroup>& groups,
+                 const FirmwareOptions& options)
+      : out_(out), nodes_(devices.fabric.nodes), chosen_(devices.chosen), groups_(groups), options_(options) {}
 
   void print_groups() {
     Table table({{"Model"}, {"PSID"}, {"Version"}, {"Date"}, {"Devices", Align::right}, {"Uptime"}, {""}});
     for (const firmware::FirmwareGroup& group : groups_) {
       for (const firmware::VersionShare& share : group.versions) {
-        const bool is_odd = group.is_mixed() && &share != &group.versions.front();
-        const bool is_ahead = is_newer(share.version, group.versions.front().version);
         table.add_row({group.model, psid_cell(group.psid), share.version, nodes_[share.nodes.front()].firmware->date,
                        with_commas(share.nodes.size()), uptime_range(share.nodes),
-                       Cell(!is_odd    ? ""
-                            : is_ahead ? "odd: newer"
-                                       : "odd: older",
-                            Tone::warning)});
+                       verdict_cell(share.version, standard_of(group, options_))});
       }
     }
     if (table.empty()) return;
@@ -86,12 +119,18 @@ class FirmwareReport {
 
   void print_odd_ones(bool in_full) {
     for (const firmware::FirmwareGroup& group : groups_) {
-      if (!group.is_mixed()) continue;
-      for (const firmware::VersionShare& share : std::span(group.versions).subspan(1)) {
-        print_list(
-            fmt::format("Mixed: {} {} at {}, against {} at {}", group.model, group.psid, to_string(share.version),
-                        with_commas(group.versions.front().nodes.size()), to_string(group.versions.front().version)),
-            share.nodes, in_full);
+      const auto standard = standard_of(group, options_);
+      for (const firmware::VersionShare& share : group.versions) {
+        if (!standard || share.version == standard->version) continue;
+        const std::string board = fmt::format("{} {} at {}", group.model, group.psid, to_string(share.version));
+        const std::string heading =
+            standard->is_expected
+                ? fmt::format("Unexpected: {}, {} than the expected {}", board,
+                              is_newer(share.version, standard->version) ? "newer" : "older",
+                              to_string(standard->version))
+                : fmt::format("Mixed: {}, against {} at {}", board, with_commas(group.versions.front().nodes.size()),
+                              to_string(standard->version));
+        print_list(heading, share.nodes, in_full);
       }
     }
   }
@@ -136,6 +175,7 @@ class FirmwareReport {
   const std::vector<Node>& nodes_;
   const std::vector<NodeIndex>& chosen_;
   const std::vector<firmware::FirmwareGroup>& groups_;
+  const FirmwareOptions& options_;
   bool has_begun_ = false;
 };
 
@@ -150,10 +190,12 @@ Exit query_firmware(const FirmwareOptions& options) {
   const bool is_complete = fabric.gaps.empty() && std::ranges::none_of(devices.chosen, [&](NodeIndex node) {
                              return is_unanswered(fabric.nodes[node]);
                            });
+  const auto expectations = firmware::check_expectations(fabric.nodes, devices.chosen, options.expectations);
+  report_absent_psids(expectations, groups, is_complete);
   if (options.json) {
-    firmware::write_firmware_json(std::cout, fabric, devices.chosen, is_complete);
+    firmware::write_firmware_json(std::cout, fabric, devices.chosen, expectations, is_complete);
   } else {
-    FirmwareReport report(std::cout, devices, groups);
+    FirmwareReport report(std::cout, devices, groups, options);
     const bool lists_all = options.list || options.local || !options.targets.empty();
     if (lists_all) report.print_every_device();
     if (devices.chosen.size() > 1 || !lists_all) report.print_groups();
@@ -164,7 +206,9 @@ Exit query_firmware(const FirmwareOptions& options) {
   }
   warn_of_gaps(fabric, fabric.gaps);
   if (!is_complete) return Exit::partial;
-  return std::ranges::any_of(groups, &firmware::FirmwareGroup::is_mixed) ? Exit::findings : Exit::clean;
+  const bool is_well = std::ranges::none_of(groups, &firmware::FirmwareGroup::is_mixed) &&
+                       std::ranges::all_of(expectations, &firmware::ExpectationResult::is_met);
+  return is_well ? Exit::clean : Exit::findings;
 }
 
 }  // namespace fabric_inspect::cli

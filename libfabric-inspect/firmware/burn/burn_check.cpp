@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/error.hpp"
@@ -210,17 +211,22 @@ BurnCheck check_before_wave(const BurnPlan& plan, std::size_t wave, const Fabric
     if (auto shortfall = check_planned_device(*plan.find(id), fabric))
       check.shortfalls.push_back(std::move(*shortfall));
   }
+  std::map<NodeId, std::string_view> kept_up;
+  for (const KeptAdapter& adapter : plan.waves[wave - 1].kept_up) kept_up.emplace(adapter.id, adapter.host);
   for (const PlannedLink& link : plan.links) {
     const auto a = fabric.find(link.a.node);
     const auto b = fabric.find(link.b.node);
-    // A host that is off stops no wave. One that has lost its switch is this machine, which then sees nothing.
+    // A host that is off stops no wave, unless that keeps it up. One that has lost its switch is this machine, which
+    // then sees nothing.
     const bool has_lost_its_switch = a.has_value() != b.has_value() && !fabric.nodes[a ? *a : *b].is_switch();
     const bool must_be_as_planned = touches(link, before);
-    const bool must_be_there = link.joins_switches || has_lost_its_switch;
+    const auto kept = kept_up.find(kept_up.contains(link.a.node) ? link.a.node : link.b.node);
+    const bool must_be_there = link.joins_switches || has_lost_its_switch || kept != kept_up.end();
     if (touches(link, under_way) || (is_one_away && !a && !b) || !(must_be_as_planned || must_be_there)) continue;
     ++check.links;
     auto shortfall = PlannedLinkCheck(plan, link, fabric).check();
     if (shortfall && (must_be_as_planned || shortfall->kind != ShortfallKind::link_degraded)) {
+      if (kept != kept_up.end()) shortfall->summary += fmt::format("; {} must stay up during this wave", kept->second);
       check.shortfalls.push_back(std::move(*shortfall));
     }
   }

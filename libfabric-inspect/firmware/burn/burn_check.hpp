@@ -55,8 +55,9 @@ std::vector<NodeId> devices_to_check(const BurnPlan& plan, std::optional<std::si
 BurnCheck check_burns(const BurnPlan& plan, std::optional<std::size_t> wave, const Fabric& fabric);
 
 /// Whether a wave would cut off only the hosts that it drains: the wave before has passed, every link between switches
-/// is there, and nothing new depends on its switches. Those of them that are away or done may lack links, so that a
-/// wave can be taken up again. It needs the firmware of this wave and of the one before.
+/// is there, as are those of the hosts that it keeps up, and nothing new depends on its switches. Those of them that
+/// are away or done may lack links, so that a wave can be taken up again. It needs the firmware of this wave and of the
+/// one before.
 BurnCheck check_before_wave(const BurnPlan& plan, std::size_t wave, const Fabric& fabric);
 
 }  // namespace fabric_inspect::firmware

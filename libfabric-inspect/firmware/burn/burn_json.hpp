@@ -6,13 +6,15 @@
 
 #include "firmware/burn/burn_check.hpp"
 #include "firmware/burn/burn_plan.hpp"
+#include "firmware/expectations.hpp"
 #include "firmware/image/image_files.hpp"
 #include "json/reader.hpp"
 
 namespace fabric_inspect::firmware {
 
 /// The firmware of the chosen nodes, and the fabric's gaps.
-void write_firmware_json(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> chosen, bool is_complete);
+void write_firmware_json(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> chosen,
+                         std::span<const ExpectationResult> expectations, bool is_complete);
 
 void write_images_json(std::ostream& out, const ImageFiles& files);
 

@@ -30,6 +30,9 @@ Wave read_wave(const json::Value& object, const BurnPlan& plan) {
   }
   for (const json::Value& host : object["hosts_cut_off"].items()) wave.hosts.push_back(host.as<std::string>());
   for (const json::Value& host : object["hosts_stranded"].items()) wave.stranded.push_back(host.as<std::string>());
+  for (const json::Value& adapter : object.items_of("kept_up")) {
+    wave.kept_up.push_back({adapter.identity(), adapter["host"].as<std::string>()});
+  }
   return wave;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "firmware/burn/burn_json.hpp"
+#include "firmware/burn/image_choice.hpp"
 #include "firmware/groups.hpp"
 #include "jobs/host_list.hpp"
 #include "json/writer.hpp"
@@ -40,15 +41,27 @@ void write_running_firmware(json::Writer& json, const Fabric& fabric, const Node
   json.member("detail", missing ? printable_or_null(missing->detail) : std::nullopt);
 }
 
+void write_guids(json::Writer& json, std::string_view name, const Fabric& fabric, std::span<const NodeIndex> nodes) {
+  json.array(name, [&] {
+    for (const NodeIndex node : nodes) json.value(guid_or_null(fabric.nodes[node]));
+  });
+}
+
+void write_expectation(json::Writer& json, const Fabric& fabric, const ExpectationResult& result) {
+  json.member("psid", result.expected.psid);
+  json.member("version", to_string(result.expected.version));
+  write_guids(json, "as_expected", fabric, result.as_expected);
+  write_guids(json, "older", fabric, result.older);
+  write_guids(json, "newer", fabric, result.newer);
+}
+
 void write_firmware_group(json::Writer& json, const Fabric& fabric, const FirmwareGroup& group) {
   json.member("model", group.model);
   json.member("psid", printable_or_null(group.psid));
   json.member("mixed", group.is_mixed());
   json.objects("versions", group.versions, [&](const VersionShare& share) {
     json.member("version", to_string(share.version));
-    json.array("devices", [&] {
-      for (const NodeIndex node : share.nodes) json.value(guid_or_null(fabric.nodes[node]));
-    });
+    write_guids(json, "devices", fabric, share.nodes);
   });
 }
 
@@ -82,6 +95,7 @@ void write_planned_device(json::Writer& json, const BurnPlan& plan, const Planne
   json.member("model", device.model);
   json.member("version", version_text(device.version));
   json.member("psid", device.psid);
+  json.member("seller", seller_of(device.psid.value_or("")));
   json.member("action", device.action);
   json.member("image", printable_or_null(image != nullptr ? image->file : ""));
   json.member("image_sha256", image != nullptr ? image->sha256 : std::nullopt);
@@ -105,6 +119,10 @@ void write_wave(json::Writer& json, const Wave& wave) {
     json.member("cabled_to", adapter.place);
     json.member("stranded", adapter.is_stranded);
   });
+  json.objects("kept_up", wave.kept_up, [&](const KeptAdapter& adapter) {
+    json.identity(adapter.id);
+    json.member("host", adapter.host);
+  });
 }
 
 void write_planned_link(json::Writer& json, const PlannedLink& link) {
@@ -122,7 +140,8 @@ void write_planned_link(json::Writer& json, const PlannedLink& link) {
 
 }  // namespace
 
-void write_firmware_json(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> chosen, bool is_complete) {
+void write_firmware_json(std::ostream& out, const Fabric& fabric, std::span<const NodeIndex> chosen,
+                         std::span<const ExpectationResult> expectations, bool is_complete) {
   json::Writer json(out);
   json.object([&] {
     json.member("schema", "fabric-inspect/firmware-query/1");
@@ -132,6 +151,8 @@ void write_firmware_json(std::ostream& out, const Fabric& fabric, std::span<cons
     json.objects("devices", chosen, [&](NodeIndex node) { write_running_firmware(json, fabric, fabric.nodes[node]); });
     json.objects("groups", group_by_firmware(fabric.nodes, chosen),
                  [&](const FirmwareGroup& group) { write_firmware_group(json, fabric, group); });
+    json.objects("expectations", expectations,
+                 [&](const ExpectationResult& result) { write_expectation(json, fabric, result); });
     saved::write_gaps(json, fabric);
   });
 }

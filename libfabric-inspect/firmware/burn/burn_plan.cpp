@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/text.hpp"
 #include "firmware/burn/image_choice.hpp"
 #include "firmware/groups.hpp"
+#include "jobs/host_list.hpp"
 #include "topology/selection.hpp"
 
 namespace fabric_inspect::firmware {
@@ -100,6 +102,29 @@ std::optional<std::string> blind_spot(const Fabric& fabric) {
   return std::nullopt;
 }
 
+void leave_out(const BlockedSwitch& blocked, BurnPlan& plan) {
+  PlannedDevice& device = *std::ranges::lower_bound(plan.devices, blocked.id, {}, &PlannedDevice::id);
+  device.action = BurnAction::blocked;
+  device.detail =
+      fmt::format("its reboot drains {} together, against --keep-up", jobs::compress_host_list(blocked.hosts));
+  plan.notes.push_back(fmt::format("{} is left out: {}. Cable them to different switches, or update it in an outage.",
+                                   device.name, device.detail));
+}
+
+/// Adapters are in no wave, so the rule is the operator's to keep.
+void note_kept_adapters(const Fabric& fabric, const KeepUpGroup& group, BurnPlan& plan) {
+  const auto is_burnt = [&](NodeIndex node) {
+    const PlannedDevice* device = plan.find(fabric.nodes[node].id);
+    return device != nullptr && device->is_burnt();
+  };
+  std::vector<std::string> hosts;
+  for (const KeptHost& host : group) {
+    if (std::ranges::any_of(host.adapters, is_burnt)) hosts.push_back(host.name);
+  }
+  if (hosts.size() < 2) return;
+  plan.notes.push_back(fmt::format("Reset the adapters of {} one host at a time.", jobs::compress_host_list(hosts)));
+}
+
 void add_waves(const Fabric& fabric, std::span<const NodeIndex> switches, const BurnOptions& options, BurnPlan& plan) {
   if (switches.empty()) return;
   if (const auto why = blind_spot(fabric)) {
@@ -114,21 +139,17 @@ void add_waves(const Fabric& fabric, std::span<const NodeIndex> switches, const 
       options.all_at_once ? plan_one_wave(fabric, switches) : plan_waves(fabric, switches, options.limits);
   plan.waves = std::move(schedule.waves);
   plan.notes.insert(plan.notes.end(), schedule.notes.begin(), schedule.notes.end());
+  for (const BlockedSwitch& blocked : schedule.blocked) leave_out(blocked, plan);
 }
 
 void add_notes(BurnPlan& plan) {
   std::set<std::size_t> used;
   std::set<std::size_t> passed_over;
-  bool has_switchx = false;
   for (const PlannedDevice& device : plan.devices) {
     if (device.passed_over) passed_over.insert(*device.passed_over);
-    if (!device.is_burnt()) continue;
-    used.insert(*device.image);
-    has_switchx = has_switchx || plan.images[*device.image].model() == "SwitchX";
+    if (device.is_burnt()) used.insert(*device.image);
   }
-  if (has_switchx) {
-    plan.notes.emplace_back("SwitchX needs mstflint version 4.20 or older; name that program in MSTFLINT.");
-  }
+  std::ranges::move(mstflint_notes(plan), std::back_inserter(plan.notes));
   for (std::size_t index = 0; index < plan.images.size(); ++index) {
     const FirmwareImage& image = plan.images[index];
     if (image.integrity() == Integrity::damaged) {
@@ -153,6 +174,26 @@ const PlannedDevice* BurnPlan::find(NodeId id) const {
   return found != devices.end() && found->id == id ? &*found : nullptr;
 }
 
+std::vector<std::string> mstflint_notes(const BurnPlan& plan) {
+  // Those that left the table of devices in mstflint's fw_ops.cpp.
+  constexpr std::array<std::string_view, 5> dropped{"ConnectX", "ConnectX-2", "InfiniScale IV", "SwitchX",
+                                                    "Bull SwitchX"};
+  std::set<std::string> old_models;
+  std::set<std::size_t> new_images;
+  for (const PlannedDevice& device : plan.devices) {
+    if (!device.is_burnt()) continue;
+    if (std::ranges::count(dropped, device.model.value_or("")) != 0) old_models.insert(*device.model);
+    if (plan.images[*device.image].needs_new_mstflint) new_images.insert(*device.image);
+  }
+  std::vector<std::string> notes;
+  const auto add = [&](std::string_view subject, std::string_view release) {
+    notes.push_back(fmt::format("{} needs mstflint version {}; name that program in MSTFLINT.", subject, release));
+  };
+  for (const std::string& model : old_models) add(model, "4.20 or older");
+  for (const std::size_t index : new_images) add(plan.images[index].label(), "4.28 or newer");
+  return notes;
+}
+
 BurnPlan plan_burns(const Fabric& fabric, std::span<const NodeIndex> chosen, std::vector<FirmwareImage> images,
                     const BurnOptions& options) {
   BurnPlan plan{.source = fabric.source,
@@ -169,6 +210,7 @@ BurnPlan plan_burns(const Fabric& fabric, std::span<const NodeIndex> chosen, std
   }
   add_notes(plan);
   add_waves(fabric, switches, options, plan);
+  for (const KeepUpGroup& group : options.limits.keep_up) note_kept_adapters(fabric, group, plan);
   return plan;
 }
 

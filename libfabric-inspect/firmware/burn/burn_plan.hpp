@@ -13,8 +13,10 @@
 
 namespace fabric_inspect::firmware {
 
-enum class BurnAction : std::uint8_t { burn, current, no_image, downgrade, managed, unknown };
-constexpr auto words_of(BurnAction) { return words("burn", "current", "no_image", "downgrade", "managed", "unknown"); }
+enum class BurnAction : std::uint8_t { burn, current, no_image, downgrade, managed, unknown, blocked };
+constexpr auto words_of(BurnAction) {
+  return words("burn", "current", "no_image", "downgrade", "managed", "unknown", "blocked");
+}
 
 struct PlannedDevice {
   NodeId id;
@@ -27,7 +29,7 @@ struct PlannedDevice {
   std::optional<FirmwareVersion> version;  // the running one
 
   BurnAction action = BurnAction::unknown;
-  std::optional<std::size_t> image;  // of a burn or a downgrade: its place in the plan's `images`
+  std::optional<std::size_t> image;  // of a burn, also one that is left out: its place in the plan's `images`
   std::optional<FirmwareVersion> image_version;
   std::vector<std::string> other_psids;    // of images that fit its chip, where none fits its PSID
   std::optional<std::size_t> passed_over;  // a newer image, which is encrypted or damaged
@@ -64,6 +66,9 @@ struct BurnPlan {
   /// Null where the plan has no such device.
   const PlannedDevice* find(NodeId id) const;
 };
+
+/// Sentences on the devices and images of the plan that not every release of mstflint can handle.
+std::vector<std::string> mstflint_notes(const BurnPlan& plan);
 
 struct BurnOptions {
   bool allow_downgrade = false;

@@ -20,6 +20,7 @@ constexpr std::string_view kScriptUsage = R"(#
 #   sh SCRIPT adapters         on a host, as root: write the flash of its own adapters
 #   sh SCRIPT verify           check the whole fabric against the plan
 #
+# With --replace-pending, 'burn' and 'adapters' withdraw another image that awaits a reset.
 # Each step stops at the first failure, and can be run again. MSTFLINT and IBFW name the programs, and IBFW_WAIT
 # is how many seconds a wave may take to return.
 )";
@@ -88,8 +89,9 @@ class ScriptWriter {
     for (const std::string& note : plan_.notes) out_ << "# Note: " << printable(note) << '\n';
     out_ << "set -eu\n\n# The way into the fabric; empty for the first active port.\n"
          << fmt::format("local_adapter={} local_port={}\n", shell_word(setting_.adapter.value_or("")), setting_.port);
-    out_ << "# For every run of ibfw. mstflint takes keys from /etc/mft/mft.conf: mkey_enable, vskey_enable.\n"
-         << fmt::format("fabric() {{ \"$IBFW\" \"$@\"{}; }}\n", fabric_options());
+    out_ << "# For every run of ibfw. mstflint finds keys in its own way: see advise_on_keys below.\n"
+         << fmt::format("fabric() {{ \"$IBFW\" \"$@\"{}; }}\n", fabric_options())
+         << fmt::format("mstflint_notes={}\n", shell_word(join(mstflint_notes(plan_), " ")));
   }
 
   /// Those that differ from the defaults, each after a blank.
@@ -146,7 +148,7 @@ class ScriptWriter {
   }
 
   void write_waves() {
-    begin_table("waves", "wave NUMBER HOSTS-TO-DRAIN ADAPTERS-THAT-NAME-NO-HOST", plan_.waves.empty());
+    begin_table("waves", "wave NUMBER HOSTS-TO-DRAIN ADAPTERS-THAT-NAME-NO-HOST HOSTS-TO-KEEP-UP", plan_.waves.empty());
     for (std::size_t index = 0; index < plan_.waves.size(); ++index) {
       const Wave& wave = plan_.waves[index];
       std::vector<std::string> unnamed;
@@ -154,8 +156,8 @@ class ScriptWriter {
       for (const UnnamedAdapter& adapter : wave.unnamed) {
         unnamed.push_back(fmt::format("{} at {}", to_string(adapter.id), adapter.place));
       }
-      out_ << fmt::format("    wave {} {} {}\n", index + 1, shell_word(jobs::compress_host_list(wave.hosts)),
-                          shell_word(join(unnamed)));
+      out_ << fmt::format("    wave {} {} {} {}\n", index + 1, shell_word(jobs::compress_host_list(wave.hosts)),
+                          shell_word(join(unnamed)), shell_word(wave.kept_up_list()));
     }
     out_ << "}\n";
   }

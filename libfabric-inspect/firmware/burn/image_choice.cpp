@@ -84,6 +84,24 @@ std::string objection_to(const FirmwareImage& image) {
 
 }  // namespace
 
+std::optional<std::string_view> seller_of(std::string_view psid) {
+  constexpr auto sellers = std::to_array<std::pair<std::string_view, std::string_view>>({{"MT_", "NVIDIA"},
+                                                                                         {"NVD", "NVIDIA"},
+                                                                                         {"CIS", "Cisco"},
+                                                                                         {"DEL", "Dell"},
+                                                                                         {"HP_", "HPE"},
+                                                                                         {"HPE", "HPE"},
+                                                                                         {"HUA", "Huawei"},
+                                                                                         {"IBM", "IBM"},
+                                                                                         {"LNV", "Lenovo"},
+                                                                                         {"ORC", "Oracle"},
+                                                                                         {"SM_", "Supermicro"}});
+  for (const auto& [prefix, seller] : sellers) {
+    if (psid.starts_with(prefix)) return seller;
+  }
+  return std::nullopt;
+}
+
 ImageChoice choose_image(const Node& node, std::span<const FirmwareImage> images) {
   const DeviceChip chip = chip_of(node);
   const std::string& psid = node.firmware->psid;
@@ -104,8 +122,9 @@ ImageChoice choose_image(const Node& node, std::span<const FirmwareImage> images
   }
   if (others.empty()) return {};
   ImageChoice choice{.other_psids = {others.begin(), others.end()}};
-  choice.detail = fmt::format("its PSID is {}; the images for this chip are for {}, and do not fit this board", psid,
-                              join(choice.other_psids));
+  choice.detail =
+      fmt::format("its PSID is {}; the images for this chip are for {}, and do not fit this board: look for {}'s image",
+                  psid, join(choice.other_psids), seller_of(psid).value_or("its seller"));
   return choice;
 }
 

@@ -3,12 +3,16 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/firmware_image.hpp"
 #include "model/node.hpp"
 
 namespace fabric_inspect::firmware {
+
+/// Who sells the board and publishes its images, by the first three characters of its PSID.
+std::optional<std::string_view> seller_of(std::string_view psid);
 
 struct ImageChoice {
   std::optional<std::size_t> image;

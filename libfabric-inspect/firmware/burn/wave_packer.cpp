@@ -20,8 +20,8 @@ std::vector<Reboots> reboots_in(const std::vector<Outage>& waves) {
 
 }  // namespace
 
-WavePacker::WavePacker(const OutageGraph& graph, const WaveLimits& limits)
-    : graph_(graph), limits_(limits), reachability_(graph), quiet_(graph) {}
+WavePacker::WavePacker(const OutageGraph& graph, WaveLimits limits)
+    : graph_(graph), limits_(std::move(limits)), reachability_(graph), quiet_(graph) {}
 
 Reboot WavePacker::reboot_of(SwitchNumber number) {
   Reboot reboot{.switches = {number}, .hosts = graph_.switches[number].hosts};
@@ -39,6 +39,29 @@ bool WavePacker::drains_few_enough(const Outage& outage) const {
                              [&](const Reboot* reboot) { return outage.drained() <= reboot->most_for_one_switch; });
 }
 
+std::vector<std::string> WavePacker::drained_together(const Outage& outage) {
+  const auto is_drained = [&](const KeptHost& host) {
+    return std::ranges::any_of(host.adapters, [&](NodeIndex node) { return outage.is_drained(*graph_.host_of[node]); });
+  };
+  for (const KeepUpGroup& group : limits_.keep_up) {
+    steps_ += group.size();
+    if (std::ranges::count_if(group, is_drained) < 2) continue;
+    std::vector<std::string> names;
+    for (const KeptHost& host : group) {
+      if (is_drained(host)) names.push_back(host.name);
+    }
+    return names;
+  }
+  return {};
+}
+
+std::vector<std::string> WavePacker::drained_together_by(const Reboot& reboot) {
+  quiet_.push(reboot);
+  std::vector<std::string> names = drained_together(quiet_);
+  quiet_.pop();
+  return names;
+}
+
 bool WavePacker::keeps_enough_uplinks(const Outage& outage, SwitchNumber survivor) {
   const Outage::UplinkLoss loss = outage.uplink_loss(survivor);
   steps_ += loss.neighbours;
@@ -46,7 +69,7 @@ bool WavePacker::keeps_enough_uplinks(const Outage& outage, SwitchNumber survivo
 }
 
 bool WavePacker::is_allowed(const Outage& outage, const Reboot& newest) {
-  if (!drains_few_enough(outage)) return false;
+  if (!drains_few_enough(outage) || !drained_together(outage).empty()) return false;
   for (const SwitchNumber number : newest.switches) {
     for (const SwitchNumber lower : graph_.switches[number].below) {
       if (!outage.is_down(lower) && !keeps_enough_uplinks(outage, lower)) return false;

@@ -19,10 +19,13 @@ using Reboots = std::vector<const Reboot*>;
 
 class WavePacker {
  public:
-  WavePacker(const OutageGraph& graph, const WaveLimits& limits);
+  WavePacker(const OutageGraph& graph, WaveLimits limits);
 
   /// The reboot of one switch. Its hosts are the switch's own, and those that the cabling cuts off without it.
   Reboot reboot_of(SwitchNumber number);
+
+  /// The hosts of a keep-up group that this reboot alone would drain together; mostly none.
+  std::vector<std::string> drained_together_by(const Reboot& reboot);
 
   /// Adds the reboot, unless that breaks a rule. An empty outage takes any.
   bool try_push(Outage& outage, const Reboot& reboot);
@@ -37,6 +40,7 @@ class WavePacker {
 
  private:
   bool drains_few_enough(const Outage& outage) const;
+  std::vector<std::string> drained_together(const Outage& outage);
   bool keeps_enough_uplinks(const Outage& outage, SwitchNumber survivor);
   bool is_allowed(const Outage& outage, const Reboot& newest);
 

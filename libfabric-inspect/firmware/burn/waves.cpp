@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "firmware/burn/reboot_groups.hpp"
 #include "firmware/burn/wave_packer.hpp"
+#include "jobs/host_list.hpp"
 #include "topology/switch_graph.hpp"
 
 namespace fabric_inspect::firmware {
@@ -17,8 +18,8 @@ constexpr std::size_t kMostTrials = 256;
 /// Turns reboots into what an operator reads.
 class WaveDescriber {
  public:
-  WaveDescriber(const Fabric& fabric, const OutageGraph& graph)
-      : fabric_(fabric), graph_(graph), distance_(fabric.nodes.size()) {
+  WaveDescriber(const Fabric& fabric, const OutageGraph& graph, std::span<const KeepUpGroup> keep_up = {})
+      : fabric_(fabric), graph_(graph), keep_up_(keep_up), distance_(fabric.nodes.size()) {
     if (graph.own) topology::spread_from(topology::switch_graph(fabric), {graph.switches[*graph.own].node}, distance_);
   }
 
@@ -36,10 +37,30 @@ class WaveDescriber {
     for (const HostNumber host : hosts) add_host(graph_.hosts[host], down, wave);
     std::ranges::sort(wave.hosts, natural_less);
     std::ranges::sort(wave.stranded, natural_less);
+    wave.kept_up = partners_of(hosts);
     return wave;
   }
 
  private:
+  std::vector<KeptAdapter> partners_of(const std::set<HostNumber>& drained) const {
+    const auto is_drained = [&](const KeptHost& host) {
+      return std::ranges::any_of(host.adapters,
+                                 [&](NodeIndex node) { return drained.contains(*graph_.host_of[node]); });
+    };
+    std::vector<KeptAdapter> partners;
+    std::set<NodeIndex> listed;
+    for (const KeepUpGroup& group : keep_up_) {
+      if (std::ranges::none_of(group, is_drained)) continue;
+      for (const KeptHost& host : group) {
+        if (is_drained(host)) continue;
+        for (const NodeIndex node : host.adapters) {
+          if (listed.insert(node).second) partners.push_back({fabric_.nodes[node].id, host.name});
+        }
+      }
+    }
+    return partners;
+  }
+
   void add_host(const OutageGraph::Host& host, const std::set<NodeIndex>& down, Wave& wave) const {
     const bool is_stranded =
         std::ranges::none_of(host.switches, [&](SwitchNumber at) { return down.contains(graph_.switches[at].node); });
@@ -57,6 +78,7 @@ class WaveDescriber {
 
   const Fabric& fabric_;
   const OutageGraph& graph_;
+  std::span<const KeepUpGroup> keep_up_;
   std::vector<unsigned> distance_;
 };
 
@@ -152,21 +174,32 @@ void note_unknown_origin(const OutageGraph& graph, Schedule& schedule) {
 
 }  // namespace
 
+std::string Wave::kept_up_list() const {
+  std::vector<std::string> names(kept_up.size());
+  std::ranges::transform(kept_up, names.begin(), &KeptAdapter::host);
+  return jobs::compress_host_list(std::move(names));
+}
+
 Schedule plan_waves(const Fabric& fabric, std::span<const NodeIndex> switches, const WaveLimits& limits) {
   if (switches.empty()) return {};
   const OutageGraph graph(fabric);
   WavePacker packer(graph, limits);
+  Schedule schedule;
   std::vector<Reboot> ordinary, alone;
   for (const NodeIndex node : switches) {
     const SwitchNumber number = *graph.number_of[node];
+    Reboot reboot = packer.reboot_of(number);
+    if (auto hosts = packer.drained_together_by(reboot); !hosts.empty()) {
+      schedule.blocked.push_back({fabric.nodes[node].id, std::move(hosts)});
+      continue;
+    }
     const bool goes_alone = number == graph.own || std::ranges::count(graph.managers, number) != 0;
-    (goes_alone ? alone : ordinary).push_back(packer.reboot_of(number));
+    (goes_alone ? alone : ordinary).push_back(std::move(reboot));
   }
   const std::vector<Reboot> reboots = group_reboots(fabric, graph, packer, std::move(ordinary));
   const Packing packing = fewest_waves(packer, reboots, possible_trials(fabric, graph, reboots), limits.search_steps);
 
-  Schedule schedule;
-  const WaveDescriber describer(fabric, graph);
+  const WaveDescriber describer(fabric, graph, limits.keep_up);
   for (const Reboots& wave : packing.trial) schedule.waves.push_back(describer.describe(WaveKind::trial, wave));
   for (const Reboots& wave : packing.rest) schedule.waves.push_back(describer.describe(WaveKind::rolling, wave));
   const auto is_own = [&](const Reboot& reboot) { return reboot.switches.front() == graph.own; };

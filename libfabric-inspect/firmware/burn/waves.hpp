@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "firmware/burn/keep_up.hpp"
 #include "model/fabric.hpp"
 
 namespace fabric_inspect::firmware {
@@ -15,6 +16,7 @@ struct WaveLimits {
   double max_drain_percent = 10;  // of the hosts; those of one switch may always go
   /// How long to look for fewer waves. Counted in steps, so that a plan is the same on every machine.
   std::size_t search_steps = 20'000'000;
+  std::vector<KeepUpGroup> keep_up;
 };
 
 enum class WaveKind : std::uint8_t { trial, rolling, manager, own, all_at_once };
@@ -27,6 +29,12 @@ struct UnnamedAdapter {
   bool is_stranded = false;
 };
 
+/// Of a host that has to be in service during a wave, since the wave drains its partner.
+struct KeptAdapter {
+  NodeId id;
+  std::string host;
+};
+
 struct Wave {
   WaveKind kind = WaveKind::rolling;
   std::vector<NodeId> switches;  // farthest first, so that no reset cuts the way to the next
@@ -35,11 +43,22 @@ struct Wave {
   /// Those that keep their cables, but have no other way to the rest.
   std::vector<std::string> stranded;
   std::vector<UnnamedAdapter> unnamed;
+  std::vector<KeptAdapter> kept_up;
+
+  /// The hosts of those, as a Slurm host list.
+  std::string kept_up_list() const;
+};
+
+/// One whose reboot alone drains hosts that must not be drained together.
+struct BlockedSwitch {
+  NodeId id;
+  std::vector<std::string> hosts;
 };
 
 struct Schedule {
   std::vector<Wave> waves;
-  std::vector<std::string> notes;  // on rules that the fabric gave no facts for
+  std::vector<std::string> notes;      // on rules that the fabric gave no facts for
+  std::vector<BlockedSwitch> blocked;  // in no wave
 };
 
 /// Each of the switches must have a PSID. The fewest waves are found by trying every way where the search's steps
