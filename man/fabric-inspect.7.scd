@@ -347,6 +347,40 @@ the whole fabric, all ignore counter or firmware queries, the others are not
 asked. *ibtop* and *ibmetrics* try again every ten minutes, and when the keys or
 the subnet manager change.
 
+# CAPTURES
+
+*--capture* _FILE_
+	Keep every MAD and its answer in a pcap file, which Wireshark and *tshark* open.
+	It replaces an older capture, and no other file; a pipe will not do. Each packet
+	is written at once, so a run that crashes leaves them all.
+
+*--capture-limit* _BYTES_
+	The file's greatest size, such as *50M* or *2G*; 256M by default. A request and
+	its answer take 644 bytes.
+
+At the limit, or where a write fails, the capture ends with a whole packet and the
+run goes on. Standard error says so; the dashboard does when it ends. After a failed
+write, an exit status of 0 becomes 4.
+
+The keys of all classes are zero, in requests and in answers, and so are PortInfo's
+M\_Key, SMInfo's SM\_Key and the Q\_Keys in attributes. Of a MAD that answers no
+request, or is another attribute than was asked for, only the first 24 bytes are kept.
+Names, GUIDs, partitions and serial numbers stay.
+
+The packets are ERF records of type InfiniBand. The kernel shows only a MAD and its
+address, so the headers around it are made up from those, and its own retries are not
+seen. *erf.flags.cap* is 0 for a request, 1 for an answer, and 2 for a time-out, which
+repeats its request. The upper half of the transaction id counts the openings of the
+local port, and the PSN the bytes that a short answer lacked.
+
+```
+ibwalk --all --capture walk.pcap
+tshark -r walk.pcap -Y 'erf.flags.cap == 2'
+```
+
+*fabric-inspect-selftest*(1) makes captures too, with all else that a report of a fault
+needs.
+
 # OUTPUT
 
 Data goes to standard output; warnings and progress go to standard error. Colour

@@ -45,6 +45,10 @@ target_link_libraries(stand-in PRIVATE fabric-inspect)
 
 add_library(network-fs MODULE rig/network_fs.cpp)
 
+add_executable(replay-capture rig/replay_capture.cpp capture/replay_transport.cpp)
+target_include_directories(replay-capture PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(replay-capture PRIVATE tools-common)
+
 add_executable(loop-profile bench/loop_profile.cpp rtt/memory_device.cpp)
 target_include_directories(loop-profile PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(loop-profile PRIVATE -O2)

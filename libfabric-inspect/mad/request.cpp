@@ -7,6 +7,11 @@
 namespace fabric_inspect::mad {
 namespace {
 
+constexpr Field kAdminKey = bytes_at(36, 8);
+constexpr Field kGroupQueueKey = bytes_at(32, 4);
+/// In ClassPortInfo, which is also the data of a redirection.
+constexpr Field kRedirectQueueKey = bytes_at(36, 4), kTrapQueueKey = bytes_at(68, 4);
+
 Attribute attribute_of(const Mad& mad) {
   return {get<Class>(mad, header::kClass), get<std::uint16_t>(mad, header::kAttribute)};
 }
@@ -78,10 +83,18 @@ std::uint16_t status_of(const Mad& answer) {
 }
 
 void clear_keys(Mad& answer) {
-  const MutableBytes data = MutableBytes(answer).subspan(attribute_offset(Class::directed_smp));
+  const Attribute attribute = attribute_of(answer);
+  const MutableBytes data = MutableBytes(answer).subspan(attribute_offset(attribute.mgmt_class));
   put(answer, header::kKey, 0);
-  if (attribute_of(answer) == kPortInfo) put(data, port_info::kMKey, 0);
-  if (attribute_of(answer) == kSmInfo) put(data, sm_info::kSmKey, 0);
+  if (attribute.mgmt_class == Class::subnet_admin) put(answer, kAdminKey, 0);
+  if (attribute == kPortInfo) put(data, port_info::kMKey, 0);
+  if (attribute == kSmInfo) put(data, sm_info::kSmKey, 0);
+  if (attribute == kMemberRecord) put(data, kGroupQueueKey, 0);
+  const bool is_redirection =
+      attribute.mgmt_class != Class::directed_smp && (status_of(answer) & status::kRedirect) != 0;
+  if (attribute != kClassPortInfo && !is_redirection) return;
+  put(data, kRedirectQueueKey, 0);
+  put(data, kTrapQueueKey, 0);
 }
 
 }  // namespace fabric_inspect::mad

@@ -108,7 +108,7 @@ bool is_answer_to(const Request& request, const Mad& mad);
 /// Without the direction bit.
 std::uint16_t status_of(const Mad& answer);
 
-/// Zeroes the M_Key and SM_Key that an answer can carry, so that nothing later can show or store them.
+/// Zeroes every management key and Q_Key that an answer can carry, so that nothing later can show or store them.
 void clear_keys(Mad& answer);
 
 }  // namespace fabric_inspect::mad

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/input_file.hpp"
 #include "base/text.hpp"
+#include "capture/pcap.hpp"
 #include "checks/fabric/doctor_case.hpp"
 #include "diff/plan/plan_reader.hpp"
 #include "saved/file_kind.hpp"
@@ -100,6 +101,8 @@ class SavedInput {
 
  private:
   void add_alone(InputFile& file) {
+    if (file.head().starts_with(capture::kFileHeader))
+      throw InputError(name_ + " is a capture of MADs, which Wireshark opens", wanted_.remedy());
     const FileKind kind = saved::kind_of_file(file.head());
     if (saved::holds_topology(kind) && kind != FileKind::dump) return folder_.add(kind, file);
     // A terminal's log may go on to a dump, but these do not.

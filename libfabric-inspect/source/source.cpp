@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "capture/capturing_transport.hpp"
+#include "capture/observer.hpp"
 #include "checks/fabric/doctor_case.hpp"
 #include "mad/key_files.hpp"
 #include "mad/umad_transport.hpp"
@@ -49,6 +51,14 @@ mad::Scheduler* Source::scheduler() {
 }
 
 std::unique_ptr<mad::Transport> Source::connect() {
+  std::unique_ptr<mad::Transport> transport = open_transport();
+  if (options_.observer) transport = capture::observed(std::move(transport), options_.observer, system_clock());
+  if (!options_.capture) return transport;
+  const Lid lid = local_port_ ? local_port_->gsi.port.address.lid.value_or(Lid{}) : Lid{};
+  return capture::capturing(std::move(transport), options_.capture, {lid, options_.partition}, system_clock());
+}
+
+std::unique_ptr<mad::Transport> Source::open_transport() {
   if (demo_) {
     auto transport = std::make_unique<sim::SimTransport>(demo_->subnet());
     transport->wished_partition = options_.partition;

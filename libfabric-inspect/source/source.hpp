@@ -17,6 +17,11 @@
 #include "survey/walk/walk.hpp"
 #include "topology/selection.hpp"
 
+namespace fabric_inspect::capture {
+class CaptureFile;
+class Observer;
+}  // namespace fabric_inspect::capture
+
 namespace fabric_inspect::mad {
 class KeyFiles;
 }
@@ -38,6 +43,9 @@ struct SourceOptions {
   topology::Selector selector;
   std::optional<std::string> keys;  // a path
   std::optional<PartitionKey> partition;
+  /// Both get every MAD of every connection.
+  std::shared_ptr<capture::CaptureFile> capture;
+  std::shared_ptr<capture::Observer> observer;
 };
 
 class Source {
@@ -70,7 +78,7 @@ class Source {
   mad::Scheduler* scheduler();
 
   /// A transport of the caller's own, always from the port that the first call chose. Not for a saved fabric. Throws
-  /// AccessError.
+  /// AccessError, or InputError for the capture's file.
   std::unique_ptr<mad::Transport> connect();
 
   /// As their files hold them now; the same object until those change. Null without --keys.
@@ -88,6 +96,8 @@ class Source {
   const sim::Demo* demo() const { return demo_.get(); }
 
  private:
+  std::unique_ptr<mad::Transport> open_transport();
+
   SourceOptions options_;
   saved::NameMap names_;
   std::optional<Fabric> earlier_;

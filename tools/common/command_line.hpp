@@ -52,6 +52,9 @@ Parser seconds(auto& into, double least, double most) {
   return [=, &into](const std::string& given) { into = parse_seconds(given, least, most); };
 }
 
+/// "500M" or "2G", in powers of 1,024.
+Parser file_size(std::optional<std::uint64_t>& into);
+
 /// One of an enumeration's words, in any letter case.
 template <Worded Choice>
 Choice parse_choice(const std::string& given) {

@@ -32,4 +32,19 @@ double parse_seconds(const std::string& given, double least, double most) {
   throw InputError(fmt::format("'{}' is not between {} and {} seconds", given, least, most));
 }
 
+Parser file_size(std::optional<std::uint64_t>& into) {
+  return [&into](const std::string& given) {
+    const std::string text = lower_case(trim(given));
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+    const auto count = parse_number<std::uint32_t>(std::string_view(text).substr(0, digits));
+    const std::string_view unit = trim(std::string_view(text).substr(digits));
+    const std::size_t power = unit.empty() ? std::string_view::npos : std::string_view("mg").find(unit[0]);
+    if (!(count > 0U) || power == std::string_view::npos ||
+        (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
+      throw InputError("'" + given + "' is not a size such as 500M or 2G");
+    }
+    into = std::uint64_t{*count} << (20 + 10 * power);
+  };
+}
+
 }  // namespace fabric_inspect::cli

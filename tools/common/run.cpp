@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "common/capture_option.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -35,7 +36,7 @@ Exit run_and_report(const std::function<Exit()>& body) {
 int run(std::string_view tool, const std::function<Exit()>& body) {
   running_tool = tool;
   std::ios::sync_with_stdio(false);
-  return static_cast<int>(run_and_report(body));
+  return static_cast<int>(finish_capture(run_and_report(body)));
 }
 
 void warn(std::string_view message) {

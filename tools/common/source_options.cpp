@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/error.hpp"
+#include "common/capture_option.hpp"
 #include "common/fabric_file.hpp"
 #include "common/run.hpp"
 #include "jobs/host_list.hpp"
@@ -74,6 +75,7 @@ Option add_source_options(Command& command, source::SourceOptions& into, std::fu
       .group(heading);
   command.option("--keys", "PATH", text(into.keys), "OpenSM's key folder, or a file with the M_Key").group(heading);
   command.option("--pkey", "KEY", partition, "The partition for counters and firmware").group(heading);
+  add_capture_options(command, into, heading).excludes(from);
   command.option("-t,--timeout", "MS", timeout, "How long to wait for each try (500)").group(heading);
   command.option("--retries", "N", number(into.limits.retry.retries, 0, 20), "Further tries (2)").group("");
   command.option("--smp-window", "N", number(into.limits.smp_window, 1, 256), "Most SMPs in flight (16)").group("");

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "common/capture_option.hpp"
 #include "common/stop_signals.hpp"
 #include "ibmetrics/commands.hpp"
 #include "ibmetrics/status_log.hpp"
@@ -68,6 +69,7 @@ Exit serve(const MetricsOptions& options) {
                      [&](std::string_view path) { return routes.get(path); });
       warn(fmt::format("serving {}http://{}/metrics", describe_served(options), to_string(listener.endpoint)));
     }
+    warn_if_capture_ended();
     if (sweep) log.note(*sweep);
     if (sweep && status.sweeps == 1 && sweep->topology->other_fabrics) warn(*sweep->topology->other_fabrics);
   }

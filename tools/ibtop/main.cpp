@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.hpp"
+#include "common/capture_option.hpp"
 #include "common/caveats.hpp"
 #include "common/stop_signals.hpp"
 #include "ibtop/outputs.hpp"
@@ -54,6 +55,7 @@ Exit show_live(const TopOptions& options, const checks::FabricQuestion& question
   FramePrinter printer(options, question);
   while (!is_stop_requested()) {
     auto frame = stream.next(std::chrono::milliseconds(50));
+    warn_if_capture_ended();
     if (frame && !printer.print(std::move(*frame))) break;
   }
   return printer.exit();

@@ -14,22 +14,6 @@ Parser duration(auto& into, double least, double most) {
   return [=, &into](const std::string& given) { into = from_seconds(parse_seconds(given, least, most)); };
 }
 
-/// "500M" or "2G", in powers of 1,024.
-Parser file_size(std::optional<std::uint64_t>& into) {
-  return [&into](const std::string& given) {
-    const std::string text = lower_case(trim(given));
-    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-    const auto count = parse_number<std::uint32_t>(std::string_view(text).substr(0, digits));
-    const std::string_view unit = trim(std::string_view(text).substr(digits));
-    const std::size_t power = unit.empty() ? std::string_view::npos : std::string_view("mg").find(unit[0]);
-    if (!(count > 0U) || power == std::string_view::npos ||
-        (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
-      throw InputError("'" + given + "' is not a size such as 500M or 2G");
-    }
-    into = std::uint64_t{*count} << (20 + 10 * power);
-  };
-}
-
 Parser view_list(std::vector<tui::View>& into) {
   return [&into](const std::string& given) {
     for (const std::string_view name : split(given, ", ")) into.push_back(parse_choice<tui::View>(std::string(name)));
