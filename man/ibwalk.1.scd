@@ -12,6 +12,7 @@ ibwalk - the topology and inventory of an InfiniBand subnet
 *ibwalk* [_OPTIONS_] *path* [*--json*] _FROM_ _TO_++
 *ibwalk* [_OPTIONS_] *routes* [*--json*]++
 *ibwalk* [_OPTIONS_] *impact* [*--json*] _THING_...++
+*ibwalk* [_OPTIONS_] [*--physical*] *models*++
 *ibwalk* [_OPTIONS_] *diff* [*--json* | *--format csv*] [*--lids*] _OLD_ [_NEW_]
 
 # DESCRIPTION
@@ -94,6 +95,13 @@ those do not allow.
 	reachable from this host, and never runs them. The exit status is 1 where a
 	host or the master subnet manager would be cut off, and 4 where a table is
 	missing. With *--json*, see *impact.schema.json*.
+
+*models*
+	Takes every kind of reading from one device of each model, and lists each attribute
+	with how often it was answered, refused or ignored, and how long that took. With
+	*--physical* it asks for the registers too, and the device's neighbours for the
+	modules of its cables. It then tells which of the cross-checks in
+	_docs/physical.md_ held; the exit status is 1 where one failed.
 
 *diff* _OLD_ [_NEW_]
 	What differs between two saved fabrics, or between one and the live fabric.

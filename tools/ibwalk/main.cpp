@@ -11,6 +11,7 @@
 #include "common/progress.hpp"
 #include "exports/work_list.hpp"
 #include "ibwalk/impact.hpp"
+#include "ibwalk/models.hpp"
 #include "ibwalk/options.hpp"
 #include "ibwalk/physical_tables.hpp"
 #include "ibwalk/reports.hpp"
@@ -121,6 +122,7 @@ Exit report(std::ostream& out, const WalkOptions& options) {
     case View::path: return report_route(out, options);
     case View::routes: return report_routes(out, options.source, options.format.has_value());
     case View::impact: return report_impact(out, options.thing, options.source, options.format.has_value());
+    case View::models: return report_models(out, options.source, options.checks.physical);
     default: return report_inventory(out, options);
   }
 }

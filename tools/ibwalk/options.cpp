@@ -16,6 +16,7 @@ void check_format(const WalkOptions& options) {
   }
   if (!options.format || options.view == View::summary) return;
   if (options.view == View::gaps) throw InputError("gaps takes no format", "the snapshot of 'ibwalk --json' has them");
+  if (options.view == View::models) throw InputError("models takes no format", "--capture keeps what it was told");
   const bool comes_as_csv = options.view == View::diff || options.view == View::cables || options.view == View::sensors;
   if (comes_as_csv && options.format != Format::json && options.format != Format::csv)
     throw InputError("this table comes as csv or json");
@@ -59,6 +60,8 @@ std::vector<std::pair<View, Command>> add_commands(CommandLine& line, WalkOption
   diff.flag("--lids", options.diff.options.lids, "Also report LIDs that changed");
   diff.examples({"ibwalk diff yesterday.json", "ibwalk diff old.topo new.topo --json",
                  "ibwalk diff plan.csv --hosts 'gpu[001-032]'"});
+  add(View::models, "models", "What one device of each model answers, and how fast")
+      .examples({"ibwalk models --physical"});
   return commands;
 }
 

@@ -11,7 +11,20 @@
 
 namespace fabric_inspect::cli {
 
-enum class View : std::uint8_t { summary, nodes, links, gaps, cables, sensors, show, path, routes, impact, diff };
+enum class View : std::uint8_t {
+  summary,
+  nodes,
+  links,
+  gaps,
+  cables,
+  sensors,
+  show,
+  path,
+  routes,
+  impact,
+  diff,
+  models
+};
 
 struct WalkOptions {
   View view = View::summary;
