@@ -85,5 +85,7 @@ def test_the_package_is_whole_and_lintian_finds_no_error(tmp_path):
         assert str(ROOT).encode() not in (usr / "bin" / tool).read_bytes()
         for pattern in ("man/man1/{}.1.gz", "bash-completion/completions/{}", "zsh/vendor-completions/_{}"):
             assert (usr / "share" / pattern.format(tool)).exists()
+    assert succeed(usr / "bin/fabric-inspect-selftest", "--version").startswith("fabric-inspect-selftest")
+    assert (usr / "share/man/man1/fabric-inspect-selftest.1.gz").exists()
     assert (usr / "share/fabric-inspect/schemas/snapshot.schema.json").exists()
     assert (usr / "share/fabric-inspect/monitoring/alerts.yml").exists()
