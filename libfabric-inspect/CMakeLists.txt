@@ -10,7 +10,7 @@ target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig:
 
 # RapidJSON 1.1 adds to a null pointer whenever it starts a stack.
 if(FABRIC_INSPECT_LIBFUZZER)
-  set_source_files_properties(json/reader.cpp json/writer.cpp PROPERTIES
+  set_source_files_properties(json/parser.cpp json/writer.cpp PROPERTIES
                               COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 

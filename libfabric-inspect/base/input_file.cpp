@@ -175,15 +175,34 @@ std::string_view InputFile::head() {
   return buffer_;
 }
 
-std::string InputFile::read_all(std::size_t limit) {
+void InputFile::fill(std::size_t size, std::size_t limit) {
   if (facts_.size > limit) throw too_large(name(), limit);
   head();
-  buffer_.reserve(facts_.size + kInputBlock);
-  while (!has_ended_ && buffer_.size() < limit) fill(std::min(buffer_.size() + kInputBlock, limit));
+  const std::size_t room = limit - taken_;
+  fill(std::min(size, room));
   // One byte more in the buffer could double its room.
-  if (std::array<char, 1> more; buffer_.size() > limit || (!has_ended_ && read(more) > 0))
-    throw too_large(name(), limit);
+  std::array<char, 1> more;
+  if (buffer_.size() == room && !has_ended_) has_ended_ = read(more) == 0;
+  if (buffer_.size() > room || (buffer_.size() == room && !has_ended_)) throw too_large(name(), limit);
+}
+
+std::string InputFile::read_all(std::size_t limit) {
+  fill(0, limit);
+  buffer_.reserve(facts_.size + kInputBlock);
+  while (!has_ended_) fill(buffer_.size() + kInputBlock, limit);
   return std::move(buffer_);
+}
+
+std::string InputFile::next_block(std::size_t limit, std::size_t (*cut)(std::string_view)) {
+  for (std::size_t wanted = 4 * kInputBlock;; wanted *= 2) {
+    fill(wanted, limit);
+    const std::size_t size = has_ended_ ? buffer_.size() : cut(buffer_);
+    if (size == 0 && !has_ended_) continue;
+    std::string block = std::exchange(buffer_, buffer_.substr(size));
+    block.resize(size);
+    taken_ += size;
+    return block;
+  }
 }
 
 std::string_view InputFile::next_lines() {

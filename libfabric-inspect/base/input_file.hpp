@@ -47,6 +47,9 @@ class InputFile {
 
   std::string read_all(std::size_t limit);
 
+  /// The file in pieces, and then an empty one. `cut` tells how much of a text may be one piece, or 0 if it needs more.
+  std::string next_block(std::size_t limit, std::size_t (*cut)(std::string_view));
+
   /// Calls `visit(line, number)` as for_each_line() does, and holds only a few lines at a time.
   void for_each_line(auto visit) {
     std::size_t number = 0;
@@ -65,12 +68,15 @@ class InputFile {
   std::size_t read(std::span<char> into);
   /// Until the buffer has that size, or the file ends.
   void fill(std::size_t size);
+  /// The same, but throws where the file goes on beyond the limit.
+  void fill(std::size_t size, std::size_t limit);
   std::string_view next_lines();
 
   Facts facts_;
   Reader reader_;
   std::string buffer_;
   std::size_t visited_ = 0;  // of the buffer
+  std::size_t taken_ = 0;    // in the blocks before it
   bool has_begun_ = false;
   bool has_ended_ = false;
   bool has_failed_ = false;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/parallel.hpp"
 #include "diff/diff_parts.hpp"
 #include "diff/recabling.hpp"
 
@@ -84,8 +85,9 @@ void report_lone_cable(const MatchedSide& own, const MatchedSide& other, topolog
 }  // namespace
 
 void diff_cabling(const NodeMatch& match, std::vector<Change>& changes) {
-  const std::vector<topology::Cable> before = cables_by_identity(match.before);
-  const std::vector<topology::Cable> after = cables_by_identity(match.after);
+  std::vector<topology::Cable> before, after;
+  run_side_by_side([&] { before = cables_by_identity(match.before); },
+                   [&] { after = cables_by_identity(match.after); });
   const Recabling recabling =
       explain_recabling(before, after, [&](NodeIndex node) { return match.before.has(node) && match.after.has(node); });
   for (const CableFate& fate : recabling.kept) compare_rates(match, fate, changes);

@@ -12,7 +12,7 @@
 
 namespace fabric_inspect::saved {
 
-/// Of a file that is held in memory whole. A snapshot of 48,000 nodes with counters has about 350 MiB.
+/// Of a snapshot, a dump or a plan. A snapshot of 48,000 nodes with counters has about 350 MiB.
 inline constexpr std::size_t kLargestSavedText = 1024 * kMebibyte;
 
 inline constexpr std::size_t kMostSavedNodes = 500'000;

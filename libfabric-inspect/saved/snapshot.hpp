@@ -7,6 +7,7 @@
 #include "json/reader.hpp"
 #include "json/writer.hpp"
 #include "model/fabric.hpp"
+#include "saved/snapshot_nodes.hpp"
 
 namespace fabric_inspect::saved {
 
@@ -27,8 +28,8 @@ void write_port_reference(json::Writer& json, const Fabric& fabric, PortRef ref)
 /// The member "gaps".
 void write_gaps(json::Writer& json, const Fabric& fabric);
 
-/// Both throw InputError, which names the place of the fault.
-Fabric read_snapshot(const json::Document& document);
-Fabric read_snapshot_members(const json::Value& object);
+/// Both throw InputError, which names the place of the fault. `nodes` are those that the document has streamed.
+Fabric read_snapshot(const json::Document& document, SnapshotNodes nodes = {});
+Fabric read_snapshot_members(const json::Value& object, SnapshotNodes nodes = {});
 
 }  // namespace fabric_inspect::saved

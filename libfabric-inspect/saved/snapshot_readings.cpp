@@ -51,9 +51,16 @@ void write_gauge_readings(json::Writer& json, const GaugeReadings& readings) {
   }
 }
 
-void read_gauge_readings(const json::Value& object, GaugeReadings& readings, std::optional<ReadingInfo::Of> of) {
+std::vector<ReadingKind> kinds_of_gauges(std::optional<ReadingInfo::Of> of) {
+  std::vector<ReadingKind> kinds;
   for (const ReadingKind kind : values_of<ReadingKind>()) {
-    if (info(kind).of != of.value_or(info(kind).of) || gauges_of(kind).empty()) continue;
+    if (info(kind).of == of.value_or(info(kind).of) && !gauges_of(kind).empty()) kinds.push_back(kind);
+  }
+  return kinds;
+}
+
+void read_gauge_readings(const json::Value& object, GaugeReadings& readings, const std::vector<ReadingKind>& kinds) {
+  for (const ReadingKind kind : kinds) {
     readings.set(
         kind, read_reading<Gauges>(object, kind, [&](const json::Value& value) { return read_gauges(value, kind); }));
   }
@@ -78,7 +85,8 @@ void write_readings(json::Writer& json, const Port& port) {
 void read_readings(const json::Value& object, Node& node) {
   node.firmware = read_reading<Firmware>(object, ReadingKind::firmware, read_firmware);
   node.routes = read_reading<ForwardingTable>(object, ReadingKind::routes, read_forwarding_table);
-  read_gauge_readings(object, node.gauges, ReadingInfo::Of::node);
+  static const std::vector<ReadingKind> kinds = kinds_of_gauges(ReadingInfo::Of::node);
+  read_gauge_readings(object, node.gauges, kinds);
   if (!node.is_switch()) return;
   node.multicast = read_reading<MulticastTable>(object, ReadingKind::multicast, read_multicast_table);
   node.adaptive_routing = read_reading<AdaptiveRouting>(object, ReadingKind::adaptive_routing, read_adaptive_routing);
@@ -88,7 +96,8 @@ void read_readings(const json::Value& object, Node& node) {
 void read_readings(const json::Value& object, Port& port) {
   port.partitions = read_reading<std::vector<PartitionKey>>(object, ReadingKind::partitions, read_partitions);
   port.counters = read_reading<CounterReading>(object, ReadingKind::counters, read_counters);
-  read_gauge_readings(object, port.gauges, ReadingInfo::Of::port);
+  static const std::vector<ReadingKind> kinds = kinds_of_gauges(ReadingInfo::Of::port);
+  read_gauge_readings(object, port.gauges, kinds);
 }
 
 void write_slow_readings(json::Writer& json, const GaugeReadings& gauges, const Reading<Firmware>& firmware) {
@@ -98,7 +107,8 @@ void write_slow_readings(json::Writer& json, const GaugeReadings& gauges, const 
 
 void read_slow_readings(const json::Value& object, GaugeReadings& gauges, Reading<Firmware>& firmware) {
   firmware = read_reading<Firmware>(object, ReadingKind::firmware, read_firmware);
-  read_gauge_readings(object, gauges, std::nullopt);
+  static const std::vector<ReadingKind> kinds = kinds_of_gauges(std::nullopt);
+  read_gauge_readings(object, gauges, kinds);
 }
 
 }  // namespace fabric_inspect::saved

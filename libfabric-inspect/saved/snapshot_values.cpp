@@ -11,15 +11,27 @@ namespace fabric_inspect::saved {
 
 namespace {
 
-/// A block is a string of hexadecimal exit ports: a large fabric has tens of millions of them.
+/// By character: its value as a hexadecimal digit, or kNoDigit.
+constexpr std::uint8_t kNoDigit = 0x10;
+constexpr auto kHexDigits = [] {
+  std::array<std::uint8_t, 256> values{};
+  values.fill(kNoDigit);
+  for (std::uint8_t digit = 0; digit < 16; ++digit)
+    values["0123456789abcdef"[digit]] = values["0123456789ABCDEF"[digit]] = digit;
+  return values;
+}();
+
+/// A block is a string of hexadecimal exit ports: a large fabric has a hundred million of them.
 std::array<PortNumber, ForwardingTable::kBlockSize> block_from_hex(const json::Value& value) {
   std::array<PortNumber, ForwardingTable::kBlockSize> block{};
-  const auto text = value.as<std::string>();
-  for (std::size_t i = 0; i < block.size(); ++i) {
-    const auto exit = text.size() == block.size() * 2 ? parse_number<PortNumber>({&text[i * 2], 2}, 16) : std::nullopt;
-    if (!exit) value.reject("is not 128 hexadecimal digits");
-    block[i] = *exit;
+  const std::string_view text = value.bytes();
+  const auto digit = [&](std::size_t at) { return kHexDigits[static_cast<unsigned char>(text[at])]; };
+  unsigned all_digits = text.size() == block.size() * 2 ? 0 : kNoDigit;
+  for (std::size_t i = 0; i < block.size() && all_digits < kNoDigit; ++i) {
+    block[i] = static_cast<PortNumber>(digit(i * 2) << 4 | digit(i * 2 + 1));
+    all_digits |= digit(i * 2) | digit(i * 2 + 1);
   }
+  if (all_digits >= kNoDigit) value.reject("is not 128 hexadecimal digits");
   return block;
 }
 
@@ -57,11 +69,14 @@ void write_counters(json::Writer& json, const CounterReading& reading) {
 CounterReading read_counters(const json::Value& value) {
   CounterReading reading{.read_at = value["read_at"].as<WallTime>(), .tick = value.maybe<std::uint8_t>("tick")};
   // A counter that a later release added is passed over, like any member that we do not know.
-  for (const auto& [key, total] : value["values"].members()) {
-    const auto counter = counter_by_key(key);
-    if (counter && (!is_error(*counter) || is_count(total.as<std::uint64_t>())))
-      reading.values.set(*counter, total.as<std::uint64_t>());
-  }
+  std::size_t likely = 0;  // they are written in order
+  value["values"].for_each_member([&](std::string_view key, json::Value total) {
+    const auto counter = info(kCounters[likely]).key == key ? kCounters[likely] : counter_by_key(key);
+    if (!counter) return;
+    likely = (static_cast<std::size_t>(*counter) + 1) % kCounterCount;
+    const auto count = total.as<std::uint64_t>();
+    if (is_count(count) || !is_error(*counter)) reading.values.set(*counter, count);
+  });
   for (const json::Value& key : value.items_of("saturated")) {
     const auto counter = counter_by_key(key.as<std::string>());
     if (counter && reading.values.has(*counter)) reading.values.set(*counter, *reading.values[*counter], true);

@@ -52,7 +52,16 @@ void refuse_known_kind(FileKind kind, const std::string& name) {
                    wanted.remedy() + ", in UTF-8");
 }
 
-/// What is held in memory whole: a snapshot, a plan, or a dump amid any other text.
+/// `text` is what a json::Document is made from.
+checks::DoctorCase read_json(const Wanted& wanted, auto&&... text) {
+  checks::CaseNodes nodes;
+  const json::Document document(std::forward<decltype(text)>(text)...,
+                                wanted.with_case ? nodes.streams() : nodes.streams_without_earlier());
+  if (wanted.with_case) return checks::read_case(document, std::move(nodes));
+  return {saved::read_snapshot(document, std::move(nodes.now))};
+}
+
+/// What is held in memory whole: a plan, a dump amid any other text, or a snapshot in an archive.
 struct WholeText {
   FileKind kind;
   std::string name;
@@ -60,10 +69,7 @@ struct WholeText {
 
   SavedContent read(const Wanted& wanted) {
     if (trim(text).empty()) throw InputError(name + " is empty");
-    if (kind == FileKind::json) {
-      const json::Document document(std::move(text), name);
-      return wanted.with_case ? checks::read_case(document) : checks::DoctorCase{saved::read_snapshot(document)};
-    }
+    if (kind == FileKind::json) return read_json(wanted, std::move(text), name);
     if (auto plan = diff::read_cabling_plan(text, name)) return std::move(*plan);
     if (saved::looks_like_ibnetdiscover(text)) {
       Fabric fabric = saved::read_ibnetdiscover(text, name);
@@ -85,6 +91,7 @@ class SavedInput {
   }
 
   SavedContent read() {
+    if (snapshot_) return std::move(*snapshot_);
     if (std::optional<Fabric> fabric = folder_.join()) {
       fabric->notes.insert(fabric->notes.end(), unreadable_.begin(), unreadable_.end());
       return checks::DoctorCase{std::move(*fabric)};
@@ -104,6 +111,7 @@ class SavedInput {
     if (file.head().starts_with(capture::kFileHeader))
       throw InputError(name_ + " is a capture of MADs, which Wireshark opens", wanted_.remedy());
     const FileKind kind = saved::kind_of_file(file.head());
+    if (kind == FileKind::json) return void(snapshot_ = read_json(wanted_, file, kLargestSavedFabric));
     if (saved::holds_topology(kind) && kind != FileKind::dump) return folder_.add(kind, file);
     // A terminal's log may go on to a dump, but these do not.
     const bool is_of_ibdiagnet = kind != FileKind::dump && saved::read_run_header(file.head()).is_of_ibdiagnet;
@@ -143,6 +151,7 @@ class SavedInput {
   std::string name_;
   Wanted wanted_;
   saved::SavedFolder folder_;
+  std::optional<checks::DoctorCase> snapshot_;
   std::optional<WholeText> only_text_;
   std::size_t text_files_ = 0;
   std::vector<std::string> unreadable_;

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "common/progress.hpp"
@@ -36,6 +38,13 @@ void add_unread_modules(const Fabric& before, const Fabric& after, std::vector<s
   if (unread > 0) caveats.push_back(fmt::format("the modules of {} could not be read", counted(unread, "port")));
 }
 
+/// A pipe could keep us waiting, although the other side has long proved unreadable.
+bool is_regular(const std::string& path) {
+  std::error_code ignored;
+  return path != "-" &&
+         (std::filesystem::is_regular_file(path, ignored) || std::filesystem::is_directory(path, ignored));
+}
+
 }  // namespace
 
 diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions source_options, bool reads_modules) {
@@ -47,9 +56,17 @@ diff::Comparison compare(const DiffArguments& arguments, source::SourceOptions s
   }
   if (arguments.before == "-" && source_options.from == "-") throw InputError("only one side can be standard input");
   source::Source source(std::move(source_options));
-  auto saved = source::read_fabric_or_plan(arguments.before);
+  std::variant<Fabric, diff::CablingPlan> saved;
+  Fabric after;
   ProgressLine progress;
-  Fabric after = read_fabric(source, progress.callback());
+  const auto read_before = [&] { saved = source::read_fabric_or_plan(arguments.before); };
+  if (source.options().from && is_regular(*source.options().from)) {
+    run_side_by_side(read_before, [&] { after = source.read(); });
+    warn_of_notes(after);
+  } else {
+    read_before();
+    after = read_fabric(source, progress.callback());
+  }
   diff::Comparison comparison{.is_simulated = after.source == Provenance::demo};
   diff::ChangeFilter filter(source.options().selector);
   const topology::Selection selection = filter.add(after);

@@ -57,8 +57,14 @@ void write_case(std::ostream& out, const DoctorCase& saved) {
   });
 }
 
-DoctorCase read_case(const json::Document& document) {
-  DoctorCase saved{saved::read_snapshot(document)};
+std::vector<json::StreamedArray> CaseNodes::streams_without_earlier() {
+  std::vector<json::StreamedArray> arrays = streams();
+  arrays.back().take = [](const json::Document&) {};
+  return arrays;
+}
+
+DoctorCase read_case(const json::Document& document, CaseNodes nodes) {
+  DoctorCase saved{saved::read_snapshot(document, std::move(nodes.now))};
   const std::optional<json::Value> doctor = document.root().find("doctor");
   if (!doctor) return saved;
   saved.question =
@@ -72,7 +78,8 @@ DoctorCase read_case(const json::Document& document) {
     saved.question->plan = std::make_shared<diff::CablingPlan>(diff::read_plan(*plan));
   for (const json::Value& job : doctor->items_of("running"))
     saved.running.push_back({.id = job["id"].as<std::string>(), .hosts = read_texts(job, "hosts")});
-  if (const auto earlier = doctor->find("earlier")) saved.earlier = saved::read_snapshot_members(*earlier);
+  if (const auto earlier = doctor->find("earlier"))
+    saved.earlier = saved::read_snapshot_members(*earlier, std::move(nodes.earlier));
   return saved;
 }
 

@@ -46,8 +46,8 @@ Fault read_reported_finding(const json::Value& value) {
           .check = check};
 }
 
-HostReport read_host_report(std::string_view text, std::string name) {
-  const json::Document document{std::string(text), std::move(name)};
+HostReport read_host_report(std::string_view text, const std::string& name) {
+  const json::Document document{std::string(text), name};
   const json::Value root = document.root_of("doctor-host", 1);
   HostReport report{.host = root["host"].as<std::string>(), .locked_memory = root.maybe<std::string>("locked_memory")};
   for (const host::SoftwarePart& part : host::kSoftwareParts)

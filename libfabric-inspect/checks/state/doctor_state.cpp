@@ -88,9 +88,11 @@ void write_state(std::ostream& out, const DoctorState& state) {
   });
 }
 
-DoctorState read_state(const json::Document& document) {
+DoctorState read_state(std::string text, const std::string& name) {
+  saved::SnapshotNodes nodes;
+  const json::Document document(std::move(text), name, {nodes.stream({"reading", "nodes"})});
   const json::Value root = document.root_of("doctor-state", kStateVersion);
-  DoctorState state{.reading = saved::read_snapshot_members(root["reading"]),
+  DoctorState state{.reading = saved::read_snapshot_members(root["reading"], std::move(nodes)),
                     .lost = saved::read_snapshot_members(root["lost"]),
                     .unseen = read_strings(root["unseen"])};
   for (const json::Value& fault : root["faults"].items()) state.faults.push_back(read_remembered_fault(fault));

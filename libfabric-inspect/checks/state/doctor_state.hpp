@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "checks/finding.hpp"
-#include "json/reader.hpp"
 #include "model/fabric.hpp"
 
 namespace fabric_inspect::checks {
@@ -43,6 +42,6 @@ struct DoctorState {
 void write_state(std::ostream& out, const DoctorState& state);
 
 /// Throws InputError.
-DoctorState read_state(const json::Document& document);
+DoctorState read_state(std::string text, const std::string& name);
 
 }  // namespace fabric_inspect::checks

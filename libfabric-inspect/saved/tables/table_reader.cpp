@@ -79,13 +79,20 @@ class TableReader {
     return true;
   }
 
-  void store(std::uint16_t lid, PortNumber exit) {
-    const auto [found, is_new] = table_->blocks.try_emplace(ForwardingTable::block_of(Lid{lid}));
-    SavedTable::Block& block = found->second;
+  SavedTable::Block& block_of(std::size_t number) {
+    const auto [found, is_new] = table_->blocks.try_emplace(number);
     if (is_new) {
       check_saved_limit(file_.name(), ++saved_.block_count, kMostSavedTableBlocks, "blocks of forwarding tables");
-      block.exits.fill(ForwardingTable::kNoRoute);
+      found->second.exits.fill(ForwardingTable::kNoRoute);
     }
+    return found->second;
+  }
+
+  void store(std::uint16_t lid, PortNumber exit) {
+    const std::size_t number = ForwardingTable::block_of(Lid{lid});
+    // Entries come in order.
+    const auto last = table_->blocks.rbegin();
+    SavedTable::Block& block = last != table_->blocks.rend() && last->first == number ? last->second : block_of(number);
     const std::size_t slot = lid % ForwardingTable::kBlockSize;
     if ((block.listed >> slot & 1) != 0) {
       note_flaw(fmt::format("repeats LID {} ({:#06x})", lid, lid));
