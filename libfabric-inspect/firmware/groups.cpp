@@ -13,12 +13,17 @@ std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes) {
 }
 
 std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes, std::span<const NodeIndex> chosen) {
-  std::map<std::pair<std::string, std::string>, std::map<FirmwareVersion, std::vector<NodeIndex>>> boards;
+  std::vector<Board> known;
   for (const NodeIndex index : chosen) {
-    const auto& firmware = nodes[index].firmware;
-    if (firmware)
-      boards[{nodes[index].model().value_or("unknown"), firmware->psid}][firmware->version].push_back(index);
+    if (nodes[index].firmware) known.push_back({index, nodes[index].firmware.get()});
   }
+  return group_boards(nodes, known);
+}
+
+std::vector<FirmwareGroup> group_boards(std::span<const Node> nodes, std::span<const Board> known) {
+  std::map<std::pair<std::string, std::string>, std::map<FirmwareVersion, std::vector<NodeIndex>>> boards;
+  for (const auto [index, firmware] : known)
+    boards[{nodes[index].model().value_or("unknown"), firmware->psid}][firmware->version].push_back(index);
 
   std::vector<FirmwareGroup> groups;
   for (auto& [board, versions] : boards) {

@@ -29,6 +29,13 @@ struct FirmwareGroup {
 std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes);
 std::vector<FirmwareGroup> group_by_firmware(std::span<const Node> nodes, std::span<const NodeIndex> chosen);
 
+/// The same for firmware that is held apart from the nodes.
+struct Board {
+  NodeIndex node;
+  const Firmware* firmware;
+};
+std::vector<FirmwareGroup> group_boards(std::span<const Node> nodes, std::span<const Board> known);
+
 /// Why a node's firmware is unknown, also where the source never asked for it.
 Unknown why_no_firmware(const Node& node);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "routing/multicast.hpp"
 #include "routing/port_index.hpp"
 #include "routing/route_sweep.hpp"
@@ -11,7 +12,8 @@ namespace fabric_inspect::routing {
 
 namespace {
 
-class CensusTaker {
+/// Two threads' takers share no cache line.
+class alignas(64) CensusTaker {
  public:
   explicit CensusTaker(const Fabric& fabric)
       : fabric_(fabric),
@@ -39,8 +41,25 @@ class CensusTaker {
       lengths_[visit.links + 1].routes += visit.starting;
       lengths_[fewest + 1].shortest += visit.starting;
       if (fewest < visit.links && level_[visits[visit.next].step.exit.node] >= level_[exit.node])
-        add_detour(visit, to, fewest);
+        add_detour({exit.node, 1, visit.senders, exit, to, visit.links, fewest});
     }
+  }
+
+  /// Of the destinations that come after its own.
+  void add(const CensusTaker& later) {
+    census_.routes += later.census_.routes;
+    census_.broken += later.census_.broken;
+    census_.untraced += later.census_.untraced;
+    for (std::size_t port = 0; port < loads_.size(); ++port) {
+      loads_[port].destinations += later.loads_[port].destinations;
+      loads_[port].routes += later.loads_[port].routes;
+    }
+    lengths_.resize(std::max(lengths_.size(), later.lengths_.size()));
+    for (std::size_t links = 0; links < later.lengths_.size(); ++links) {
+      lengths_[links].routes += later.lengths_[links].routes;
+      lengths_[links].shortest += later.lengths_[links].shortest;
+    }
+    for (const auto& each : later.detours_) add_detour(each.second);
   }
 
   RouteCensus finish(const topology::Tiers& tiers) && {
@@ -69,12 +88,11 @@ class CensusTaker {
     reached_ = topology::spread_from(graph_, {last}, level_);
   }
 
-  void add_detour(const RouteVisit& visit, PortRef to, unsigned fewest) {
-    Detour& detour = detours_[visit.step.exit.node];
-    ++detour.destinations;
-    detour.routes += visit.senders;
-    if (visit.links - fewest > detour.links - detour.fewest_links)
-      detour = {visit.step.exit.node, detour.destinations, detour.routes, visit.step.exit, to, visit.links, fewest};
+  void add_detour(Detour more) {
+    Detour& detour = detours_[more.at];
+    more.destinations = detour.destinations += more.destinations;
+    more.routes = detour.routes += more.routes;
+    if (more.links - more.fewest_links > detour.links - detour.fewest_links) detour = more;
   }
 
   const Fabric& fabric_;
@@ -106,9 +124,14 @@ PortLoad median_load(std::vector<PortLoad> ports) {
 }  // namespace
 
 RouteCensus take_census(const Fabric& fabric, const topology::Tiers& tiers, std::span<const PortRef> ends) {
-  CensusTaker taker(fabric);
-  sweep_all_routes(fabric, ends, [&](PortRef to, Lid, std::span<const RouteVisit> visits) { taker.add(to, visits); });
-  return std::move(taker).finish(tiers);
+  const auto take = [&](Share share, CensusTaker& taker) {
+    sweep_all_routes(
+        fabric, ends, [&](PortRef to, Lid, std::span<const RouteVisit> visits) { taker.add(to, visits); }, share);
+  };
+  CensusTaker first(fabric), second = first;
+  run_side_by_side([&] { take(Share::first_half, first); }, [&] { take(Share::second_half, second); });
+  first.add(second);
+  return std::move(first).finish(tiers);
 }
 
 std::vector<Overload> find_overloads(const RouteCensus& census, const topology::Tiers& tiers) {

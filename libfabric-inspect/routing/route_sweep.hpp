@@ -29,13 +29,18 @@ inline bool goes_on_twice(const RouteVisit& visit, std::span<const RouteVisit> v
 /// Gets one LID of an end port, and each switch that the routes to it pass.
 using RouteVisitor = std::function<void(PortRef to, Lid lid, std::span<const RouteVisit> visits)>;
 
+/// A share of the destinations, so that two threads can divide a sweep. The halves in turn are the whole, in its order.
+enum class Share : std::uint8_t { whole, first_half, second_half };
+
 /// Follows the routes to each of the end ports from those of all other hosts. Ports that can have no routes, being
 /// inactive, without a LID or not on a switch, are left out.
-void sweep_routes(const Fabric& fabric, std::span<const PortRef> ends, const RouteVisitor& visit);
+void sweep_routes(const Fabric& fabric, std::span<const PortRef> ends, const RouteVisitor& visit,
+                  Share share = Share::whole);
 
 /// Follows the routes between all of the ends, also those within a host. Port 0 stands for a switch. The destinations
 /// of one switch follow each other.
-void sweep_all_routes(const Fabric& fabric, std::span<const PortRef> ends, const RouteVisitor& visit);
+void sweep_all_routes(const Fabric& fabric, std::span<const PortRef> ends, const RouteVisitor& visit,
+                      Share share = Share::whole);
 
 /// The switch at which an end's routes start. Nothing where it can have none.
 std::optional<NodeIndex> first_switch(const Fabric& fabric, PortRef end);

@@ -1,7 +1,9 @@
 #include "routing/turns.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "base/parallel.hpp"
 #include "routing/multicast.hpp"
 #include "routing/route_sweep.hpp"
 
@@ -45,12 +47,31 @@ std::vector<PortRef> TurnGraph::ends_of(Traffic traffic) const {
 }
 
 void TurnGraph::add_routes(Traffic traffic) {
-  sweep_all_routes(fabric_, ends_of(traffic), [&](PortRef to, Lid lid, std::span<const RouteVisit> visits) {
-    const Flow flow{.traffic = traffic, .lid = lid, .to = to};
-    for (const RouteVisit& visit : visits) {
-      if (goes_on_twice(visit, visits)) add(visit.step.exit, visits[visit.next].step.exit, flow);
-    }
-  });
+  struct NewTurn {
+    PortRef first, second;
+    Flow flow;
+  };
+  const std::vector<PortRef> ends = ends_of(traffic);
+  const auto find_turns = [&](Share share, std::vector<NewTurn>& turns) {
+    std::vector<std::bitset<256>> known = known_;
+    const auto take = [&](PortRef to, Lid lid, std::span<const RouteVisit> visits) {
+      for (const RouteVisit& visit : visits) {
+        if (!goes_on_twice(visit, visits)) continue;
+        const PortRef first = visit.step.exit, second = visits[visit.next].step.exit;
+        auto is_known = known[index_(first)][second.port];
+        if (is_known) continue;
+        is_known = true;
+        turns.push_back({first, second, {.traffic = traffic, .lid = lid, .to = to}});
+      }
+    };
+    sweep_all_routes(fabric_, ends, take, share);
+  };
+  std::array<std::vector<NewTurn>, 2> halves;
+  run_side_by_side([&] { find_turns(Share::first_half, halves[0]); },
+                   [&] { find_turns(Share::second_half, halves[1]); });
+  for (const std::vector<NewTurn>& turns : halves) {
+    for (const NewTurn& turn : turns) add(turn.first, turn.second, turn.flow);
+  }
 }
 
 Cycles TurnGraph::cycles(Traffic most) const {

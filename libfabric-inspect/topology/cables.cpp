@@ -10,7 +10,9 @@ namespace fabric_inspect::topology {
 
 std::vector<Cable> cables_of(const Fabric& fabric, const Tiers& tiers) {
   std::vector<Cable> cables;
-  for (const Link link : fabric.links()) {
+  const std::vector<Link> links = fabric.links();
+  cables.reserve(links.size());
+  for (const Link link : links) {
     if (fabric.is_internal(link)) continue;
     cables.push_back(tiers.of[link.b.node] < tiers.of[link.a.node] ? Cable{link.b, link.a} : Cable{link.a, link.b});
   }

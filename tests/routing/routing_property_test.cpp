@@ -119,6 +119,52 @@ TEST(LoopSearch, SettlesEveryCycleOnceLanesAndLevelsAreKnown) {
   EXPECT_GT(broken_by_lanes, 5U);
 }
 
+/// Spreads the LIDs over several blocks, and gives the tables wrong entries, unread blocks and low tops.
+Fabric with_damaged_tables(Fabric fabric, Dice& dice) {
+  constexpr unsigned step = 23;
+  for (Node& node : fabric.nodes) {
+    for (Port& port : node.ports) {
+      if (port.address.lid) port.address.lid = static_cast<Lid>(raw(*port.address.lid) * step);
+    }
+    if (!node.routes) continue;
+    ForwardingTable table(static_cast<std::uint16_t>(node.routes->top() * step - (dice.chance(20) ? step + 1 : 0)));
+    for (std::size_t block = 0; block < table.block_count(); ++block) {
+      std::array<PortNumber, ForwardingTable::kBlockSize> exits{};
+      for (std::size_t i = 0; i < exits.size(); ++i) {
+        const auto lid = static_cast<Lid>((block * exits.size() + i) / step);
+        exits[i] = dice.chance(10) ? static_cast<PortNumber>(dice.between(0, 12)) : *node.routes->exit_for(lid);
+      }
+      if (!dice.chance(5)) table.set_block(block, exits);
+    }
+    node.routes = std::move(table);
+  }
+  return fabric;
+}
+
+TEST(RouteSweep, EndsEachRouteAsTracingItDoes) {
+  using Ends = std::map<std::pair<PortRef, routing::RouteEnd>, std::size_t>;
+  std::set<routing::RouteEnd> met;
+  for_seeds(60, [&](Dice& dice) {
+    const Fabric fabric = with_damaged_tables(randomly_routed(dice), dice);
+    Ends traced, swept;
+    for (const routing::LftPath& route : every_route(fabric)) {
+      ++traced[{route.to, route.end}];
+      met.insert(route.end);
+    }
+    const auto take = [&](PortRef to, Lid, std::span<const routing::RouteVisit> visits) {
+      for (const routing::RouteVisit& visit : visits) {
+        if (visit.next == routing::RouteVisit::kLast)
+          swept[{to, visit.step.end.value_or(routing::RouteEnd::loop)}] += visit.senders;
+      }
+    };
+    for (const auto share : {routing::Share::first_half, routing::Share::second_half})
+      routing::sweep_all_routes(fabric, routing::host_ports(fabric), take, share);
+    EXPECT_EQ(swept, traced);
+  });
+  using enum routing::RouteEnd;
+  EXPECT_THAT(met, testing::IsSupersetOf({arrived, no_entry, wrong_node, loop, table_unread}));
+}
+
 TEST(RouteCensus, CountsWhatTracingEachRouteCounts) {
   for_seeds(60, [](Dice& dice) {
     const Fabric fabric = randomly_routed(dice);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -15,7 +16,8 @@ namespace {
 /// With more at one switch, the cause is the switch, or how it was set up.
 constexpr std::size_t kMostPortsOfASwitch = 8;
 
-bool may_come_from_a_module(const CheckContext& context, const Fault& fault, const std::set<std::string_view>& hosts) {
+/// `hosts` is filled, in order, once it is needed.
+bool may_come_from_a_module(const CheckContext& context, const Fault& fault, std::vector<std::string_view>& hosts) {
   if (fault.severity == Severity::note || fault.kind.is_headline || !fault.at) return false;
   if (fault.check == Check::link_degraded || fault.check == Check::link_errors || fault.check == Check::link_flapping)
     return true;
@@ -23,7 +25,12 @@ bool may_come_from_a_module(const CheckContext& context, const Fault& fault, con
   if (fault.at->port == 0 || context.fabric.port(*fault.at).peer) return false;
   // Both links also go down with the host or the switch that they lead to.
   if (!fault.peer) return context.is_uplink_port(*fault.at);
-  return hosts.contains(fault.peer->host) || (fault.peer->node && context.fabric.find(*fault.peer->node));
+  if (fault.peer->node && context.fabric.find(*fault.peer->node)) return true;
+  if (hosts.empty()) {
+    for (const RailedHost& host : context.host_map().hosts) hosts.push_back(host.name);
+    std::ranges::sort(hosts);
+  }
+  return std::ranges::binary_search(hosts, fault.peer->host);
 }
 
 }  // namespace
@@ -42,10 +49,7 @@ std::vector<unsigned> whole_cages(const Node& node, const std::vector<PortNumber
 
 void join_faults_of_one_cage(const CheckContext& context, Faults& faults) {
   if (faults.size() < 2) return;
-  std::set<std::string_view> hosts;
-  for (const Node& node : context.fabric.nodes) {
-    if (node.host()) hosts.insert(*node.host());
-  }
+  std::vector<std::string_view> hosts;
   std::map<std::pair<NodeIndex, Check>, std::map<PortNumber, Fault*>> by_switch;
   for (Fault& fault : faults) {
     if (!may_come_from_a_module(context, fault, hosts)) continue;

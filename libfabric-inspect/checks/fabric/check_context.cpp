@@ -22,7 +22,8 @@ CheckContext::CheckContext(const Evidence& evidence, const FabricQuestion& asked
       plan(asked.plan.get()),
       plan_check(plan != nullptr ? diff::check_plan(*plan, fabric) : diff::PlanCheck{}),
       rules(question.rules),
-      held(now.held()),
+      census(now),
+      held(census.held),
       scope(fabric, question.selector),
       tiers(topology::infer_tiers(fabric)),
       is_excerpt(topology::is_excerpt(fabric)),
@@ -35,7 +36,9 @@ CheckContext::CheckContext(const Evidence& evidence, const FabricQuestion& asked
 
 void CheckContext::find_cables() {
   votes_.resize(tiers.height + 1);
-  for (const auto [lower, upper] : topology::cables_of(fabric, tiers)) {
+  const std::vector<topology::Cable> all = topology::cables_of(fabric, tiers);
+  cables.reserve(all.size());
+  for (const auto [lower, upper] : all) {
     const Link link = fabric.node(lower).is_switch() ? Link{lower, upper} : Link{upper, lower};
     cables.push_back(link);
     for (const PortRef end : {link.a, link.b})
@@ -84,6 +87,7 @@ std::optional<CounterReading> CheckContext::earlier_counters(PortRef port) const
 
 std::optional<CheckContext> CheckContext::within_own_sweeps() const {
   std::optional<CheckContext> narrowed;
+  if (!watched) return narrowed;
   for (const Link cable : cables) {
     for (const PortRef end : {cable.a, cable.b}) {
       const Reading<CounterReading>& own = fabric.port(end).earlier_counters;
@@ -101,6 +105,11 @@ LinkRole CheckContext::role(PortRef cabled) const {
   if (there == 0) return LinkRole::host;
   if (here == there) return LinkRole::level;
   return here < there ? LinkRole::up : LinkRole::down;
+}
+
+const HostMap& CheckContext::host_map() const {
+  if (!host_map_) host_map_ = std::make_shared<HostMap>(fabric);
+  return *host_map_;
 }
 
 std::optional<PortRef> CheckContext::far_end(PortRef ref) const {

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <memory>
 
 #include "checks/fabric/fabric_checks.hpp"
 #include "checks/fabric/lost_switches.hpp"
+#include "checks/fabric/rails.hpp"
+#include "checks/fabric/reading_census.hpp"
 #include "checks/rules.hpp"
 #include "diff/plan/cabling_plan.hpp"
 #include "model/counters.hpp"
@@ -29,6 +33,7 @@ struct CheckContext {
   const diff::CablingPlan* plan;  // may be null
   diff::PlanCheck plan_check;
   const CheckRules& rules;
+  ReadingCensus census;
   ReadingKinds held;  // the readings of which there is any
 
   Scope scope;
@@ -42,6 +47,8 @@ struct CheckContext {
   std::optional<Duration> watched;
 
   LinkRole role(PortRef cabled) const;
+  /// Made when it is first asked for.
+  const HostMap& host_map() const;
 
   /// There are none where they may be another node's: counters are read by LID.
   bool has_counters(PortRef port) const { return readings_[index_of(port)].is_read; }
@@ -94,6 +101,7 @@ struct CheckContext {
   std::vector<PortReadings> readings_;
   std::vector<std::array<Votes, 256>> votes_;  // by tier and port number
   std::map<PortRef, PortRef> lost_cables_;
+  mutable std::shared_ptr<const HostMap> host_map_;
 };
 
 Place place_of(const Fabric& fabric, PortRef ref);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "base/text.hpp"
@@ -44,7 +45,7 @@ class NamelessSwitches {
 
  private:
   const CheckContext& context_;
-  std::map<std::string, unsigned> uses_;
+  std::unordered_map<std::string, unsigned> uses_;
   std::map<NodeIndex, std::string> descriptions_;
 };
 

@@ -43,15 +43,15 @@ Fault untold_firmware(const Node& node, NodeIndex index, Cause cause) {
 Faults check_firmware_mixed(const CheckContext& context) {
   const Fabric& fabric = context.fabric;
   Faults faults;
-  std::vector<Node> boards(fabric.nodes.size());
-  for (NodeIndex index = 0; index < boards.size(); ++index) {
+  std::vector<firmware::Board> boards;
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
     if (!context.scope.covers({index, 0})) continue;
     const Reading<Firmware>& running = context.now.firmware(index);
-    boards[index] = {.vendor_id = node.vendor_id, .device_id = node.device_id, .firmware = running};
+    if (running) boards.push_back({index, running.get()});
     if (was_asked_in_vain(running)) faults.push_back(untold_firmware(node, index, *running.missing()));
   }
-  for (const firmware::FirmwareGroup& group : firmware::group_by_firmware(boards)) {
+  for (const firmware::FirmwareGroup& group : firmware::group_boards(fabric.nodes, boards)) {
     if (!group.is_mixed()) continue;
     for (const firmware::VersionShare& share : std::span(group.versions).subspan(1)) {
       for (const NodeIndex index : share.nodes) faults.push_back(odd_firmware(fabric, index, group, share));

@@ -16,8 +16,6 @@
 namespace fabric_inspect::checks {
 namespace {
 
-using Build = std::vector<std::string>;  // the names of a host's adapters, in order
-
 /// What else a missing host may be: silent, or unnamed. Empty where there is nothing of the kind.
 std::string other_explanations(const CheckContext& context, const std::vector<NodeIndex>& unnamed) {
   std::vector<std::string> silent;
@@ -126,15 +124,14 @@ bool has_as_many_as_neighbours(const HostMap& map, std::size_t host, const std::
 /// The switch port where a host's adapter should be: on the leaf that its neighbours use, and there on the port with
 /// the number that the host has on its other leaves. Port 0 where only the leaf is known.
 std::optional<PortRef> expected_place(const CheckContext& context, const HostMap& map, std::size_t host,
-                                      const std::string& name) {
+                                      std::string_view name) {
   std::map<NodeIndex, std::size_t> leaves;
   for (const std::size_t other : map.neighbours(host, 1)) {
-    const auto rail = map.hosts[other].rails.find(name);
-    if (rail != map.hosts[other].rails.end()) ++leaves[rail->second.leaf.node];
+    if (const Rail* rail = map.hosts[other].rail(name)) ++leaves[rail->leaf.node];
   }
   if (leaves.empty()) return std::nullopt;
   std::map<PortNumber, std::size_t> numbers;
-  for (const auto& [other_name, rail] : map.hosts[host].rails) ++numbers[rail.leaf.port];
+  for (const Rail& rail : map.hosts[host].rails) ++numbers[rail.leaf.port];
   const PortRef place{most_common(leaves), most_common(numbers)};
   const Port* port = context.fabric.node(place).find_port(place.port);
   return PortRef{place.node, port != nullptr && !port->peer ? place.port : PortNumber{0}};
@@ -148,7 +145,7 @@ bool has_silent_leaf(const CheckContext& context) {
          });
 }
 
-Fault lacking_adapter(const CheckContext& context, const HostMap& map, std::size_t number, const std::string& name,
+Fault lacking_adapter(const CheckContext& context, const HostMap& map, std::size_t number, std::string_view name,
                       std::size_t peers, bool are_some_unnamed) {
   const RailedHost& host = map.hosts[number];
   const std::optional<PortRef> place = expected_place(context, map, number, name);
@@ -169,8 +166,8 @@ Fault lacking_adapter(const CheckContext& context, const HostMap& map, std::size
                                         : "look for a leaf that is off, or has lost its uplinks",
               .kind = {.many = fmt::format("hosts lack {}{}", name, are_some_unnamed ? " (not found by name)" : ""),
                        .has_one_cause = true},
-              .place = {.name = host.name, .host = host.name}};
-  for (const auto& [other_name, rail] : host.rails) fault.concerns.push_back(rail.adapter);
+              .place = {.name = std::string(host.name), .host = std::string(host.name)}};
+  for (const Rail& rail : host.rails) fault.concerns.push_back(rail.adapter);
   if (!place) {
     fault.evidence += "; no host on the same leaves has, so a whole leaf seems to be missing";
   } else if (place->port != 0) {
@@ -190,24 +187,25 @@ Faults check_host_missing(const CheckContext& context) {
   Faults faults = absent_hosts(context, unnamed);
   if (context.scope.has_chosen_rails()) return faults;
 
-  const HostMap map(context.fabric);
+  const HostMap& map = context.host_map();
+  if (map.builds.size() < 2) return faults;
   std::map<std::string, std::map<Build, std::size_t>> families;
-  for (const RailedHost& host : map.hosts) ++families[name_family(host.name)][host.rail_names()];
+  for (const RailedHost& host : map.hosts) ++families[name_family(host.name)][map.builds[host.build]];
   std::vector<const Build*> fuller_builds;
   fuller_builds.reserve(map.hosts.size());
   for (const RailedHost& host : map.hosts) {
-    fuller_builds.push_back(host.rails.empty() ? nullptr
-                                               : fuller_build(host.rail_names(), families[name_family(host.name)]));
+    fuller_builds.push_back(
+        host.rails.empty() ? nullptr : fuller_build(map.builds[host.build], families[name_family(host.name)]));
   }
   for (std::size_t number = 0; number < map.hosts.size(); ++number) {
-    const RailedHost& host = map.hosts[number];
-    const auto& family = families[name_family(host.name)];
     const Build* fuller = fuller_builds[number];
     if (fuller == nullptr || has_as_many_as_neighbours(map, number, fuller_builds)) continue;
-    for (const std::string& name : *fuller) {
-      if (host.rails.contains(name)) continue;
+    const RailedHost& host = map.hosts[number];
+    const auto& family = families[name_family(host.name)];
+    for (const std::string_view name : *fuller) {
+      if (host.rail(name) != nullptr) continue;
       const bool is_named_by_link_down = context.rules.chooses(Check::link_down) &&
-                                         context.lost_switches.cut_off_with(host.name) != nullptr &&
+                                         context.lost_switches.cut_off_with(std::string(host.name)) != nullptr &&
                                          !expected_place(context, map, number, name);
       if (is_named_by_link_down) continue;
       faults.push_back(lacking_adapter(context, map, number, name, family.at(*fuller), !unnamed.empty()));

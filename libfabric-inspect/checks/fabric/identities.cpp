@@ -9,6 +9,7 @@
 #include "checks/fabric/check_functions.hpp"
 #include "model/naming.hpp"
 #include "model/routes.hpp"
+#include "topology/name_numbers.hpp"
 
 namespace fabric_inspect::checks {
 namespace {
@@ -39,6 +40,23 @@ Fault clash(const CheckContext& context, const std::vector<PortRef>& places, std
       .kind = {std::move(many)},
       .concerns = places,
       .also_at = places};
+}
+
+/// The places that have something, such as a GUID.
+template <class Key>
+using Holders = std::vector<std::pair<Key, PortRef>>;
+
+/// Only the keys that several places have. Those stay in the order given.
+template <class Key>
+std::map<Key, std::vector<PortRef>> shared_among(Holders<Key> holders) {
+  const auto key = &Holders<Key>::value_type::first;
+  if (!std::ranges::is_sorted(holders, {}, key)) std::ranges::stable_sort(holders, {}, key);
+  std::map<Key, std::vector<PortRef>> shared;
+  for (std::size_t i = 1; i < holders.size(); ++i) {
+    if (holders[i].first != holders[i - 1].first) continue;
+    shared.try_emplace(holders[i].first, 1, holders[i - 1].second).first->second.push_back(holders[i].second);
+  }
+  return shared;
 }
 
 /// Each address once: a switch has one, and so have the planes of an adapter's port.
@@ -74,19 +92,20 @@ Fault nameless(const CheckContext& context, NodeIndex index) {
 
 Faults check_duplicate_guid(const CheckContext& context) {
   const Fabric& fabric = context.fabric;
-  std::map<Guid, std::vector<PortRef>> holders;
-  const auto add = [&](Guid guid, PortRef place) {
-    std::vector<PortRef>& places = holders[guid];
-    if (places.empty() || places.back().node != place.node) places.push_back(place);
-  };
+  Holders<Guid> of_nodes, of_ports;
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
-    if (!fabric.nodes[index].is_inside_a_switch()) add(fabric.nodes[index].id.guid, whole(fabric, index));
+    const Node& node = fabric.nodes[index];
+    if (!node.is_inside_a_switch()) of_nodes.emplace_back(node.id.guid, whole(fabric, index));
   }
   // A port's GUID may well be that of another node, but not that of another node's port.
-  std::map<Guid, std::vector<PortRef>> node_holders = std::exchange(holders, {});
+  auto node_holders = shared_among(std::move(of_nodes));
   for_each_address(fabric, [&](PortRef place, const Address& address) {
-    if (address.port_guid && node_holders[fabric.node(place).id.guid].size() == 1) add(*address.port_guid, place);
+    if (address.port_guid && !node_holders.contains(fabric.node(place).id.guid))
+      of_ports.emplace_back(*address.port_guid, place);
   });
+  auto holders = shared_among(std::move(of_ports));
+  for (auto& [guid, places] : holders)
+    places.erase(std::ranges::unique(places, {}, &PortRef::node).begin(), places.end());
 
   Faults faults;
   for (const auto* each : {&node_holders, &holders}) {
@@ -114,14 +133,14 @@ Faults check_duplicate_guid(const CheckContext& context) {
 }
 
 Faults check_duplicate_lid(const CheckContext& context) {
-  std::map<unsigned, std::vector<PortRef>> holders;
+  Holders<unsigned> holders;
   for_each_address(context.fabric, [&](PortRef place, const Address& address) {
-    for (const Lid lid : lids_of(address)) holders[raw(lid)].push_back(place);
+    for (const Lid lid : lids_of(address)) holders.emplace_back(raw(lid), place);
   });
   Faults faults;
   std::set<std::vector<PortRef>> reported;
-  for (const auto& [lid, places] : holders) {
-    if (places.size() < 2 || !reported.insert(places).second) continue;
+  for (const auto& [lid, places] : shared_among(std::move(holders))) {
+    if (!reported.insert(places).second) continue;
     // The subnet manager takes nodes with one GUID for one node.
     const bool share_guid = context.fabric.node(places[0]).id.guid == context.fabric.node(places[1]).id.guid &&
                             places[0].node != places[1].node;
@@ -135,15 +154,21 @@ Faults check_duplicate_lid(const CheckContext& context) {
 Faults check_duplicate_description(const CheckContext& context) {
   const Fabric& fabric = context.fabric;
   Faults faults;
-  std::map<std::string, std::vector<PortRef>> holders;
+  topology::NameNumbers numbers(fabric.nodes.size());
+  Holders<std::size_t> by_number;
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
     if (node.is_inside_a_switch() || !node.name()) continue;
     if (node.kind == NodeKind::adapter ? !node.host() : is_factory_description(*node.name())) {
       faults.push_back(nameless(context, index));
-    } else {
-      holders[node.label()].push_back(whole(fabric, index));
+    } else if (const std::string_view name = trim(*node.name()); !name.empty()) {
+      by_number.emplace_back(numbers.add(name), whole(fabric, index));
     }
+  }
+  std::map<std::string, std::vector<PortRef>> holders;
+  for (auto& [number, places] : shared_among(std::move(by_number))) {
+    const Node& first = fabric.node(places.front());
+    holders[first.label()] = std::move(places);
   }
   for (const auto& [name, places] : holders) {
     const Node& first = fabric.node(places.front());

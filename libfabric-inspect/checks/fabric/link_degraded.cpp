@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "checks/fabric/check_functions.hpp"
@@ -39,20 +40,22 @@ struct Standing {
 
 class ComparableLinks {
  public:
-  explicit ComparableLinks(const CheckContext& context) : context_(context) {
+  /// Only the standing of the `suspects` can be asked for.
+  ComparableLinks(const CheckContext& context, std::span<const Link> suspects) : context_(context) {
+    std::vector<bool> has_suspect(context.fabric.nodes.size());
+    for (const Link cable : suspects) has_suspect[cable.a.node] = has_suspect[cable.b.node] = true;
+    const bool has_host =
+        std::ranges::any_of(suspects, [&](Link cable) { return context.role(cable.a) == LinkRole::host; });
     for (const Link cable : context.cables) {
       const auto rate = context.fabric.rate(cable.a);
       if (!rate) continue;
       const bool to_host = context.role(cable.a) == LinkRole::host;
       everywhere_[to_host].add(*rate);
+      if (to_host && has_host) family_[family(cable)].add(*rate);
+      if (!to_host && has_suspect[cable.b.node]) neighbours_[neighbourhood(cable.b)].add(*rate);
+      if (!has_suspect[cable.a.node]) continue;
       neighbours_[neighbourhood(cable.a)].add(*rate);
-      if (to_host) {
-        family_here_[{cable.a.node, family(cable)}].add(*rate);
-        family_[family(cable)].add(*rate);
-      } else {
-        neighbours_[neighbourhood(cable.b)].add(*rate);
-        parallel_[{cable.a.node, cable.b.node}].add(*rate);
-      }
+      (to_host ? family_here_[{cable.a.node, family(cable)}] : parallel_[{cable.a.node, cable.b.node}]).add(*rate);
     }
   }
 
@@ -235,21 +238,29 @@ std::optional<Fault> judge_rate(const CheckContext& context, const ComparableLin
                .kind = {"links are slower than the rest, seemingly by design"}};
 }
 
-/// Whether every link has one rate, and none could or should have a better. Finding comparable links is costly.
-bool is_uniform(const CheckContext& context) {
-  std::optional<LinkRate> first;
-  for (const Link cable : context.cables) {
-    const auto rate = context.fabric.rate(cable.a);
-    if (!rate) continue;
-    if (!first) first = rate;
-    const auto enabled = best_enabled(context.fabric.port(cable.a).link, context.fabric.port(cable.b).link);
-    if (rate != first || rate->width == Width::x1) return false;
-    for (const std::optional<LinkRate>& better :
-         {enabled, expected_rate(context, cable), earlier_rate(context, cable)}) {
-      if (better && is_slower(*rate, *better)) return false;
-    }
+/// The links that another outdoes, or that could or should have a better rate. Finding comparable links is costly.
+std::vector<Link> suspect_links(const CheckContext& context) {
+  std::vector<std::optional<LinkRate>> rates(context.cables.size());
+  std::set<LinkRate> all;
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    rates[i] = context.fabric.rate(context.cables[i].a);
+    if (rates[i] && (i == 0 || rates[i] != rates[i - 1])) all.insert(*rates[i]);
   }
-  return true;
+  std::vector<Link> suspects;
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    if (!rates[i]) continue;
+    const Link cable = context.cables[i];
+    const LinkRate rate = *rates[i];
+    const auto is_better = [&](std::optional<LinkRate> other) {
+      return other && other != rate && is_slower(rate, *other);
+    };
+    if (rate.width == Width::x1 ||
+        std::ranges::any_of(all, [&](LinkRate other) { return is_better(other) || other.speed > rate.speed; }) ||
+        is_better(best_enabled(context.fabric.port(cable.a).link, context.fabric.port(cable.b).link)) ||
+        is_better(expected_rate(context, cable)) || is_better(earlier_rate(context, cable)))
+      suspects.push_back(cable);
+  }
+  return suspects;
 }
 
 }  // namespace
@@ -261,15 +272,15 @@ std::optional<Skipped> unless_rates_are_known(const CheckContext& context) {
 }
 
 Faults check_link_degraded(const CheckContext& context) {
-  if (is_uniform(context)) return {};
-  const ComparableLinks comparable(context);
+  const std::vector<Link> suspects = suspect_links(context);
+  if (suspects.empty()) return {};
+  const ComparableLinks comparable(context, suspects);
   const std::map<PortRef, PlanarPort> planar_ports = find_planar_ports(context);
   Faults faults;
-  for (const Link cable : context.cables) {
-    const auto rate = context.fabric.rate(cable.a);
+  for (const Link cable : suspects) {
     const auto planar = planar_ports.find(cable.a);
     const PlanarPort* port = planar == planar_ports.end() ? nullptr : &planar->second;
-    if (auto fault = rate ? judge_rate(context, comparable, cable, *rate, port) : std::nullopt)
+    if (auto fault = judge_rate(context, comparable, cable, *context.fabric.rate(cable.a), port))
       faults.push_back(std::move(*fault));
   }
   return faults;

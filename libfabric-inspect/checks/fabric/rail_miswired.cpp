@@ -14,21 +14,20 @@ namespace {
 
 class RailJudge {
  public:
-  explicit RailJudge(const CheckContext& context) : context_(context), map_(context.fabric) {
-    std::map<std::vector<std::string>, std::size_t> builds;
+  explicit RailJudge(const CheckContext& context) : context_(context), map_(context.host_map()) {
     for (const RailedHost& host : map_.hosts) {
-      const std::size_t build = builds.try_emplace(host.rail_names(), builds.size()).first->second;
-      build_of_.push_back(build);
-      for (const auto& [name, rail] : host.rails) ++names_on_leaf_[{rail.leaf.node, build}][name];
+      if (host.rails.size() < 2) continue;
+      for (const Rail& rail : host.rails) ++names_on_leaf_[{rail.leaf.node, host.build}][rail.name];
     }
   }
 
   Faults judge_all() const {
     Faults faults;
     for (std::size_t host = 0; host < map_.hosts.size(); ++host) {
-      std::map<std::string, Stray> strays;
-      for (const auto& [name, rail] : map_.hosts[host].rails) {
-        if (auto stray = judge(host, name)) strays.emplace(name, std::move(*stray));
+      if (map_.hosts[host].rails.size() < 2) continue;
+      std::map<std::string_view, Stray> strays;
+      for (const Rail& rail : map_.hosts[host].rails) {
+        if (const auto stray = judge(host, rail)) strays.emplace(rail.name, *stray);
       }
       for (const auto& [name, stray] : strays) {
         const auto twin = strays.find(stray.rail_of_leaf);
@@ -43,28 +42,29 @@ class RailJudge {
   static constexpr std::size_t kFewestWitnesses = 2;
 
   struct Stray {
-    std::string rail_of_leaf;
+    std::string_view rail_of_leaf;
     NodeIndex right_leaf;
     std::size_t witnesses;
   };
 
   /// The adapter that at least three in four of the comparable hosts' links on a leaf belong to.
-  std::optional<std::string> rail_of(NodeIndex leaf, std::size_t build, std::size_t without) const {
+  std::optional<std::string_view> rail_of(NodeIndex leaf, std::size_t build, std::size_t without) const {
     const auto& counts = names_on_leaf_.at({leaf, build});
     std::size_t total = 0;
     for (const auto& [name, count] : counts) total += count;
-    std::string name = most_common(counts);
+    const std::string_view name = most_common(counts);
     const bool is_clear = counts.at(name) >= kFewestWitnesses && counts.at(name) * 4 >= (total - without) * 3;
-    return is_clear ? std::optional(std::move(name)) : std::nullopt;
+    return is_clear ? std::optional(name) : std::nullopt;
   }
 
-  std::optional<Stray> judge(std::size_t host, const std::string& name) const {
-    const std::size_t build = build_of_[host];
-    const std::optional<std::string> serves = rail_of(map_.hosts[host].rails.at(name).leaf.node, build, 1);
+  std::optional<Stray> judge(std::size_t host, const Rail& rail) const {
+    const std::size_t build = map_.hosts[host].build;
+    const std::string_view name = rail.name;
+    const std::optional<std::string_view> serves = rail_of(rail.leaf.node, build, 1);
     if (!serves || *serves == name) return std::nullopt;
     std::map<NodeIndex, std::size_t> leaves;
     for (const std::size_t other : map_.neighbours(host, 2)) {
-      if (build_of_[other] == build) ++leaves[map_.hosts[other].rails.at(name).leaf.node];
+      if (map_.hosts[other].build == build) ++leaves[map_.hosts[other].rail(name)->leaf.node];
     }
     if (leaves.empty()) return std::nullopt;
     const NodeIndex right_leaf = most_common(leaves);
@@ -72,9 +72,9 @@ class RailJudge {
     return Stray{*serves, right_leaf, leaves[right_leaf]};
   }
 
-  Fault describe(std::size_t number, const std::string& name, const Stray& stray, bool is_swap) const {
+  Fault describe(std::size_t number, std::string_view name, const Stray& stray, bool is_swap) const {
     const RailedHost& host = map_.hosts[number];
-    const Rail& rail = host.rails.at(name);
+    const Rail& rail = *host.rail(name);
     const std::string right_leaf = distinct_label(context_.fabric.nodes[stray.right_leaf]);
     Fault fault{.at = rail.adapter,
                 .summary = fmt::format("{} of {} is on the leaf of rail {}", name, host.name, stray.rail_of_leaf),
@@ -84,7 +84,7 @@ class RailJudge {
                 .kind = {"adapters are on the wrong rail"},
                 .concerns = {rail.adapter}};
     if (!is_swap) return fault;
-    const Rail& twin = host.rails.at(stray.rail_of_leaf);
+    const Rail& twin = *host.rail(stray.rail_of_leaf);
     fault.summary = fmt::format("{} and {} of {} are swapped", name, stray.rail_of_leaf, host.name);
     fault.evidence = fmt::format("{} and {}; {} have them the other way round", context_.ends(rail.adapter),
                                  context_.ends(twin.adapter), counted(stray.witnesses, "comparable host"));
@@ -96,9 +96,9 @@ class RailJudge {
   }
 
   const CheckContext& context_;
-  HostMap map_;
-  std::vector<std::size_t> build_of_;  // by host; hosts of one build have adapters of the same names
-  std::map<std::pair<NodeIndex, std::size_t>, std::map<std::string, std::size_t>> names_on_leaf_;  // by leaf and build
+  const HostMap& map_;
+  // By leaf and build.
+  std::map<std::pair<NodeIndex, std::size_t>, std::map<std::string_view, std::size_t>> names_on_leaf_;
 };
 
 }  // namespace

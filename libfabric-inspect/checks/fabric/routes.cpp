@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"
 #include "model/naming.hpp"
@@ -35,21 +36,30 @@ bool is_shared_lid(const CheckContext& context, PortRef exit, Lid lid) {
   return std::ranges::count(lids_of(holder.address), lid) > 0 && context.rules.chooses(Check::duplicate_lid);
 }
 
-void for_each_break(const CheckContext& context, auto report) {
-  routing::sweep_routes(context.fabric, context.scope.ends(),
-                        [&](PortRef to, Lid lid, std::span<const routing::RouteVisit> visits) {
-                          const auto is_bad = [](const routing::RouteVisit& visit) {
-                            return visit.step.end && is_broken(*visit.step.end);
-                          };
-                          const auto places = static_cast<std::size_t>(std::ranges::count_if(visits, is_bad));
-                          for (std::size_t i = 0; places > 0 && i < visits.size(); ++i) {
-                            const routing::RouteStep& step = visits[i].step;
-                            if (!is_bad(visits[i]) ||
-                                (step.end == routing::RouteEnd::wrong_node && is_shared_lid(context, step.exit, lid)))
-                              continue;
-                            report(Stop{*step.end, step.exit}, to, places, visits[i].senders);
-                          }
-                        });
+void for_each_break(const CheckContext& context, routing::Share share, auto report) {
+  const auto is_bad = [](const routing::RouteVisit& visit) { return visit.step.end && is_broken(*visit.step.end); };
+  const auto take = [&](PortRef to, Lid lid, std::span<const routing::RouteVisit> visits) {
+    const auto places = static_cast<std::size_t>(std::ranges::count_if(visits, is_bad));
+    for (std::size_t i = 0; places > 0 && i < visits.size(); ++i) {
+      const routing::RouteStep& step = visits[i].step;
+      if (!is_bad(visits[i]) || (step.end == routing::RouteEnd::wrong_node && is_shared_lid(context, step.exit, lid)))
+        continue;
+      report(Stop{*step.end, step.exit}, to, places, visits[i].senders);
+    }
+  };
+  routing::sweep_routes(context.fabric, context.scope.ends(), take, share);
+}
+
+/// How many LIDs' routes end badly at each place.
+std::map<Stop, std::size_t> count_breaks(const CheckContext& context) {
+  const auto count = [&](routing::Share share, std::map<Stop, std::size_t>& lids_at) {
+    for_each_break(context, share, [&](Stop stop, PortRef, std::size_t, std::uint32_t) { ++lids_at[stop]; });
+  };
+  std::map<Stop, std::size_t> first, second;
+  run_side_by_side([&] { count(routing::Share::first_half, first); },
+                   [&] { count(routing::Share::second_half, second); });
+  for (const auto& [stop, lids] : second) first[stop] += lids;
+  return first;
 }
 
 Fault broken_route(PortRef at, std::string summary, std::string evidence, std::string many) {
@@ -72,14 +82,13 @@ struct LinkLoad {
 
 Faults check_route_broken(const CheckContext& context) {
   const Fabric& fabric = context.fabric;
-  std::map<Stop, std::size_t> lids_at;
-  for_each_break(context, [&](Stop stop, PortRef, std::size_t, std::uint32_t) { ++lids_at[stop]; });
+  std::map<Stop, std::size_t> lids_at = count_breaks(context);
   if (lids_at.empty()) return {};
 
   // The cause is whichever explains more: the switch, or the LID that many switches lack.
   std::map<Stop, Breakage> by_stop;
   std::map<PortRef, Breakage> by_destination;
-  for_each_break(context, [&](Stop stop, PortRef to, std::size_t places, std::uint32_t senders) {
+  for_each_break(context, routing::Share::whole, [&](Stop stop, PortRef to, std::size_t places, std::uint32_t senders) {
     if (stop.first == routing::RouteEnd::no_entry && places > lids_at[stop]) {
       by_destination[to].add(senders, [&] { return distinct_label(fabric.node(stop.second)); });
     } else {

@@ -19,9 +19,7 @@ namespace {
 
 /// Of a reading that no node has given.
 Skipped skipped_for(ReadingKind kind, const CheckContext& context) {
-  bool was_asked = false;
-  if (!holds_only_cabling(context.fabric.source))
-    context.now.for_each_lack([&](ReadingKind each, PortRef, Cause) { was_asked |= each == kind; });
+  const bool was_asked = context.census.lacking.has(kind);
   const SkipCause cause = from_word<SkipCause>(fmt::format("no_{}", word(kind))).value_or(SkipCause::not_read);
   const std::string_view noun = info(kind).noun;
   return context.skipped(cause, was_asked ? fmt::format("no device gave its {}", noun)
@@ -34,6 +32,7 @@ class MissingReadings {
   explicit MissingReadings(const CheckContext& context) : context_(context) {}
 
   void add(ReadingKind kind) {
+    if (!context_.census.was_asked(kind)) return;
     if (kind == ReadingKind::routes) return add_tables();
     for (const Link cable : context_.cables) {
       for (const PortRef end : {cable.a, cable.b}) {
@@ -43,7 +42,7 @@ class MissingReadings {
         // Other tools' files have the physical readings of only some places.
         const bool is_left_out =
             context_.held.has(kind) && info(kind).option != kPhysicalOption && !state.has_value && !state.missing;
-        note(kind, is_left_out ? Cause::not_in_file : state.missing, end);
+        if (is_left_out || state.missing) note(kind, is_left_out ? Cause::not_in_file : state.missing, end);
       }
     }
   }

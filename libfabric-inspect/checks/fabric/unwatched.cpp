@@ -32,10 +32,19 @@ bool is_watched_by(const CheckContext& context, PortRef end, Check check) {
   return context.rules.chooses(check) && !context.rules.ignore.accepts(any);
 }
 
+bool holds_counters(const Observation& observation) {
+  for (NodeIndex node = 0; node < observation.fabric.nodes.size(); ++node) {
+    for (const Port& port : observation.fabric.nodes[node].ports) {
+      if (observation.counters_read_at({node, port.number})) return true;
+    }
+  }
+  return false;
+}
+
 class Unwatched {
  public:
   explicit Unwatched(const CheckContext& context) : context_(context) {
-    for (const Observation* earlier : context.earlier) has_two_readings_ |= earlier->held().has(ReadingKind::counters);
+    for (const Observation* earlier : context.earlier) has_two_readings_ |= holds_counters(*earlier);
   }
 
   void examine(PortRef end) {
@@ -52,13 +61,16 @@ class Unwatched {
     }
     // With one reading of the whole fabric, the checks are listed as skipped.
     if (!has_two_readings_) return;
-    const bool was_read_before = context_.has_earlier_counters(end);
+    const std::optional<CounterReading> before = context_.earlier_counters(end);
+    const bool was_read_before = before.has_value();
+    if (before && reading->values.saturated() == 0 && !was_reset(before->values, reading->values)) return;
     for (const auto& [check, counters] : kWatchers) {
       for (const Counter counter : counters) {
         const bool is_saturated = reading->values.is_saturated(counter);
         // A restart clears them too, but then the far end has seen what there was to see.
-        const bool was_cleared =
-            rise_at(context_, end, counter).value_or(Rise{}).was_reset && !has_restarted(context_, end);
+        const bool was_cleared = was_read_before &&
+                                 rise_of(before->values, reading->values, counter).value_or(Rise{}).was_reset &&
+                                 !has_restarted(context_, end);
         if ((was_read_before && !is_saturated && !was_cleared) || !is_watched_by(context_, end, check)) continue;
         if (!was_read_before) {
           const Node& node = context_.fabric.node(end);
@@ -104,6 +116,7 @@ class Unwatched {
 }  // namespace
 
 std::vector<std::string> describe_unwatched(const CheckContext& context) {
+  if (!context.held.has(ReadingKind::counters)) return {};
   Unwatched unwatched(context);
   for (const Link cable : context.cables) {
     unwatched.examine(cable.a);

@@ -1,20 +1,38 @@
 #include "checks/fabric/uplink_census.hpp"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 namespace fabric_inspect::checks {
 
 UplinkCensus::UplinkCensus(const CheckContext& context)
-    : context_(context), uppers_(context.fabric.nodes.size()), lowers_(uppers_.size()), totals_(uppers_.size()) {
-  for (const Link cable : context.cables) {
-    if (context.role(cable.a) != LinkRole::up) continue;
-    if (uppers_[cable.a.node][cable.b.node]++ == 0) lowers_[cable.b.node].push_back(cable.a.node);
-    ++totals_[cable.a.node];
+    : context_(context), totals_(context.fabric.nodes.size()), most_(context.tiers.height + 1) {
+  const auto is_uplink = [&](Link cable) { return context.role(cable.a) == LinkRole::up; };
+  for (const Link cable : context.cables | std::views::filter(is_uplink)) {
+    std::size_t& most = most_[context.tiers.of[cable.a.node]];
+    most = std::max(most, ++totals_[cable.a.node]);
+  }
+  const auto nodes = std::views::iota(NodeIndex{0}, static_cast<NodeIndex>(totals_.size()));
+  if (std::ranges::none_of(nodes, [&](NodeIndex node) { return may_be_short(node); })) return;
+
+  uppers_.resize(totals_.size());
+  lowers_.resize(totals_.size());
+  for (const Link cable : context.cables | std::views::filter(is_uplink)) {
+    std::vector<Upper>& uppers = uppers_[cable.a.node];
+    auto upper = std::ranges::lower_bound(uppers, cable.b.node, {}, &Upper::node);
+    if (upper == uppers.end() || upper->node != cable.b.node) upper = uppers.insert(upper, {cable.b.node, 0});
+    if (upper->cables++ == 0) lowers_[cable.b.node].push_back(cable.a.node);
   }
 }
 
+bool UplinkCensus::may_be_short(NodeIndex lower) const {
+  const std::size_t most = most_[context_.tiers.of[lower]];
+  return totals_[lower] > 0 && totals_[lower] < most && totals_[lower] + count_unexplored(lower) < most;
+}
+
 std::optional<UplinkShortfall> UplinkCensus::shortfall(NodeIndex lower) const {
-  if (totals_[lower] == 0) return std::nullopt;
+  if (!may_be_short(lower)) return std::nullopt;
   std::vector<NodeIndex> models = like_switches(lower);
   std::map<std::size_t, std::size_t> sizes;
   for (const NodeIndex each : models) ++sizes[totals_[each]];
@@ -53,15 +71,15 @@ std::size_t UplinkCensus::count_unexplored(NodeIndex lower) const {
 
 bool UplinkCensus::is_even(NodeIndex lower) const {
   return std::ranges::all_of(uppers_[lower],
-                             [&](const auto& each) { return each.second == uppers_[lower].begin()->second; });
+                             [&](const auto& each) { return each.cables == uppers_[lower].front().cables; });
 }
 
 std::vector<NodeIndex> UplinkCensus::lacking_uppers(NodeIndex lower, const std::vector<NodeIndex>& models) const {
   std::map<NodeIndex, std::size_t> votes;
   for (const NodeIndex model : models) {
     for (const auto& [upper, cables] : uppers_[model]) {
-      const auto own = uppers_[lower].find(upper);
-      if (own == uppers_[lower].end() || own->second < cables) ++votes[upper];
+      const auto own = std::ranges::find(uppers_[lower], upper, &Upper::node);
+      if (own == uppers_[lower].end() || own->cables < cables) ++votes[upper];
     }
   }
   std::vector<NodeIndex> lacking;

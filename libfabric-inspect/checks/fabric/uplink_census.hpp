@@ -2,7 +2,7 @@
 // management leaf, is not blamed for being different.
 #pragma once
 
-#include <map>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -27,6 +27,13 @@ class UplinkCensus {
   std::optional<UplinkShortfall> shortfall(NodeIndex lower) const;
 
  private:
+  struct Upper {
+    NodeIndex node;
+    std::uint32_t cables;
+  };
+
+  /// Whether any switch of its tier has more uplinks than it can have.
+  bool may_be_short(NodeIndex lower) const;
   /// With the switch itself.
   std::vector<NodeIndex> like_switches(NodeIndex lower) const;
   /// Ports behind which an uplink may hide.
@@ -36,9 +43,11 @@ class UplinkCensus {
   std::vector<PortNumber> idle_ports(NodeIndex lower, const std::vector<NodeIndex>& models) const;
 
   const CheckContext& context_;
-  std::vector<std::map<NodeIndex, std::size_t>> uppers_;  // by node: cables to each switch above
+  std::vector<std::size_t> totals_;  // by node
+  std::vector<std::size_t> most_;    // by tier: the highest total
+  // Only where some switch has fewer than that. By node:
+  std::vector<std::vector<Upper>> uppers_;  // in order
   std::vector<std::vector<NodeIndex>> lowers_;
-  std::vector<std::size_t> totals_;
 };
 
 }  // namespace fabric_inspect::checks

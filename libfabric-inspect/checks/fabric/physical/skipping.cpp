@@ -18,7 +18,8 @@ std::optional<Skipped> unless_any_is_read(const CheckContext& context, std::span
     };
     return reading && std::ranges::any_of(gauges, has);
   };
-  const bool may_have_any = context.held.has(kind) || !holds_only_cabling(context.fabric.source);
+  const bool may_have_any =
+      context.held.has(kind) || (context.census.was_asked(kind) && !holds_only_cabling(context.fabric.source));
   for (NodeIndex node = 0; may_have_any && node < context.fabric.nodes.size(); ++node) {
     if (info(kind).of == ReadingInfo::Of::node) {
       if (has_any({node, 0})) return std::nullopt;
