@@ -43,6 +43,12 @@ skipped. These are listed as _not seen_, and rule out *Clean*:
   *--hosts* or *--rail*;
 - everything, where none of the chosen checks could run.
 
+The checks of routes need every switch's forwarding table, which makes 2.4
+million SMPs at 40,000 hosts. From 100,000 on, *ibdoctor* gives the number on
+standard error before it starts, and a terminal shows how many are done.
+*--skip route-broken,credit-loop,route-balance* leaves the tables unread, and
+for a job only the blocks on its routes are read.
+
 # COMMANDS
 
 Without a command, *ibdoctor* judges the fabric. Where it has no access to it,

@@ -147,6 +147,12 @@ those do not allow.
 	each adapter port's partitions (P_Keys), and the lanes of any cycle among the
 	routes. *path*, *routes*, *impact* and *ibdoctor*(1) then work on the snapshot.
 
+	A table takes one SMP for each 64 LIDs, which makes 2.4 million for the
+	switches of 40,000 hosts. From 100,000 on, this option and the commands
+	*routes* and *impact* give the number on standard error before they start, and
+	a terminal shows how many are done. With *--from* and *--tables*, those
+	commands read the subnet manager's dump instead.
+
 *--physical*
 	Also read modules, error rates and sensors, by register Gets: see
 	_docs/physical.md_. *--all* does not include it. With *diff*, read the

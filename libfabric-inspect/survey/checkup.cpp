@@ -45,6 +45,16 @@ void wait_out(Clock& clock, Instant end, const WatchTime& watch) {
 
 }  // namespace
 
+std::vector<NodeIndex> nodes_with_all_routes(const Fabric& fabric, const checks::FabricQuestion& question) {
+  if (!question.readings().has(ReadingKind::routes) || !question.selector.hosts.empty()) return {};
+  const checks::Scope scope(fabric, question.selector);
+  std::vector<NodeIndex> nodes;
+  for (NodeIndex node = 0; node < fabric.nodes.size(); ++node) {
+    if (fabric.nodes[node].is_switch() && scope.covers({node, 0})) nodes.push_back(node);
+  }
+  return nodes;
+}
+
 std::optional<Fabric> survey_for_checks(mad::Scheduler& scheduler, Fabric& fabric,
                                         const checks::FabricQuestion& question, const WatchTime& watch,
                                         const Progress& progress) {
@@ -64,9 +74,8 @@ std::optional<Fabric> survey_for_checks(mad::Scheduler& scheduler, Fabric& fabri
   std::optional<Fabric> first;
   if (question.judges_rises() && watch.length > Duration{} && !watched.ports.empty()) first = fabric;
 
-  if (kinds.has(ReadingKind::routes) && !scope.is_job()) {
-    survey_routes(scheduler, fabric, extent.nodes, TableExtent::lids_in_use, progress);
-  }
+  if (const std::vector<NodeIndex> switches = nodes_with_all_routes(fabric, question); !switches.empty())
+    survey_routes(scheduler, fabric, switches, TableExtent::lids_in_use, progress);
   // A tree is no business of one job, and cannot be judged by a part.
   if (scope.is_job()) kinds.remove(ReadingKind::multicast);
   if (scope.is_job()) kinds.add(ReadingKind::adaptive_routing);

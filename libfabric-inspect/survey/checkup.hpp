@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "checks/fabric/fabric_checks.hpp"
 #include "mad/scheduler.hpp"
@@ -14,6 +15,9 @@ struct WatchTime {
   Duration length{};
   std::function<bool()> is_cut_short;  // may be empty
 };
+
+/// The nodes whose tables survey_for_checks() reads for all LIDs. For a job it reads only what its routes need.
+std::vector<NodeIndex> nodes_with_all_routes(const Fabric& fabric, const checks::FabricQuestion& question);
 
 /// Adds the readings that the chosen checks need to a fabric just walked. With a time to watch, the counters are read
 /// twice, at least so far apart, with the other questions in between; the fabric as first read is then returned.

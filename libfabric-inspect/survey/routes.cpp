@@ -1,10 +1,14 @@
 #include "survey/routes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <numeric>
 #include <set>
 
+#include "base/text.hpp"
 #include "mad/smp.hpp"
 #include "model/routes.hpp"
 #include "routing/route_sweep.hpp"
@@ -20,25 +24,27 @@ class TableReader {
   TableReader(mad::Scheduler& scheduler, Fabric& fabric, Progress progress = {})
       : scheduler_(scheduler), fabric_(fabric), routes_(fabric), progress_(std::move(progress)) {}
 
-  /// `blocks` must last until finish(). Those above the table's top are passed over.
+  /// Each switch once. `blocks` must last until finish(). Those above the table's top are passed over.
   void want(NodeIndex index, const Blocks& blocks) {
-    const auto& known = fabric_.nodes[index].routes;
-    TableReading& reading = readings_[index] = {.blocks = &blocks, .route = routes_.to(index)};
-    if (known) reading.table = *known;
-    start(index, reading);
+    const Node& node = fabric_.nodes[index];
+    TableReading& reading = readings_.emplace_back(TableReading{this, index, node.id, &blocks, routes_.to(index)});
+    if (node.routes) reading.table = *node.routes;
+    start(reading);
   }
 
   void finish() {
     scheduler_.run_until_idle();
     retry_by_other_routes();
-    for (auto& [index, reading] : readings_) {
-      fabric_.nodes[index].routes = {std::move(reading.table), reading.failure};
-    }
+    for (TableReading& reading : readings_)
+      fabric_.nodes[reading.index].routes = {std::move(reading.table), reading.failure};
     readings_.clear();
   }
 
  private:
   struct TableReading {
+    TableReader* reader = nullptr;  // so that a handler needs only this and a block, and fits in a std::function
+    NodeIndex index = 0;
+    NodeId id;
     const Blocks* blocks = nullptr;
     std::optional<mad::DirectedRoute> route;
     std::optional<ForwardingTable> table;
@@ -46,29 +52,27 @@ class TableReader {
     std::optional<Cause> failure;
   };
 
-  void start(NodeIndex index, TableReading& reading) {
+  void start(TableReading& reading) {
     reading.next = 0;
     reading.failure = reading.route ? std::nullopt : std::optional(Cause::hop_limit);
     if (!reading.route) return;
-    if (reading.table) return ask_blocks(index, reading);
-    scheduler_.ask(fabric_.nodes[index].id, {mad::kSwitchInfo, 0, *reading.route},
-                   [this, index, &reading](const mad::Answer& answer) {
-                     if (!answer) {
-                       reading.failure = answer.cause();
-                       return;
-                     }
-                     const auto top = mad::get<std::uint16_t>(answer.data, mad::switch_info::kLinearTableTop);
-                     reading.table.emplace(top);
-                     ask_blocks(index, reading);
-                   });
+    if (reading.table) return ask_blocks(reading);
+    scheduler_.ask(reading.id, {mad::kSwitchInfo, 0, *reading.route}, [this, &reading](const mad::Answer& answer) {
+      if (!answer) return void(reading.failure = answer.cause());
+      reading.table.emplace(mad::get<std::uint16_t>(answer.data, mad::switch_info::kLinearTableTop));
+      const Blocks& blocks = *reading.blocks;
+      blocks_due_ += std::ranges::lower_bound(blocks, reading.table->block_count()) - blocks.begin();
+      if (progress_) progress_text_ = fmt::format("of {} blocks of forwarding tables read", with_commas(blocks_due_));
+      ask_blocks(reading);
+    });
   }
 
   /// Each answer asks for the next block: a large fabric has too many to queue at once.
-  void ask_blocks(NodeIndex index, TableReading& reading) {
-    for (unsigned i = 0; i < scheduler_.limits().smps_per_device; ++i) ask_next_block(index, reading);
+  void ask_blocks(TableReading& reading) {
+    for (unsigned i = 0; i < scheduler_.limits().smps_per_device; ++i) ask_next_block(reading);
   }
 
-  void ask_next_block(NodeIndex index, TableReading& reading) {
+  void ask_next_block(TableReading& reading) {
     const Blocks& blocks = *reading.blocks;
     const auto is_in_table = [&] {
       return reading.next < blocks.size() && blocks[reading.next] < reading.table->block_count();
@@ -76,30 +80,30 @@ class TableReader {
     while (is_in_table() && reading.table->block(blocks[reading.next])) ++reading.next;
     if (!is_in_table() || reading.failure) return;
     const std::uint16_t block = blocks[reading.next++];
-    scheduler_.ask(fabric_.nodes[index].id, {mad::kLinearForwardingTable, block, *reading.route},
-                   [this, index, block, &reading](const mad::Answer& answer) {
-                     if (!answer) {
-                       reading.failure = answer.cause();
-                       return;
-                     }
-                     reading.table->set_block(block, answer.data.first<ForwardingTable::kBlockSize>());
-                     if (progress_) progress_(++blocks_read_, "blocks of forwarding tables read");
-                     ask_next_block(index, reading);
-                   });
+    scheduler_.ask(
+        reading.id, {mad::kLinearForwardingTable, block, *reading.route},
+        [&reading, block](const mad::Answer& answer) { reading.reader->take_block(reading, block, answer); });
+  }
+
+  void take_block(TableReading& reading, std::uint16_t block, const mad::Answer& answer) {
+    if (!answer) return void(reading.failure = answer.cause());
+    reading.table->set_block(block, answer.data.first<ForwardingTable::kBlockSize>());
+    if (!progress_text_.empty()) progress_(++blocks_read_, progress_text_);
+    ask_next_block(reading);
   }
 
   void retry_by_other_routes() {
     DirectedRoutes::Hints hints;
-    for (const auto& [index, reading] : readings_) {
+    for (const TableReading& reading : readings_) {
       if (reading.failure != Cause::no_answer) continue;
-      for (const PortRef exit : routes_.exits_to(index)) ++hints.failures[exit];
+      for (const PortRef exit : routes_.exits_to(reading.index)) ++hints.failures[exit];
     }
     if (hints.failures.empty()) return;
     const DirectedRoutes detours(fabric_, hints);
-    for (auto& [index, reading] : readings_) {
-      if (reading.failure != Cause::no_answer || detours.to(index) == reading.route) continue;
-      reading.route = detours.to(index);
-      start(index, reading);
+    for (TableReading& reading : readings_) {
+      if (reading.failure != Cause::no_answer || detours.to(reading.index) == reading.route) continue;
+      reading.route = detours.to(reading.index);
+      start(reading);
     }
     scheduler_.run_until_idle();
   }
@@ -108,8 +112,9 @@ class TableReader {
   Fabric& fabric_;
   DirectedRoutes routes_;
   Progress progress_;
-  std::map<NodeIndex, TableReading> readings_;
-  std::size_t blocks_read_ = 0;
+  std::deque<TableReading> readings_;
+  std::size_t blocks_read_ = 0, blocks_due_ = 0;
+  std::string progress_text_;
 };
 
 std::vector<PortRef> every_lid_holder(const Fabric& fabric) {
@@ -135,6 +140,11 @@ void read_until_traced(mad::Scheduler& scheduler, Fabric& fabric, auto follow) {
 }
 
 }  // namespace
+
+std::size_t estimate_table_smps(const Fabric& fabric, std::span<const NodeIndex> switches) {
+  const auto tables = std::ranges::count_if(switches, [&](NodeIndex node) { return fabric.nodes[node].is_switch(); });
+  return static_cast<std::size_t>(tables) * (1 + routing::blocks_in_use(fabric, every_lid_holder(fabric)).size());
+}
 
 void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const NodeIndex> switches, TableExtent extent,
                    const Progress& progress) {

@@ -11,6 +11,9 @@ namespace fabric_inspect::survey {
 
 enum class TableExtent : bool { whole, lids_in_use };
 
+/// How many SMPs survey_routes() sends for the LIDs in use. Whole tables take more where LIDs lie far apart.
+std::size_t estimate_table_smps(const Fabric& fabric, std::span<const NodeIndex> switches);
+
 /// Sets each switch's `routes`, with a cause where a block was asked for in vain.
 void survey_routes(mad::Scheduler& scheduler, Fabric& fabric, std::span<const NodeIndex> switches, TableExtent extent,
                    const Progress& progress = {});

@@ -241,3 +241,25 @@ def test_without_tables_impact_counts_shortest_paths_and_says_so(tmp_path):
     assert (result.code, result.json()["counted_by"], result.json()["routes"]) == (4, "shortest_paths", 24)
     assert run("ibwalk", "--from", topology, "routes").code == 4
     assert run("ibdoctor", "--from", topology).code == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "way_out"),
+    [
+        (("ibdoctor", "--watch", 0), "--skip route-broken,credit-loop,route-balance leaves them out"),
+        (("ibdoctor", "--only", "route-broken,link-down", "--watch", 0), "--skip route-broken leaves them out"),
+        (("ibwalk", "--routes", "gaps"), "neither --routes nor --all"),
+        (("ibwalk", "routes"), "--from with --tables"),
+        (("ibwalk", "impact", "spine0001"), "--from with --tables"),
+    ],
+)
+def test_a_long_reading_of_tables_is_announced(command, way_out):
+    # 7,000 hosts and 1,110 switches have LIDs in 127 blocks, and each switch is first asked for its top.
+    (notice,) = [line for line in run(*command, "--demo=7000").err.splitlines() if "SMPs" in line]
+    assert "reading the forwarding tables takes about 142,000 SMPs" in notice and way_out in notice
+
+
+def test_nothing_is_announced_where_few_tables_are_read():
+    skipping = ("--skip", "route-broken,credit-loop,route-balance")
+    for options in (("--demo=7000", *skipping), ("--demo=7000", "--hosts", "node00001,node07000"), ("--demo=500",)):
+        assert "SMPs" not in run("ibdoctor", "--watch", 0, *options).err

@@ -19,8 +19,11 @@ constexpr std::string_view kClearLine = "\r\x1b[K";
 
 ProgressLine::ProgressLine() : next_update_(system_clock().now() + 400ms) {}
 
-ProgressLine::~ProgressLine() {
+ProgressLine::~ProgressLine() { clear(); }
+
+void ProgressLine::clear() {
   if (is_shown_) std::cerr << kClearLine;
+  is_shown_ = false;
 }
 
 survey::Progress ProgressLine::callback() {

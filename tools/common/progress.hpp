@@ -19,6 +19,9 @@ class ProgressLine {
   /// For a survey that ends before this line does.
   survey::Progress callback();
 
+  /// Makes room for a message. The line comes back with the next count.
+  void clear();
+
  private:
   void show(std::size_t count, std::string_view what);
 

@@ -11,6 +11,7 @@
 #include "common/progress.hpp"
 #include "common/run.hpp"
 #include "common/stop_signals.hpp"
+#include "common/table_notice.hpp"
 #include "diff/plan/cabling_plan.hpp"
 #include "source/saved_fabric.hpp"
 #include "survey/checkup.hpp"
@@ -47,6 +48,16 @@ void check_is_earlier(const Fabric& earlier, const Fabric& fabric, const std::st
   if (earlier.taken_at && fabric.taken_at && earlier.taken_at > fabric.taken_at) {
     throw InputError(option + ": " + input_name(path) + " was taken later than the fabric that is judged");
   }
+}
+
+std::string how_to_skip_tables(const checks::FabricQuestion& question) {
+  std::vector<std::string> names;
+  for (const checks::FabricCheck& check : checks::fabric_checks()) {
+    if (!question.rules.chooses(check.check)) continue;
+    const checks::FabricQuestion alone{.rules = {.only = {check.check}}};
+    if (alone.readings().has(ReadingKind::routes)) names.emplace_back(word(check.check));
+  }
+  return fmt::format("--skip {} leaves them out, and --hosts reads only a job's routes", join(names, ","));
 }
 
 /// An old snapshot without counters still knows who was cabled where. What it lacks is added without cables.
@@ -101,6 +112,8 @@ checks::DoctorCase gather_case(const DoctorOptions& options, const Fabric* last_
         input_name(*options.since)));
   }
   if (mad::Scheduler* scheduler = source.scheduler()) {
+    announce_table_reading(progress, found.fabric, survey::nodes_with_all_routes(found.fabric, question),
+                           how_to_skip_tables(question));
     const survey::WatchTime watch{from_seconds(is_since_enough ? 0 : options.watch_seconds.value_or(1)), [] {
                                     // From its first call on, an interrupt ends only the waiting.
                                     catch_stop_signals(std::chrono::minutes(1));

@@ -79,8 +79,7 @@ std::optional<checks::DoctorState> read_state_file(const DoctorOptions& options)
   std::error_code ignored;
   if (!std::filesystem::exists(*options.state, ignored)) return std::nullopt;
   try {
-    return checks::read_state(
-        json::Document(read_text_file(*options.state, 1024 * kMebibyte), input_name(*options.state)));
+    return checks::read_state(read_text_file(*options.state, 1024 * kMebibyte), input_name(*options.state));
   } catch (const InputError& error) {
     throw InputError(std::string("--state: ") + error.what(), "it is left as it is; move it away to start afresh");
   }

@@ -203,7 +203,7 @@ Exit report_impact(std::ostream& out, const std::vector<std::string>& things, co
   std::set<PortRef> places;
   for (const std::string& thing : join_port_words(things)) add_places(fabric, thing, places);
   const std::vector<PortRef> ends = chosen_host_ports(source, fabric);
-  read_routing(source, fabric, {ReadingKind::adaptive_routing}, progress.callback());
+  read_routing(source, fabric, {ReadingKind::adaptive_routing}, progress);
 
   // Today's jobs say nothing of a saved fabric.
   const std::optional<std::vector<jobs::Job>> running = options.from ? std::nullopt : jobs_running_now(source.demo());

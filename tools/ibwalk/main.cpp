@@ -9,6 +9,7 @@
 #include "common/caveats.hpp"
 #include "common/colour.hpp"
 #include "common/progress.hpp"
+#include "common/table_notice.hpp"
 #include "exports/work_list.hpp"
 #include "ibwalk/impact.hpp"
 #include "ibwalk/models.hpp"
@@ -44,6 +45,8 @@ Inventory take_inventory(const WalkOptions& options) {
   Fabric& fabric = inventory.fabric;
   if (question.plan) diff::name_switches(*question.plan, fabric);
   const topology::Selection selection = source.select(fabric);
+  if (options.readings.has(ReadingKind::routes) && !options.source.from)
+    announce_table_reading(progress, fabric, selection.node_list(), "to skip them, give neither --routes nor --all");
   source.take_readings(fabric, selection, options.readings, progress.callback());
   if (options.format.value_or(Format::json) != Format::json || lists_physical(options.view)) {
     inventory.tiers = topology::keep_tiers(topology::infer_tiers(fabric), selection.node_list());

@@ -11,6 +11,7 @@
 #include "common/caveats.hpp"
 #include "common/progress.hpp"
 #include "common/table.hpp"
+#include "common/table_notice.hpp"
 #include "json/writer.hpp"
 #include "routing/adaptive.hpp"
 #include "routing/balance.hpp"
@@ -111,12 +112,14 @@ void write_census(std::ostream& out, const Fabric& fabric, const routing::RouteC
 
 }  // namespace
 
-void read_routing(source::Source& source, Fabric& fabric, ReadingKinds more, const survey::Progress& progress) {
+void read_routing(source::Source& source, Fabric& fabric, ReadingKinds more, ProgressLine& progress) {
   mad::Scheduler* scheduler = source.scheduler();
   if (scheduler == nullptr) return;
   const survey::Extent all = survey::whole_fabric(fabric);
-  survey::survey_routes(*scheduler, fabric, all.nodes, survey::TableExtent::lids_in_use, progress);
-  survey::survey_readings(*scheduler, fabric, more, all, progress);
+  announce_table_reading(progress, fabric, all.nodes,
+                         "--from with --tables takes them from the subnet manager's dump instead");
+  survey::survey_routes(*scheduler, fabric, all.nodes, survey::TableExtent::lids_in_use, progress.callback());
+  survey::survey_readings(*scheduler, fabric, more, all, progress.callback());
 }
 
 std::vector<PortRef> chosen_host_ports(const source::Source& source, const Fabric& fabric) {
@@ -138,7 +141,7 @@ Exit report_routes(std::ostream& out, const source::SourceOptions& options, bool
   ProgressLine progress;
   Fabric fabric = read_fabric(source, progress.callback());
   const std::vector<PortRef> ends = chosen_host_ports(source, fabric);
-  read_routing(source, fabric, {ReadingKind::adaptive_routing}, progress.callback());
+  read_routing(source, fabric, {ReadingKind::adaptive_routing}, progress);
 
   const routing::RouteCensus census = routing::take_census(fabric, topology::infer_tiers(fabric), ends);
   const bool is_complete = census.untraced == 0 && fabric.gaps.empty();

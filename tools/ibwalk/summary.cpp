@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <ostream>
-#include <set>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "common/table.hpp"
 #include "ibwalk/reports.hpp"
+#include "topology/name_numbers.hpp"
 
 namespace fabric_inspect::cli {
 namespace {
@@ -16,9 +17,9 @@ namespace {
 /// How many there are of each sort.
 class Census {
  public:
-  void count(const std::string& sort) {
-    ++total;
-    ++counts_[sort];
+  void count(const std::string& sort, std::size_t more) {
+    total += more;
+    counts_[sort] += more;
   }
 
   /// "256 ConnectX-7, 42 ConnectX-6": the commonest few.
@@ -54,19 +55,58 @@ std::string headline(const Fabric& fabric) {
   return text;
 }
 
-void print_counts(std::ostream& out, const Fabric& fabric) {
+/// Counts by key, and has `describe` name only the first of each.
+template <class Key>
+class Sorts {
+ public:
+  void count(const Key& key, auto describe) {
+    auto& [name, count] = sorts_[key];
+    if (count++ == 0) name = describe();
+  }
+
+  Census census() const {
+    Census census;
+    for (const auto& [key, sort] : sorts_) census.count(sort.first, sort.second);
+    return census;
+  }
+
+ private:
+  std::map<Key, std::pair<std::string, std::size_t>> sorts_;
+};
+
+std::map<NodeKind, Census> count_nodes(const Fabric& fabric) {
+  std::map<NodeKind, Sorts<std::tuple<std::optional<std::uint16_t>, std::uint32_t, bool>>> models;
+  for (const Node& node : fabric.nodes) {
+    models[node.kind].count({node.device_id, node.vendor_id.value_or(0), node.managed == true}, [&] {
+      return node.model().value_or("of unknown model") + (node.managed == true ? " (managed)" : "");
+    });
+  }
   std::map<NodeKind, Census> nodes;
-  std::set<std::string_view> hosts;
+  for (const auto& [kind, sorts] : models) nodes[kind] = sorts.census();
+  return nodes;
+}
+
+Census count_cables(const Fabric& fabric) {
+  Sorts<std::tuple<std::optional<Width>, std::optional<Speed>, std::string>> rates;
+  for (const Link link : fabric.links()) {
+    if (fabric.is_internal(link)) continue;
+    const ReportedRate rate = fabric.reported_rate(link.a);
+    rates.count({rate.width, rate.speed, std::string(rate.written.text())},
+                [&] { return rate.empty() ? "of unknown rate" : to_string(rate); });
+  }
+  return rates.census();
+}
+
+void print_counts(std::ostream& out, const Fabric& fabric) {
+  std::map<NodeKind, Census> nodes = count_nodes(fabric);
+  topology::NameNumbers hosts(fabric.nodes.size());
   std::size_t unnamed = 0;
   for (const Node& node : fabric.nodes) {
-    nodes[node.kind].count(node.model().value_or("of unknown model") + (node.managed == true ? " (managed)" : ""));
-    if (node.host()) hosts.insert(*node.host());
-    if (node.kind == NodeKind::adapter && !node.host()) ++unnamed;
-  }
-  Census cables;
-  for (const Link link : fabric.links()) {
-    if (!fabric.is_internal(link))
-      cables.count(fabric.reported_rate(link.a).empty() ? "of unknown rate" : to_string(fabric.reported_rate(link.a)));
+    if (const auto host = node.host()) {
+      hosts.add(*host);
+    } else if (node.kind == NodeKind::adapter) {
+      ++unnamed;
+    }
   }
 
   Table table({{}, {"", Align::right}, {}});
@@ -86,7 +126,7 @@ void print_counts(std::ostream& out, const Fabric& fabric) {
   if (nodes.contains(NodeKind::aggregation)) {
     table.add_row({"SHARP nodes", with_commas(nodes[NodeKind::aggregation].total), "inside switches"});
   }
-  add("Cables", cables);
+  add("Cables", count_cables(fabric));
   table.print(out, 2);
 }
 
