@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from ibdmchk import COMMAND, judge, routed
-from measure import Row, alternate, cost, speedup
+from measure import Row, alternate, cost, growth, instructions, speedup
 from rig import Argument, fattree
 
 SIZES = (2000, 4000)
 FILES = COMMAND[2::2]
+DOCTOR = ("ibdoctor", "--only", "credit-loop,route-balance", "--from")
 
 
 def dump_tables(folder: Path, hosts: int) -> Path:
@@ -27,7 +28,7 @@ def dump_tables(folder: Path, hosts: int) -> Path:
 
 def rows(folder: Path) -> Iterator[Row]:
     small, large = (dump_tables(folder, hosts) for hosts in SIZES)
-    ours = partial(cost, "ibdoctor", "--only", "credit-loop,route-balance", "--from")
+    ours = partial(cost, *DOCTOR)
     peer: list[Argument] = [small / word if word in FILES else word for word in COMMAND]
     few, many, theirs = alternate(
         5, partial(ours, small), partial(ours, large), partial(cost, *peer, codes=(0, -signal.SIGSEGV))
@@ -35,6 +36,5 @@ def rows(folder: Path) -> Iterator[Row]:
     yield speedup(f"loops and balance from the tables of {SIZES[0]:,} hosts, against ibdmchk", few, theirs, 15)
 
     tables = (large / "opensm.fdbs").stat().st_size / (small / "opensm.fdbs").stat().st_size
-    growth = many.seconds / few.seconds
-    measured = f"{growth:.1f} times ({few.seconds:.3f} s, {many.seconds:.3f} s and {many.megabytes:.0f} MB)"
-    yield Row(f"the same, to {SIZES[1]:,} hosts", measured, f"at most {tables:.1f}, as the tables", growth <= tables)
+    counts = [instructions(*DOCTOR, each) for each in (small, large)]
+    yield growth(f"the same, to {SIZES[1]:,} hosts, beside the size of the tables", counts[0], counts[1], tables, many)

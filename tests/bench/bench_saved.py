@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from measure import Row, alternate, cost, speedup
+from measure import Row, alternate, cost, growth, instructions, speedup
 from rig import DATA, Argument, fattree, ibsim
 
 SIZES = (2000, 16000)
@@ -48,7 +48,6 @@ def rows(folder: Path) -> Iterator[Row]:
 
     small, large = (jobs(folder, hosts) for hosts in SIZES)
     for name in small:
-        few, many = alternate(5, *(partial(cost, "ibwalk", *each[name], codes=(0, 1)) for each in (small, large)))
-        growth = many.seconds / few.seconds
-        measured = f"{growth:.1f} times ({few.seconds:.3f} s, {many.seconds:.3f} s and {many.megabytes:.0f} MB)"
-        yield Row(f"{name}, from 2,000 to 16,000 hosts", measured, f"at most {MOST_GROWTH}", growth <= MOST_GROWTH)
+        few, many = (instructions("ibwalk", *each[name], codes=(0, 1)) for each in (small, large))
+        (spent,) = alternate(3, partial(cost, "ibwalk", *large[name], codes=(0, 1)))
+        yield growth(f"{name}, from 2,000 to 16,000 hosts", few, many, MOST_GROWTH, spent)

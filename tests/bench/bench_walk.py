@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Row, alternate, cost, speedup
+from measure import Row, alternate, cost, growth, instructions, speedup
 from rig import fattree, host_id, ibsim
 
 WALK = ("ibwalk", "--json")
@@ -36,11 +36,9 @@ def against_peers(folder: Path) -> Iterator[Row]:
 def at_scale(folder: Path) -> Iterator[Row]:
     """Without a subnet manager, which takes minutes to bring up 16,000 hosts and changes nothing in the walk."""
     with ibsim(fattree(folder, 2000), False) as small, ibsim(fattree(folder, 16000), False) as large:
-        base, scaled = alternate(5, lambda: cost(*WALK, on=small), lambda: cost(*WALK, on=large))
-    ratio = scaled.seconds / base.seconds
-    yield Row(
-        "16,000 hosts", f"{ratio:.1f} times the time of 2,000 ({scaled.seconds:.2f} s)", "at most 10", ratio <= 10
-    )
+        few, many = instructions(*WALK, on=small), instructions(*WALK, on=large)
+        (scaled,) = alternate(3, lambda: cost(*WALK, on=large))
+    yield growth("from 2,000 to 16,000 hosts", few, many, 10, scaled)
     yield Row("its memory", f"{scaled.megabytes:.0f} MB", "under 100 MB", scaled.megabytes < 100)
 
 

@@ -3,6 +3,7 @@
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,6 +42,14 @@ def cost(*command: Argument, on: Ibsim | None = None, codes: tuple[int, ...] = (
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
+def instructions(*command: Argument, on: Ibsim | None = None, codes: tuple[int, ...] = (0,)) -> int:
+    """Of all the program's threads, outside the kernel. Valgrind counts them, since most virtual machines cannot."""
+    with tempfile.NamedTemporaryFile("r") as counts:
+        counter = ("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts.name}")
+        cost(*counter, *command, on=on, codes=codes)
+        return int(counts.read().rpartition("summary:")[2])
+
+
 def alternate(rounds: int, *contenders: Callable[[], Cost]) -> list[Cost]:
     """Runs the contenders in turn, so that they share the machine's moods. Gives median time and peak memory."""
     runs = [[contender() for contender in contenders] for _ in range(rounds)]
@@ -48,6 +57,15 @@ def alternate(rounds: int, *contenders: Callable[[], Cost]) -> list[Cost]:
         Cost(statistics.median(each.seconds for each in column), max(each.megabytes for each in column))
         for column in zip(*runs, strict=True)
     ]
+
+
+def growth(what: str, few: int, many: int, at_most: float, large: Cost) -> Row:
+    """By instructions, which are the same in every run. `large` is the cost of the larger job."""
+    measured = (
+        f"{many / few:.1f} times the instructions ({few / 1e6:,.0f} and {many / 1e6:,.0f} million; "
+        f"{large.seconds:.3f} s and {large.megabytes:.0f} MB)"
+    )
+    return Row(what, measured, f"at most {at_most:.3g}", many <= at_most * few)
 
 
 def speedup(what: str, ours: Cost, peer: Cost, at_least: float) -> Row:
