@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(fabric-inspect VERSION 0.1.0 DESCRIPTION "Read-only InfiniBand inspection toolkit" LANGUAGES CXX)
+project(fabric-inspect VERSION 0.2.0 DESCRIPTION "Read-only InfiniBand inspection toolkit" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(FABRIC_INSPECT_WERROR "Treat warnings as errors" OFF)
