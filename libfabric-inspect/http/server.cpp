@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <microhttpd.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -22,7 +23,7 @@ constexpr unsigned kMostConnections = 256;
 constexpr std::size_t kMostIdleConnections = 128;
 constexpr std::size_t kRequestBytes = 16 << 10;
 constexpr std::size_t kBlockBytes = 64 << 10;
-constexpr int kPollMilliseconds = 100;
+constexpr MHD_UNSIGNED_LONG_LONG kPollMilliseconds = 100;
 
 /// From such as "deflate, gzip;q=0.5".
 Encoding preferred_encoding(MHD_Connection* connection) {
@@ -82,7 +83,8 @@ class Server::Daemon {
     if (!daemon_) throw AccessError("cannot start the HTTP server: " + system_message(errno), "");
     thread_ = std::jthread([this](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
-        MHD_run_wait(daemon_.get(), kPollMilliseconds);
+        wait_for_work();
+        MHD_run(daemon_.get());
         cut_off_laggards();
       }
     });
@@ -117,6 +119,14 @@ class Server::Daemon {
     } catch (const std::bad_alloc&) {
       return MHD_NO;
     }
+  }
+
+  /// MHD_run_wait would do this, but RHEL 9's release lacks it. The time-out is 0 while a connection has work left.
+  void wait_for_work() const {
+    MHD_UNSIGNED_LONG_LONG milliseconds = 0;
+    if (MHD_get_timeout(daemon_.get(), &milliseconds) == MHD_NO) milliseconds = kPollMilliseconds;
+    pollfd events{MHD_get_daemon_info(daemon_.get(), MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN};
+    ::poll(&events, 1, static_cast<int>(std::min(milliseconds, kPollMilliseconds)));
   }
 
   /// The library then finds the socket ended, and cleans up.
