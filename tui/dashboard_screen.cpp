@@ -1,5 +1,5 @@
 // The dashboard's own lines, around the page.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,7 +1,7 @@
 #include "base/output_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 

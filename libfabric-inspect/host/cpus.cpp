@@ -1,6 +1,6 @@
 #include "host/cpus.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <array>

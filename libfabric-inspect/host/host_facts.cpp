@@ -1,6 +1,6 @@
 #include "host/host_facts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <infiniband/verbs.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "host/locked_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/capability.h>
 #include <sys/resource.h>
 #include <sys/stat.h>

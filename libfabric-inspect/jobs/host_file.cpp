@@ -1,5 +1,5 @@
 // Every scheduler's host file is a list of entries, each a name with decorations, so one reader serves them all.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_set>
 

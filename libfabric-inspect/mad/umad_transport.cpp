@@ -1,6 +1,6 @@
 #include "mad/umad_transport.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <infiniband/umad.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "metrics/devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "metrics/exposition.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <charconv>

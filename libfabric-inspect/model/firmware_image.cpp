@@ -1,6 +1,6 @@
 #include "model/firmware_image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "monitor/journal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/local_time.hpp"
 #include "base/text.hpp"

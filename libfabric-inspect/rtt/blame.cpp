@@ -1,6 +1,6 @@
 #include "rtt/blame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "rtt/handshake.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nettle/hmac.h>
 #include <nettle/memops.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "rtt/leader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <future>

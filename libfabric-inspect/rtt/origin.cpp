@@ -1,6 +1,6 @@
 #include "rtt/origin.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

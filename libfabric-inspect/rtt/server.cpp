@@ -1,6 +1,6 @@
 #include "rtt/server.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/listener.hpp"
 #include "base/text.hpp"

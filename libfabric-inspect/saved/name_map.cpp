@@ -1,6 +1,6 @@
 #include "saved/name_map.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "base/error.hpp"

@@ -1,6 +1,6 @@
 #include "saved/snapshot_nodes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/builder.hpp"
 #include "sim/clusters.hpp"

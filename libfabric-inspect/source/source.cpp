@@ -1,6 +1,6 @@
 #include "source/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "capture/capturing_transport.hpp"

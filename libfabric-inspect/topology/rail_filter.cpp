@@ -1,6 +1,6 @@
 #include "topology/rail_filter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

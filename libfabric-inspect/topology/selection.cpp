@@ -1,6 +1,6 @@
 #include "topology/selection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "topology/targets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

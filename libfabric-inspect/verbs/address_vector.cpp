@@ -1,6 +1,6 @@
 #include "verbs/address_vector.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -2,7 +2,7 @@
 //
 //   loop-profile [ROUND_TRIPS]
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "survey/model_trial.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "sim/clusters.hpp"

@@ -1,6 +1,6 @@
 #include "checks/check_rig.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "checks/fabric/scope.hpp"
 #include "model/routes.hpp"

@@ -1,6 +1,6 @@
 #include "model/routes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "checks/check_rig.hpp"

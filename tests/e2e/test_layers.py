@@ -48,3 +48,12 @@ def test_no_two_types_share_a_name():
             homes.setdefault((namespace, name), set()).add(path.name)
     assert len(homes) > 100
     assert {name: files for name, files in homes.items() if len(files) > 1} == {}
+
+
+def test_fmt_is_included_by_a_header_that_has_fmt_format_in_every_release():
+    """From fmt 12.2, core.h lacks it. The precompiled header would hide that."""
+    assert [
+        path.name
+        for path in sources("libfabric-inspect", "tools", "tui", "tests")
+        if "<fmt/core.h>" in path.read_text()
+    ] == []

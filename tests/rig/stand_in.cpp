@@ -11,7 +11,7 @@
 #include <dlfcn.h>
 #include <endian.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <infiniband/umad.h>
 #include <unistd.h>
 

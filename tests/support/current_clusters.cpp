@@ -1,6 +1,6 @@
 #include "support/current_clusters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/builder.hpp"
 

@@ -1,6 +1,6 @@
 #include "mad/keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"

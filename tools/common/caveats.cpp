@@ -1,6 +1,6 @@
 #include "common/caveats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

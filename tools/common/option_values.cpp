@@ -1,6 +1,6 @@
 // Apart from command_line.cpp, which is not optimised: the linker would give its copy of std::from_chars to every
 // reader of files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "ibdoctor/case.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "ibdoctor/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <climits>

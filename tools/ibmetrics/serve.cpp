@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/capture_option.hpp"
 #include "common/stop_signals.hpp"

@@ -1,6 +1,6 @@
 #include "ibmetrics/status_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,5 +1,5 @@
 // One map for each rail: a grid of pairs for a small job, and one mark for each host of a large one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "ibwalk/diff.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

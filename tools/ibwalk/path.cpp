@@ -1,6 +1,6 @@
 #include "ibwalk/path.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>

@@ -1,6 +1,6 @@
 #include "tui/model/overview.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,5 @@
 // What Enter opens: a few facts and graphs above a table.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

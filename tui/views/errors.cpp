@@ -1,5 +1,5 @@
 // Errors, and the page of every counter.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

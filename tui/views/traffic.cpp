@@ -1,5 +1,5 @@
 // Hosts, Switches and Links.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "tui/widgets/columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

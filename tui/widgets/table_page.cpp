@@ -1,5 +1,5 @@
 // A sheet that scrolls.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

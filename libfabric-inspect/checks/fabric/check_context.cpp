@@ -1,6 +1,6 @@
 #include "checks/fabric/check_context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

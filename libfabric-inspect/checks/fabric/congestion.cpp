@@ -1,6 +1,6 @@
 #include "traffic/congestion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "checks/fabric/check_functions.hpp"

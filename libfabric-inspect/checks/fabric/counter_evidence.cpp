@@ -1,6 +1,6 @@
 #include "checks/fabric/counter_evidence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Hosts go by their adapters' names, so an adapter without a name may be the very one that seems to be missing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

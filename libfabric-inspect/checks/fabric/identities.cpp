@@ -1,5 +1,5 @@
 // What should be unique.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,5 @@
 // Many links are slow by design: older storage, split cables. A fault is a link that differs from comparable links.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

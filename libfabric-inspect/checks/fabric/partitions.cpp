@@ -1,6 +1,6 @@
 // Tenants are kept apart on purpose. So in a whole fabric only a port that can talk to nobody is a fault, while the
 // hosts of one job must all reach one another.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

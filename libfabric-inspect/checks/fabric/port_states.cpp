@@ -1,5 +1,5 @@
 // Ports that are not simply active: silent, unconfigured or down.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

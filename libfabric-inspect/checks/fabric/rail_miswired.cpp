@@ -1,6 +1,6 @@
 // In a fabric of rails, a leaf serves the same adapter of each host. Most fabrics are not built so, and there no leaf
 // has a rail, or no host shares several leaves with others of its build.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

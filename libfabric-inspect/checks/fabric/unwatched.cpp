@@ -1,6 +1,6 @@
 #include "checks/fabric/unwatched.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "checks/host/host_comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

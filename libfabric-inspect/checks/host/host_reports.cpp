@@ -1,6 +1,6 @@
 #include "checks/host/host_reports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "checks/host/line_pieces.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "diff/plan/cabling_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

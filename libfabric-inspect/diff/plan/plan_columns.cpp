@@ -1,6 +1,6 @@
 #include "diff/plan/plan_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

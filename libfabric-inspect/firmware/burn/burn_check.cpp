@@ -1,6 +1,6 @@
 #include "firmware/burn/burn_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

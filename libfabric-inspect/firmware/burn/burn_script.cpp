@@ -1,6 +1,6 @@
 #include "firmware/burn/burn_script.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 #include <set>

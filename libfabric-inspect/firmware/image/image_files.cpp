@@ -1,6 +1,6 @@
 #include "firmware/image/image_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

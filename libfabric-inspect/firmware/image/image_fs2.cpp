@@ -1,5 +1,5 @@
 // FS2, the format of ConnectX-3 and SwitchX: a header, boot code, and a chain of sections.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "firmware/image/image_layouts.hpp"
 

@@ -1,5 +1,5 @@
 // MFA2, the vendor's archive of images for many boards: groups of records, then one xz stream.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "firmware/image/image_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nettle/sha2.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 // FS3, FS4 and FS5, the formats with tables of contents: an ITOC for the firmware, and from FS4 on a DTOC for the
 // board's own data.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "monitor/live/local_sampler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

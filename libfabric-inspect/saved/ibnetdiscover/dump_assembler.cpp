@@ -1,6 +1,6 @@
 #include "saved/ibnetdiscover/dump_assembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
