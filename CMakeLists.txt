@@ -1,8 +1,9 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.20)
 project(fabric-inspect VERSION 0.2.0 DESCRIPTION "Read-only InfiniBand inspection toolkit" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(FABRIC_INSPECT_WERROR "Treat warnings as errors" OFF)
+option(FABRIC_INSPECT_PORTABLE "Link for the tarball of ./dev portable" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

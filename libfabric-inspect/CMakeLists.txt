@@ -4,9 +4,7 @@ list(REMOVE_ITEM layers api)
 target_folders(fabric-inspect ${layers})
 target_precompile_headers(fabric-inspect PRIVATE ${common_headers})
 target_include_directories(fabric-inspect PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(fabric-inspect SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
-target_link_libraries(fabric-inspect PUBLIC fmt::fmt Threads::Threads PkgConfig::LIBRARIES
-                      PRIVATE ${CSV_LIBRARY} ${MICROHTTPD_LIBRARY} ZLIB::ZLIB)
+target_link_libraries(fabric-inspect PUBLIC dependencies)
 
 # RapidJSON 1.1 adds to a null pointer whenever it starts a stack.
 if(FABRIC_INSPECT_LIBFUZZER)

@@ -1,6 +1,3 @@
-find_package(GTest REQUIRED)
-find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
-pkg_check_modules(IBMAD REQUIRED IMPORTED_TARGET libibmad)
 include(GoogleTest)
 
 # Tests take longer to optimise than to run.
@@ -11,7 +8,7 @@ add_library(test-support STATIC)
 target_folders(test-support support)
 target_precompile_headers(test-support PRIVATE ${common_headers} <gmock/gmock.h>)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test-support PUBLIC tui GTest::gmock PkgConfig::IBMAD)
+target_link_libraries(test-support PUBLIC tui GTest::gmock PkgConfig::libibmad)
 
 # A folder with *_test.cpp files is one program, such as model-tests.
 folders_with(*_test.cpp folders)

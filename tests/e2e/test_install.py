@@ -89,3 +89,14 @@ def test_the_package_is_whole_and_lintian_finds_no_error(tmp_path):
     assert (usr / "share/man/man1/fabric-inspect-selftest.1.gz").exists()
     assert (usr / "share/fabric-inspect/schemas/snapshot.schema.json").exists()
     assert (usr / "share/fabric-inspect/monitoring/alerts.yml").exists()
+
+
+def test_cmake_names_all_that_is_missing_or_too_old_at_once(tmp_path):
+    (tmp_path / "hwloc.pc").write_text("Name: hwloc\nDescription: old\nVersion: 1.11.13\n")
+    configure = ("cmake", "-G", "Ninja", "-S", ROOT, "-B", tmp_path / "build")
+    result = run(*configure, "-DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON", env={"PKG_CONFIG_LIBDIR": str(tmp_path)})
+    assert result.code != 0 and result.err.count("CMake Error") == 1
+    assert "fmt 8.1 or later: not found (apt: libfmt-dev, dnf: fmt-devel)" in result.err
+    assert "hwloc 2.4 or later: found only 1.11.13" in result.err
+    assert "libmicrohttpd 0.9.72 or later: not found" in result.err and "-DBUILD_TESTING=OFF" in result.err
+    succeed(*configure, "-DCMAKE_DISABLE_FIND_PACKAGE_fmt=OFF")  # once they are installed
