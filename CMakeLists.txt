@@ -5,6 +5,9 @@ option(BUILD_TESTING "Build the tests" ON)
 option(FABRIC_INSPECT_WERROR "Treat warnings as errors" OFF)
 option(FABRIC_INSPECT_PORTABLE "Link for the tarball of ./dev portable" OFF)
 
+# Most of a file's time goes into templates that its neighbours use too, so this halves a build.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -17,8 +20,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Designated initialisers leave members out on purpose.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
                     -fno-semantic-interposition $<$<BOOL:${FABRIC_INSPECT_WERROR}>:-Werror>)
-# GCC 12 reports these two wrongly inside std::string and std::optional.
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+# GCC 12 reports these wrongly inside std::string, std::vector and std::optional, depending on what it inlines.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-array-bounds>"
+                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-stringop-overread>")
 # Each tool loads only the libraries that it calls.
 add_link_options(LINKER:--as-needed)
 

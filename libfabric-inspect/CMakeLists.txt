@@ -7,7 +7,7 @@ target_include_directories(fabric-inspect PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(fabric-inspect PUBLIC dependencies)
 
 # RapidJSON 1.1 adds to a null pointer whenever it starts a stack.
-if(FABRIC_INSPECT_LIBFUZZER)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   set_source_files_properties(json/parser.cpp json/writer.cpp PROPERTIES
                               COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()

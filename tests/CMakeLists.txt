@@ -51,6 +51,13 @@ target_include_directories(loop-profile PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(loop-profile PRIVATE -O2)
 target_link_libraries(loop-profile PRIVATE fabric-inspect ${CMAKE_DL_LIBS})
 
+foreach(name bare-loop sweep-cost)
+  string(REPLACE - _ source bench/${name}.cpp)
+  add_executable(${name} ${source})
+  target_compile_options(${name} PRIVATE -O2)
+  target_link_libraries(${name} PRIVATE fabric-inspect)
+endforeach()
+
 add_executable(recording-size bench/recording_size.cpp)
 target_link_libraries(recording-size PRIVATE test-support)
 

@@ -13,7 +13,7 @@ void RouteTree::add_sender(NodeIndex on_switch) {
 
 RouteTree::Number RouteTree::number_of(NodeIndex node) {
   if (numbers_[node] != kNone) return numbers_[node];
-  const std::vector<Port>& ports = fabric_.nodes[node].ports;
+  const std::vector<Port>& ports = fabric_.nodes[node].ports.items();
   switches_.push_back({.node = node,
                        .first_port = static_cast<std::uint32_t>(onward_.size()),
                        .ports = static_cast<std::uint16_t>(ports.empty() ? 0 : ports.back().number + 1)});

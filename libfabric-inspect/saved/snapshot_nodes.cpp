@@ -140,7 +140,7 @@ Node SnapshotNodes::read_node(const json::Value& value) {
       peers_.push_back({peer->identity(), (*peer)["port"].as<PortNumber>(), port.number,
                         static_cast<std::uint8_t>(node.ports.size()), static_cast<std::uint32_t>(nodes_.size())});
     }
-    node.ports.insert(std::ranges::upper_bound(node.ports, port.number, {}, &Port::number), std::move(port));
+    node.ports.edit().insert(std::ranges::upper_bound(node.ports, port.number, {}, &Port::number), std::move(port));
   }
   return node;
 }

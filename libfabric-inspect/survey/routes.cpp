@@ -27,7 +27,8 @@ class TableReader {
   /// Each switch once. `blocks` must last until finish(). Those above the table's top are passed over.
   void want(NodeIndex index, const Blocks& blocks) {
     const Node& node = fabric_.nodes[index];
-    TableReading& reading = readings_.emplace_back(TableReading{this, index, node.id, &blocks, routes_.to(index)});
+    TableReading& reading = readings_.emplace_back(
+        TableReading{index, &scheduler_.queue_of(node.id, mad::Class::directed_smp), &blocks, routes_.to(index)});
     if (node.routes) reading.table = *node.routes;
     start(reading);
   }
@@ -42,9 +43,8 @@ class TableReader {
 
  private:
   struct TableReading {
-    TableReader* reader = nullptr;  // so that a handler needs only this and a block, and fits in a std::function
     NodeIndex index = 0;
-    NodeId id;
+    mad::DeviceQueue* queue = nullptr;
     const Blocks* blocks = nullptr;
     std::optional<mad::DirectedRoute> route;
     std::optional<ForwardingTable> table;
@@ -57,7 +57,7 @@ class TableReader {
     reading.failure = reading.route ? std::nullopt : std::optional(Cause::hop_limit);
     if (!reading.route) return;
     if (reading.table) return ask_blocks(reading);
-    scheduler_.ask(reading.id, {mad::kSwitchInfo, 0, *reading.route}, [this, &reading](const mad::Answer& answer) {
+    scheduler_.ask(*reading.queue, {mad::kSwitchInfo, 0, *reading.route}, [this, &reading](const mad::Answer& answer) {
       if (!answer) return void(reading.failure = answer.cause());
       reading.table.emplace(mad::get<std::uint16_t>(answer.data, mad::switch_info::kLinearTableTop));
       const Blocks& blocks = *reading.blocks;
@@ -80,9 +80,8 @@ class TableReader {
     while (is_in_table() && reading.table->block(blocks[reading.next])) ++reading.next;
     if (!is_in_table() || reading.failure) return;
     const std::uint16_t block = blocks[reading.next++];
-    scheduler_.ask(
-        reading.id, {mad::kLinearForwardingTable, block, *reading.route},
-        [&reading, block](const mad::Answer& answer) { reading.reader->take_block(reading, block, answer); });
+    scheduler_.ask(*reading.queue, {mad::kLinearForwardingTable, block, *reading.route},
+                   [this, &reading, block](const mad::Answer& answer) { take_block(reading, block, answer); });
   }
 
   void take_block(TableReading& reading, std::uint16_t block, const mad::Answer& answer) {

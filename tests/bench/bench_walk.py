@@ -18,7 +18,7 @@ def against_peers(folder: Path) -> Iterator[Row]:
             lambda: cost("ibnetdiscover", "-o", 16, on=fabric),
         )
         stock_mads = fabric.report()["mads"]
-        yield speedup("2,000 hosts, beside `ibnetdiscover`", ours, stock, 6)
+        yield speedup("2,000 hosts, beside `ibnetdiscover`", ours, stock, 7)
         yield speedup("beside `ibnetdiscover -o 16`", ours, tuned, 2.5)
 
         cost(*WALK, on=fabric)

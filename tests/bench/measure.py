@@ -68,7 +68,13 @@ def growth(what: str, few: int, many: int, at_most: float, large: Cost) -> Row:
     return Row(what, measured, f"at most {at_most:.3g}", many <= at_most * few)
 
 
-def speedup(what: str, ours: Cost, peer: Cost, at_least: float) -> Row:
+def speedup(what: str, ours: Cost, peer: Cost, at_least: float | None) -> Row:
     ratio = peer.seconds / ours.seconds
     measured = f"{ratio:.1f} times as fast ({ours.seconds:.3f} s against {peer.seconds:.3f} s)"
-    return Row(what, measured, f"at least {at_least:g}", ratio >= at_least)
+    return Row(what, measured, f"at least {at_least:g}" if at_least else "none", ratio >= (at_least or 0))
+
+
+def slowdown(what: str, ours: Cost, base: Cost, at_most: float) -> Row:
+    ratio = ours.seconds / base.seconds
+    measured = f"{ratio:.2f} times as long ({ours.seconds:.3f} s against {base.seconds:.3f} s)"
+    return Row(what, measured, f"at most {at_most:g}", ratio <= at_most)

@@ -10,7 +10,7 @@ SOURCE = BUILD / f"release-{COMMIT}"
 
 
 def release_tool(name: str) -> Path:
-    """Builds it on first use, with the release's own settings."""
+    """Builds it on first use, with its own preset, and like today's tools each folder as one unit."""
     tool = SOURCE / "build" / "bin" / name
     if tool.exists():
         return tool
@@ -21,6 +21,7 @@ def release_tool(name: str) -> Path:
             raise RuntimeError(f"this benchmark needs a clone whose history holds {COMMIT}")
         SOURCE.mkdir(exist_ok=True)
         subprocess.run(["tar", "-x", "-C", SOURCE], input=files.stdout, check=True)
-    for step in (["--preset", "release", "-DBUILD_TESTING=OFF"], ["--build", "--preset", "release", "--target", name]):
+    options = ["-DBUILD_TESTING=OFF", "-DCMAKE_UNITY_BUILD=ON", "-DFABRIC_INSPECT_WERROR=OFF"]
+    for step in (["--preset", "release", *options], ["--build", "--preset", "release", "--target", name]):
         subprocess.run(["cmake", *step], cwd=SOURCE, stdout=subprocess.DEVNULL, check=True)
     return tool

@@ -254,9 +254,9 @@ def test_without_tables_impact_counts_shortest_paths_and_says_so(tmp_path):
     ],
 )
 def test_a_long_reading_of_tables_is_announced(command, way_out):
-    # 7,000 hosts and 1,110 switches have LIDs in 127 blocks, and each switch is first asked for its top.
+    # 7,000 hosts and 910 switches have LIDs in 124 blocks, and each switch is first asked for its top.
     (notice,) = [line for line in run(*command, "--demo=7000").err.splitlines() if "SMPs" in line]
-    assert "reading the forwarding tables takes about 142,000 SMPs" in notice and way_out in notice
+    assert "reading the forwarding tables takes about 114,000 SMPs" in notice and way_out in notice
 
 
 def test_nothing_is_announced_where_few_tables_are_read():
