@@ -15,7 +15,7 @@ License: LicenseRef-All-rights-reserved
 AutoReqProv: no
 Requires: libc.so.6(GLIBC_2.28)(64bit)
 Recommends: libibverbs
-Suggests: mstflint
+Suggests: infiniband-diags, mstflint
 
 %description
 Inventory (ibwalk), live monitoring (ibtop), firmware planning (ibfw),

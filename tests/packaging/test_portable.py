@@ -113,7 +113,7 @@ def test_the_exporter_serves(root, tmp_path):
         try:
             address = eventually(lambda: re.search(r"http://(\S+)/metrics", log.read_text()))[1]
             eventually(lambda: get(address, "/healthz")[0] == 200)
-            assert Metrics(get(address, "/metrics")[1].decode()).labels("inspect_build_info", version=VERSION)
+            assert Metrics(get(address, "/metrics")[1].decode()).labels("exporter_info", version=VERSION)
         finally:
             exporter.terminate()
 
