@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/format.h>
 #include <hwloc.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -46,7 +46,7 @@ class BareLoop {
   }
 
  private:
-  static constexpr mad::Limits kLimits;
+  static constexpr mad::Limits kLimits{};
 
   void line_up(std::uint32_t index) {
     Device& device = devices_[index];

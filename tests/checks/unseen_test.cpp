@@ -21,7 +21,7 @@ class Blind : public CheckRig {
     return fabric;
   }
   void switch_off(std::string_view name) {
-    for (const Port& each : std::vector(node(name).ports)) {
+    for (const Port& each : std::vector(node(name).ports.items())) {
       if (each.peer) unplug(at(name, each.number));
     }
   }

@@ -79,7 +79,7 @@ TEST_F(Untidy, LinksThatHaveSlowedDownTogetherAreNoDesign) {
 
 TEST(Planes, OfAChipThatIsGoneAreMissed) {
   SimRig rig(sim::planar_cluster());
-  for (const Port& port : std::vector(rig.subnet.truth().nodes[index_of(rig.subnet.truth(), "plane4")].ports)) {
+  for (const Port& port : std::vector(rig.subnet.truth().nodes[index_of(rig.subnet.truth(), "plane4")].ports.items())) {
     if (port.peer) rig.subnet.take_down(*port.peer);
   }
   const checks::Diagnosis diagnosis = checks::diagnose(rig.walk());

@@ -146,7 +146,7 @@ TEST_F(Shards, ServePlanesAsOneDeviceAndTwinsOnce) {
 TEST_F(Shards, KeepALinkWhileItIsDownAndWhenItReturnsAfterARestart) {
   start();
   std::vector<PortRef> ports{{kLeaf, 5}, {kLeaf + 4, 8}};
-  for (const PortNumber port : {1, 4, 9, 16, 23, 30}) ports.push_back({kSpine, port});
+  for (const PortNumber port : std::to_array<PortNumber>({1, 4, 9, 16, 23, 30})) ports.push_back({kSpine, port});
   const auto shards_with = [&](std::string_view name) {
     std::vector<std::vector<std::size_t>> numbers;
     for (const PortRef port : ports) numbers.push_back(serving(name, one_->at(port)));
@@ -170,7 +170,7 @@ TEST_F(Shards, KeepALinkWhileItIsDownAndWhenItReturnsAfterARestart) {
 TEST_F(Shards, StillReportADeadCableWhicheverOfThemRestarts) {
   start();
   scrape();
-  for (const PortNumber port : {21, 23, 29, 37})
+  for (const PortNumber port : std::to_array<PortNumber>({21, 23, 29, 37}))
     change([&](sim::Subnet& subnet) { subnet.take_down({kLeaf + 1, port}); });
   ASSERT_THAT(scrape(kToSettle).labels("doctor_fault_info", "link-down"), SizeIs(4));
   for (ExporterRig& restarted : shards_) {

@@ -133,7 +133,7 @@ def test_a_fabric_under_ibsim_is_what_ibnetdiscover_sees(root, tmp_path):
         same = live("ibwalk", "diff", "stock")
         assert same.code == 0, same.out + same.err
         assert re.search(r"node00002.*4,?711", live("ibtop", "-b", "-n", 1, "-d", 0.2, "--view", "errors").out)
-        assert re.search(r'node00002.*\} 4711\n', live("ibmetrics", "--once").out)
+        assert re.search(r"node00002.*\} 4711\n", live("ibmetrics", "--once").out)
         assert re.search("4,?711", live("ibdoctor", "--watch", 0).out)
         fabric.console(f"Unlink {host_id(3)}")
         assert "node00003" in live("ibwalk", "diff", "stock").out
@@ -230,7 +230,10 @@ def test_the_manual_and_the_completions_are_found(unpacked):
     for page in ROOT.glob("man/*.scd"):
         assert succeed("man", "-w", page.name.split(".")[0], env=path).startswith(str(unpacked.tree))
     for tool in TOOLS:
-        for shell, file in {"bash": f"bash-completion/completions/{tool}", "zsh": f"zsh/site-functions/_{tool}"}.items():
+        for shell, file in {
+            "bash": f"bash-completion/completions/{tool}",
+            "zsh": f"zsh/site-functions/_{tool}",
+        }.items():
             assert (unpacked.tree / "share" / file).read_text() == unpacked.run(tool, "--completion", shell).out
 
 
