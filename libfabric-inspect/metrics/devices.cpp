@@ -8,7 +8,8 @@
 
 namespace fabric_inspect::metrics {
 
-Devices::Devices(const monitor::Topology& topology, topology::Shard shard) : is_unseen(topology.size()) {
+Devices::Devices(const monitor::Topology& topology, topology::Shard shard)
+    : is_unseen(topology.size()), is_twin(topology.size()) {
   struct Owner {
     NodeIndex node;
     std::optional<std::size_t> position{};
@@ -26,6 +27,7 @@ Devices::Devices(const monitor::Topology& topology, topology::Shard shard) : is_
     const bool is_hca = kind_of(topology.node(slot)) == DeviceKind::hca, is_served = shard.has_port(fabric, ref);
     Owner& owner = owners.try_emplace(guid, Owner{ref.node}).first->second;
     if (owner.node != ref.node) {
+      is_twin[slot] = true;
       if (is_served && topology.has_link(slot)) ++ports_left_out;
       continue;
     }

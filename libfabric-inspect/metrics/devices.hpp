@@ -46,6 +46,7 @@ struct Devices {
   std::size_t ports_left_out = 0;
   /// By slot: see unseen_links().
   std::vector<bool> is_unseen;
+  std::vector<bool> is_twin;  // by slot: another node has its GUID, and so its series
 };
 
 /// By slot: neither end answers, and one is at a gap. The topology remembers such a link, and cannot vouch for it.

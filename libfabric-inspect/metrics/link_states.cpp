@@ -12,7 +12,8 @@ LinkStates::LinkStates(const monitor::Topology& topology, const Devices& devices
     ends_.try_emplace({guid, end.port}, End{kind_of(fabric.node(end)), labels, is_up});
   };
   for (monitor::Slot slot = 0; slot < topology.size(); ++slot) {
-    if (topology.port(slot).peer && !devices.is_unseen[slot]) add(topology.fabric, topology.ports[slot], true);
+    if (topology.port(slot).peer && !devices.is_unseen[slot] && !devices.is_twin[slot])
+      add(topology.fabric, topology.ports[slot], true);
   }
 
   const Fabric& lost = last_peers.lost();

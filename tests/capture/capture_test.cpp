@@ -184,7 +184,7 @@ TEST_F(Replay, ServesAWalkThatGoesByOtherRoutes) {
 
   test::ReplayTransport replay(test::read_capture(path));
   mad::Scheduler scheduler(replay, replay, {.smp_window = 1, .smps_per_device = 1});
-  EXPECT_TRUE(test::inventory_of(survey::walk(scheduler)) == test::inventory_of(at_site));
+  EXPECT_EQ(test::inventory_of(survey::walk(scheduler)), test::inventory_of(at_site));
   EXPECT_EQ(replay.unknown(), 0U);
 }
 

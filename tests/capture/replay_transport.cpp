@@ -120,6 +120,8 @@ void ReplayTransport::learn_links() {
       local_port_guid_ = get<Guid>(info, mad::node_info::kPortGuid);
     } else if (const std::optional<Guid> near = node_at(exits.first(exits.size() - 1))) {
       links_.emplace(std::pair(*near, exits.back()), far);
+      entries_[{*near, exits.back()}] = entry;
+      entries_[{far, entry}] = exits.back();
       if (!links_.emplace(std::pair(far, entry), *near).second) continue;
       Exchange back = identities.at(*near);
       put(data_of(back.ending->mad), mad::node_info::kEntryPort, exits.back());
@@ -163,11 +165,13 @@ ReplayTransport::Exchange* ReplayTransport::find(const mad::Mad& mad, mad::Desti
   const auto next_of = [&](Series& series) {
     return &exchanges_[series.exchanges[std::min(series.next++, series.exchanges.size() - 1)]];
   };
-  if (const auto same = by_bytes_.find(question_of(mad, destination)); same != by_bytes_.end())
-    return next_of(same->second);
+  const auto same = by_bytes_.find(question_of(mad, destination));
+  if (same != by_bytes_.end() && same->second.next < same->second.exchanges.size()) return next_of(same->second);
+  // Where this route's answers are used up, the site may have tried again by another.
   const std::optional<Question> question = without_route(mad);
   const auto alike = question ? by_node_.find(*question) : by_node_.end();
-  return alike != by_node_.end() ? next_of(alike->second) : nullptr;
+  if (alike != by_node_.end()) return next_of(alike->second);
+  return same != by_bytes_.end() ? next_of(same->second) : nullptr;
 }
 
 void ReplayTransport::send(const mad::Request& request, std::uint32_t transaction, mad::RetryPolicy retry) {
@@ -190,6 +194,14 @@ void ReplayTransport::send(const mad::Request& request, std::uint32_t transactio
   const Instant latest = now_ + (ended_then - sent_then) + retry.overdue_after();
   mad::Received received{ending.mad, sizeof(mad::Mad) - ending.missing_bytes, ending.kind == Packet::Kind::time_out};
   put(received.mad, mad::header::kTransaction, transaction);
+  if (request.attribute == mad::kPortInfo && !std::ranges::equal(exits_of(asked), exits_of(exchange->request.mad))) {
+    // PortInfo tells by which port the request came in.
+    const mad::Bytes exits = exits_of(asked);
+    if (!exits.empty()) {
+      const std::pair last_hop(*node_at(exits.first(exits.size() - 1)), exits.back());
+      put(data_of(received.mad), mad::port_info::kEntryPort, entries_.at(last_hop));
+    }
+  }
   due_.insert({{std::max(now_, std::min(ended_then - lead_, latest)), exchange->place}, received});
 }
 

@@ -70,6 +70,7 @@ class ReplayTransport final : public mad::Transport, public Clock {
   std::map<Question, Series> by_bytes_, by_node_;
   std::optional<Guid> local_node_, local_port_guid_;
   std::map<std::pair<Guid, PortNumber>, Guid> links_;
+  std::map<std::pair<Guid, PortNumber>, PortNumber> entries_;  // the far port of each link
 
   WallTime start_;
   Instant now_;

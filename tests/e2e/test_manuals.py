@@ -56,7 +56,7 @@ def test_operators_find_the_terms_and_counter_names_that_they_search_for():
     assert missing(terms, "README.md") == []
     assert missing(terms, "man/ibdoctor.1.scd") == []
 
-    table = (ROOT / "libfabric-inspect/model/counters.cpp").read_text()
-    counters = re.findall(r'\{"\w+", "(\w+)", (?!traffic)', table)
+    table = (ROOT / "libfabric-inspect/model/counters.hpp").read_text()
+    counters = re.findall(r'\{"\w+", "(\w+)", (?!CounterRole::traffic)', table)
     assert {"SymbolErrorCounter", "VL15Dropped", "FECUncorrectableBlocks"} <= set(counters)
     assert missing(counters, "man/ibdoctor.1.scd", "man/fabric-inspect.7.scd") == []

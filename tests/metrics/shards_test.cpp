@@ -1,4 +1,5 @@
 // Shards on different hosts, beside one exporter.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <deque>
@@ -63,7 +64,8 @@ class Shards : public testing::Test {
     for (const auto& [name, value] : wanted) {
       const auto theirs = joined.extract(name);
       if (!theirs) differences.push_back("missing: " + name);
-      if (theirs && theirs.mapped() != value && !has(name, "_seconds{")) differences.push_back("other value: " + name);
+      if (theirs && !is_same(name, value, theirs.mapped()))
+        differences.push_back(fmt::format("{} in place of {}: {}", theirs.mapped(), value, name));
     }
     for (const auto& [name, value] : joined) differences.push_back("extra: " + name);
     EXPECT_THAT(differences, IsEmpty());
@@ -85,6 +87,12 @@ class Shards : public testing::Test {
 
  private:
   static bool has(std::string_view name, std::string_view part) { return name.find(part) != name.npos; }
+
+  /// Faults that are alike are one finding in each shard that has any.
+  static bool is_same(std::string_view name, double whole, double joined) {
+    if (has(name, "doctor_findings") && is_of_each_shard(name)) return (joined > 0) == (whole > 0) && joined >= whole;
+    return joined == whole || has(name, "_seconds{");
+  }
 
   static bool is_compared(std::string_view name) {
     const bool is_own_health = has(name, "_exporter_") && !has(name, "unread_ports") && !has(name, "refusing_ports");
@@ -146,7 +154,7 @@ TEST_F(Shards, ServePlanesAsOneDeviceAndTwinsOnce) {
 TEST_F(Shards, KeepALinkWhileItIsDownAndWhenItReturnsAfterARestart) {
   start();
   std::vector<PortRef> ports{{kLeaf, 5}, {kLeaf + 4, 8}};
-  for (const PortNumber port : std::to_array<PortNumber>({1, 4, 9, 16, 23, 30})) ports.push_back({kSpine, port});
+  for (const PortNumber port : std::to_array<PortNumber>({1, 4, 9, 16, 23, 25})) ports.push_back({kSpine, port});
   const auto shards_with = [&](std::string_view name) {
     std::vector<std::vector<std::size_t>> numbers;
     for (const PortRef port : ports) numbers.push_back(serving(name, one_->at(port)));

@@ -133,6 +133,7 @@ Fabric with_damaged_tables(Fabric fabric, Dice& dice) {
       for (std::size_t i = 0; i < exits.size(); ++i) {
         const auto lid = static_cast<Lid>((block * exits.size() + i) / step);
         exits[i] = dice.chance(10) ? static_cast<PortNumber>(dice.between(0, 12)) : *node.routes->exit_for(lid);
+        if (dice.chance(1)) exits[i] = ForwardingTable::kNoRoute;
       }
       if (!dice.chance(5)) table.set_block(block, exits);
     }

@@ -19,13 +19,15 @@ bool is_physical(ReadingKind kind) { return info(kind).option == kPhysicalOption
 bool is_lid_trusted(const Sweep& sweep, NodeId id, Lid lid) {
   const std::optional<NodeIndex> node = sweep.topology->fabric.find(id);
   const auto [first, end] = node ? sweep.topology->slots_of(*node) : std::pair<Slot, Slot>{};
+  bool is_left_to_topology = true;  // as for a node that has no link in this shard
   for (Slot slot = first; slot < end; ++slot) {
     const std::optional<Cause> missing = sweep.samples.missing(slot);
     const bool is_in_doubt =
         missing == Cause::unconfirmed || missing == Cause::duplicate_lid || missing == Cause::no_answer;
     if (sweep.topology->has_link(slot) && sweep.topology->port(slot).address.lid == lid && !is_in_doubt) return true;
+    is_left_to_topology &= !sweep.topology->has_link(slot) && !is_in_doubt;
   }
-  return first == end;  // of a node that is not watched, only the topology tells
+  return is_left_to_topology;
 }
 
 void book_firmware(SlowSample& sample, Reading<Firmware> firmware, WallTime read_at) {
@@ -164,14 +166,15 @@ void SlowPoller::ask_node(const Sweep& sweep, ReadingKind kind, Slot first, Slot
       !shard_.has_device(topology_->fabric, topology_->ports[first]))
     return;
   std::vector<PortRef> places;
-  bool is_silent = true;
+  bool has_link = false, is_silent = true;
   for (Slot slot = first; slot < end; ++slot) {
     const std::optional<Cause> missing = sweep.samples.missing(slot);
     if (is_physical(kind) ? !is_lack(missing) : !missing) places.push_back(topology_->ports[slot]);
-    if (topology_->has_link(slot)) is_silent &= sweep.samples.missing(slot) == Cause::no_answer;
+    has_link |= topology_->has_link(slot);
+    if (topology_->has_link(slot)) is_silent &= missing == Cause::no_answer;
   }
   if (is_of_nodes(kind)) {
-    places.assign(is_silent ? 0 : 1, {topology_->ports[first].node, 0});
+    places.assign(has_link && is_silent ? 0 : 1, {topology_->ports[first].node, 0});
     // Until an answer is booked, the node is one that has not given any.
     const bool is_new = kind == ReadingKind::firmware && !samples_[{node, 0}].firmware.was_asked();
     if (is_new && !topology_->node(first).is_inside_a_switch()) change({node, 0}).firmware = Cause::no_answer;
@@ -200,7 +203,12 @@ void SlowPoller::on_answer(survey::SlowQueue::Answer answer) {
   const std::optional<Cause> missing = answer.result.missing();
   if (missing != Cause::no_answer && missing != Cause::class_ignored) last_progress_ = clock_.now();
   if (!missing) its.pause = {};
-  if (answer.result.holds_for_device) {
+  its.has_answered |= !missing;
+  if (answer.result.holds_for_device && its.has_answered && missing == Cause::no_answer) {
+    // No refusal, then. The request may have gone by a link that had just failed.
+    if (its.answers_due == 0) its.pause = std::clamp(2 * its.pause, kPauseAfterFirstFailure, kPauseAfterRefusal);
+    its.due = clock_.now() + its.pause;
+  } else if (answer.result.holds_for_device) {
     its.pause = kPauseAfterRefusal;
     its.due = missing == Cause::unsupported ? Instant::max() : clock_.now() + its.pause;
   } else if (is_lack(missing) && is_of_nodes(answer.kind)) {

@@ -38,6 +38,7 @@ class SlowPoller {
     std::optional<Instant> due;  // empty before the node's first sweep
     Duration pause{};            // after a failure
     std::size_t answers_due = 0;
+    bool has_answered = false;
   };
   struct Followed {
     std::shared_ptr<const Sweep> sweep;
