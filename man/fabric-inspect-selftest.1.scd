@@ -51,6 +51,9 @@ Where only the stock tool gets an answer, that is a disagreement. Where only *ib
 does, the result is partial. A stock tool that fails its first five times is not run
 again.
 
+On a host with an SMI device, as for XDR, the *perfquery* and *ibtracert* of rdma-core
+44 cannot open their port. The result is then partial, and the report says why.
+
 # OPTIONS
 
 *-o*, *--output* _FILE_

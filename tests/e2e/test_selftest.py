@@ -31,6 +31,7 @@ class HeadNode:
         self.folder, self.env, self.bin = folder, env, folder / "bin"
         self.bin.mkdir()
         self.archive = folder / "to send.tar.gz"
+        (folder / "calls").touch()
         shutil.copy(SCRIPT, self.bin)
         for program in CERTAIN.split():
             (self.bin / program).symlink_to(found(program))
@@ -49,7 +50,7 @@ class HeadNode:
         return [found("env"), f"PATH={self.bin}", self.bin / SCRIPT.name, "-o", self.archive, *options]
 
     def run(self, *options):
-        return run(*self.command(*options), cwd=self.folder, timeout=600)
+        return run(*self.command(*options), cwd=self.folder, timeout=120)
 
     def calls(self):
         return (self.folder / "calls").read_text().splitlines()
@@ -78,7 +79,7 @@ def node(running, tmp_path):
 
 def test_it_passes_with_read_only_forms_and_says_what_its_archive_holds(node):
     result = node.run("--sample", 64, "-t", 900)
-    assert result.code == 0 and "Result: passed" in result.out, result.out + result.err
+    assert (result.code, result.err) == (0, "") and "Result: passed" in result.out, result.out
     assert results(result) == {
         "links": "64 ports agree",
         "counters": "64 ports agree",
@@ -180,13 +181,13 @@ def test_what_was_not_compared_never_passes(node):
     assert sum(call.startswith("perfquery -C") for call in node.calls()) == 5
 
 
-def test_an_interrupted_run_leaves_its_archive(node):
-    node.wrap("vendstat", before=f"{found('sleep')} 1")
-    with subprocess.Popen(node.command(), cwd=node.folder, stdout=subprocess.PIPE, text=True) as program:
-        eventually(lambda: (node.folder / "calls").exists() and "vendstat" in node.calls()[-1], 300)
+def test_an_interrupted_run_stops_and_leaves_its_archive(node):
+    node.wrap("vendstat", before=f"[[ $1 == -V ]] || {found('sleep')} 1")
+    with subprocess.Popen(node.command("--sample", "2"), cwd=node.folder, stdout=subprocess.PIPE, text=True) as program:
+        eventually(lambda: program.poll() is not None or any("vendstat -C" in call for call in node.calls()), 60)
         program.send_signal(signal.SIGTERM)
         assert "The run was interrupted" in program.communicate(timeout=60)[0] and program.returncode == 4
-    assert "before.pcap" in node.files()
+    assert {"before.pcap", "system.txt"} <= set(node.files()) and "after.json" not in node.files()
 
 
 def test_it_loses_nothing_to_wrong_usage_or_a_missing_tar(node):
@@ -214,7 +215,7 @@ def test_without_a_fabric_it_says_why(node):
     assert result.code == 3 and "Result: the fabric is out of reach" in result.out and "'none'" in result.err
 
 
-@pytest.mark.parametrize("fabric", ["demo", "split", "planar"])
+@pytest.mark.parametrize("fabric", ["demo", "split"])
 def test_hardware_that_is_newer_than_the_stock_tools_is_no_disagreement(tmp_path, fabric):
     saved = tmp_path / "fabric.json"
     env = stand_in() | {"STAND_IN_FABRIC": fabric, "STAND_IN_SYSFS": str(tmp_path / "sys")}
@@ -225,6 +226,20 @@ def test_hardware_that_is_newer_than_the_stock_tools_is_no_disagreement(tmp_path
     result = node.run("--sample", 8)
     assert result.code == 0, result.out
     assert b"whose model vendstat does not know" in node.files()["not-compared.txt"]
+
+
+def test_stock_tools_that_cannot_use_an_xdr_host_leave_it_partial(tmp_path):
+    """Those before SMI devices register for SMPs and GMPs on one port."""
+    node = HeadNode(tmp_path, stand_in() | {"STAND_IN_FABRIC": "planar", "STAND_IN_SYSFS": str(tmp_path / "sys")})
+    result = node.run("--sample", 8)
+    assert result.code == 4 and "need one local port for both SMPs and GMPs" in result.out, result.out
+    assert results(result) == {
+        "links": "64 ports agree, 56 not compared or only in part",
+        "counters": "NOT COMPARED: perfquery failed five times",
+        "firmware": "9 devices agree, 9 not compared or only in part",
+        "routes": "NOT COMPARED: ibtracert failed each time",
+    }
+    assert {"ibnetdiscover -C smi0 -P 1", "vendstat -C mlx5_0 -P 1 -N 1"} <= set(node.calls())
 
 
 def test_no_key_is_in_the_archive_or_on_a_command_line(tmp_path):
