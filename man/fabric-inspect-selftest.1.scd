@@ -97,7 +97,7 @@ makes it.
 	A disagreement, a cross-check that failed, or a failure of *ibwalk*.
 
 *2*
-	Wrong usage, or the archive could not be made.
+	Wrong usage, a full disk, or the archive could not be made.
 
 *3*
 	Neither *ibwalk* nor *ibnetdiscover* can reach the fabric.

@@ -210,6 +210,14 @@ def test_it_loses_nothing_to_wrong_usage_or_a_missing_tar(node):
     assert result.code == 2 and f"send the folder {left.parent}" in result.out
 
 
+def test_a_full_disk_gives_no_verdict(node):
+    fill = f'for each in {node.folder}/*selftest*/*selftest; do {found("ln")} -sf /dev/full "$each/README.txt"; done'
+    node.wrap("ibnetdiscover", before=fill)
+    result = node.run("--sample", 1, "--no-physical")
+    assert result.code == 2 and "has no room left" in result.err and "Result:" not in result.out
+    assert list(node.folder.glob("*selftest*")) == [] and not node.archive.exists()
+
+
 def test_without_a_fabric_it_says_why(node):
     result = node.run("-C", "none")
     assert result.code == 3 and "Result: the fabric is out of reach" in result.out and "'none'" in result.err
