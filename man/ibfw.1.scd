@@ -245,7 +245,8 @@ sm_config_dir =
 
 It then reads the subnet manager's _guid2lid_, _guid2mkey_ and _guid2vskey_ from
 _/var/cache/opensm/_; on another host, copy them there. Leave *sm_config_dir* empty,
-since mstflint cuts its value to 8 bytes.
+since mstflint cuts its value to 8 bytes. Remove every other line that names one of
+the three, since mstflint reads comments too, and stops at the first *no*.
 
 # VERIFY
 
