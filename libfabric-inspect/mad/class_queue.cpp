@@ -6,10 +6,10 @@
 namespace fabric_inspect::mad {
 
 DeviceQueue* ClassQueue::next() {
-  while (!line_.empty() || !preferred_line_.empty()) {
+  while (!line_.empty() || !begun_line_.empty() || !preferred_line_.empty()) {
     // One dead rack at the head of the line must not condemn the class.
     if (!is_proven_) std::swap(line_.front(), line_[draw_() % line_.size()]);
-    std::deque<DeviceQueue*>& line = preferred_line_.empty() ? line_ : preferred_line_;
+    std::deque<DeviceQueue*>& line = !preferred_line_.empty() ? preferred_line_ : line_.empty() || begun_line_.size() >= window_ ? begun_line_ : line_;
     DeviceQueue* const peer = line.front();
     line.pop_front();
 
@@ -22,7 +22,9 @@ DeviceQueue* ClassQueue::next() {
       ++on_trial_;
     }
     peer->is_in_line = false;
-    if (!peer->waiting.empty() && has_room(*peer)) return peer;
+    if (peer->waiting.empty() || !has_room(*peer)) continue;
+    peer->last_turn = ++turns_;
+    return peer;
   }
   return nullptr;
 }

@@ -34,6 +34,7 @@ struct DeviceQueue {
   PendingMads waiting;
   unsigned in_flight = 0;
   Instant last_answer = Instant::min();
+  std::uint64_t last_turn = 0;
   bool is_in_line = false;
   bool is_responsive = false;  // it has answered, and not gone silent since
   bool is_on_trial = false;
@@ -42,31 +43,35 @@ struct DeviceQueue {
   bool has_ever_answered() const { return last_answer != Instant::min(); }
 };
 
-/// Devices take turns, one request each.
+/// Devices take turns, one request each. Only as many take part as fill the window, and the next joins when one is done:
+/// what is known of them then stays in the processor's cache.
 ///
 /// A refused GMP raises a trap at the subnet manager, so a guarded class starts on trial: a few dozen devices, drawn
-/// from all that wait, get one request at a time. If they all ignore it, the class is given up. Two answers prove
+/// from those that wait, get one request at a time. If they all ignore it, the class is given up. Two answers prove
 /// nothing: the local port and the subnet manager's answer even a limited member of the partition.
 class ClassQueue {
  public:
   static constexpr unsigned kTrialDevices = 48;
   static constexpr unsigned kAnswersThatProve = 3;
 
-  ClassQueue(unsigned per_device, bool is_guarded) : per_device_(per_device), is_proven_(!is_guarded) {}
+  ClassQueue(unsigned window, unsigned per_device, bool is_guarded)
+      : window_(window), per_device_(per_device), is_proven_(!is_guarded) {}
 
   DeviceQueue& peer(NodeId device) { return devices_[device]; }
 
   bool has_room(const DeviceQueue& peer) const {
     return peer.in_flight < (is_proven_ || peer.has_ever_answered() ? per_device_ : 1);
   }
-  /// The devices on trial are drawn from all that there are.
-  bool has_in_line(std::size_t devices) const { return is_proven_ && line_.size() >= devices; }
+  bool is_on_trial() const { return !is_proven_ && !is_given_up_; }
+  /// While a trial has devices to draw from, more would only bias the draw.
+  bool wants_more() const { return line_.size() + begun_line_.size() + held_.size() < (is_on_trial() ? 1 : window_); }
 
   /// Call whenever the peer may have both work and room.
   void line_up(DeviceQueue& peer) {
     if (peer.is_in_line || peer.waiting.empty() || !has_room(peer)) return;
     peer.is_in_line = true;
-    (peer.is_preferred && is_proven_ ? preferred_line_ : line_).push_back(&peer);
+    const bool has_begun = peer.last_turn != 0 && turns_ - peer.last_turn < 4 * std::uint64_t{window_};
+    (!is_proven_ ? line_ : peer.is_preferred ? preferred_line_ : has_begun ? begun_line_ : line_).push_back(&peer);
   }
 
   /// The peer whose turn it is; null where none may send. If is_given_up() on it, its MADs must fail instead.
@@ -80,10 +85,13 @@ class ClassQueue {
  private:
   void release_held();
 
+  unsigned window_;
   unsigned per_device_;
   std::unordered_map<NodeId, DeviceQueue, NodeIdHash> devices_;
   std::deque<DeviceQueue*> line_;
+  std::deque<DeviceQueue*> begun_line_;  // of those that had a turn a moment ago
   std::deque<DeviceQueue*> preferred_line_;
+  std::uint64_t turns_ = 0;
 
   bool is_proven_;
   bool is_given_up_ = false;

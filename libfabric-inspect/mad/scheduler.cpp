@@ -22,10 +22,10 @@ class Scheduler::Engine {
         transport_(transport),
         smp_window_(limits.smp_window),
         gmp_window_(limits.gmp_window),
-        smp_queue_(limits.smps_per_device, false),
-        performance_queue_(limits.gmps_per_device, true),
-        vendor_queue_(limits.gmps_per_device, true),
-        admin_queue_(limits.gmps_per_device, false),
+        smp_queue_(limits.smp_window, limits.smps_per_device, false),
+        performance_queue_(limits.gmp_window, limits.gmps_per_device, true),
+        vendor_queue_(limits.gmp_window, limits.gmps_per_device, true),
+        admin_queue_(limits.gmp_window, limits.gmps_per_device, false),
         by_transaction_(std::bit_ceil(2 * (smp_window_.most_outstanding() + gmp_window_.most_outstanding())),
                         flying_.end()) {}
 
@@ -353,10 +353,12 @@ Scheduler::Handler& Scheduler::enqueue_first(NodeId device, const Request& reque
   return engine_->enqueue_first(device, request);
 }
 
-bool Scheduler::wants_more(Class mgmt_class) const {
-  const Limits& limits = engine_->limits;
-  return !engine_->queue_of(mgmt_class)
-              .has_in_line(mgmt_class == Class::directed_smp ? limits.smp_window : limits.gmp_window);
+bool Scheduler::wants_more(Class mgmt_class) const { return engine_->queue_of(mgmt_class).wants_more(); }
+
+std::size_t Scheduler::trial_step(Class mgmt_class, std::size_t devices) const {
+  constexpr std::size_t to_draw_from = 10 * std::size_t{ClassQueue::kTrialDevices};
+  // Odd, since hosts have an even number of adapters, which may be in different partitions.
+  return engine_->queue_of(mgmt_class).is_on_trial() ? devices / to_draw_from | 1 : 0;
 }
 
 void Scheduler::prefer(NodeId device) { engine_->prefer(device); }

@@ -74,6 +74,9 @@ class Scheduler {
   /// False while enough devices wait to fill the window. More would only take memory, and push the rest out of the
   /// processor's cache.
   bool wants_more(Class mgmt_class) const;
+  /// Such a caller first asks one in so many of its devices, so that a class is tried on an even sample of them.
+  /// It is 0 where the class is not on trial.
+  std::size_t trial_step(Class mgmt_class, std::size_t devices) const;
 
   /// The device's requests of the vendor class go before those of others, since it has far more of them in a row.
   void prefer(NodeId device);

@@ -17,6 +17,8 @@ class FrameStream {
 
   /// Nothing where none comes in time. Throws what the monitor and the recorder do.
   std::optional<monitor::Frame> next(Duration timeout);
+  /// The newest sweep, or null. The first makes no frame.
+  const std::shared_ptr<const monitor::Sweep>& last() const { return last_; }
 
  private:
   monitor::Monitor& monitor_;

@@ -28,14 +28,13 @@ void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const Port
   const Clock& clock = scheduler.clock();
   const SharedLids shared(fabric);
   std::size_t answers = 0;
-  for (const PortRef ref : ports) {
+  const auto read = [&](PortRef ref) {
     Port& port = fabric.port(ref);
     const auto target = counter_target(fabric, ref);
     if (!target || shared.contains(target->lid)) {
       port.counters = target ? Cause::duplicate_lid : Cause::no_lid;
-      continue;
+      return;
     }
-    while (!scheduler.wants_more(mad::Class::performance)) scheduler.step();
     CounterReader::Device& device = reader.device_of(*target);
     reader.read(device, *target, [&](const CounterReader::Result& result) {
       if (result.missing) {
@@ -45,6 +44,18 @@ void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const Port
       port.counters = CounterReading{clock.time_of(result.at), result.values, device.tick, result.refused};
       if (progress) progress(++answers, "ports read");
     });
+  };
+  const auto starts_node = [&](std::size_t i) { return i == 0 || ports[i].node != ports[i - 1].node; };
+  std::size_t nodes = 0;
+  for (std::size_t i = 0; i < ports.size(); ++i) nodes += starts_node(i) ? 1 : 0;
+  const std::size_t step = scheduler.trial_step(mad::Class::performance, nodes);
+  for (const bool is_trial : {true, false}) {
+    for (std::size_t i = 0, node = 0; i < ports.size(); ++i) {
+      node += i > 0 && starts_node(i) ? 1 : 0;
+      if ((step != 0 && node % step == 0) != is_trial) continue;
+      while (!is_trial && !scheduler.wants_more(mad::Class::performance)) scheduler.step();
+      read(ports[i]);
+    }
   }
   scheduler.run_until_idle();
 

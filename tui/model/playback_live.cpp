@@ -75,6 +75,8 @@ class LivePlayback : public Playback {
         last = builder.add(std::move(*frame), judging);
         const std::lock_guard lock(mutex_);
         recent_.add(count++, last);
+      } else if (!last && stream.last()) {
+        builder.prepare(stream.last()->topology);
       } else if (auto judgement = judge_.newest(); last && judgement != last->judgement) {
         last = with_judgement(*last, std::move(judgement));
         const std::lock_guard lock(mutex_);

@@ -136,17 +136,14 @@ std::shared_ptr<const Scene> SceneBuilder::add(Frame frame, const Judging& judgi
   const Sweep& sweep = *scene->frame.sweep;
   scene->since = last_ ? last_->since : sweep.time;
   if (last_) {
-    scene->index = last_->index;
     scene->job_map = last_->job_map;
     scene->history = last_->history;
     scene->new_errors = last_->new_errors;
     scene->corrections = last_->corrections;
     scene->journal = last_->journal;
   }
-  if (!last_ || scene->index->topology != sweep.topology) {
-    scene->index = std::make_shared<TopologyIndex>(
-        index_topology(sweep.topology, *scene->window.last_peers, tracks_.assign(*sweep.topology, scene->index.get())));
-  }
+  index(sweep.topology, *scene->window.last_peers);
+  scene->index = index_;
   if (!last_ || last_->index != scene->index || last_->frame.sweep->jobs != sweep.jobs) {
     scene->job_map = std::make_shared<JobMap>(map_jobs(sweep.jobs.get(), *scene->index));
   }
@@ -165,6 +162,11 @@ std::shared_ptr<const Scene> SceneBuilder::add(Frame frame, const Judging& judgi
   apply_judgement(*scene, judging ? judging(scene->window) : nullptr);
   scene->overview = overview_of(*scene, last_ ? last_->overview.load_history : Series{});
   return last_ = std::move(scene);
+}
+
+void SceneBuilder::index(const std::shared_ptr<const Topology>& topology, const topology::LastPeers& last_peers) {
+  if (index_ && index_->topology == topology) return;
+  index_ = std::make_shared<TopologyIndex>(index_topology(topology, last_peers, tracks_.assign(*topology, index_.get())));
 }
 
 void SceneBuilder::find_port_statuses(Scene& scene) {

@@ -88,11 +88,15 @@ class SceneBuilder {
 
   /// Without `judging`, the scene is left unjudged.
   std::shared_ptr<const Scene> add(Frame frame, const Judging& judging = {});
+  /// Does ahead of the first frame what needs only its topology.
+  void prepare(const std::shared_ptr<const Topology>& topology) { index(topology, {}); }
 
  private:
+  void index(const std::shared_ptr<const Topology>& topology, const topology::LastPeers& last_peers);
   void find_port_statuses(Scene& scene);
 
   std::shared_ptr<const Scene> last_;
+  std::shared_ptr<const TopologyIndex> index_;
   Tracks tracks_;
   /// So that what rose is judged for half a minute to a minute.
   monitor::SweepHistory history_{2, std::chrono::seconds(30)};

@@ -43,6 +43,12 @@ void CounterSweeper::begin() {
     device.is_due = device.target && !device.silence;
     await(device, device.is_due);
   }
+  if (const std::size_t step = scheduler_.trial_step(mad::Class::performance, awaited_)) {
+    std::size_t count = 0;
+    for (auto& [key, device] : devices_) {
+      if (device.is_due && count++ % step == 0) advance(device);
+    }
+  }
   next_device_ = devices_.begin();
   start_more_devices();
 }
