@@ -71,7 +71,7 @@ On a host with an SMI device, as for XDR, the *perfquery* and *ibtracert* of rdm
 *-C*, *--ca* _NAME_; *-P*, *--port* _N_; *-t*, *--timeout* _MS_
 	As in *fabric-inspect*(7), for all the tools.
 
-*--fabric* _NAME_; *--keys* _PATH_; *--pkey* _KEY_; *--capture-limit* _BYTES_
+*--fabric* _NAME_; *--keys* _PATH_; *--pkey* _KEY_; *--capture-limit* _SIZE_
 	The same, for *ibwalk* alone. The stock tools take an M\_Key from *m_key* in
 	_/etc/infiniband-diags/ibdiag.conf_, and no other key or partition.
 

@@ -354,7 +354,7 @@ the subnet manager change.
 	It replaces an older capture, and no other file; a pipe will not do. Each packet
 	is written at once, so a run that crashes leaves them all.
 
-*--capture-limit* _BYTES_
+*--capture-limit* _SIZE_
 	The file's greatest size, such as *50M* or *2G*; 256M by default. A request and
 	its answer take 644 bytes.
 

@@ -194,9 +194,10 @@ step stops at the first failure, and can be run again.
 	Of mstflint's questions it says yes only to that about a planned downgrade. So
 	it never forces a PSID, a burn that is not failsafe, or a shift of partitions.
 
-	A device takes no image while another is _pending_: burnt, and awaiting a reset.
-	The step then stops, or with *--replace-pending* withdraws that image by
-	*mstflint ir*. A device that lacks this command has to be reset first.
+	Where another image is _pending_, that is burnt and awaiting a reset, the step
+	stops. With *--replace-pending* it withdraws that image by *mstflint ir*.
+	ConnectX-3 and SwitchX lack this command, and are burnt over it. Newer firmware
+	that lacks it refuses the burn, and has to be reset first.
 
 *sh* _SCRIPT_ *reset* _N_ [*--yes*]
 	Checks the fabric as *verify --wave* _N_ *--before* does, and that the wave is

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -49,8 +50,12 @@ std::uint32_t CaptureFile::begin_connection() {
   const std::lock_guard lock(mutex_);
   if (state_ == State::unopened) {
     check_place(path_);
-    file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!file_) throw InputError(fmt::format("cannot write {}: {}", path_, system_message(errno)));
+    file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    // A file system without locks gives another error, and is no reason to go without a capture.
+    if (file_ && ::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+      throw InputError("another program is capturing into " + path_, "name another file");
+    if (!file_ || ::ftruncate(file_.get(), 0) != 0)
+      throw InputError(fmt::format("cannot write {}: {}", path_, system_message(errno)));
     state_ = State::open;
     append({reinterpret_cast<const std::uint8_t*>(kFileHeader.data()), kFileHeader.size()});
   }

@@ -9,7 +9,9 @@ DeviceQueue* ClassQueue::next() {
   while (!line_.empty() || !begun_line_.empty() || !preferred_line_.empty()) {
     // One dead rack at the head of the line must not condemn the class.
     if (!is_proven_) std::swap(line_.front(), line_[draw_() % line_.size()]);
-    std::deque<DeviceQueue*>& line = !preferred_line_.empty() ? preferred_line_ : line_.empty() || begun_line_.size() >= window_ ? begun_line_ : line_;
+    std::deque<DeviceQueue*>& line = !preferred_line_.empty()                         ? preferred_line_
+                                     : line_.empty() || begun_line_.size() >= window_ ? begun_line_
+                                                                                      : line_;
     DeviceQueue* const peer = line.front();
     line.pop_front();
 

@@ -43,8 +43,8 @@ struct DeviceQueue {
   bool has_ever_answered() const { return last_answer != Instant::min(); }
 };
 
-/// Devices take turns, one request each. Only as many take part as fill the window, and the next joins when one is done:
-/// what is known of them then stays in the processor's cache.
+/// Devices take turns, one request each. Only as many take part as fill the window, and the next joins when one is
+/// done: what is known of them then stays in the processor's cache.
 ///
 /// A refused GMP raises a trap at the subnet manager, so a guarded class starts on trial: a few dozen devices, drawn
 /// from those that wait, get one request at a time. If they all ignore it, the class is given up. Two answers prove

@@ -42,14 +42,14 @@ Frame make_frame(std::shared_ptr<const Sweep> before, std::shared_ptr<const Swee
   Frame frame{.sweep = std::move(after), .before = std::move(before)};
   const Topology& topology = frame.topology();
   const auto old_slots = earlier_slots(*frame.before->topology, topology);
-  frame.loads.resize(topology.size());
+  frame.loads = PortLoads(topology.size());
   for (Slot slot = 0; slot < topology.size(); ++slot) {
     if (!old_slots[slot]) continue;
     const Sample earlier = frame.before->samples[*old_slots[slot]];
     const Sample later = frame.sweep->samples[slot];
     add_rises(frame, slot, earlier, later);
     if (!later.missing && topology.has_link(slot)) {
-      frame.loads[slot] = load_between(earlier, later, topology.node(slot), topology.port(slot).link);
+      frame.loads.set(slot, load_between(earlier, later, topology.node(slot), topology.port(slot).link));
     }
   }
   frame.events = find_events(*frame.before, *frame.sweep);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "monitor/events.hpp"
+#include "monitor/port_loads.hpp"
 #include "monitor/sweep.hpp"
-#include "traffic/load.hpp"
 
 namespace fabric_inspect::monitor {
 
@@ -25,10 +25,10 @@ struct Frame {
     float blocks_per_second;
   };
 
-  std::shared_ptr<const Sweep> sweep;    // the later one
-  std::shared_ptr<const Sweep> before;   // null for a saved fabric with one reading
-  std::vector<traffic::PortLoad> loads;  // by slot
-  std::vector<Rise> rises;               // in order of slot
+  std::shared_ptr<const Sweep> sweep;   // the later one
+  std::shared_ptr<const Sweep> before;  // null for a saved fabric with one reading
+  PortLoads loads;
+  std::vector<Rise> rises;  // in order of slot
   std::vector<Corrections> corrections;
   std::vector<Event> events;
 

@@ -26,7 +26,7 @@ void write_driver_counters(json::Writer& json, const Frame& frame, PortKey port)
 void write_frame_port(json::Writer& json, const Frame& frame, Slot slot) {
   const Topology& topology = frame.topology();
   const Sample& sample = frame.sweep->samples[slot];
-  const traffic::PortLoad& load = frame.loads[slot];
+  const traffic::PortLoad load = frame.loads[slot];
   saved::write_port_reference(json, topology.fabric, topology.ports[slot]);
   json.member("name", topology.node(slot).name());
   json.member("tx_bytes_per_second", whole(load.tx_bytes_per_second));

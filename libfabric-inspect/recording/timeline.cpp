@@ -21,7 +21,7 @@ bool Timeline::add_stalls(const monitor::Frame& frame) {
   const WallTime now = frame.sweep->time;
   bool has_news = false;
   for (monitor::Slot slot = 0; slot < topology.size(); ++slot) {
-    const traffic::PortLoad& load = frame.loads[slot];
+    const traffic::PortLoad load = frame.loads[slot];
     if (!(load.wait_ticks_per_second > 0)) continue;
     const double rank = traffic::stall_rank(load, topology.port(slot).link);
     if (rank < traffic::kStalledShare) continue;

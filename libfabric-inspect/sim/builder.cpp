@@ -8,6 +8,8 @@
 namespace fabric_inspect::sim {
 namespace {
 
+constexpr NodeIndex kUptimes = 3600;
+
 Capabilities capabilities_for(Speed best, bool is_switch) {
   constexpr std::uint16_t half_width = 0x10, hdr = 0x20, ndr = 0x400, xdr = 0x1000;
   Capabilities capabilities{.mask = 0x0010'0848};  // vendor class, system image GUID, SL mapping, traps
@@ -49,12 +51,15 @@ NodeIndex Builder::add(const Product& product, std::string description) {
                                               .port_count = product.ports,
                                               .description = std::move(description)});
   if (!product.psid.empty()) {
-    node.firmware = Firmware{.version = product.firmware,
-                             .psid = std::string(product.psid),
-                             .date = "2024-07-21",
-                             .uptime_seconds = (node.is_switch() ? 212U : 9U) * 86400 + index % 3600,
-                             .hardware_id = model ? std::optional(model->hardware_id) : std::nullopt,
-                             .hardware_revision = 0xA0};
+    const Firmware firmware{.version = product.firmware,
+                            .psid = std::string(product.psid),
+                            .date = "2024-07-21",
+                            .uptime_seconds = (node.is_switch() ? 212U : 9U) * 86400 + index % kUptimes,
+                            .hardware_id = model ? std::optional(model->hardware_id) : std::nullopt,
+                            .hardware_revision = 0xA0};
+    // Copies of a Reading share its value.
+    const Node* alike = index >= kUptimes ? &fabric.nodes[index - kUptimes] : nullptr;
+    node.firmware = alike != nullptr && alike->firmware && *alike->firmware == firmware ? alike->firmware : firmware;
   }
   products_.push_back(product);
   if (node.is_switch()) {

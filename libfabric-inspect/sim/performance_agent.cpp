@@ -48,7 +48,7 @@ void put_counter(mad::MutableBytes data, mad::Field field, const CounterValues::
 }  // namespace
 
 Status answer_performance(Subnet& subnet, const Question& question, mad::MutableBytes data) {
-  const Behaviour& device = subnet.behaviour(question.entry.node);
+  const Behaviour& device = subnet.behaviour_of(question.entry.node);
   const mad::CounterSupport& support = device.counters;
   if (device.counter_queue_pair.value_or(question.queue_pair) != question.queue_pair) {
     return redirect(subnet.truth().port(question.entry), *device.counter_queue_pair, data);

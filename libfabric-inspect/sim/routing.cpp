@@ -80,14 +80,20 @@ void Routing::find_ways(Rank from, Rank to) {
   PortNumber* end = ways_.ports.data();
   const std::uint8_t* const distances = hops.data();
   const std::uint8_t own = hops[from];
-  Trunk first{0, kNoSwitch};
   for (const Trunk trunk : trunks_[from]) {
-    if (distances[trunk.peer] >= own) continue;
-    *end++ = trunk.port;
-    if (trunk.peer < first.peer) first = trunk;
+    *end = trunk.port;
+    end += distances[trunk.peer] < own ? 1 : 0;
   }
   ways_.ports.resize(end - ways_.ports.data());
-  ways_.to_first_switch = first.port;
+}
+
+PortNumber Routing::way_to_first_switch(Rank from, Rank to) {
+  const std::vector<std::uint8_t>& hops = hops_to(to);
+  trunks_by_peer_.resize(trunks_.size());
+  std::vector<Trunk>& trunks = trunks_by_peer_[from];
+  if (trunks.empty()) std::ranges::stable_sort(trunks = trunks_[from], {}, &Trunk::peer);
+  const auto first = std::ranges::find_if(trunks, [&](Trunk trunk) { return hops[trunk.peer] < hops[from]; });
+  return first != trunks.end() ? first->port : PortNumber{0};
 }
 
 std::optional<std::vector<PortRef>> Routing::path(PortRef from, Lid lid) {

@@ -25,11 +25,14 @@ class Routing {
     if (raw(lid) >= targets_.size() || targets_[raw(lid)].last == kNoSwitch) return std::nullopt;
     const Target& target = targets_[raw(lid)];
     if (ranks_[at] == target.last) return target.last_exit;
+    // OpenSM does not count a switch's own LID as load, so these mostly go one way.
+    if (target.is_of_a_switch) {
+      const PortNumber port = way_to_first_switch(ranks_[at], target.last);
+      return port != 0 ? std::optional(port) : std::nullopt;
+    }
     if (ranks_[at] != ways_.from || target.last != ways_.to) find_ways(ranks_[at], target.last);
     const auto choices = static_cast<unsigned>(ways_.ports.size());
     if (choices == 0) return std::nullopt;
-    // OpenSM does not count a switch's own LID as load, so these mostly go one way.
-    if (target.is_of_a_switch) return ways_.to_first_switch;
     // Neighbouring tiers go by different digits of the LID, or a spine would use only one of its uplinks.
     return ways_.ports[(ways_.has_odd_length ? raw(lid) / choices : raw(lid)) % choices];
   }
@@ -57,6 +60,8 @@ class Routing {
   }
   void count_hops_around(Rank destination);
   void find_ways(Rank from, Rank to);
+  /// 0 where there is none.
+  PortNumber way_to_first_switch(Rank from, Rank to);
 
   void grow_broadcast_tree();
 
@@ -76,7 +81,6 @@ class Routing {
   struct Ways {
     Rank from = kNoSwitch, to = kNoSwitch;
     std::vector<PortNumber> ports;
-    PortNumber to_first_switch = 0;
     bool has_odd_length = false;
   };
 
@@ -86,6 +90,7 @@ class Routing {
   std::vector<Rank> ranks_;                      // by node
   std::vector<std::vector<Trunk>> trunks_;       // by rank
   std::vector<std::vector<std::uint8_t>> hops_;  // by rank; empty until it is needed
+  std::vector<std::vector<Trunk>> trunks_by_peer_;  // the same; empty until it is needed
   Ways ways_;
   std::vector<std::vector<PortNumber>> broadcast_;  // by node
 };

@@ -83,7 +83,8 @@ Status answer_adaptive_routing(Subnet& subnet, const Question& question, mad::Mu
 Status answer_subnet_admin(Subnet& subnet, const Question& question, mad::MutableBytes data) {
   using namespace mad::subnet_admin;
   const auto is_here = [&](const SubnetManager& manager) { return manager.at.node == question.entry.node; };
-  if (std::ranges::none_of(subnet.truth().masters(), is_here) || subnet.behaviour(question.entry.node).is_manager_hung)
+  if (std::ranges::none_of(subnet.truth().masters(), is_here) ||
+      subnet.behaviour_of(question.entry.node).is_manager_hung)
     return std::nullopt;
   const bool is_of_group = question.attribute == mad::kMemberRecord.id;
   if (!is_of_group && question.attribute != mad::kPathRecord.id) return std::nullopt;

@@ -91,7 +91,7 @@ Status put_port_info(Subnet& subnet, const Question& question, MutableBytes data
   put_link_end(is_port_0 ? LinkEnd{PortState::active, PhysicalState::link_up} : port->link, data);
   if (is_port_0 || !node.is_switch()) {
     put_address(address_at(node, is_port_0 ? 0 : port->number), data);
-    const Behaviour& device = subnet.behaviour(question.entry.node);
+    const Behaviour& device = subnet.behaviour_of(question.entry.node);
     put(data, mad::port_info::kMKey, device.m_key);
     put(data, mad::port_info::kMKeyProtection, device.m_key != 0 && device.checks_m_key ? 2 : 0);
   }
@@ -125,7 +125,7 @@ Status put_sm_info(Subnet& subnet, PortRef entry, MutableBytes data) {
   using namespace mad::sm_info;
   const Fabric& truth = subnet.truth();
   const Node& node = truth.node(entry);
-  if (!truth.managers || subnet.behaviour(entry.node).is_manager_hung) return std::nullopt;
+  if (!truth.managers || subnet.behaviour_of(entry.node).is_manager_hung) return std::nullopt;
   const PortRef at{entry.node, node.is_switch() ? PortNumber{0} : entry.port};
   const auto manager = std::ranges::find(*truth.managers, at, &SubnetManager::at);
   if (manager == truth.managers->end() || !manager->state) return std::nullopt;

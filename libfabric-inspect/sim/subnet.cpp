@@ -89,7 +89,7 @@ std::optional<PortRef> Subnet::follow_route(mad::Mad& mad) {
     const Node& node = truth_.node(at);
     const Port* exit = node.find_port(mad[mad::header::kInitialPath + hop]);
     if (exit == nullptr || !exit->peer || !exit->link.is_up()) return std::nullopt;
-    const bool may_leave = node.is_switch() ? behaviour(at.node).forwards : hop == 1 && exit->number == at.port;
+    const bool may_leave = node.is_switch() ? behaviour_of(at.node).forwards : hop == 1 && exit->number == at.port;
     if (!may_leave) return std::nullopt;
     at = *exit->peer;
     mad[mad::header::kReturnPath + hop] = at.port;
@@ -118,7 +118,7 @@ bool Subnet::is_partner(PartitionKey sender, PortRef receiver) {
 }
 
 bool Subnet::is_admitted(const mad::Mad& request, NodeIndex node) {
-  const Behaviour& device = behaviour(node);
+  const Behaviour& device = behaviour_of(node);
   const mad::Attribute attribute{class_of(request), mad::get<std::uint16_t>(request, mad::header::kAttribute)};
   if (device.is_silent || device.ignored_class == attribute.mgmt_class || device.ignored_attribute == attribute) {
     return false;

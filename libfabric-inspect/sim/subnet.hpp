@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "base/clock.hpp"
@@ -63,9 +64,12 @@ class Subnet {
   Fabric& edit();
   /// Grows with each.
   std::uint64_t revision() const { return revision_; }
-  Behaviour& behaviour(NodeIndex node) {
-    if (node >= behaviours_.size()) behaviours_.resize(truth_.nodes.size());
-    return behaviours_[node];
+  /// For changing it.
+  Behaviour& behaviour(NodeIndex node) { return behaviours_[node]; }
+  const Behaviour& behaviour_of(NodeIndex node) const {
+    static constexpr Behaviour usual;
+    const auto found = behaviours_.find(node);
+    return found == behaviours_.end() ? usual : found->second;
   }
   PortCounters& counters(PortRef port);
   Routing& routing();
@@ -106,8 +110,8 @@ class Subnet {
   std::uint64_t revision_ = 0;
   Clock& clock_;
   PhysicalLayer physical_{*this};
-  std::vector<Behaviour> behaviours_;
-  std::vector<std::vector<PortCounters>> counters_;  // by node, and from port 1
+  std::unordered_map<NodeIndex, Behaviour> behaviours_;  // most nodes have none of their own
+  std::vector<std::vector<PortCounters>> counters_;      // by node, and from port 1
   std::optional<Routing> routing_;
   std::map<PortRef, Unplugged> unplugged_;
   std::multimap<Instant, std::function<void()>> script_;

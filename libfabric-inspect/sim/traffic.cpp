@@ -75,7 +75,7 @@ void Traffic::set_meters() {
       const Load& out = loads_[place];
       PortCounters& counters = subnet_.counters({node, static_cast<PortNumber>(place - first_places_[node] + 1)});
       counters.set_rate(Counter::tx_data, out.sent / kBytesPerDataUnit, now);
-      counters.set_rate(Counter::rx_data, out.peer ? loads_[*out.peer].sent / kBytesPerDataUnit : 0, now);
+      counters.set_rate(Counter::rx_data, out.peer != kNoPeer ? loads_[out.peer].sent / kBytesPerDataUnit : 0, now);
       if (out.held_back == 0 && !counters.was_set(Counter::xmit_wait)) continue;
       counters.set_rate(Counter::xmit_wait, std::clamp(out.capacity - out.sent, 0.0F, out.held_back) / (kTick + 1),
                         now);

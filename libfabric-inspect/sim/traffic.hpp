@@ -26,6 +26,7 @@ class Traffic {
 
  private:
   using Place = std::uint32_t;  // of a port, in `loads_`
+  static constexpr Place kNoPeer = UINT32_MAX;
 
   /// In bytes a second.
   struct Load {
@@ -33,7 +34,7 @@ class Traffic {
     float wanted = 0;
     float sent = 0;
     float held_back = 0;
-    std::optional<Place> peer;
+    Place peer = kNoPeer;
   };
 
   struct Path {

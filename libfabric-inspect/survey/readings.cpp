@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 #include "routing/route_sweep.hpp"
 #include "survey/adaptive_routing.hpp"
@@ -51,7 +52,15 @@ void survey_slow_readings(CounterReader& reader, Fabric& fabric, ReadingKinds ki
       for (const NodeIndex node : extent.nodes) queue.ask(kind, std::array{PortRef{node, 0}});
       continue;
     }
+    mad::Scheduler& scheduler = reader.scheduler();
+    const auto is_busy = [&] {
+      return !scheduler.wants_more(mad::Class::directed_smp) || !scheduler.wants_more(mad::Class::performance);
+    };
+    NodeIndex node = 0;
     for (const PortRef port : extent.ports) {
+      // Registers are all queued at once, so that the switches can begin first.
+      const bool is_paced = std::exchange(node, port.node) != port.node && info(kind).option != kPhysicalOption;
+      while (is_paced && is_busy()) scheduler.step();
       // A port that gave no counters would only time out again. Registers are of another class.
       if (info(kind).option == kPhysicalOption || !is_lack(fabric.port(port).counters.missing()))
         queue.ask(kind, {&port, 1});

@@ -125,6 +125,24 @@ def test_a_capture_gives_the_sites_snapshot_back(site):
     assert "not asked for" in run(BUILD / "tests/replay-capture", capture).err
 
 
+def test_a_capture_of_models_gives_their_registers_back(tmp_path):
+    run("ibwalk", "--demo=40", "models", "--physical", "--capture", tmp_path / "models.pcap")
+    replayed = run(BUILD / "tests/replay-capture", tmp_path / "models.pcap", "--models", "--physical")
+    assert (replayed.code, replayed.err) == (0, "") and "raw_ber" in replayed.out
+
+
+def test_a_second_run_leaves_a_capture_that_is_being_written_alone(tmp_path):
+    capture = tmp_path / "run.pcap"
+    command = [BUILD / "bin/ibtop", "--demo=4", "--json", "--capture", capture]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as first:
+        first.stdout.readline()
+        before = capture.read_bytes()
+        second = run("ibwalk", "--demo=4", "--capture", capture)
+        first.terminate()
+    assert second.code == 2 and "another program is capturing" in second.err
+    assert capture.read_bytes().startswith(before)
+
+
 @pytest.mark.parametrize("command", EVERY_TOOL, ids=lambda command: command[0])
 def test_every_tool_captures_and_no_key_is_in_the_file(tmp_path, command):
     saved, capture = tmp_path / "fabric.json", tmp_path / "run.pcap"

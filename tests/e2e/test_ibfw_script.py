@@ -232,19 +232,20 @@ def test_replacing_a_pending_image_may_leave_nothing_to_burn_or_have_no_effect(o
     assert one_adapter.calls("burn") == []
 
 
-def test_a_switch_that_cannot_give_up_a_pending_image_has_to_run_it_first(two_spines, subnet, tmp_path):
+@pytest.mark.parametrize("pending", ["9.1.7000", "9.3.1260"])
+def test_an_old_chip_that_cannot_withdraw_a_pending_image_is_burnt_over_it_on_request(two_spines, pending):
     update = two_spines()
-    update.change("lid-215", flash="9.1.7000")
-    stopped = update.step("burn", "--replace-pending")
-    assert stopped.code == 1 and "plan with the image of 9.1.7000" in stopped.err
+    update.change("lid-215", flash=pending)
+    assert "--replace-pending" in update.step("burn").err and update.device("lid-215")["flash"] == pending
+    assert update.step("burn", "--replace-pending").code == 0
+    assert update.device("lid-215")["flash"] == "9.2.8000"
 
-    for version in ("9.1.7000", "9.2.8000"):
-        before = update.device("lid-215")
-        update = Update(subnet, tmp_path, make_image(tmp_path / "fw.bin", "fs2", "0xc738", version, PSID))
-        update.change("lid-215", **before)
-        for step in (["burn"], ["reset", 1, "--yes"], ["reset", 2, "--yes"]):
-            assert update.step(*step).code == 0
-    assert update.device("lid-215")["running"] == "9.2.8000"
+
+def test_firmware_that_cannot_withdraw_a_pending_image_has_to_run_it_first(one_adapter):
+    one_adapter.change(PCI, flash="20.39.2048", fails="ir")
+    stopped = one_adapter.step("adapters", "--replace-pending")
+    assert stopped.code == 1 and "plan with the image of 20.39.2048" in stopped.err
+    assert one_adapter.device(PCI)["flash"] == "20.39.2048"
 
 
 def test_the_advice_on_keys_works(two_spines, tmp_path):

@@ -35,7 +35,7 @@ class WatchRig {
   std::optional<monitor::Slot> slot(PortRef ref) const;
   monitor::Sample sample(PortRef ref) const { return last_->samples[slot(ref).value()]; }
   const Port& port(PortRef ref) const { return last_->topology->port(slot(ref).value()); }
-  std::optional<float> tx_rate(PortRef ref) const { return frame_.loads.at(slot(ref).value()).tx_bytes_per_second; }
+  std::optional<float> tx_rate(PortRef ref) const { return frame_.loads[slot(ref).value()].tx_bytes_per_second; }
   const monitor::SlowSample& slow(PortRef ref) const { return last_->slow[subnet.truth().key(ref)]; }
   const Reading<Firmware>& firmware_of(PortRef ref) const { return slow({ref.node, 0}).firmware; }
   std::optional<Duration> uptime(PortRef ref) const {

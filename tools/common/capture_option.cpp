@@ -21,7 +21,7 @@ Option add_capture_options(Command& command, source::SourceOptions& into, const 
     std::signal(SIGXFSZ, SIG_IGN);
   };
   // Parsers run in the order in which their options were added.
-  Option limit = command.option("--capture-limit", "BYTES", file_size(capture_limit), "Its most (256M)").group("");
+  Option limit = command.option("--capture-limit", "SIZE", file_size(capture_limit), "Its most (256M)").group("");
   const Option file = command.option("--capture", "FILE", path, "Keep every MAD as pcap, without keys").group(heading);
   limit.needs(file);
   return file;

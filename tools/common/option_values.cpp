@@ -41,7 +41,7 @@ Parser file_size(std::optional<std::uint64_t>& into) {
     const std::size_t power = unit.empty() ? std::string_view::npos : std::string_view("mg").find(unit[0]);
     if (!(count > 0U) || power == std::string_view::npos ||
         (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
-      throw InputError("'" + given + "' is not a size such as 500M or 2G");
+      throw InputError("'" + given + "' is not a size such as 500M or 2G", "give a whole number of M or G");
     }
     into = std::uint64_t{*count} << (20 + 10 * power);
   };

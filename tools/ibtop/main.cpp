@@ -89,7 +89,7 @@ Exit show_saved(const TopOptions& options) {
     frame = monitor::make_frame(monitor::saved_sweep(*source.earlier(), {}, now), frame.sweep);
     warn("the rates are approximate: they are means between the two readings in the file");
   } else {
-    frame.loads.resize(frame.topology().size());
+    frame.loads = monitor::PortLoads(frame.topology().size());
     warn("a saved fabric with one reading has no rates; --record and --replay keep many");
   }
   FramePrinter printer(options, question_of(options.checks, selector));
@@ -131,7 +131,7 @@ Exit ibtop(int argc, char** argv) {
   if (!options) return Exit::clean;
   catch_stop_signals();
   // Left to itself, glibc keeps the room of freed sweeps in each thread's heap.
-  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  ::mallopt(M_MMAP_THRESHOLD, 256 << 10);
   if (options->source.from) return show_saved(*options);
   return options->replay ? watch_recording(*options) : watch_live(*options);
 }

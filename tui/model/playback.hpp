@@ -11,17 +11,6 @@
 #include "recording/replay.hpp"
 #include "tui/model/scene.hpp"
 
-namespace fabric_inspect::monitor {
-class Monitor;
-}
-
-namespace fabric_inspect::recording {
-class Recorder;
-class Replay;
-}  // namespace fabric_inspect::recording
-
-namespace fabric_inspect::tui {}  // namespace fabric_inspect::tui
-
 namespace fabric_inspect::tui {
 
 class Playback {

@@ -1,6 +1,7 @@
 #include "tui/model/scene.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace fabric_inspect::tui {
@@ -29,13 +30,14 @@ void tally_errors(Scene& scene) {
 
 void rank_corrections(Scene& scene, std::size_t track_count) {
   Corrections& corrections = scene.corrections;
-  corrections.by_track.resize(track_count);
   if (scene.frame.corrections.empty()) return;
-  for (const auto& [slot, rate] : scene.frame.corrections) corrections.by_track[scene.index->tracks[slot]] = rate;
+  std::vector<float>& by_track = corrections.by_track.edit();
+  by_track.resize(track_count, NAN);
+  for (const auto& [slot, rate] : scene.frame.corrections) by_track[scene.index->tracks[slot]] = rate;
 
   std::array<std::vector<float>, kWords<Speed>.size()> rates;
   for (Slot slot = 0; slot < scene.topology().size(); ++slot) {
-    const auto rate = corrections.by_track[scene.index->tracks[slot]];
+    const auto rate = corrections.of(scene.index->tracks[slot]);
     if (!rate) continue;
     if (const auto speed = scene.topology().port(slot).link.speed)
       rates[static_cast<std::size_t>(*speed)].push_back(*rate);
@@ -52,7 +54,7 @@ void rank_corrections(Scene& scene, std::size_t track_count) {
 void extend_history(Scene& scene, std::size_t track_count) {
   auto trace = std::make_shared<Trace>(scene.time(), track_count);
   for (Slot slot = 0; slot < scene.topology().size(); ++slot) {
-    const traffic::PortLoad& load = scene.frame.loads[slot];
+    const traffic::PortLoad load = scene.frame.loads[slot];
     const float capacity = scene.status[slot].capacity;
     const auto share = [&](std::optional<float> rate) {
       return rate && capacity > 0 ? std::optional(*rate / capacity) : std::nullopt;
@@ -62,7 +64,7 @@ void extend_history(Scene& scene, std::size_t track_count) {
   }
   for (const Frame::Rise& rise : scene.frame.rises) trace->mark_errors(scene.index->tracks[rise.slot]);
   // The largest fabrics remember less long.
-  const std::size_t length = kHistoryLength / (track_count > 120'000 ? 4 : track_count > 50'000 ? 2 : 1);
+  const std::size_t length = kHistoryLength / (track_count > 120'000 ? 6 : track_count > 50'000 ? 2 : 1);
   while (scene.history.size() >= length) scene.history.erase(scene.history.begin());
   scene.history.push_back(std::move(trace));
 }
@@ -106,6 +108,11 @@ void apply_judgement(Scene& scene, std::shared_ptr<const Judgement> judgement) {
 
 }  // namespace
 
+std::optional<float> Corrections::of(Track track) const {
+  if (!by_track || track >= by_track->size() || std::isnan((*by_track)[track])) return std::nullopt;
+  return (*by_track)[track];
+}
+
 std::uint64_t Scene::rise(Slot slot, Counter counter) const {
   const auto rises = frame.rises_at(slot);
   const auto found = std::ranges::find(rises, counter, &Frame::Rise::counter);
@@ -118,7 +125,7 @@ ErrorTally Scene::tally(Slot slot, Counter counter) const {
 }
 
 std::optional<double> Scene::corrections_beside_peers(Slot slot) const {
-  const auto rate = corrections.by_track[index->tracks[slot]];
+  const auto rate = corrections.of(index->tracks[slot]);
   const auto speed = rate ? topology().port(slot).link.speed : std::nullopt;
   const float usual = speed ? corrections.median_by_speed[static_cast<std::size_t>(*speed)] : 0;
   return usual > 0 ? std::optional(*rate / usual) : std::nullopt;
@@ -166,7 +173,8 @@ std::shared_ptr<const Scene> SceneBuilder::add(Frame frame, const Judging& judgi
 
 void SceneBuilder::index(const std::shared_ptr<const Topology>& topology, const topology::LastPeers& last_peers) {
   if (index_ && index_->topology == topology) return;
-  index_ = std::make_shared<TopologyIndex>(index_topology(topology, last_peers, tracks_.assign(*topology, index_.get())));
+  index_ =
+      std::make_shared<TopologyIndex>(index_topology(topology, last_peers, tracks_.assign(*topology, index_.get())));
 }
 
 void SceneBuilder::find_port_statuses(Scene& scene) {
@@ -185,7 +193,9 @@ void SceneBuilder::find_port_statuses(Scene& scene) {
     status.is_stale = status.has_link && scene.frame.sweep->is_stale(slot);
     status.has_new_errors = has_new_errors[track];
     if (!status.is_stale) fresh_at_[track] = scene.time();
-    status.stale_seconds = static_cast<float>(to_seconds(scene.time() - fresh_at_[track]));
+    constexpr std::uint32_t longest = 0xFF'FFFF;
+    const double stale_seconds = std::clamp<double>(to_seconds(scene.time() - fresh_at_[track]), 0, longest);
+    status.stale_seconds = static_cast<std::uint32_t>(stale_seconds) & longest;
     note_totals(status, scene.sample(slot).values);
   }
 }

@@ -22,7 +22,7 @@ namespace fabric_inspect::tui {
 struct PortStatus {
   float capacity = 0;  // bytes a second; 0 where unknown
   float stall = 0;     // by stall_rank()
-  float stale_seconds = 0;
+  std::uint32_t stale_seconds : 24 = 0;
   bool has_link : 1 = false;
   bool has_faults : 1 = false;  // by the scene's judgement
   bool is_unjudged : 1 = true;  // the checks have not yet seen what is new here
@@ -40,8 +40,10 @@ struct ErrorTally {
 
 /// Corrected FEC blocks a second. They mean something only beside those of comparable links.
 struct Corrections {
-  std::vector<std::optional<float>> by_track;
+  Shared<std::vector<float>> by_track;  // NaN where unknown
   std::array<float, kWords<Speed>.size()> median_by_speed{};
+
+  std::optional<float> of(Track track) const;
 };
 
 struct JobMap {

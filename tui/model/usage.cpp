@@ -17,8 +17,8 @@ void add_condition(Usage& usage, const Scene& scene, Slot slot) {
   usage.stale += status.is_stale;
   usage.saturated += status.is_saturated;
   usage.hiding_stall += status.has_link && status.hides_stall;
-  usage.stale_seconds = std::max(usage.stale_seconds, status.stale_seconds);
-  const traffic::PortLoad& load = scene.frame.loads[slot];
+  usage.stale_seconds = std::max(usage.stale_seconds, static_cast<float>(status.stale_seconds));
+  const traffic::PortLoad load = scene.frame.loads[slot];
   const bool is_worse = !usage.most_stalled || status.stall > usage.stall;
   // Of two that are alike, a share says more than ticks.
   if (load.wait_ticks_per_second && (is_worse || (status.stall == usage.stall && load.stalled_share))) {
@@ -112,7 +112,7 @@ Usage usage_of_link(const Scene& scene, Slot end) {
   Usage usage = usage_of(scene, {&end, 1});
   const auto peer = scene.index->peers[end];
   if (!peer) return usage;
-  const traffic::PortLoad& far = scene.frame.loads[*peer];
+  const traffic::PortLoad far = scene.frame.loads[*peer];
   if (!usage.tx.bytes_per_second) usage.tx.add(far.rx_bytes_per_second, scene.status[*peer].capacity);
   if (!usage.rx.bytes_per_second) usage.rx.add(far.tx_bytes_per_second, scene.status[*peer].capacity);
   add_condition(usage, scene, *peer);
@@ -153,7 +153,7 @@ Line stall_of(const Scene& scene, const Usage& usage) {
   const bool is_stalled = usage.is_stalled();
   if (usage.hiding_stall > 0 && !is_stalled) return {"unknown", Tone::warning};
   if (!usage.most_stalled) return {"-", Tone::dim};
-  const traffic::PortLoad& load = scene.frame.loads[*usage.most_stalled];
+  const traffic::PortLoad load = scene.frame.loads[*usage.most_stalled];
   return {load.stalled_share ? percent(*load.stalled_share) : brief_number(*load.wait_ticks_per_second) + "/s",
           is_stalled        ? Tone::bad
           : usage.stall > 0 ? Tone::plain

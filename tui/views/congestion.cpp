@@ -116,8 +116,9 @@ Sheet congestion_sheet(const ViewContext& context) {
     filter.add(jobs_at_link(scene, slot(row)));
   };
   sheet.explain = [&index, rows](Row row) { return explain_tree(index, (*rows)[row]); };
-  const bool knows_waits = std::ranges::any_of(
-      scene.frame.loads, [](const traffic::PortLoad& load) { return load.wait_ticks_per_second.has_value(); });
+  bool knows_waits = false;
+  for (Slot slot = 0; slot < scene.frame.loads.size() && !knows_waits; ++slot)
+    knows_waits = scene.frame.loads[slot].wait_ticks_per_second.has_value();
   sheet.when_empty =
       scene.topology().fabric.source == Provenance::sysfs
           ? "Following congestion takes the whole fabric. The Hosts view shows each adapter's stall."

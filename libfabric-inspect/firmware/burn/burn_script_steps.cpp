@@ -57,7 +57,8 @@ has_pending() { [ -n "$(field 'FW Version(Running)')" ] && ! flash_holds "$(fiel
 
 # mstflint cuts each value in its file to 8 bytes, so only the default folder can hold the keys.
 advise_on_keys() {
-    say "Where the fabric has an M_Key or a VS_Key, mstflint needs these lines in /etc/mft/mft.conf, in this order:"
+    say "Where the fabric has an M_Key or a VS_Key, mstflint needs these lines in /etc/mft/mft.conf, in this order,"
+    say "and no other line that names them, not even a comment:"
     printf '    %s\n' 'mkey_enable = yes' 'vskey_enable = yes' 'sm_config_dir ='
     say "It then reads the subnet manager's guid2lid, guid2mkey and guid2vskey from /var/cache/opensm/ on this host."
 }
@@ -79,14 +80,19 @@ check_switch() {
     say "$found" | grep -qx "$guid" || fail "$address is now ${found:-unknown}, not $name; make a new plan"
 }
 
-# Firmware takes no image while another one awaits a reset.
+# Firmware takes no image while another one awaits a reset. Older chips cannot withdraw one, but mstflint writes their
+# flash past the firmware, so the burn is still tried.
 withdraw_pending() {
     pending=$(field 'FW Version')
     [ "$replace_pending" = yes ] ||
-        fail "$name has $pending pending, and takes no other image; to withdraw it, add --replace-pending"
+        fail "$name has $pending pending; to replace that image, add --replace-pending"
     say "$name: withdrawing the pending $pending"
     remedy="it has to run that first: plan with the image of $pending, or drain and reset it. Then make a new plan"
-    "$MSTFLINT" -d "$address" ir </dev/null || fail "$name cannot withdraw $pending; $remedy"
+    if ! "$MSTFLINT" -d "$address" ir </dev/null; then
+        say "$name cannot withdraw $pending, so the burn goes over it"
+        replaced=$pending
+        return
+    fi
     check_psid
     ! has_pending || fail "$name still has $pending pending; $remedy"
 }
@@ -102,13 +108,17 @@ run_burn() { # [--no]
     status=$(cat "$work/status")
 }
 
+is_older_version_wanted() {
+    if [ -n "$replaced" ]; then flash_holds "$replaced"; else [ "$change" = downgrade ] && flash_holds "$from"; fi
+}
+
 # mstflint's -y would also accept a burn that is not failsafe, and a shift of the flash's partitions. So every question
 # gets a no at first. Status 7 says that the last was the one about an older version, and only that may get a yes.
 write_flash() {
     say "$name: burning $to at $address, from $path"
     run_burn --no </dev/null
-    if [ "$status" = 7 ] && [ "$change" = downgrade ] && flash_holds "$from"; then
-        say "$name: the downgrade is planned, so that question gets a yes"
+    if [ "$status" = 7 ] && is_older_version_wanted; then
+        say "$name: the older version is planned, so that question gets a yes"
         grep -F '(y/n)' "$work/log" | sed 's/.*/n/; $s/n/y/' >"$work/answers"
         run_burn <"$work/answers"
     fi
@@ -117,6 +127,7 @@ write_flash() {
 awaits_reset() { [ "$status" != 0 ] && grep -q 'already updated on flash' "$work/log"; }
 
 burn_device() {
+    replaced=''
     if ! flash_holds "$to"; then
         check_image
         if has_pending; then withdraw_pending; fi
@@ -127,11 +138,11 @@ burn_device() {
     fi
     write_flash
     # The query does not show a pending image of the running version.
-    if awaits_reset; then
+    if awaits_reset && [ -z "$replaced" ]; then
         withdraw_pending
         write_flash
-        ! awaits_reset || fail "$name still has $pending pending; $remedy"
     fi
+    ! awaits_reset || fail "$name still has $pending pending; $remedy"
     [ "$status" != 7 ] || fail "$name has $(field 'FW Version') in its flash, and $MSTFLINT would not burn $to unasked"
     if [ "$status" != 0 ]; then
         ! tail -n 1 "$work/log" | grep -qF '(y/n)' ||

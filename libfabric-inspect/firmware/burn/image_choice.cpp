@@ -122,9 +122,10 @@ ImageChoice choose_image(const Node& node, std::span<const FirmwareImage> images
   }
   if (others.empty()) return {};
   ImageChoice choice{.other_psids = {others.begin(), others.end()}};
-  choice.detail =
-      fmt::format("its PSID is {}; the images for this chip are for {}, and do not fit this board: look for {}'s image",
-                  psid, join(choice.other_psids), seller_of(psid).value_or("its seller"));
+  choice.detail = fmt::format(
+      "its PSID is {}; the images for this chip are for {}, and do not fit this board: look for {}'s image with that "
+      "PSID",
+      psid, join(choice.other_psids), seller_of(psid).value_or("its seller"));
   return choice;
 }
 
