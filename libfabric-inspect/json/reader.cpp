@@ -53,9 +53,14 @@ Value Value::operator[](std::string_view name) const {
 std::optional<Value> Value::find(std::string_view name) const {
   if (entry_->type != Type::object) reject("must be an object");
   if ((entry_->name_bits & name_bit(name)) == 0) return std::nullopt;
-  for (const Entry *member = entry_ + 1, *end = entry_->next(); member != end; member = member[1].next()) {
-    if (member->string() != name) continue;
-    return member[1].type == Type::null ? std::nullopt : std::optional(Value(*tree_, member + 1));
+  const Entry *const first = entry_ + 1, *const end = entry_->next();
+  const Entry* const start = next_member_ != nullptr ? next_member_ : first;
+  for (const auto& [from, to] : {std::pair(start, end), std::pair(first, start)}) {
+    for (const Entry* member = from; member != to; member = member[1].next()) {
+      if (member->string() != name) continue;
+      next_member_ = member[1].next();
+      return member[1].type == Type::null ? std::nullopt : std::optional(Value(*tree_, member + 1));
+    }
   }
   return std::nullopt;
 }

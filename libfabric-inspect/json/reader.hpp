@@ -101,6 +101,7 @@ class Value {
 
   const Tree* tree_;
   const Entry* entry_;
+  mutable const Entry* next_member_ = nullptr;  // after the last that was found: most are asked for in their order
 };
 
 /// An array that is too long to hold. Its items are handed over while the text is parsed, and it is left empty.

@@ -75,6 +75,7 @@ const Reading<Gauges>& GaugeReadings::operator[](ReadingKind kind) const {
 }
 
 void GaugeReadings::set(ReadingKind kind, Reading<Gauges> reading) {
+  if (!readings_ && !reading.was_asked()) return;
   std::vector<Entry>& entries = readings_.edit();
   std::erase_if(entries, [&](const Entry& each) { return each.first == kind; });
   const auto place = std::ranges::find_if(entries, [&](const Entry& each) { return each.first > kind; });

@@ -21,8 +21,14 @@ std::optional<Lid> read_lid(const json::Value& object, std::string_view name) {
 template <Worded Choice>
 Choices<Choice> read_choices(const json::Value& object, std::string_view name) {
   Choices<Choice> choices;
-  if (const auto list = object.find(name))
-    list->for_each_item([&](json::Value item) { choices.add(item.as<Choice>()); });
+  std::size_t next = 0;  // they are written in order
+  const auto add = [&](json::Value item) {
+    const bool is_next = next < kWords<Choice>.size() && item.bytes() == kWords<Choice>[next];
+    const Choice choice = is_next ? static_cast<Choice>(next) : item.as<Choice>();
+    choices.add(choice);
+    next = static_cast<std::size_t>(choice) + 1;
+  };
+  if (const auto list = object.find(name)) list->for_each_item(add);
   return choices;
 }
 
@@ -39,30 +45,38 @@ Address read_address(const json::Value& port) {
 }
 
 LinkEnd read_link_end(const json::Value& port) {
+  const auto word_of = [&](std::string_view name) {
+    const auto member = port.find(name);
+    return member ? member->bytes() : std::string_view{};
+  };
+  const auto state = port.maybe<PortState>("state");
+  const auto physical_state = port.maybe<PhysicalState>("physical_state");
+  const std::string_view width = word_of("width"), speed = word_of("speed");
+  LinkEnd link{.state = state,
+               .physical_state = physical_state,
+               .width = from_word<Width>(width),
+               .speed = from_word<Speed>(speed),
+               .mtu = port.maybe<std::uint16_t>("mtu"),
+               .mtu_supported = port.maybe<std::uint16_t>("mtu_supported"),
+               .widths_enabled = read_choices<Width>(port, "widths_enabled"),
+               .widths_supported = read_choices<Width>(port, "widths_supported"),
+               .speeds_enabled = read_choices<Speed>(port, "speeds_enabled"),
+               .speeds_supported = read_choices<Speed>(port, "speeds_supported"),
+               .is_ethernet = port.maybe<bool>("ethernet").value_or(false),
+               .data_lanes = port.maybe<std::uint8_t>("operational_vls")};
   // A later release may know widths and speeds that this one does not.
-  const std::string width = port.maybe<std::string>("width").value_or(""),
-                    speed = port.maybe<std::string>("speed").value_or("");
-  const bool is_newer = (!width.empty() && !from_word<Width>(width)) || (!speed.empty() && !from_word<Speed>(speed));
-  return {
-      .state = port.maybe<PortState>("state"),
-      .physical_state = port.maybe<PhysicalState>("physical_state"),
-      .width = from_word<Width>(width),
-      .speed = from_word<Speed>(speed),
-      .mtu = port.maybe<std::uint16_t>("mtu"),
-      .mtu_supported = port.maybe<std::uint16_t>("mtu_supported"),
-      .widths_enabled = read_choices<Width>(port, "widths_enabled"),
-      .widths_supported = read_choices<Width>(port, "widths_supported"),
-      .speeds_enabled = read_choices<Speed>(port, "speeds_enabled"),
-      .speeds_supported = read_choices<Speed>(port, "speeds_supported"),
-      .is_ethernet = port.maybe<bool>("ethernet").value_or(false),
-      .written_rate = WrittenRate(is_newer ? width + speed : port.maybe<std::string>("rate_as_written").value_or(""))};
+  if ((!width.empty() && !link.width) || (!speed.empty() && !link.speed)) {
+    link.written_rate = WrittenRate(printable(width) + printable(speed));
+  } else if (const auto written = port.maybe<std::string>("rate_as_written")) {
+    link.written_rate = WrittenRate(*written);
+  }
+  return link;
 }
 
 Port read_snapshot_port(const json::Value& value) {
   Port port{.number = value["number"].as<PortNumber>(), .address = read_address(value), .link = read_link_end(value)};
   if (port.number == 0 || port.number == 255) value["number"].reject("is not a port number from 1 to 254");
   port.label = value.maybe<std::string>("label").value_or("");
-  port.link.data_lanes = value.maybe<std::uint8_t>("operational_vls");
   read_readings(value, port);
   if (const auto earlier = value.find("earlier_counters")) port.earlier_counters = read_counters(*earlier);
   return port;

@@ -87,9 +87,9 @@ class Routing {
   const Fabric& fabric_;
   std::vector<Target> targets_;  // by LID
   Lid highest_lid_{};
-  std::vector<Rank> ranks_;                      // by node
-  std::vector<std::vector<Trunk>> trunks_;       // by rank
-  std::vector<std::vector<std::uint8_t>> hops_;  // by rank; empty until it is needed
+  std::vector<Rank> ranks_;                         // by node
+  std::vector<std::vector<Trunk>> trunks_;          // by rank
+  std::vector<std::vector<std::uint8_t>> hops_;     // by rank; empty until it is needed
   std::vector<std::vector<Trunk>> trunks_by_peer_;  // the same; empty until it is needed
   Ways ways_;
   std::vector<std::vector<PortNumber>> broadcast_;  // by node
