@@ -48,12 +48,6 @@ class Samples {
     set(slot, sample);
   }
 
-  std::size_t count_if(auto holds) const {
-    std::size_t count = 0;
-    for (Slot slot = 0; slot < size(); ++slot) count += holds((*this)[slot]) ? 1 : 0;
-    return count;
-  }
-
   // These need no unpacking.
   std::optional<Cause> missing(Slot slot) const { return notes_[slot].missing; }
   void set_missing(Slot slot, std::optional<Cause> cause) { notes_[slot].missing = cause; }

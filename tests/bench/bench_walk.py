@@ -12,7 +12,7 @@ WALK = ("ibwalk", "--json")
 def against_peers(folder: Path) -> Iterator[Row]:
     with ibsim(fattree(folder, 2000)) as fabric:
         ours, stock, tuned = alternate(
-            5,
+            9,
             lambda: cost(*WALK, on=fabric),
             lambda: cost("ibnetdiscover", on=fabric),
             lambda: cost("ibnetdiscover", "-o", 16, on=fabric),

@@ -126,7 +126,8 @@ std::vector<std::string> describe_driver_counters(const Scene& scene) {
 }
 
 std::string why_no_errors(const Scene& scene) {
-  const auto unread = scene.frame.sweep->samples.count_if([](const Sample& sample) { return sample.values.empty(); });
+  std::size_t unread = 0;
+  for (Slot slot = 0; slot < scene.status.size(); ++slot) unread += scene.frame.sweep->samples.has_values(slot) ? 0 : 1;
   if (scene.topology().fabric.source == Provenance::sysfs) {
     return "No port counter that was read is above zero.";
   }

@@ -71,7 +71,8 @@ Sheet jobs_sheet(const ViewContext& context) {
                    text_column("HOST LIST", luxury, 14, 24,
                                [=](Row row) { return Line(jobs::compress_host_list(job(row).hosts)); })};
   add_usage_columns(
-      sheet, context, usages, [rows](Row row) { return std::span((*rows)[row].slots); }, true);
+      sheet, context, [usages](Row row) { return (*usages)[row]; },
+      [rows](Row row) { return std::span((*rows)[row].slots); }, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::job, .name = job(row).id}; };
   sheet.describe = [=](Row row, Filter& filter) {
     for (const std::string& text : {job(row).id, job(row).user, job(row).name}) filter.add(text);

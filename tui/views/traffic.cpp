@@ -11,8 +11,8 @@
 namespace fabric_inspect::tui {
 namespace {
 
-Order most_traffic_first(const Rows<Usage>& usages) {
-  return {"busiest", [usages](Row row) { return (*usages)[row].bytes_per_second(); }};
+Order most_traffic_first(const UsageOf& usage) {
+  return {"busiest", [usage](Row row) { return usage(row).bytes_per_second(); }};
 }
 
 Line cabled_to(const TopologyIndex& index, const Group& host) {
@@ -33,15 +33,13 @@ Line cabled_to(const TopologyIndex& index, const Group& host) {
 Sheet hosts_sheet(const ViewContext& context, std::vector<std::uint32_t> hosts) {
   const Scene& scene = context.scene;
   const TopologyIndex& index = *scene.index;
-  std::vector<Usage> all(hosts.size());
-  std::ranges::transform(hosts, all.begin(), [&](std::uint32_t host) { return usage_of_host(scene, host); });
-  const auto usages = share(std::move(all));
   const auto places = share(std::move(hosts));
+  const UsageOf usage = [&scene, places](Row row) { return usage_of_host(scene, (*places)[row]); };
   const auto host = [&index, places](Row row) -> const Group& { return index.hosts[(*places)[row]]; };
   const auto jobs = [&scene, places](Row row) { return jobs_on(scene, (*places)[row]); };
   const bool is_local = scene.topology().fabric.source == Provenance::sysfs;
 
-  Sheet sheet{.size = static_cast<Row>(places->size()), .usual_order = most_traffic_first(usages)};
+  Sheet sheet{.size = static_cast<Row>(places->size()), .usual_order = most_traffic_first(usage)};
   sheet.columns.push_back(
       name_column(is_local ? "ADAPTER" : "HOST", index.widest_host, [=](Row row) { return host(row).name; }));
   if (scene.frame.sweep->jobs && !scene.frame.sweep->jobs->jobs.empty()) {
@@ -60,12 +58,12 @@ Sheet hosts_sheet(const ViewContext& context, std::vector<std::uint32_t> hosts) 
                                         [&index, host](Row row) { return cabled_to(index, host(row)); }));
   }
   add_usage_columns(
-      sheet, context, usages, [=](Row row) { return std::span(host(row).slots); }, true);
+      sheet, context, usage, [=](Row row) { return std::span(host(row).slots); }, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::host, .name = host(row).name}; };
   sheet.describe = [=](Row row, Filter& filter) {
     for (const Slot slot : host(row).slots) filter.add_link(slot);
     filter.add(jobs(row));
-    describe_state(filter, (*usages)[row]);
+    describe_state(filter, usage(row));
   };
   sheet.when_empty = "No host is in sight.";
   return sheet;
@@ -74,14 +72,11 @@ Sheet hosts_sheet(const ViewContext& context, std::vector<std::uint32_t> hosts) 
 Sheet switches_sheet(const ViewContext& context) {
   const Scene& scene = context.scene;
   const TopologyIndex& index = *scene.index;
-  std::vector<Usage> all;
-  all.reserve(index.switches.size());
-  for (const Group& each : index.switches) all.push_back(usage_of_switch(scene, each));
-  const auto usages = share(std::move(all));
+  const UsageOf usage = [&scene, &index](Row row) { return usage_of_switch(scene, index.switches[row]); };
   const auto node = [&index](Row row) { return index.node_of(index.switches[row].slots.front()); };
   const auto tier = [&index, node](Row row) { return index.tiers.of[node(row)]; };
 
-  Sheet sheet{.size = static_cast<Row>(usages->size()), .usual_order = most_traffic_first(usages)};
+  Sheet sheet{.size = static_cast<Row>(index.switches.size()), .usual_order = most_traffic_first(usage)};
   sheet.columns = {
       name_column("SWITCH", index.widest_switch_port - 2, [&index](Row row) { return index.switches[row].name; }),
       text_column(
@@ -91,19 +86,19 @@ Sheet switches_sheet(const ViewContext& context) {
           [&scene, node](Row row) { return Line(scene.topology().fabric.nodes[node(row)].model().value_or("-")); }),
       number_column(
           "LINKS", nice, 7,
-          [&index, usages](Row row) {
-            return Line(fmt::format("{}/{}", (*usages)[row].linked, index.switches[row].slots.size()));
+          [&index, usage](Row row) {
+            return Line(fmt::format("{}/{}", usage(row).linked, index.switches[row].slots.size()));
           },
-          [usages](Row row) { return (*usages)[row].linked; })};
+          [usage](Row row) { return usage(row).linked; })};
   add_usage_columns(
-      sheet, context, usages, [&index](Row row) { return std::span(index.switches[row].slots); }, true);
+      sheet, context, usage, [&index](Row row) { return std::span(index.switches[row].slots); }, true);
   sheet.subject = [&scene, node](Row row) {
     return Subject{.kind = Subject::Kind::switch_, .port = {scene.topology().fabric.nodes[node(row)].id}};
   };
   sheet.describe = [=](Row row, Filter& filter) {
     filter.add_node(node(row));
     filter.add(topology::tier_name(tier(row)));
-    describe_state(filter, (*usages)[row]);
+    describe_state(filter, usage(row));
   };
   sheet.when_empty = "No switch is in sight.";
   return sheet;
@@ -112,20 +107,18 @@ Sheet switches_sheet(const ViewContext& context) {
 Sheet links_sheet(const ViewContext& context, std::vector<Slot> ends, int widest_peer) {
   const Scene& scene = context.scene;
   const TopologyIndex& index = *scene.index;
-  std::vector<Usage> all(ends.size());
-  std::ranges::transform(ends, all.begin(), [&](Slot end) { return usage_of_link(scene, end); });
-  const auto usages = share(std::move(all));
   const auto slots = share(std::move(ends));
+  const UsageOf usage = [&scene, slots](Row row) { return usage_of_link(scene, (*slots)[row]); };
   const auto end = [slots](Row row) { return (*slots)[row]; };
 
   Sheet sheet{.size = static_cast<Row>(slots->size())};
-  sheet.usual_order = {"fullest", [usages](Row row) {
-                         const Usage& usage = (*usages)[row];
-                         return std::max(usage.tx.share(), usage.rx.share()).value_or(-1);
+  sheet.usual_order = {"fullest", [usage](Row row) {
+                         const Usage of_link = usage(row);
+                         return std::max(of_link.tx.share(), of_link.rx.share()).value_or(-1);
                        }};
   sheet.columns = {port_column(index, end), peer_column(index, end, essential, widest_peer), rate_column(index, end)};
   add_usage_columns(
-      sheet, context, usages, [slots](Row row) { return std::span(&(*slots)[row], 1); }, false);
+      sheet, context, usage, [slots](Row row) { return std::span(&(*slots)[row], 1); }, false);
   // With two names in the row there is less room, and the bars already tell the rates.
   for (Column& column : sheet.columns) {
     if (column.heading == "TX" || column.heading == "RX") column.need = nice;
@@ -134,7 +127,7 @@ Sheet links_sheet(const ViewContext& context, std::vector<Slot> ends, int widest
   sheet.subject = [&scene, end](Row row) { return link_subject(scene, end(row)); };
   sheet.describe = [=](Row row, Filter& filter) {
     filter.add_link(end(row));
-    describe_state(filter, (*usages)[row]);
+    describe_state(filter, usage(row));
   };
   sheet.when_empty = "No link is in sight.";
   return sheet;

@@ -22,8 +22,8 @@ Line draw_place(const TopologyIndex& index, PortRef port, int width) {
   return shortened(index.names[port.node], width == 0 ? 0 : std::max(1, width - suffix.width())).add(suffix);
 }
 
-void add_way(Sheet& sheet, const std::string& way, Throughput Usage::*member, const Rows<Usage>& usages, Unit unit) {
-  const auto of = [=](Row row) -> const Throughput& { return (*usages)[row].*member; };
+void add_way(Sheet& sheet, const std::string& way, Throughput Usage::*member, const UsageOf& usage_of, Unit unit) {
+  const auto of = [=](Row row) { return usage_of(row).*member; };
   sheet.columns.push_back(number_column(
       way, important, 9, [=](Row row) { return rate_figure(of(row).bytes_per_second, unit); },
       [=](Row row) { return of(row).bytes_per_second.value_or(-1); }));
@@ -87,22 +87,22 @@ Column rate_column(const TopologyIndex& index, const SlotOf& slot_of) {
                      [=](Row row) { return rate_of(row) ? -data_bytes_per_second(*rate_of(row)) : 0; });
 }
 
-void add_usage_columns(Sheet& sheet, const ViewContext& context, const Rows<Usage>& usages, const SlotsOf& slots_of,
+void add_usage_columns(Sheet& sheet, const ViewContext& context, const UsageOf& usage_of, const SlotsOf& slots_of,
                        bool counts_ports) {
   const Scene& scene = context.scene;
-  add_way(sheet, "TX", &Usage::tx, usages, context.unit);
-  add_way(sheet, "RX", &Usage::rx, usages, context.unit);
+  add_way(sheet, "TX", &Usage::tx, usage_of, context.unit);
+  add_way(sheet, "RX", &Usage::rx, usage_of, context.unit);
   sheet.columns.push_back(number_column(
-      "STALL", useful, 7, [&scene, usages](Row row) { return stall_of(scene, (*usages)[row]); },
-      [usages](Row row) { return (*usages)[row].stall; }));
+      "STALL", useful, 7, [&scene, usage_of](Row row) { return stall_of(scene, usage_of(row)); },
+      [usage_of](Row row) { return usage_of(row).stall; }));
   sheet.columns.push_back({"HISTORY", important, 7, 60, Align::left, [&scene, slots_of](Row row, int width) {
                              return sparkline(
                                  series_of(scene.history, slots_of(row), *scene.index, Measure::busier_way, width));
                            }});
   sheet.columns.push_back(text_column(
       "STATE", essential, counts_ports ? 10 : 9, 24,
-      [=](Row row) { return state_of((*usages)[row], counts_ports && slots_of(row).size() > 1); },
-      [usages](Row row) { return (*usages)[row].trouble(); }));
+      [=](Row row) { return state_of(usage_of(row), counts_ports && slots_of(row).size() > 1); },
+      [usage_of](Row row) { return usage_of(row).trouble(); }));
 }
 
 void describe_state(Filter& filter, const Usage& usage) {

@@ -22,6 +22,7 @@ Rows<Item> share(std::vector<Item> items) {
   return std::make_shared<const std::vector<Item>>(std::move(items));
 }
 
+using UsageOf = std::function<Usage(Row)>;
 using SlotOf = std::function<Slot(Row)>;
 using SlotsOf = std::function<std::span<const Slot>(Row)>;
 
@@ -38,7 +39,7 @@ Column peer_column(const TopologyIndex& index, const SlotOf& slot_of, Column::Ne
 Column rate_column(const TopologyIndex& index, const SlotOf& slot_of);
 
 /// Rates, bars, the stall, a sparkline and the state.
-void add_usage_columns(Sheet& sheet, const ViewContext& context, const Rows<Usage>& usages, const SlotsOf& slots_of,
+void add_usage_columns(Sheet& sheet, const ViewContext& context, const UsageOf& usage_of, const SlotsOf& slots_of,
                        bool counts_ports);
 
 /// So that a filter finds "errors", "stale" or "down".

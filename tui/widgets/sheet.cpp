@@ -65,6 +65,7 @@ std::vector<Order> Sheet::orders() const {
 
 std::vector<Row> arrange(const Sheet& sheet, Filter filter, const Order& order, bool is_reversed) {
   std::vector<std::pair<double, Row>> keyed;
+  keyed.reserve(sheet.size);
   for (Row row = 0; row < sheet.size; ++row) {
     if (!filter.empty()) {
       sheet.describe(row, filter);
