@@ -342,6 +342,12 @@ A request that has waited a quarter of its time-out stops counting, so that
 silent devices time out side by side. At most four windows' worth are ever
 outstanding, and a window shrinks while devices that had answered time out.
 
+A forwarding table takes one SMP for each 64 LIDs, which makes 2.4 million for the
+switches of 40,000 hosts. *ibdoctor* reads them all, as does *ibwalk* with *--routes*,
+*routes* or *impact*. From 100,000 SMPs on, they give the number on standard error
+before they start, and a terminal shows how many are done. With *--from* and
+*--tables*, they read the subnet manager's dump instead.
+
 A refused GMP raises a trap at the subnet manager. So if 48 devices, drawn from
 the whole fabric, all ignore counter or firmware queries, the others are not
 asked. *ibtop* and *ibmetrics* try again every ten minutes, and when the keys or
@@ -351,8 +357,9 @@ the subnet manager change.
 
 *--capture* _FILE_
 	Keep every MAD and its answer in a pcap file, which Wireshark and *tshark* open.
-	It replaces an older capture, and no other file; a pipe will not do. Each packet
-	is written at once, so a run that crashes leaves them all.
+	It replaces an older capture, unless that is still being written, and no other
+	file; a pipe will not do. Each packet is written at once, so a run that crashes
+	leaves them all.
 
 *--capture-limit* _SIZE_
 	The file's greatest size, such as *50M* or *2G*; 256M by default. A request and
@@ -421,8 +428,8 @@ on the subnet manager's host. For the rest, *sudo* rules for these tools are no
 safer, since options such as *-o* write files: let them read a snapshot, a
 recording or the metrics.
 
-*--from*, *--replay*, *--demo*, *ibtop --local*, *ibdoctor host* and *ibrtt* need
-no privilege.
+*--from*, *--replay*, *--demo*, *--local*, *ibfw image*, *ibrtt*, and *ibdoctor*'s
+*host*, *compare* and *launch* need no privilege.
 
 # EXIT STATUS
 
@@ -440,3 +447,11 @@ no privilege.
 
 *4*
 	A partial answer. The output says what is missing.
+
+# SEE ALSO
+
+*ibwalk*(1), *ibtop*(1), *ibdoctor*(1), *ibfw*(1), *ibmetrics*(1), *ibrtt*(1),
+*fabric-inspect-selftest*(1)
+
+The _docs/_ that these pages name, with the JSON schemas in _docs/schemas/_, is
+installed in _share/doc/fabric-inspect/_.

@@ -43,9 +43,8 @@ skipped. These are listed as _not seen_, and rule out *Clean*:
   *--hosts* or *--rail*;
 - everything, where none of the chosen checks could run.
 
-The checks of routes need every switch's forwarding table, which makes 2.4
-million SMPs at 40,000 hosts. From 100,000 on, *ibdoctor* gives the number on
-standard error before it starts, and a terminal shows how many are done.
+The checks of routes need every switch's forwarding table, which is much to read on
+a large fabric: see *THE LOAD ON THE FABRIC* in *fabric-inspect*(7).
 *--skip route-broken,credit-loop,route-balance* leaves the tables unread, and
 for a job only the blocks on its routes are read.
 
@@ -83,25 +82,24 @@ clean.
 
 *--hosts* _LIST_
 	Judge only for these hosts: see *JOBS*. A GUID, a GID or a LID stands for its
-	host: *37*, *0x25*, *dlid=37* or *fe80::2:c903:0:1001*.
+	host, as in *fabric-inspect*(7).
 
 *--job* _ID_
 	The same for the hosts of a Slurm job that runs, is completing or has ended:
 	from *squeue*, *scontrol* or *sacct*, whatever *SQUEUE\_USERS* and its like say.
 	The id of an array or a heterogeneous job stands for all its parts.
 
-*--replay* _FILE_, *--at* _TIME_, *--until* _TIME_
-	Judge a recording of *ibtop*(1), or a stretch of it: see *RECORDINGS*.
-
 *--this-job*
 	The same for the job that this runs in, under Slurm, PBS, TORQUE, LSF or Grid
 	Engine.
 
+*--replay* _FILE_, *--at* _TIME_, *--until* _TIME_
+	Judge a recording of *ibtop*(1), or a stretch of it: see *RECORDINGS*.
+
 *--watch* _SECONDS_
 	The least time between the two readings of the counters; 1 by default. With
-	0 there is one reading, which shows only old totals. That is the default of
-	*host*. SIGINT or SIGTERM ends the
-	watch early, and what has been seen until then is judged.
+	0, the default of *host*, there is one reading, which shows only old totals.
+	SIGINT or SIGTERM ends the watch early, and what has been seen until then is judged.
 
 *--since* _PATH_
 	Take the first reading from a snapshot, a saved case or a run of *ibdiagnet*.
@@ -161,9 +159,6 @@ clean.
 
 *-v*, *--verbose*
 	List every place of every finding.
-
-*-h*, *--help*; *-V*, *--version*
-	Show a short help, or the version.
 
 The options that choose a fabric, and the limits of the load on it, are in
 *fabric-inspect*(7): *--from*, *--demo*, *--rail*, *--node-name-map*, *-C*, *-P*,
@@ -281,20 +276,16 @@ The options that choose a fabric, and the limits of the load on it, are in
 
 *credit-loop*
 	A cycle of links that each wait for the credits of the next, in the unicast and
-	multicast routes. Only where the ports have a cycle are SL-to-VL tables read,
-	and the subnet administrator asked for the SLs of at most 4,096 paths. A loop
-	is an error. One that lanes may break and that cannot be settled is a warning,
-	or a note if they break it in the whole sample. One that needs routes to or
-	from switches is a note. With adaptive routing the verdict covers only the
-	static routes, and with private forwarding tables there is none.
+	multicast routes: an error. One that virtual lanes may break is a warning or a
+	note. _docs/routing.md_ has the rules of this check and of the next three.
 
 *multicast-broken*
 	A multicast tree with a cycle, or with members that cannot reach each other.
 
 *route-balance*
-	Notes on ports of a tree that carry more than twice the destinations of others
-	of their tier and direction, and on switches that send routes a longer way than
-	need be. *ibwalk routes* has the figures. Not for *--hosts* or a job.
+	Notes on ports of a tree that carry far more destinations than others of their
+	tier and direction, and on switches that send routes a longer way than need be.
+	*ibwalk routes* has the figures. Not for *--hosts* or a job.
 
 *adaptive-routing*
 	Switches that differ from the others in whether it is on, or for which SLs.
@@ -321,14 +312,12 @@ shows which part is at fault, the remedy of any finding at that cable names it.
 
 *bit-errors*
 	A raw, effective or symbol BER above the limit for the link's speed, FEC and
-	medium, worst first. It comes from the differences between two readings where
-	those are far enough apart, and else from the totals; the finding says which. A
-	link that has not counted long enough, two hours at 4xNDR, is not yet known, and
-	rules out a clean verdict.
+	medium, worst first. A link that has not counted long enough is not yet known,
+	and rules out a clean verdict.
 
 *link-margin*
 	A FEC histogram whose tail nears what FEC can repair, a lane far worse than its
-	siblings, or a raw BER that climbs against *--since*. The worst 24 are named.
+	siblings, or a raw BER that climbs against *--since*.
 
 *module-limits*
 	A module's temperature, voltage, light or laser bias beyond its own limits.
@@ -337,7 +326,7 @@ shows which part is at fault, the remedy of any finding at that cable names it.
 	Different firmware under one module part number.
 
 *chip-hot*, *fan-failed*, *supply-failed*
-	A chip within 5 degrees of its limit, a fan outside its limits, and a power
+	A chip near its limit of temperature, a fan outside its limits, and a power
 	supply that reports an error.
 
 No check judges PortRcvRemotePhysicalErrors, PortRcvSwitchRelayErrors, VL15Dropped,

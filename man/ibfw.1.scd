@@ -280,9 +280,6 @@ of up to 256 MiB; *-* is standard input.
 	Machine output, as *firmware-query.schema.json*, *firmware-images.schema.json*,
 	*firmware-plan.schema.json* and *firmware-verify.schema.json* describe it.
 
-*-h*, *--help*; *-V*, *--version*
-	Each command has its own help.
-
 See *fabric-inspect*(7) for *-C*, *-P*, *--from*, *--demo*, *--hosts*, *--rail*,
 *--node-name-map*, *--timeout* and the other limits. *--from* needs a snapshot from
 *ibwalk --firmware --json*.

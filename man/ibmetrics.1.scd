@@ -52,16 +52,13 @@ of access to the fabric is logged once on standard error.
 	Also serves bit error rates (BER), FEC histograms, modules, temperatures,
 	fans and power supplies, and runs their checks. The switch gauges have the
 	names that *infiniband_exporter* gives those of *ibswinfo*. All is read
-	before the first sweep is served. From then on the questions are spread
-	evenly: error rates and sensors every five minutes, and modules every hour
-	and when their link goes down or comes up. See _docs/physical.md_.
+	before the first sweep is served; _docs/physical.md_ says how often after that.
 
 *--shard* _I_/_N_
 	Sweeps and serves only part _I_ of _N_, from *1/*_N_ on; _N_ is at most 64.
-	Shards may run on any hosts of the fabric, and need no contact. Both ends of
-	a link are in one shard, whatever else comes and goes. Shard 1 also serves
-	what concerns the whole fabric. _docs/prometheus.md_ has the setup, and where
-	the findings differ from one exporter's.
+	Shards may run on any hosts of the fabric, and need no contact.
+	_docs/prometheus.md_ says from what size to shard, which shard serves what, and
+	where the findings differ from one exporter's.
 
 *--no-firmware*
 	Asks no device for its firmware and uptime. For fabrics that ignore the query.
@@ -132,8 +129,6 @@ have not yet asked for anything, the oldest are closed beyond 128.
 Forwarding tables (LFTs) and partition (P\_Key) tables are not read, so the checks
 that need them are always skipped.
 
-*--physical* has met only simulated devices.
-
 # EXAMPLES
 
 For a large fabric, to be scraped from another host:
@@ -166,5 +161,5 @@ From cron:
 
 # SEE ALSO
 
-*fabric-inspect*(7), *ibdoctor*(1), *ibtop*(1). _docs/prometheus.md_ lists every
-metric, and _monitoring/_ holds a systemd unit, alert rules and a dashboard.
+*fabric-inspect*(7), *ibdoctor*(1), *ibtop*(1). _docs/prometheus.md_ has the systemd
+unit and every metric, and _monitoring/_ holds alert rules and a dashboard.

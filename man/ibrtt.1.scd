@@ -250,12 +250,8 @@ ibrtt loopback
 sudo rdma link delete rxe0
 ```
 
-The source tree also has a QEMU guest with two such devices, which needs neither
-root nor a kernel module on the host:
-
-```
-tests/rig/rxe-vm build/bin/ibrtt loopback -C rxe0 --peer-ca rxe1
-```
+_docs/soft-roce.md_ has a QEMU guest with two such devices, which needs neither root
+nor a kernel module on the host.
 
 # SEE ALSO
 

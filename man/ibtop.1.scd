@@ -15,11 +15,9 @@ ibtop - traffic, congestion and errors of a whole InfiniBand fabric, live
 *ibtop* reads the counters at both ends of every link, once each _sweep_, and
 shows what happened between two sweeps: a _frame_. It resets nothing.
 
-Counters are read by LID, so they need a subnet manager (SM). Down switch ports
-and forward error correction (FEC) counters are read about once a minute. Each
-port's state is rechecked within a minute, and at once where its counters or its
-silence suggest a change, so new hosts, lost links and changed LIDs need no
-restart.
+Counters are read by LID, so they need a subnet manager (SM). New hosts, lost links
+and changed LIDs need no restart: *WATCHING A FABRIC* in *fabric-inspect*(7) says
+what is read, and how often.
 
 A figure that is not known is *-*, never zero:
 
@@ -52,6 +50,9 @@ include unnamed adapters (HCAs) and the inner links to SHARP aggregation nodes.
 	of the busier direction. STALL is that of the worst port. An adapter whose
 	description names no host stands alone, under its GUID. One that loses its
 	link stays with its host, as *down*.
+
+	The history is 120 frames long; 60 above 50,000 ports, and 20 above 120,000. The
+	HISTORY column shows as many of the newest as fit.
 
 *Errors*
 	Each error counter above zero, the rising ones first: SymbolErrorCounter,
@@ -102,7 +103,7 @@ every counter, and what a rising one usually means.
 
 *?* lists them all.
 
-[[ *Tab*, *1* to *9*
+[[ *Tab*, *1* to *9*, *0*
 :[ Change the view
 |  *Enter*, *Esc*
 :  Open a row; go back
@@ -146,9 +147,8 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 	As for *ibdoctor*(1). They hold for every view.
 
 *--physical*
-	Also read error rates and sensors every five minutes, and modules every hour
-	and when their link changes: see _docs/physical.md_. The first frame waits for
-	all of them. Recordings keep them.
+	Also read error rates, modules and sensors: _docs/physical.md_ says how often.
+	The first frame waits for all of them. Recordings keep them.
 
 *--bytes*
 	Show bytes a second, not bits.
@@ -160,18 +160,11 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 	As *--hosts*, with the hosts of a Slurm job. After the first walk, MADs go only
 	to the ports that are left.
 
-*--expect* _RATE_, *--only* _CHECKS_, *--skip* _CHECKS_, *--ignore* _FILE_
-	Choose what is judged, and how, as for *ibdoctor*(1).
-
 *--record* _FILE_
-	Also append the raw samples, topologies and jobs to _FILE_. A frame is on disk
-	before it is shown. A full disk ends *ibtop* and leaves the frames so far. A
-	file that is not a recording is refused and left as it is.
-
-	While another program holds the file, frames wait in memory, up to 64 MiB. Past
-	that, or at the end, they go to _FILE_.spill. If the file is renamed, a new one
-	takes its place. *ibtop* says so each time. The unit *ibtop-record.service* keeps
-	a week in _/var/lib/ibtop-record/fabric.db_.
+	Also append the raw samples, topologies and jobs to _FILE_. A file that is not
+	a recording is refused and left as it is. _docs/recordings.md_ has the unit
+	*ibtop-record.service*, and what happens when the disk is full, or the file is
+	held by another program or renamed.
 
 *--max-size* _BYTES_
 	Drop the oldest frames, so that the file stays within a size such as *500M* or
@@ -204,10 +197,11 @@ Live, stepping reaches back as far as 150,000 port readings or 300 frames;
 	Stop there. *03:20* is the first such time after the start, and *+10m* counts
 	from the start.
 
-*--from* _FILE_
-	Print one frame of a snapshot or a dump, as tables or JSON. It has no rates,
-	and error totals only from *ibwalk --counters --json*; without those, its ports
-	are stale.
+*--from* _PATH_
+	Print one frame of a saved fabric, as tables or JSON. It has rates only where
+	that holds two readings of the counters, as ibdiagnet's files do. One reading,
+	as from *ibwalk --counters --json*, gives the error totals; with none, every
+	port is stale.
 
 *--local*
 	Show this host's own ports from sysfs, RoCE included. It needs no privilege,

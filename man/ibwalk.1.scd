@@ -111,8 +111,8 @@ those do not allow.
 
 *--json*
 	Print the whole snapshot, as *snapshot.schema.json* describes it. *--from*
-	opens it again, and every later release will. With *nodes*, *links*, *show*, *path* or
-	*diff*, print that command's result, as the schema of its name describes it.
+	opens it again, and every later release will. With a command other than *gaps* and
+	*models*, print that command's result, as the schema of its name describes it.
 
 *--plan* _FILE_
 	Give the switches that have no name those of a cabling plan.
@@ -147,11 +147,8 @@ those do not allow.
 	each adapter port's partitions (P_Keys), and the lanes of any cycle among the
 	routes. *path*, *routes*, *impact* and *ibdoctor*(1) then work on the snapshot.
 
-	A table takes one SMP for each 64 LIDs, which makes 2.4 million for the
-	switches of 40,000 hosts. From 100,000 on, this option and the commands
-	*routes* and *impact* give the number on standard error before they start, and
-	a terminal shows how many are done. With *--from* and *--tables*, those
-	commands read the subnet manager's dump instead.
+	On a large fabric the tables are much to read: see *THE LOAD ON THE FABRIC* in
+	*fabric-inspect*(7).
 
 *--physical*
 	Also read modules, error rates and sensors, by register Gets: see
@@ -164,9 +161,6 @@ those do not allow.
 *--expect* _RATE_; *--ignore* _FILE_; *--only* _CHECKS_; *--skip* _CHECKS_
 	As for *ibdoctor*(1), for the faults in the summary, the drawing and the page.
 	Faults do not change the exit status.
-
-*-h*, *--help*; *-V*, *--version*
-	Show a short help, or the version.
 
 The options that choose a fabric, and the limits of the load on it, are in
 *fabric-inspect*(7): *--from*, *--tables*, *--demo*, *--hosts*, *--rail*,
