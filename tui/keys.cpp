@@ -22,7 +22,7 @@ constexpr auto kBindings = std::to_array<Binding>({
     {"? h F1", Action::help, "This help", "help"},
     {"Tab", Action::next_view, "Next or previous view", "view"},
     {"Shift-Tab", Action::previous_view},
-    {"1 2 3 4 5 6 7 8 9", Action::numbered_view, "A view by its number; cables"},
+    {"1 2 3 4 5 6 7 8 9", Action::numbered_view, "A view by its number; 0 is Cables"},
     {"0", Action::numbered_view},
     {"Enter", Action::open, "Open the selected row", "open"},
     {"Esc Backspace", Action::back, "Clear the filter, or go back"},

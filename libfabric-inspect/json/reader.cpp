@@ -58,7 +58,8 @@ std::optional<Value> Value::find(std::string_view name) const {
   for (const auto& [from, to] : {std::pair(start, end), std::pair(first, start)}) {
     for (const Entry* member = from; member != to; member = member[1].next()) {
       if (member->string() != name) continue;
-      next_member_ = member[1].next();
+      // Around a streamed array, the first of two members with one name must count, as it does for the parser.
+      if (!tree_->path.empty()) next_member_ = member[1].next();
       return member[1].type == Type::null ? std::nullopt : std::optional(Value(*tree_, member + 1));
     }
   }

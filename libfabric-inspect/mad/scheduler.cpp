@@ -82,7 +82,8 @@ class Scheduler::Engine {
     const Instant now = wake(wait_end);
     for (Received& received : std::span(received_).first(count)) handle(received, now);
     // Answers that are queued go before timers, but a steady stream must not starve those.
-    if (count == 0 || (handled_since_timers_ += count) >= 1024) run_timers();
+    handled_since_timers_ += count;
+    if (count == 0 || handled_since_timers_ >= 1024) run_timers();
   }
 
   void prefer(NodeId device) { vendor_queue_.peer(device).is_preferred = true; }

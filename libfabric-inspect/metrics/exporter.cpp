@@ -5,9 +5,7 @@
 namespace fabric_inspect::metrics {
 
 Exporter::Exporter(Style style, checks::FabricQuestion question)
-    : style_(std::move(style)), question_(std::move(question)) {
-  question_.is_of_one_shard = !style_.shard.is_whole();
-}
+    : style_(std::move(style)), question_(std::move(question)) {}
 
 void Exporter::write(Exposition& out, const std::shared_ptr<const monitor::Sweep>& sweep) {
   if (sweep->outage) return write_collection(out, *sweep, {}, style_);
@@ -23,6 +21,8 @@ void Exporter::write(Exposition& out, const std::shared_ptr<const monitor::Sweep
   links_->write(out);
   write_counters(out, *sweep, *devices_, style_);
   write_gauges(out, *sweep, *devices_, style_);
+  // A saved fabric has the readings of every link.
+  question_.is_of_one_shard = !style_.shard.is_whole() && sweep->began_at != WallTime{};
   try {
     const checks::Diagnosis diagnosis = monitor::diagnose(window, question_);
     write_findings(out, topology_->fabric, diagnosis, {style_.shard, topology_->fabric, *window.last_peers});

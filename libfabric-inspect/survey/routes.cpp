@@ -61,8 +61,11 @@ class TableReader {
       if (!answer) return void(reading.failure = answer.cause());
       reading.table.emplace(mad::get<std::uint16_t>(answer.data, mad::switch_info::kLinearTableTop));
       const Blocks& blocks = *reading.blocks;
-      blocks_due_ += std::ranges::lower_bound(blocks, reading.table->block_count()) - blocks.begin();
-      if (progress_) progress_text_ = fmt::format("of {} blocks of forwarding tables read", with_commas(blocks_due_));
+      const auto wanted = std::ranges::lower_bound(blocks, reading.table->block_count()) - blocks.begin();
+      blocks_due_ += wanted;
+      // The switches that have yet to tell their top mostly have the same.
+      const std::size_t total = blocks_due_ + wanted * (readings_.size() - std::min(readings_.size(), ++tops_known_));
+      if (progress_) progress_text_ = fmt::format("of {} blocks of forwarding tables read", with_commas(total));
       ask_blocks(reading);
     });
   }
@@ -112,7 +115,7 @@ class TableReader {
   DirectedRoutes routes_;
   Progress progress_;
   std::deque<TableReading> readings_;
-  std::size_t blocks_read_ = 0, blocks_due_ = 0;
+  std::size_t blocks_read_ = 0, blocks_due_ = 0, tops_known_ = 0;
   std::string progress_text_;
 };
 

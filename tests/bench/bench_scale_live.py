@@ -60,8 +60,8 @@ def own_costs() -> Iterator[Row]:
     what = "over ready answers, beside only encoding, copying and decoding"
     yield slowdown(what, median(ready["sweep"]), median(ready["loop"]), 3)
     flaps = sweep_cost("flapping")
-    yield slowdown("with two flapping links, beside steady", median(flaps["flapping"]), median(flaps["steady"]), 1.1)
-    yield slowdown("the slowest of each", Cost(max(flaps["flapping"]), 0), Cost(max(flaps["steady"]), 0), 1.1)
+    for what, key in (("while two links flap", "flapping"), ("the first on each new topology", "renewed")):
+        yield slowdown(f"{what}, beside a steady sweep", median(flaps[key]), median(flaps["steady"]), 1.1)
     upkeep = statistics.median(flaps["upkeep"])
     yield Row("work between the sweeps, from a flap to its new topology", f"{upkeep:.2f} s", "none", True)
 

@@ -151,7 +151,7 @@ void with_flapping_links(sim::Subnet& subnet) {
     for (int left = 60; sweeps.last->topology == earlier; --left) {
       if (left == 0) throw std::runtime_error("the change was not noticed");
       const auto [rest, sweep] = sweeps.next();
-      std::cout << "flapping " << sweep << '\n';
+      std::cout << (sweeps.last->topology == earlier ? "flapping " : "renewed ") << sweep << '\n';
       resting += rest;
     }
     std::cout << "upkeep " << resting << '\n';

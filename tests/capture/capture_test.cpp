@@ -129,6 +129,10 @@ TEST_F(Capture, ReplacesOnlyACaptureAndOnlyOnceItHasAConnection) {
   connect();
   exchange({mad::kNodeInfo});
   CaptureFile next(path);
+  EXPECT_THAT(test::message_of<InputError>([&] { next.begin_connection(); }),
+              HasSubstr("another program is capturing"));
+  transport.reset();
+  file.reset();
   EXPECT_EQ(test::read_capture(path).size(), 2U);
   next.begin_connection();
   EXPECT_EQ(test::read_capture(path).size(), 0U);

@@ -163,7 +163,7 @@ TEST_F(Burns, SayWhoseImageToLookFor) {
                                      {"MT_2", "look for NVIDIA's image"},
                                      {"XYZ0000000001", "look for its seller's image"}}) {
     fabric.nodes[0].firmware.edit().psid = psid;
-    EXPECT_THAT(leaf1({image_of("MT_1", 10)}).detail, testing::EndsWith(advice));
+    EXPECT_THAT(leaf1({image_of("MT_1", 10)}).detail, testing::EndsWith(advice + std::string(" with that PSID")));
   }
 }
 

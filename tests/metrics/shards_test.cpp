@@ -157,6 +157,7 @@ TEST_F(Shards, KeepALinkWhileItIsDownAndWhenItReturnsAfterARestart) {
   for (const PortNumber port : std::to_array<PortNumber>({1, 4, 9, 16, 23, 25})) ports.push_back({kSpine, port});
   const auto shards_with = [&](std::string_view name) {
     std::vector<std::vector<std::size_t>> numbers;
+    numbers.reserve(ports.size());
     for (const PortRef port : ports) numbers.push_back(serving(name, one_->at(port)));
     return numbers;
   };
@@ -239,6 +240,16 @@ TEST_F(Shards, ExcuseWhatASwitchsRebootLeftAndBlameWhatStandsOut) {
   EXPECT_THAT(one_->scrape().labels("doctor_fault_info"), ElementsAre(testing::HasSubstr("node00043")));
   EXPECT_THAT(serving("doctor_fault_info", ""), SizeIs(1));
   EXPECT_THAT(serving("doctor_fault_info", "node00043"), SizeIs(1));
+}
+
+TEST_F(Shards, ExcuseASwitchsRebootEvenWithOneOfItsLinks) {
+  start(sim::fat_tree(100), 24);
+  for (const Port& port : one_->subnet.truth().nodes[kSpine].ports) {
+    if (!port.peer) continue;
+    set(*port.peer, Counter::link_downed, 1);
+    set(*port.peer, Counter::symbol_errors, 5000);
+  }
+  for (ExporterRig& shard : shards_) EXPECT_THAT(shard.scrape().labels("doctor_fault_info", "link-errors"), IsEmpty());
 }
 
 TEST_F(Shards, NameASlowReceiverAndNoneOfItsVictims) {

@@ -16,7 +16,7 @@ namespace {
 void add_fabric_options(Command& line, DoctorOptions& options) {
   const Option watch =
       line.option("--watch", "SECONDS", seconds(options.watch_seconds, 0, 86400), "How long to watch the counters (1)");
-  line.option("--since", "FILE", text(options.since), "Judge what changed since a snapshot").excludes(watch);
+  line.option("--since", "FILE", text(options.since), "Judge what changed since a saved fabric").excludes(watch);
   line.option("--save", "FILE", text(options.save), "Keep all that was read, for --from");
   line.option("--state", "FILE", text(options.state), "Remember the findings and the last reading");
   line.flag("--only-new", options.only_new, "Tell only what has changed since then");
@@ -27,7 +27,7 @@ void add_verdict_options(Command& line, DoctorOptions& options) {
   const Parser fail_on = [&options](const std::string& given) {
     options.fail_on = parse_choice<checks::Severity>(given);
   };
-  line.option("--fail-on", "LEVEL", fail_on, "What gives exit 1: error, or warning (default)")
+  line.option("--fail-on", "LEVEL", fail_on, "What gives exit 1: error, warning (default), note")
       .suggest(kWords<checks::Severity>);
   const Option json = line.flag("--json", options.json, "The verdict as JSON");
   const Parser format = [&options](const std::string& given) {

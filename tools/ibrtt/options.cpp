@@ -95,7 +95,7 @@ std::vector<OptionRow> option_rows(Options& o) {
        [&o](const std::string& given) { o.route.pkey = raw(cli::parse_pkey_option(given)); }},
       {"--leader", "HOST", {Mode::matrix}, text(o.leader), "Where rank 0 runs; Slurm says so itself"},
       {"--rail", "PATTERN", {Mode::matrix}, text(o.rail), "Only adapters such as 'mlx5_[0-3]'"},
-      {"--rounds", "N", {Mode::matrix}, number(o.rounds, 1, 1000), "Partners for each host"},
+      {"--rounds", "N", {Mode::matrix}, number(o.rounds, 1, 1000), "Partners for each adapter"},
       {"--slow-factor", "X", {Mode::matrix}, factor_into(o.slow_factor)},
       {"--tcp-port", "N", kOverTcp, number(o.tcp_port, 0, 65535), "The control port"},
       {"--listen", "ADDRESS", {Mode::serve, Mode::matrix}, text(o.listen_address), "Listen on this address alone"},

@@ -36,7 +36,9 @@ RebootCounts::RebootCounts(const CheckContext& context) : context_(context) {
       return port.peer && context.fabric.node(*port.peer).is_switch() && context.has_counters(*port.peer);
     });
     std::ranges::sort(excesses);
-    if (excesses.size() > 1 && 2 * std::ssize(excesses) > to_switches)
+    // A shard may have no second link of the switch to ask.
+    const bool has_witnesses = excesses.size() > 1 || context.question.is_of_one_shard;
+    if (has_witnesses && 2 * std::ssize(excesses) > to_switches)
       switch_reboots_[index] = excesses[(excesses.size() - 1) / 2];
   }
   if (counts.size() < kFewestWitnesses) return;

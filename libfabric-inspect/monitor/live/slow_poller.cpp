@@ -27,7 +27,8 @@ bool is_lid_trusted(const Sweep& sweep, NodeId id, Lid lid) {
     if (sweep.topology->has_link(slot) && sweep.topology->port(slot).address.lid == lid && !is_in_doubt) return true;
     is_left_to_topology &= !sweep.topology->has_link(slot) && !is_in_doubt;
   }
-  return is_left_to_topology;
+  const auto has_lid = [&](const Port& port) { return port.address.lid == lid; };
+  return is_left_to_topology && node && std::ranges::any_of(sweep.topology->fabric.nodes[*node].ports, has_lid);
 }
 
 void book_firmware(SlowSample& sample, Reading<Firmware> firmware, WallTime read_at) {
@@ -266,7 +267,8 @@ void SlowPoller::book_gauges(PortKey place, ReadingKind kind, Reading<Gauges> re
   const bool is_alike = reading && last && reading.missing() == last.missing() && reading->has_values_of(*last) &&
                         std::chrono::abs(reading->read_at - last->read_at) < std::chrono::seconds(1);
   GaugeReadings& gauges = change(place).gauges;
-  gauges.set(kind, is_alike ? last : std::move(reading));
+  if (is_alike) reading = last;
+  gauges.set(kind, std::move(reading));
   if (gauges == last_booked_) gauges = last_booked_;
   last_booked_ = gauges;
 }

@@ -163,7 +163,7 @@ Fabric TopologySections::finish(const SectionsRead& read, WallTime read_at) {
   // Either section leaves out just the ports that are down.
   Fabric fabric = builder_.finish(read.whole.contains("PORTS") || read.whole.contains("LINKS"));
   for (auto& [key, label] : labels_) {
-    if (const auto at = fabric.find_port(key)) fabric.port(*at).label = std::move(label);
+    if (const auto at = fabric.find_port(key)) fabric.port(*at).label = label;
   }
   if (const auto lacking = std::ranges::count(fabric.nodes, std::optional<std::string>(), &Node::description);
       lacking > 0) {

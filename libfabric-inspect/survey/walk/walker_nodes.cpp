@@ -74,8 +74,8 @@ void Walker::on_address(NodeIndex index, mad::Bytes port_info) {
   const Node& node = fabric_.nodes[index];
   Address address = mad::decode_address(port_info);
   address.port_guid = visits_[index].info.port_guid;
-  for (std::size_t i = 0; i < node.ports.size(); ++i)
-    update_port({index, node.ports[i].number}, &Port::address, address);
+  // By place, since a change moves shared ports.
+  for (std::size_t i = node.ports.size(); i-- > 0;) update_port({index, node.ports[i].number}, &Port::address, address);
   visits_[index].is_protected = mad::get<bool>(port_info, mad::port_info::kMKeyProtection);
 
   const PortNumber own_port = node.is_switch() ? 0 : node.ports.front().number;
