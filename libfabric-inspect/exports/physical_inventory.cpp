@@ -1,6 +1,7 @@
 #include "exports/physical_inventory.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,6 @@
 // RapidJSON parses the text in place, a block at a time, and a TreeBuilder keeps what it finds.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 

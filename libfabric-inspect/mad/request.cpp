@@ -79,7 +79,8 @@ bool is_answer_to(const Request& request, const Mad& mad) {
 
 std::uint16_t status_of(const Mad& answer) {
   const auto bits = get<std::uint16_t>(answer, header::kStatus);
-  return get<Class>(answer, header::kClass) == Class::directed_smp ? bits & ~status::kDirection : bits;
+  const bool is_directed = get<Class>(answer, header::kClass) == Class::directed_smp;
+  return is_directed ? static_cast<std::uint16_t>(bits & ~status::kDirection) : bits;
 }
 
 void clear_keys(Mad& answer) {

@@ -1,6 +1,7 @@
 #include "model/panel.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

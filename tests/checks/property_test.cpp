@@ -2,6 +2,7 @@
 #include "support/property.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <set>

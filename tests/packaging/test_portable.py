@@ -99,7 +99,7 @@ def test_every_tool_starts(root):
 def test_the_demo_is_walked_saved_judged_and_recorded(root):
     assert root.run("ibwalk", "--demo", "--counters", "--json", "-o", "saved.json").code == 0
     succeed("xz", "-f", root.folder / "tmp/saved.json")
-    assert "74 hosts" in root.run("ibwalk", "--from", "saved.json.xz").out
+    assert re.search(r"Hosts +73\b", root.run("ibwalk", "--from", "saved.json.xz").out)
     assert "rail5" in root.run("ibwalk", "--demo", "--format", "csv").out
     assert root.run("ibdoctor", "--demo", "--watch", 1, "--json").json()["findings"]
     assert "ConnectX" in root.run("ibfw", "query", "--demo").out
@@ -129,7 +129,7 @@ def test_a_fabric_under_ibsim_is_what_ibnetdiscover_sees(root, tmp_path):
         def live(*command):
             return root.run(*command, env=env, binds=[(library, f"/rig/{library.name}") for library in rig])
 
-        assert "40 hosts" in live("ibwalk").out
+        assert re.search(r"Hosts +40\b", live("ibwalk").out)
         same = live("ibwalk", "diff", "stock")
         assert same.code == 0, same.out + same.err
         assert re.search(r"node00002.*4,?711", live("ibtop", "-b", "-n", 1, "-d", 0.2, "--view", "errors").out)

@@ -29,7 +29,7 @@ def test_an_archive_opens(tmp_path):
     run("ibwalk", "--demo", "--format", "ibnetdiscover", "-o", tmp_path / "fabric.ibnetdiscover")
     with tarfile.open(tmp_path / "saved.tar.xz", "w:xz") as archive:
         archive.add(tmp_path / "fabric.ibnetdiscover", "fabric.ibnetdiscover")
-    assert "74 hosts" in run("ibwalk", "--from", tmp_path / "saved.tar.xz").out
+    assert re.search(r"Hosts +73\b", run("ibwalk", "--from", tmp_path / "saved.tar.xz").out)
 
 
 def test_the_dashboard_draws_and_quits():

@@ -120,8 +120,8 @@ std::optional<Sheet> link_details(const ViewContext& context, PortKey key, Side 
 }
 
 Sheet group_details(const ViewContext& context, const Group& group, Usage usage, Line facts, Side side, Sheet parts) {
-  return with_detail(side == Side::parts ? std::move(parts) : counters_sheet(context, {{"ALL PORTS", group.slots}}),
-                     context,
+  if (side != Side::parts) parts = counters_sheet(context, {{"ALL PORTS", group.slots}});
+  return with_detail(std::move(parts), context,
                      {{group.name, Tone::heading}, {std::move(facts)}, std::move(usage), group.slots, group.slots});
 }
 

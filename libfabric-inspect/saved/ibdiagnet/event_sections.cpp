@@ -1,6 +1,7 @@
 #include "saved/ibdiagnet/event_sections.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "saved/limits.hpp"
