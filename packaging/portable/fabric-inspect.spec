@@ -3,7 +3,7 @@
 %global __os_install_post %{nil}
 %global _build_id_links none
 # What rpm 4.14, of RHEL 8 and SLES 15, reads, also in FIPS mode.
-%global _binary_payload w6.xzdio
+%global _binary_payload w2.xzdio
 %global _binary_filedigest_algorithm 8
 
 Name: fabric-inspect

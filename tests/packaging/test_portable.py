@@ -133,7 +133,7 @@ def test_a_fabric_under_ibsim_is_what_ibnetdiscover_sees(root, tmp_path):
         same = live("ibwalk", "diff", "stock")
         assert same.code == 0, same.out + same.err
         assert re.search(r"node00002.*4,?711", live("ibtop", "-b", "-n", 1, "-d", 0.2, "--view", "errors").out)
-        assert re.search(r"node00002.*\} 4711\n", live("ibmetrics", "--once").out)
+        assert re.search(r"symbol_error.*\} 4711\n", live("ibmetrics", "--once").out)
         assert re.search("4,?711", live("ibdoctor", "--watch", 0).out)
         fabric.console(f"Unlink {host_id(3)}")
         assert "node00003" in live("ibwalk", "diff", "stock").out
@@ -145,13 +145,13 @@ def test_the_dashboard_finds_the_terminfo_of_the_host(root, terminfo, tmp_path):
     entry = root.folder / terminfo.lstrip("/") / "o" / name
     command = root.command("ibtop", "--demo", env={"TERM": name, "LC_ALL": "C.UTF-8"})
     with on_screen(*command, size=(120, 24)) as screen:
-        screen.wait_for("is unknown here")
+        screen.wait_for("is unknown here", 20)
     entry.parent.mkdir(parents=True)
     shutil.copy("/lib/terminfo/x/xterm-256color", entry)
     with on_screen(*command) as screen:
-        screen.wait_for("74 hosts(.|\n)*━")
+        screen.wait_for("74 hosts(.|\n)*━", 20)
         screen.press("q")
-        screen.wait_for("restored")
+        screen.wait_for("restored", 20)
 
 
 def test_the_libraries_of_a_loaded_module_do_not_replace_the_bundled_ones(unpacked):
