@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
+#include "base/text.hpp"
 #include "sim/clusters.hpp"
 #include "support/sim_rig.hpp"
 #include "survey/readings.hpp"
@@ -24,4 +27,3 @@ TEST(ForwardingTables, TellTheirWholeSizeFromTheFirstBlockOn) {
 
 }  // namespace
 }  // namespace fabric_inspect::test
-+ inc "base/text.hpp" + inc<set>
