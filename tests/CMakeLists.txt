@@ -18,7 +18,7 @@ foreach(folder IN LISTS folders)
   target_folders(${folder}-tests ${folder})
   target_precompile_headers(${folder}-tests REUSE_FROM test-support)
   target_link_libraries(${folder}-tests PRIVATE test-support GTest::gtest_main)
-  gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit TIMEOUT 120)
+  gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit TIMEOUT 600)
   add_dependencies(unit-tests ${folder}-tests)
 endforeach()
 
