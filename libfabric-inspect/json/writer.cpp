@@ -80,6 +80,7 @@ void Writer::identity(NodeId id) {
   if (id.instance != 0) member("instance", id.instance);
 }
 
+void Writer::write_word(std::string_view word) { stream_->plain_string(word); }
 void Writer::write_signed(std::int64_t number) { stream_->Int64(number); }
 void Writer::write_unsigned(std::uint64_t number) { stream_->Uint64(number); }
 void Writer::begin_object() { stream_->begin_object(); }

@@ -44,7 +44,7 @@ class Writer {
   void value(WallTime time) { value(to_rfc3339(time)); }
   void value(std::signed_integral auto number) { write_signed(number); }
   void value(std::unsigned_integral auto number) { write_unsigned(number); }
-  void value(Worded auto choice) { value(word(choice)); }
+  void value(Worded auto choice) { write_word(word(choice)); }
   template <class T>
   void value(const std::optional<T>& maybe) {
     maybe ? value(*maybe) : value(std::nullopt);
@@ -93,6 +93,7 @@ class Writer {
   }
 
  private:
+  void write_word(std::string_view word);
   void write_signed(std::int64_t number);
   void write_unsigned(std::uint64_t number);
   void begin_object();
