@@ -203,6 +203,13 @@ _Silence_
 	changes. Where a key or a partition is the likely cause, they grow to ten
 	minutes.
 
+	A sweep does not wait for an adapter that has lost its link. After 10 ms without
+	any answer, it asks the switches about the adapters that still owe one, with up
+	to one window of SMPs. Its own directed routes avoid a link whose counters
+	suggest a failure. The rechecks of the topology find that out by time-outs, so
+	where the link is one that most routes take, such as the first uplink of the
+	local switch, the new topology can take a quarter of a minute at 40,000 hosts.
+
 _Rates_
 	They come from each answer's own time, on a clock that never steps. A counter
 	gives none if it was reset, is stuck at its maximum, or rose by more than its
@@ -340,7 +347,8 @@ manager needs too. General management packets (GMPs) read counters and firmware.
 
 A request that has waited a quarter of its time-out stops counting, so that
 silent devices time out side by side. At most four windows' worth are ever
-outstanding, and a window shrinks while devices that had answered time out.
+outstanding, and a window shrinks while devices that had answered time out. A monitor
+keeps two places of the SMP window free for the questions that a sweep waits for.
 
 A forwarding table takes one SMP for each 64 LIDs, which makes 2.4 million for the
 switches of 40,000 hosts. *ibdoctor* reads them all, as does *ibwalk* with *--routes*,

@@ -32,10 +32,11 @@ void print_sheet(std::ostream& out, Sheet sheet, const TopologyIndex& index) {
   headings.reserve(sheet.columns.size());
   for (const Column& column : sheet.columns) headings.push_back({column.heading, column.align});
   cli::Table table(std::move(headings));
-  for (const Row row : arrange(sheet, Filter("", index), sheet.usual_order, false)) {
+  const Arrangement rows(sheet, Filter("", index), sheet.usual_order, false);
+  for (std::size_t place = 0; place < rows.size(); ++place) {
     std::vector<cli::Cell> cells;
     for (const Column& column : sheet.columns) {
-      const Line cell = column.draw(row, 0);
+      const Line cell = column.draw(rows[place], 0);
       cells.push_back(cell.width() == 0 ? cli::Cell(std::nullopt)
                                         : cli::Cell(with_ascii_symbols(cell.text()), cell.spans().front().tone));
     }

@@ -29,8 +29,8 @@ std::optional<PortRef> publish(std::optional<inner::PortRef> ref) {
 Port publish(const inner::Port& port) {
   const LinkEnd& link = port.link;
   Port result{.number = port.number,
-              .guid = number_of(port.address.port_guid),
-              .lid = number_of(port.address.lid),
+              .guid = number_of(port.address->port_guid),
+              .lid = number_of(port.address->lid),
               .state = text_of(link.state),
               .physical_state = text_of(link.physical_state),
               .width = text_of(link.width),

@@ -72,7 +72,7 @@ class FactComparer {
     }
     const std::string before(trim(*old.description));
     const std::string after(trim(*now.description));
-    const bool only_host_differs = old.host() && now.host() && !old.mapped_name && !now.mapped_name &&
+    const bool only_host_differs = old.host() && now.host() && !*old.mapped_name && !*now.mapped_name &&
                                    before.substr(old.host()->size()) == after.substr(now.host()->size());
     if (only_host_differs) {
       const auto [first, is_new] = renamed_hosts_.try_emplace({*old.host(), *now.host()}, changes_.size());
@@ -113,7 +113,7 @@ class FactComparer {
       const Port* old = match_.before.fabric.node(was).find_port(port.number);
       if (old == nullptr) continue;
       if (options_.lids && !after.nodes[node].is_switch()) {
-        compare_lids(old->address.lid, port.address.lid, spot_of(after, here));
+        compare_lids(old->address->lid, port.address->lid, spot_of(after, here));
       }
       if (old->counters && port.counters) compare_errors(old->counters->values, port.counters->values, here);
     }

@@ -69,13 +69,13 @@ class NodeMatcher {
     for (NodeIndex old = 0; old < before_.nodes.size(); ++old) {
       for (const Port& port : before_.nodes[old].ports) {
         if (before_.nodes[old].is_switch()) break;
-        if (port.address.port_guid) old_ports.emplace(*port.address.port_guid, PortRef{old, port.number});
+        if (port.address->port_guid) old_ports.emplace(*port.address->port_guid, PortRef{old, port.number});
       }
     }
     for (NodeIndex now = 0; now < after_.nodes.size(); ++now) {
       for (const Port& port : after_.nodes[now].ports) {
         if (after_.nodes[now].is_switch()) break;
-        const auto found = port.address.port_guid ? old_ports.find(*port.address.port_guid) : old_ports.end();
+        const auto found = port.address->port_guid ? old_ports.find(*port.address->port_guid) : old_ports.end();
         if (found == old_ports.end() || found->second.port != port.number) continue;
         const NodeIndex old = found->second.node;
         const bool is_listed =

@@ -68,9 +68,9 @@ void write_page_addresses(json::Writer& json, const Node& node) {
     for (const Port& port : node.ports) {
       json.array([&] {
         json.value(node.is_switch() ? PortNumber{0} : port.number);
-        json.value(port.address.port_guid);
-        json.value(port.address.lid);
-        json.value(port.address.lmc);
+        json.value(port.address->port_guid);
+        json.value(port.address->lid);
+        json.value(port.address->lmc);
       });
       if (node.is_switch()) break;
     }
@@ -80,7 +80,7 @@ void write_page_addresses(json::Writer& json, const Node& node) {
 void write_page_node(json::Writer& json, const Fabric& fabric, const Node& node, PagePanels& panels) {
   json.member("name", node.label());
   if (const std::string brief = short_label(node); brief != node.label()) json.member("short", brief);
-  if (node.mapped_name && node.description) json.member("description", node.description);
+  if (*node.mapped_name && node.description) json.member("description", node.description);
   if (node.is_switch()) json.member("hosts", hosts_on(fabric, node));
   json.member("guid", to_string(node.id));
   if (node.system_guid && node.system_guid != node.id.guid) json.member("system_guid", node.system_guid);

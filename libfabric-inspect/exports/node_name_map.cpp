@@ -50,7 +50,7 @@ void write_node_name_map(std::ostream& out, const Fabric& fabric, const topology
   for (const auto& [guid, name] : absent) ++uses[name_key(name)];
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
-    if (!node.is_switch() && !node.mapped_name) continue;
+    if (!node.is_switch() && !*node.mapped_name) continue;
     const bool has_name = has_own_name(node) || !node.is_switch();
     std::string name = has_name ? node.label() : name_from_place(fabric, tiers, index, adapters_of);
     std::ranges::replace(name, '"', '\'');  // the format has no escapes

@@ -19,7 +19,7 @@ Fabric fabric_of(std::vector<LocalAdapter>& adapters) {
                                          .vendor_id = is_mellanox ? std::optional(kMellanoxVendor) : std::nullopt,
                                          .device_id = adapter.device_id,
                                          .description = adapter.description,
-                                         .mapped_name = adapter.name});
+                                         .mapped_name = std::optional(adapter.name)});
     for (const LocalPort& port : adapter.ports) {
       node.ports.push_back(
           {.number = port.number, .address = port.address, .link = port.link, .counters = port.counters});

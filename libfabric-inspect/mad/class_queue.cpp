@@ -5,13 +5,17 @@
 
 namespace fabric_inspect::mad {
 
+ClassQueue::Line& ClassQueue::line_to_serve() {
+  if (!preferred_line_.empty()) return preferred_line_;
+  const bool has_room_for_another = begun_line_.size() < window_;
+  return has_room_for_another && !line_.empty() ? line_ : begun_line_;
+}
+
 DeviceQueue* ClassQueue::next() {
   while (!line_.empty() || !begun_line_.empty() || !preferred_line_.empty()) {
     // One dead rack at the head of the line must not condemn the class.
     if (!is_proven_) std::swap(line_.front(), line_[draw_() % line_.size()]);
-    std::deque<DeviceQueue*>& line = !preferred_line_.empty()                         ? preferred_line_
-                                     : line_.empty() || begun_line_.size() >= window_ ? begun_line_
-                                                                                      : line_;
+    Line& line = line_to_serve();
     DeviceQueue* const peer = line.front();
     line.pop_front();
 

@@ -70,8 +70,7 @@ class ClassQueue {
   void line_up(DeviceQueue& peer) {
     if (peer.is_in_line || peer.waiting.empty() || !has_room(peer)) return;
     peer.is_in_line = true;
-    const bool has_begun = peer.last_turn != 0 && turns_ - peer.last_turn < 4 * std::uint64_t{window_};
-    (!is_proven_ ? line_ : peer.is_preferred ? preferred_line_ : has_begun ? begun_line_ : line_).push_back(&peer);
+    line_for(peer).push_back(&peer);
   }
 
   /// The peer whose turn it is; null where none may send. If is_given_up() on it, its MADs must fail instead.
@@ -83,14 +82,23 @@ class ClassQueue {
   void reconsider();
 
  private:
+  using Line = std::deque<DeviceQueue*>;
+
+  Line& line_for(const DeviceQueue& peer) {
+    if (!is_proven_) return line_;
+    if (peer.is_preferred) return preferred_line_;
+    const bool has_begun = peer.last_turn != 0 && turns_ - peer.last_turn < 4 * std::uint64_t{window_};
+    return has_begun ? begun_line_ : line_;
+  }
+  Line& line_to_serve();
   void release_held();
 
   unsigned window_;
   unsigned per_device_;
   std::unordered_map<NodeId, DeviceQueue, NodeIdHash> devices_;
-  std::deque<DeviceQueue*> line_;
-  std::deque<DeviceQueue*> begun_line_;  // of those that had a turn a moment ago
-  std::deque<DeviceQueue*> preferred_line_;
+  Line line_;
+  Line begun_line_;  // of those that had a turn a moment ago
+  Line preferred_line_;
   std::uint64_t turns_ = 0;
 
   bool is_proven_;

@@ -151,7 +151,7 @@ std::vector<ChosenPort> ports_elsewhere(std::span<const host::LocalAdapter> adap
   const auto is_in_fabric = [&](const host::LocalPort& local) {
     return std::ranges::any_of(fabric.nodes, [&](const Node& node) {
       return std::ranges::any_of(node.ports, [&](const Port& port) {
-        return port.number == local.number && port.address.port_guid == local.address.port_guid;
+        return port.number == local.number && port.address->port_guid == local.address.port_guid;
       });
     });
   };

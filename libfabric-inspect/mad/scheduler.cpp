@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <deque>
 #include <map>
 #include <utility>
 
@@ -49,11 +50,12 @@ class Scheduler::Engine {
 
   Handler& enqueue_first(NodeId device, const Request& request) {
     first_in_line_ = &smp_queue_.peer(device);
-    Handler& handler = enqueue(*first_in_line_, request, Expect::answer);
-    PendingMads& waiting = first_in_line_->waiting;
-    waiting.splice(waiting.begin(), waiting, std::prev(waiting.end()));
-    smp_window_.keep_one_free();
-    return handler;
+    smp_window_.keep_places_free();
+    return enqueue_in_front(*first_in_line_, request, Expect::answer);
+  }
+
+  Handler& enqueue_urgent(NodeId device, const Request& request, Expect expect) {
+    return enqueue_in_front(*urgent_.emplace_back(&smp_queue_.peer(device)), request, expect);
   }
 
   void step(Instant until) {
@@ -62,6 +64,10 @@ class Scheduler::Engine {
     if (first_in_line_ != nullptr && smp_queue_.has_room(*first_in_line_)) {
       DeviceQueue& peer = *std::exchange(first_in_line_, nullptr);
       if (!peer.waiting.empty()) send_next(peer);
+    }
+    for (; !urgent_.empty() && smp_window_.has_room_for_urgent(); urgent_.pop_front()) {
+      DeviceQueue& peer = *urgent_.front();
+      if (!peer.waiting.empty() && smp_queue_.has_room(peer)) send_next(peer);
     }
     send_from(smp_queue_, smp_window_);
     send_from(admin_queue_, gmp_window_);
@@ -104,6 +110,12 @@ class Scheduler::Engine {
   static constexpr std::uint8_t kMostRepeats = 5;
   static constexpr std::chrono::milliseconds kFirstBusyPause{5};
   static constexpr std::uint8_t kMostRepeatsAfterPauses = 20;
+
+  Handler& enqueue_in_front(DeviceQueue& peer, const Request& request, Expect expect) {
+    Handler& handler = enqueue(peer, request, expect);
+    peer.waiting.splice(peer.waiting.begin(), peer.waiting, std::prev(peer.waiting.end()));
+    return handler;
+  }
 
   /// Gives the time. If that is well past `expected`, the process was stopped or starved, which is no device's delay.
   Instant wake(Instant expected) {
@@ -317,6 +329,7 @@ class Scheduler::Engine {
   ClassQueue vendor_queue_;
   ClassQueue admin_queue_;
   DeviceQueue* first_in_line_ = nullptr;
+  std::deque<DeviceQueue*> urgent_;  // they stand in the usual line too
   PendingMads flying_;
   std::vector<PendingMads::iterator> by_transaction_;
   ListPool<PendingMad> pool_;
@@ -354,12 +367,16 @@ Scheduler::Handler& Scheduler::enqueue_first(NodeId device, const Request& reque
   return engine_->enqueue_first(device, request);
 }
 
+Scheduler::Handler& Scheduler::enqueue_urgent(NodeId device, const Request& request, Expect expect) {
+  return engine_->enqueue_urgent(device, request, expect);
+}
+
 bool Scheduler::wants_more(Class mgmt_class) const { return engine_->queue_of(mgmt_class).wants_more(); }
 
-std::size_t Scheduler::trial_step(Class mgmt_class, std::size_t devices) const {
+TrialSample Scheduler::trial_sample(Class mgmt_class, std::size_t devices) const {
   constexpr std::size_t to_draw_from = 10 * std::size_t{ClassQueue::kTrialDevices};
   // Odd, since hosts have an even number of adapters, which may be in different partitions.
-  return engine_->queue_of(mgmt_class).is_on_trial() ? devices / to_draw_from | 1 : 0;
+  return {engine_->queue_of(mgmt_class).is_on_trial() ? devices / to_draw_from | 1 : 0};
 }
 
 void Scheduler::prefer(NodeId device) { engine_->prefer(device); }

@@ -41,6 +41,14 @@ enum class Expect : std::uint8_t {
   maybe,   // nothing: the request only passes through the device, or devices may ignore it
 };
 
+/// One in so many of a list of devices. It is empty where their class is not on trial.
+struct TrialSample {
+  std::size_t step = 0;
+
+  bool empty() const { return step == 0; }
+  bool has(std::size_t place) const { return !empty() && place % step == 0; }
+};
+
 /// Keeps many Gets in flight across many devices, and few at any one. One thread uses it.
 class Scheduler {
  public:
@@ -66,17 +74,20 @@ class Scheduler {
   }
 
   /// For one SMP at a time that must not wait behind those to silent devices. From the first call on, the window keeps
-  /// a place free for it.
+  /// a place free for it, and another for ask_urgently().
   void ask_first(NodeId device, const Request& request, auto handler) {
     enqueue_first(device, request).set(std::move(handler));
+  }
+  /// For SMPs that somebody waits for. They go before the others, within the same limits.
+  void ask_urgently(NodeId device, const Request& request, auto handler, Expect expect = Expect::answer) {
+    enqueue_urgent(device, request, expect).set(std::move(handler));
   }
 
   /// False while enough devices wait to fill the window. More would only take memory, and push the rest out of the
   /// processor's cache.
   bool wants_more(Class mgmt_class) const;
-  /// Such a caller first asks one in so many of its devices, so that a class is tried on an even sample of them.
-  /// It is 0 where the class is not on trial.
-  std::size_t trial_step(Class mgmt_class, std::size_t devices) const;
+  /// Such a caller first asks these of its devices, so that a class is tried on an even sample of them.
+  TrialSample trial_sample(Class mgmt_class, std::size_t devices) const;
 
   /// The device's requests of the vendor class go before those of others, since it has far more of them in a row.
   void prefer(NodeId device);
@@ -106,6 +117,7 @@ class Scheduler {
 
   Handler& enqueue(DeviceQueue& queue, const Request& request, Expect expect);
   Handler& enqueue_first(NodeId device, const Request& request);
+  Handler& enqueue_urgent(NodeId device, const Request& request, Expect expect);
 
   std::unique_ptr<Engine> engine_;
 };

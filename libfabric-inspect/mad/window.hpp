@@ -14,12 +14,11 @@ class Window {
  public:
   explicit Window(unsigned limit) : limit_(limit), size_(limit) {}
 
-  bool has_room() const {
-    return outstanding_ - overdue_ < std::max(size_ - kept_free_, 1U) && outstanding_ + kept_free_ < most_outstanding();
-  }
+  bool has_room() const { return has_room_beside(keeps_places_ ? 2 : 0); }
+  bool has_room_for_urgent() const { return has_room_beside(keeps_places_ ? 1 : 0); }
   unsigned most_outstanding() const { return 4 * limit_; }
-  /// For a request that does not wait for room.
-  void keep_one_free() { kept_free_ = 1; }
+  /// One for a request that does not wait for room, and one for an urgent request.
+  void keep_places_free() { keeps_places_ = true; }
 
   void sent() { ++outstanding_; }
   void became_overdue() { ++overdue_; }
@@ -43,9 +42,13 @@ class Window {
   }
 
  private:
+  bool has_room_beside(unsigned kept) const {
+    return outstanding_ - overdue_ + kept < std::max(size_, kept + 1) && outstanding_ + kept < most_outstanding();
+  }
+
   unsigned limit_;
   unsigned size_;
-  unsigned kept_free_ = 0;
+  bool keeps_places_ = false;
   unsigned outstanding_ = 0;
   unsigned overdue_ = 0;
   unsigned answers_ = 0;

@@ -68,12 +68,12 @@ std::string metric_name(DeviceKind kind, std::string_view name) {
 Guid port_guid(const Fabric& fabric, PortRef ref) {
   const Node& node = fabric.node(ref);
   const Port* port = ref.port == 0 && !node.ports.empty() ? &node.ports.front() : node.find_port(ref.port);
-  return port != nullptr ? port->address.port_guid.value_or(node.id.guid) : node.id.guid;
+  return port != nullptr ? port->address->port_guid.value_or(node.id.guid) : node.id.guid;
 }
 
 std::string_view name_label(const Node& node) { return node.name() ? trim(*node.name()) : std::string_view{}; }
 
-std::string lid_label(const Port& port) { return to_string(port.address.lid.value_or(Lid{0})); }
+std::string lid_label(const Port& port) { return to_string(port.address->lid.value_or(Lid{0})); }
 
 Labels link_labels(const Fabric& fabric, PortRef cabled) {
   const PortRef peer = *fabric.port(cabled).peer;

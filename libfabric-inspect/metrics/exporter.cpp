@@ -22,7 +22,7 @@ void Exporter::write(Exposition& out, const std::shared_ptr<const monitor::Sweep
   write_counters(out, *sweep, *devices_, style_);
   write_gauges(out, *sweep, *devices_, style_);
   // A saved fabric has the readings of every link.
-  question_.is_of_one_shard = !style_.shard.is_whole() && sweep->began_at != WallTime{};
+  question_.is_of_one_shard = !style_.shard.is_whole() && !sweep->is_saved();
   try {
     const checks::Diagnosis diagnosis = monitor::diagnose(window, question_);
     write_findings(out, topology_->fabric, diagnosis, {style_.shard, topology_->fabric, *window.last_peers});

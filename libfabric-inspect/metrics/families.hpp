@@ -19,8 +19,7 @@ struct Style {
 
   /// Whether a slow reading of that time is still served in this sweep. Its turn may have been missed once.
   bool is_recent(ReadingKind kind, WallTime read_at, const monitor::Sweep& sweep) const {
-    const bool is_saved = sweep.began_at == WallTime{};
-    return is_saved ||
+    return sweep.is_saved() ||
            sweep.began_at - read_at <= 2 * (info(kind).period + std::max(interval, from_seconds(sweep.seconds)));
   }
 };

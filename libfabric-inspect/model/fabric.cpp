@@ -38,7 +38,7 @@ std::optional<PortRef> Fabric::find_port(PortKey key, NodeIndex likely) const {
 ReportedRate Fabric::reported_rate(PortRef end) const {
   const Port& near = port(end);
   const LinkEnd& a = near.link;
-  const LinkEnd& b = near.peer ? port(*near.peer).link : a;
+  const LinkEnd& b = near.peer ? *port(*near.peer).link : a;
   const auto lesser = [](const auto& x, const auto& y) { return x && y ? std::min(x, y) : x ? x : y; };
   if (!a.written_rate.empty()) return {a.width, a.speed, a.written_rate};
   if (!b.written_rate.empty()) return {b.width, b.speed, b.written_rate};
@@ -55,7 +55,7 @@ bool Fabric::is_internal(Link link) const {
 
 bool Fabric::has_cable(PortRef end) const {
   const Port& near = port(end);
-  return near.peer ? !is_internal({end, *near.peer}) : near.link.has_link();
+  return near.peer ? !is_internal({end, *near.peer}) : near.link->has_link();
 }
 
 std::string Fabric::label(PortRef ref) const {

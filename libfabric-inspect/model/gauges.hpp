@@ -206,6 +206,11 @@ class GaugeReadings {
   const Entry* begin() const { return readings_ ? readings_->data() : nullptr; }
   const Entry* end() const { return readings_ ? readings_->data() + readings_->size() : nullptr; }
   bool empty() const { return !readings_; }
+  ReadingKinds kinds() const {
+    ReadingKinds asked;
+    for (const Entry& entry : *this) asked.add(entry.first);
+    return asked;
+  }
 
   friend bool operator==(const GaugeReadings&, const GaugeReadings&) = default;
 

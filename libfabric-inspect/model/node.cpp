@@ -45,8 +45,8 @@ std::optional<std::string> Node::model() const {
 }
 
 std::optional<Lid> Node::lid() const {
-  const auto found = std::ranges::find_if(ports, [](const Port& port) { return port.address.lid.has_value(); });
-  return found == ports.end() ? std::nullopt : found->address.lid;
+  const auto found = std::ranges::find_if(ports, [](const Port& port) { return port.address->lid.has_value(); });
+  return found == ports.end() ? std::nullopt : found->address->lid;
 }
 
 bool is_factory_description(std::string_view description) {

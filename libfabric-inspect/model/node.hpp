@@ -30,10 +30,10 @@ struct Node {
   std::optional<std::uint16_t> device_id;
   std::optional<std::uint32_t> revision;
   std::optional<PortNumber> port_count;
-  std::uint16_t partition_slots = 0;       // in each port's P_Key table; only a walk knows it
-  std::optional<std::string> description;  // what the device says, made printable
-  std::optional<std::string> mapped_name;  // from a name map
-  std::optional<bool> managed;             // of a switch: whether it runs its own operating system
+  std::uint16_t partition_slots = 0;                 // in each port's P_Key table; only a walk knows it
+  std::optional<std::string> description;            // what the device says, made printable
+  Interned<std::optional<std::string>> mapped_name;  // from a name map
+  std::optional<bool> managed;                       // of a switch: whether it runs its own operating system
   Reading<Firmware> firmware;
   Reading<ForwardingTable> routes;
   Reading<MulticastTable> multicast{};
@@ -64,7 +64,7 @@ struct Node {
   Port& ensure_port(PortNumber number);
 
   /// The mapped name, else the description.
-  const std::optional<std::string>& name() const { return mapped_name ? mapped_name : description; }
+  const std::optional<std::string>& name() const { return *mapped_name ? *mapped_name : description; }
   /// What to call it in a table or a sentence: its name without outer blanks, else its GUID.
   std::string label() const;
   /// The first word of an adapter's name, unless that is a factory text or "localhost".

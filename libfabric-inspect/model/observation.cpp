@@ -19,22 +19,6 @@ void for_each_place(const Fabric& fabric, ReadingKind kind, auto visit) {
   }
 }
 
-/// All but the kinds of gauges that were asked nowhere. One pass for those spares a pass for each.
-std::vector<ReadingKind> kinds_to_search(const Observation& observation) {
-  ReadingKinds kinds;
-  for (const ReadingKind kind : values_of<ReadingKind>()) {
-    if (gauges_of(kind).empty()) kinds.add(kind);
-  }
-  const auto add_asked = [&](PortRef place) {
-    for (const auto& [kind, reading] : observation.gauges(place)) kinds.add(kind);
-  };
-  for (NodeIndex index = 0; index < observation.fabric.nodes.size(); ++index) {
-    add_asked({index, 0});
-    for (const Port& port : observation.fabric.nodes[index].ports) add_asked({index, port.number});
-  }
-  return kinds.list();
-}
-
 }  // namespace
 
 std::optional<CounterReading> Observation::counters(PortRef port) const {
@@ -57,6 +41,27 @@ const GaugeReadings& Observation::gauges(PortRef place) const {
   return place.port == 0 ? fabric.node(place).gauges : fabric.port(place).gauges;
 }
 
+ReadingKinds Observation::asked() const {
+  ReadingKinds kinds;
+  const auto add = [&](ReadingKind kind, const auto& reading) {
+    if (reading.was_asked()) kinds.add(kind);
+  };
+  for (const Node& node : fabric.nodes) {
+    add(ReadingKind::firmware, node.firmware);
+    add(ReadingKind::routes, node.routes);
+    add(ReadingKind::multicast, node.multicast);
+    add(ReadingKind::adaptive_routing, node.adaptive_routing);
+    add(ReadingKind::lane_tables, node.lane_tables);
+    kinds.add(node.gauges.kinds());
+    for (const Port& port : node.ports) {
+      add(ReadingKind::counters, port.counters);
+      add(ReadingKind::partitions, port.extras->partitions);
+      kinds.add(port.gauges.kinds());
+    }
+  }
+  return kinds;
+}
+
 Observation::State Observation::state(ReadingKind kind, PortRef place) const {
   switch (kind) {
     case ReadingKind::counters: return {counters_read_at(place).has_value(), counters_missing(place)};
@@ -65,14 +70,14 @@ Observation::State Observation::state(ReadingKind kind, PortRef place) const {
     case ReadingKind::multicast: return state_of(fabric.node(place).multicast);
     case ReadingKind::adaptive_routing: return state_of(fabric.node(place).adaptive_routing);
     case ReadingKind::lane_tables: return state_of(fabric.node(place).lane_tables);
-    case ReadingKind::partitions: return state_of(fabric.port(place).partitions);
+    case ReadingKind::partitions: return state_of(fabric.port(place).extras->partitions);
     default: return state_of(gauges(place)[kind]);
   }
 }
 
 ReadingKinds Observation::held() const {
   ReadingKinds kinds;
-  for (const ReadingKind kind : kinds_to_search(*this)) {
+  for (const ReadingKind kind : asked().list()) {
     for_each_place(fabric, kind, [&](PortRef place) {
       if (state(kind, place).has_value) kinds.add(kind);
       return !kinds.has(kind);
@@ -87,10 +92,11 @@ bool Observation::is_lack(ReadingKind kind, PortRef place, std::optional<Cause> 
 }
 
 void Observation::for_each_lack(const std::function<void(ReadingKind, PortRef, Cause)>& visit) const {
-  for (const ReadingKind kind : kinds_to_search(*this)) {
+  for (const ReadingKind kind : asked().list()) {
     if (info(kind).lack == ReadingInfo::Lack::never) continue;
     for_each_place(fabric, kind, [&](PortRef place) {
-      const std::optional<Cause> missing = state(kind, place).missing;
+      const std::optional<Cause> missing =
+          kind == ReadingKind::counters ? counters_missing(place) : state(kind, place).missing;
       if (is_lack(kind, place, missing)) visit(kind, place, *missing);
       return true;
     });

@@ -32,6 +32,9 @@ class Observation {
   /// Port 0 is the node itself.
   virtual const GaugeReadings& gauges(PortRef place) const;
 
+  /// The kinds that may have been asked anywhere. It spares a search for each of the others.
+  virtual ReadingKinds asked() const;
+
   /// `place` has port 0 for a reading of nodes.
   State state(ReadingKind kind, PortRef place) const;
   /// The kinds of which it holds any value.

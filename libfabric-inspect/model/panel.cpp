@@ -53,7 +53,7 @@ std::string with_slashes(auto first, auto end) { return fmt::format("{}", fmt::j
 
 std::string panel_label(const Node& node, PortNumber port) {
   const Port* known = node.find_port(port);
-  return known != nullptr && !known->label.empty() ? std::string(known->label.text()) : label_by_formula(node, port);
+  return known != nullptr && !known->extras->label.empty() ? known->extras->label : label_by_formula(node, port);
 }
 
 std::string number_and_label(PortNumber port, std::string_view label) {

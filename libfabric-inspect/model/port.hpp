@@ -1,13 +1,12 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/choices.hpp"
+#include "base/interned.hpp"
 #include "base/words.hpp"
 #include "model/cause.hpp"
 #include "model/counters.hpp"
@@ -97,37 +96,25 @@ inline std::optional<LinkRate> best_enabled(const LinkEnd& a, const LinkEnd& b) 
   return best_of(a.widths_enabled & b.widths_enabled, a.speeds_enabled & b.speeds_enabled);
 }
 
-/// Of a port on the panel, as ibdiagnet writes it: "1/24/1". Empty where it is unknown.
-class PanelLabel {
- public:
-  PanelLabel() = default;
-  template <std::convertible_to<std::string_view> Text>
-  PanelLabel(const Text& text) {
-    if (!std::string_view(text).empty()) text_.edit() = text;
-  }
-
-  std::string_view text() const { return text_ ? std::string_view(*text_) : std::string_view{}; }
-  bool empty() const { return !text_; }
-  friend bool operator==(const PanelLabel&, const PanelLabel&) = default;
-
- private:
-  Shared<std::string> text_;
-};
-
-/// A large fabric has a quarter of a million, so what few of them have takes one pointer each.
-struct Port {
-  PortNumber number = 0;
-  Address address;
-  LinkEnd link;
-  std::optional<PortRef> peer;
-  Reading<CounterReading> counters;
+/// What most sources give of few ports, or of none.
+struct PortExtras {
   Reading<CounterReading> earlier_counters;       // from a file that holds two sweeps
   Reading<std::vector<PartitionKey>> partitions;  // of an end port, in table order, without the empty slots
+  std::string label;                              // on the panel, as ibdiagnet writes it: "1/24/1"
+};
+
+/// A large fabric has a quarter of a million, so what few of them have, or many have alike, takes one pointer each.
+struct Port {
+  PortNumber number = 0;
+  std::optional<PortRef> peer;
+  Interned<Address> address;
+  Interned<LinkEnd> link;
+  Reading<CounterReading> counters;
   GaugeReadings gauges;
-  PanelLabel label;
+  Interned<PortExtras> extras;
 
   /// Whether something may be cabled here that was not seen.
-  bool is_unexplored() const { return !peer && (link.is_up() || (!link.state && !link.physical_state)); }
+  bool is_unexplored() const { return !peer && (link->is_up() || (!link->state && !link->physical_state)); }
 };
 
 }  // namespace fabric_inspect

@@ -21,7 +21,7 @@ SharedLids::SharedLids(const Fabric& fabric) {
 }
 
 bool SharedLids::concerns(const Node& node) const {
-  const auto is_at_one = [&](const Port& port) { return port.address.lid && contains(*port.address.lid); };
+  const auto is_at_one = [&](const Port& port) { return port.address->lid && contains(*port.address->lid); };
   return !shared_.empty() && std::ranges::any_of(node.ports, is_at_one);
 }
 

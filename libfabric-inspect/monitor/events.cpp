@@ -62,7 +62,7 @@ class EventFinder {
     const PortKey key = new_.key(slot);
     const auto link = [&] { return describe_link(new_.fabric, new_.ports[slot]); };
     const auto rate_of = [](const Port& port) {
-      return port.link.rate() ? to_string(*port.link.rate()) : "an unknown rate";
+      return port.link->rate() ? to_string(*port.link->rate()) : "an unknown rate";
     };
     const bool was_recabled = was.peer && is.peer && peer_key(old_, old_slot) != peer_key(new_, slot);
 
@@ -72,13 +72,13 @@ class EventFinder {
     if (new_.has_link(slot) && speaks_for_link(new_, slot, old_)) {
       if (!old_.has_link(old_slot) || was_recabled) {
         add(EventKind::up, key, [&] { return fmt::format("{}, at {}", link(), rate_of(is)); });
-      } else if (was.link.rate() && is.link.rate() && was.link.rate() != is.link.rate()) {
+      } else if (was.link->rate() && is.link->rate() && was.link->rate() != is.link->rate()) {
         add(EventKind::rate, key, [&] { return fmt::format("{}: from {} to {}", link(), rate_of(was), rate_of(is)); });
       }
     }
     const bool is_first_of_node = slot == 0 || new_.ports[slot - 1].node != new_.ports[slot].node;
-    if (was.address.lid != is.address.lid && (is_first_of_node || !new_.node(slot).is_switch())) {
-      const auto lid_of = [](const Port& port) { return port.address.lid ? to_string(*port.address.lid) : "none"; };
+    if (was.address->lid != is.address->lid && (is_first_of_node || !new_.node(slot).is_switch())) {
+      const auto lid_of = [](const Port& port) { return port.address->lid ? to_string(*port.address->lid) : "none"; };
       add(EventKind::lid, key, [&] {
         return fmt::format("{}: LID from {} to {}", distinct_label(new_.node(slot)), lid_of(was), lid_of(is));
       });

@@ -25,6 +25,8 @@ void store(std::uint8_t* bytes, std::uint64_t number) {
   std::memcpy(bytes, &word, sizeof word);
 }
 
+constexpr std::uint64_t number_of_tick(std::optional<std::uint8_t> tick) { return tick ? *tick + 1U : 0; }
+
 constexpr std::size_t at(Counter counter) { return static_cast<std::size_t>(counter); }
 
 }  // namespace
@@ -48,7 +50,7 @@ void Samples::Block::resize(Slot count) {
 }
 
 void Samples::Block::widen_for(const Row& fields) {
-  Block wider{.epoch = epoch};
+  Block wider{.epoch = epoch, .masks = masks};
   for (std::uint8_t field = 0; field < kFields; ++field) {
     const auto width = static_cast<unsigned>(std::bit_width(largest[field] | fields[field]) + 7) / 8;
     if (width == 0) continue;
@@ -67,6 +69,20 @@ void Samples::Block::widen_for(const Row& fields) {
   *this = std::move(wider);
 }
 
+/// Past so many, a mask stands for itself.
+constexpr std::uint64_t kMostMasks = 16;
+
+inline std::uint64_t Samples::Block::number_of_mask(CounterValues::Mask mask) {
+  const auto number = static_cast<std::uint64_t>(std::ranges::find(masks, mask) - masks.begin());
+  if (number == kMostMasks) return kMostMasks + mask;
+  if (number == masks.size()) masks.push_back(mask);
+  return number;
+}
+
+inline CounterValues::Mask Samples::Block::mask_of(std::uint64_t number) const {
+  return number < kMostMasks ? masks[number] : number - kMostMasks;
+}
+
 inline std::uint64_t Samples::Block::number_of(WallTime time) {
   if (time == WallTime{}) return 0;
   if (epoch == WallTime{}) epoch = time;
@@ -77,7 +93,7 @@ inline WallTime Samples::Block::time_of(std::uint64_t number) const {
   return number == 0 ? WallTime{} : epoch + WallTime::duration(unzigzag(number - 1));
 }
 
-Samples::Samples(std::size_t count) : notes_(count) {
+Samples::Samples(std::size_t count) : missing_(count) {
   for (std::size_t first = 0; first < count; first += kRowsInBlock)
     blocks_.emplace_back().resize(static_cast<Slot>(std::min<std::size_t>(kRowsInBlock, count - first)));
 }
@@ -86,7 +102,8 @@ const Sample Samples::operator[](Slot slot) const {
   const Block& block = blocks_[slot / kRowsInBlock];
   const Slot row = slot % kRowsInBlock;
   Sample sample;
-  CounterValues::Totals& totals = sample.values.restore(block.get(row, kPresent), block.get(row, kSaturated));
+  CounterValues::Totals& totals =
+      sample.values.restore(block.mask_of(block.get(row, kPresent)), block.get(row, kSaturated));
   for (const std::uint8_t field : std::span(block.stored).first(block.stored_counters))
     totals[field] = block.get(row, field);
   for (const auto& [unicast, all] : kUnicastAndAllPackets)
@@ -97,8 +114,8 @@ const Sample Samples::operator[](Slot slot) const {
   sample.long_counters_lag = (flags & kLags) != 0;
   if ((flags & kRefusedBasic) != 0) sample.refused.add(CounterAttribute::basic);
   if ((flags & kRefusedExtended) != 0) sample.refused.add(CounterAttribute::extended);
-  sample.missing = notes_[slot].missing;
-  sample.tick = notes_[slot].tick;
+  if (const std::uint64_t tick = block.get(row, kTick)) sample.tick = static_cast<std::uint8_t>(tick - 1);
+  sample.missing = missing_[slot];
   return sample;
 }
 
@@ -108,11 +125,12 @@ void Samples::set(Slot slot, const Sample& sample) {
   std::memcpy(fields.data(), sample.values.totals().data(), sizeof(CounterValues::Totals));
   for (const auto& [unicast, all] : kUnicastAndAllPackets)
     fields[at(unicast)] = zigzag(fields[at(all)] - fields[at(unicast)]);
-  fields[kPresent] = sample.values.present();
+  fields[kPresent] = block.number_of_mask(sample.values.present());
   fields[kSaturated] = sample.values.saturated();
   fields[kFlags] = (sample.long_counters_lag ? kLags : 0) |
                    (sample.refused.has(CounterAttribute::basic) ? kRefusedBasic : 0) |
                    (sample.refused.has(CounterAttribute::extended) ? kRefusedExtended : 0);
+  fields[kTick] = number_of_tick(sample.tick);
   fields[kReadAt] = block.number_of(sample.read_at);
   fields[kFecReadAt] = block.number_of(sample.fec_read_at);
 
@@ -121,14 +139,19 @@ void Samples::set(Slot slot, const Sample& sample) {
   for (std::size_t field = 0; field < kFields; ++field) surplus |= fields[field] & ~block.largest[field];
   if (surplus != 0) block.widen_for(fields);
   block.put(slot % kRowsInBlock, fields);
-  notes_[slot] = {sample.missing, sample.tick};
+  missing_[slot] = sample.missing;
 }
 
 void Samples::push_back(const Sample& sample) {
   if (size() % kRowsInBlock == 0) blocks_.emplace_back();
   blocks_.back().resize(blocks_.back().rows + 1);
-  notes_.emplace_back();
+  missing_.emplace_back();
   set(static_cast<Slot>(size() - 1), sample);
+}
+
+void Samples::set_tick(Slot slot, std::optional<std::uint8_t> tick) {
+  if (blocks_[slot / kRowsInBlock].get(slot % kRowsInBlock, kTick) != number_of_tick(tick))
+    change(slot, [&](Sample& sample) { sample.tick = tick; });
 }
 
 bool Samples::has_values(Slot slot) const {

@@ -35,8 +35,8 @@ class Samples {
   Samples() = default;
   explicit Samples(std::size_t count);
 
-  std::size_t size() const { return notes_.size(); }
-  bool empty() const { return notes_.empty(); }
+  std::size_t size() const { return missing_.size(); }
+  bool empty() const { return missing_.empty(); }
 
   /// A copy. It is const, so that nobody changes it in vain.
   const Sample operator[](Slot slot) const;
@@ -49,9 +49,9 @@ class Samples {
   }
 
   // These need no unpacking.
-  std::optional<Cause> missing(Slot slot) const { return notes_[slot].missing; }
-  void set_missing(Slot slot, std::optional<Cause> cause) { notes_[slot].missing = cause; }
-  void set_tick(Slot slot, std::optional<std::uint8_t> tick) { notes_[slot].tick = tick; }
+  std::optional<Cause> missing(Slot slot) const { return missing_[slot]; }
+  void set_missing(Slot slot, std::optional<Cause> cause) { missing_[slot] = cause; }
+  void set_tick(Slot slot, std::optional<std::uint8_t> tick);
   bool has_values(Slot slot) const;
   WallTime read_at(Slot slot) const;
 
@@ -59,7 +59,7 @@ class Samples {
 
  private:
   /// A sample as numbers: each counter, then these.
-  enum Field : std::uint8_t { kPresent = kCounterCount, kSaturated, kFlags, kReadAt, kFecReadAt, kFields };
+  enum Field : std::uint8_t { kPresent = kCounterCount, kSaturated, kFlags, kTick, kReadAt, kFecReadAt, kFields };
   using Row = std::array<std::uint64_t, kFields>;
   static constexpr Slot kRowsInBlock = 1024;
 
@@ -70,25 +70,23 @@ class Samples {
     std::uint8_t stored_count = 0;
     std::uint8_t stored_counters = 0;
     std::size_t row_size = 0;
-    WallTime epoch;                   // times are kept as their distance from it
-    std::vector<std::uint8_t> bytes;  // and eight more, since each field is read as a word
+    WallTime epoch;                             // times are kept as their distance from it
+    std::vector<std::uint8_t> bytes;            // and eight more, since each field is read as a word
+    std::vector<CounterValues::Mask> masks{0};  // few kinds of device, so kPresent is a place in this
     Slot rows = 0;
 
     std::uint64_t get(Slot row, std::size_t field) const;
     void put(Slot row, const Row& fields);
     void widen_for(const Row& fields);
     void resize(Slot count);
+    std::uint64_t number_of_mask(CounterValues::Mask mask);
+    CounterValues::Mask mask_of(std::uint64_t number) const;
     std::uint64_t number_of(WallTime time);
     WallTime time_of(std::uint64_t number) const;
   };
 
-  struct Notes {
-    std::optional<Cause> missing;
-    std::optional<std::uint8_t> tick;
-  };
-
   std::vector<Block> blocks_;
-  std::vector<Notes> notes_;
+  std::vector<std::optional<Cause>> missing_;
 };
 
 }  // namespace fabric_inspect::monitor

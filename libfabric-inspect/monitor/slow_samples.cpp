@@ -50,6 +50,8 @@ SlowSamples SlowSamples::with(const Changes& changes) const {
     sample.previous = old.previous;
     if (before && (!now || now->read_at != before->read_at)) sample.previous.set(ReadingKind::physical, before);
     next.has_previous_readings_ |= !sample.previous.empty();
+    next.asked_.add(sample.gauges.kinds());
+    if (sample.firmware.was_asked()) next.asked_.add(ReadingKind::firmware);
   }
   for (const auto& [number, news] : changed) {
     Part part;

@@ -37,6 +37,8 @@ class SlowSamples {
   /// An empty one where nothing was read.
   const SlowSample& operator[](PortKey place) const;
 
+  /// The kinds of reading that were ever asked anywhere.
+  ReadingKinds asked() const { return asked_; }
   bool has_previous_readings() const { return has_previous_readings_; }
 
   /// An empty sample removes its place.
@@ -65,6 +67,7 @@ class SlowSamples {
   static std::size_t part_of(NodeId node) { return static_cast<std::size_t>(turn_of(node) * kParts); }
 
   std::array<std::shared_ptr<const Part>, kParts> parts_;
+  ReadingKinds asked_;
   bool has_previous_readings_ = false;
 };
 

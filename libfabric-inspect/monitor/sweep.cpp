@@ -126,4 +126,11 @@ const GaugeReadings& SweepObservation::gauges(PortRef place) const {
   return polled.empty() ? Observation::gauges(place) : polled;
 }
 
+ReadingKinds SweepObservation::asked() const {
+  ReadingKinds kinds = Observation::asked();
+  kinds.add(ReadingKind::counters);
+  kinds.add(sweep_.slow.asked());
+  return kinds;
+}
+
 }  // namespace fabric_inspect::monitor

@@ -28,7 +28,7 @@ struct Topology {
   const Node& node(Slot slot) const { return fabric.node(ports[slot]); }
   const Port& port(Slot slot) const { return fabric.port(ports[slot]); }
   PortKey key(Slot slot) const { return fabric.key(ports[slot]); }
-  bool has_link(Slot slot) const { return port(slot).peer || port(slot).link.has_link(); }
+  bool has_link(Slot slot) const { return port(slot).peer || port(slot).link->has_link(); }
 
   std::optional<LinkRate> rate(Slot slot) const { return fabric.rate(ports[slot]); }
 
@@ -66,6 +66,8 @@ struct Sweep {
   std::uint64_t mads_sent = 0;  // since the monitor started
   std::uint64_t timeouts = 0;
 
+  /// Whether it comes from a file, and not from a running monitor.
+  bool is_saved() const { return began_at == WallTime{}; }
   /// The port was asked and gave nothing, where it should have counters.
   bool is_stale(Slot slot) const;
   bool is_complete() const;
@@ -87,6 +89,7 @@ class SweepObservation final : public Observation {
   const Reading<Firmware>& firmware(NodeIndex node) const override;
   std::optional<Duration> uptime(NodeIndex node) const override;
   const GaugeReadings& gauges(PortRef place) const override;
+  ReadingKinds asked() const override;
 
  private:
   std::optional<Slot> slot_of(PortRef port) const;

@@ -12,6 +12,7 @@ class PreviousSlowReadings final : public Observation {
   explicit PreviousSlowReadings(const Sweep& sweep) : Observation(sweep.topology->fabric), slow_(sweep.slow) {}
 
   const GaugeReadings& gauges(PortRef place) const override { return slow_[fabric.key(place)].previous; }
+  ReadingKinds asked() const override { return {ReadingKind::physical}; }
 
  private:
   const SlowSamples& slow_;

@@ -10,7 +10,7 @@ namespace fabric_inspect::routing {
 namespace {
 
 ServiceLevels::key_type key_of(const Fabric& fabric, const Flow& flow) {
-  return {flow.traffic == Traffic::multicast ? Lid{0} : *fabric.port(flow.from).address.lid, flow.lid};
+  return {flow.traffic == Traffic::multicast ? Lid{0} : *fabric.port(flow.from).address->lid, flow.lid};
 }
 
 std::optional<ServiceLevel> level_of(const Fabric& fabric, const Flow& flow) {
@@ -21,7 +21,7 @@ std::optional<ServiceLevel> level_of(const Fabric& fabric, const Flow& flow) {
 /// Null where it is unknown. A link with one lane needs none.
 const LaneTable* lane_table(const Fabric& fabric, PortNumber entry, PortRef exit) {
   static constexpr LaneTable kOneLane{};
-  if (fabric.port(exit).link.data_lanes == 1) return &kOneLane;
+  if (fabric.port(exit).link->data_lanes == 1) return &kOneLane;
   const Reading<LaneTables>& tables = fabric.node(exit).lane_tables;
   if (!tables) return nullptr;
   const auto found = tables->find({entry, exit.port});

@@ -119,7 +119,7 @@ std::span<const PortNumber> multicast_ports(const Node& node, Lid group) {
 std::optional<PortRef> next_switch(const Fabric& fabric, PortRef exit) {
   const Port* port = fabric.node(exit).find_port(exit.port);
   if (port == nullptr || !port->peer || !fabric.node(*port->peer).is_switch()) return std::nullopt;
-  return port->link.state.value_or(PortState::active) == PortState::active ? port->peer : std::nullopt;
+  return port->link->state.value_or(PortState::active) == PortState::active ? port->peer : std::nullopt;
 }
 
 std::vector<BrokenTree> find_broken_trees(const Fabric& fabric) {

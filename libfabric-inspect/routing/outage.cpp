@@ -70,10 +70,10 @@ std::vector<PortRef> master_managers(const Fabric& fabric) {
   std::vector<PortRef> masters;
   std::ranges::transform(fabric.masters(), std::back_inserter(masters), &SubnetManager::at);
   const Port* origin = fabric.origin ? fabric.node(*fabric.origin).find_port(fabric.origin->port) : nullptr;
-  if (!masters.empty() || origin == nullptr || !origin->address.sm_lid) return masters;
+  if (!masters.empty() || origin == nullptr || !origin->address->sm_lid) return masters;
   for (NodeIndex node = 0; node < fabric.nodes.size(); ++node) {
     for (const Port& port : fabric.nodes[node].ports) {
-      if (port.address.lid == origin->address.sm_lid) return {{node, port.number}};
+      if (port.address->lid == origin->address->sm_lid) return {{node, port.number}};
     }
   }
   return {};

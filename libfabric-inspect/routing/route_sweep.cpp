@@ -42,7 +42,7 @@ void sweep_hosts(const Fabric& fabric, std::span<const RoutedEnd> ends, const Ro
 std::optional<NodeIndex> first_switch(const Fabric& fabric, PortRef end) {
   if (end.port == 0) return fabric.node(end).lid() ? std::optional(end.node) : std::nullopt;
   const Port& port = fabric.port(end);
-  const bool has_routes = port.address.lid && port.link.state.value_or(PortState::active) == PortState::active &&
+  const bool has_routes = port.address->lid && port.link->state.value_or(PortState::active) == PortState::active &&
                           port.peer && fabric.node(*port.peer).is_switch();
   return has_routes ? std::optional(port.peer->node) : std::nullopt;
 }

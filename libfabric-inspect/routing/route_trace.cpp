@@ -19,12 +19,12 @@ RouteStep cross_link(const Fabric& fabric, PortRef exit, PortRef to) {
     return {exit, exists ? RouteEnd::link_unexplored : RouteEnd::port_down};
   }
   if (!port->peer) return {exit, port->is_unexplored() ? RouteEnd::link_unexplored : RouteEnd::port_down};
-  if (port->link.state.value_or(PortState::active) != PortState::active) return {exit, RouteEnd::port_not_active};
+  if (port->link->state.value_or(PortState::active) != PortState::active) return {exit, RouteEnd::port_not_active};
   if (fabric.node(*port->peer).is_switch()) return {exit, std::nullopt};
   if (*port->peer == to) return {exit, RouteEnd::arrived};
   // The planes of one adapter port share its LID.
-  const auto& guid = fabric.port(*port->peer).address.port_guid;
-  const bool is_another_plane = port->peer->node == to.node && guid && guid == fabric.port(to).address.port_guid;
+  const auto& guid = fabric.port(*port->peer).address->port_guid;
+  const bool is_another_plane = port->peer->node == to.node && guid && guid == fabric.port(to).address->port_guid;
   return {exit, is_another_plane ? RouteEnd::arrived : RouteEnd::wrong_node};
 }
 
@@ -43,7 +43,7 @@ RouteStep forward(const Fabric& fabric, NodeIndex at_switch, PortRef to, Lid lid
 
 LftPath trace_route(const Fabric& fabric, PortRef from, PortRef to, std::optional<Lid> lid) {
   LftPath route{.from = from, .to = to, .lid = lid, .stop = to};
-  if (!lid) route.lid = to.port == 0 ? fabric.node(to).lid() : fabric.port(to).address.lid;
+  if (!lid) route.lid = to.port == 0 ? fabric.node(to).lid() : fabric.port(to).address->lid;
   if (from == to) return route;
   if (!route.lid) {
     route.end = RouteEnd::no_lid;

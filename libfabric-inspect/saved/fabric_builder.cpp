@@ -34,17 +34,21 @@ void fill_link(LinkEnd& link, const LinkEnd& other) {
   fill_choices(link.speeds_supported, other.speeds_supported);
 }
 
+void fill_address_gaps(Address& address, const Address& other) {
+  fill_value(address.port_guid, other.port_guid);
+  fill_value(address.lid, other.lid);
+  if (address.lid == other.lid) fill_value(address.lmc, other.lmc);
+  fill_value(address.sm_lid, other.sm_lid);
+  fill_value(address.capabilities, other.capabilities);
+}
+
 void fill_port(Port& port, const Port& other) {
-  if (port.label.empty()) port.label = other.label;
-  fill_value(port.address.port_guid, other.address.port_guid);
-  fill_value(port.address.lid, other.address.lid);
-  if (port.address.lid == other.address.lid) fill_value(port.address.lmc, other.address.lmc);
-  fill_value(port.address.sm_lid, other.address.sm_lid);
-  fill_value(port.address.capabilities, other.address.capabilities);
+  if (port.extras->label.empty() && !other.extras->label.empty()) port.extras.edit().label = other.extras->label;
+  port.address.change([&](Address& address) { fill_address_gaps(address, other.address); });
   // A link can come or go during a run.
-  const bool is_unknown = !port.link.state && !port.link.physical_state;
-  if (!is_unknown && port.link.has_link() != other.link.has_link()) return;
-  fill_link(port.link, other.link);
+  const bool is_unknown = !port.link->state && !port.link->physical_state;
+  if (!is_unknown && port.link->has_link() != other.link->has_link()) return;
+  port.link.change([&](LinkEnd& link) { fill_link(link, other.link); });
   for (const auto& [kind, reading] : other.gauges) {
     if (!port.gauges[kind].was_asked()) port.gauges.set(kind, reading);
   }
@@ -116,8 +120,8 @@ void FabricBuilder::complete_switch(NodeIndex index, bool holds_every_link) {
   for (unsigned number = 1; number <= count; ++number) {
     Port& each = port({index, static_cast<PortNumber>(number)});
     each.address = switch_addresses_[index];
-    if (holds_every_link && !each.peer && !each.link.state && !each.link.physical_state)
-      each.link.state = PortState::down;
+    if (holds_every_link && !each.peer && !each.link->state && !each.link->physical_state)
+      each.link.change([](LinkEnd& link) { link.state = PortState::down; });
   }
 }
 
@@ -127,8 +131,8 @@ Fabric FabricBuilder::finish(bool holds_every_link) {
     if (node.kind == NodeKind::adapter) node.kind = adapter_kind(node.device_id, node.description.value_or(""));
     if (node.is_switch()) complete_switch(index, holds_every_link);
     for (Port& port : node.ports) {
-      if (port.peer && !port.link.physical_state && port.link.state != PortState::down)
-        port.link.physical_state = PhysicalState::link_up;
+      if (port.peer && !port.link->physical_state && port.link->state != PortState::down)
+        port.link.change([](LinkEnd& link) { link.physical_state = PhysicalState::link_up; });
     }
   }
   sort_fabric(fabric_);
@@ -139,7 +143,7 @@ void report_open_ends(Fabric& fabric) {
   const std::string detail = "the link is up, but the file lacks its far end, which did not answer or was left out";
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     for (const Port& port : fabric.nodes[index].ports) {
-      if (port.peer || !port.link.has_link()) continue;
+      if (port.peer || !port.link->has_link()) continue;
       fabric.gaps.push_back({PortRef{index, port.number}, Cause::not_in_file, detail});
     }
   }

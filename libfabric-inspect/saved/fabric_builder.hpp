@@ -20,7 +20,7 @@ class FabricBuilder {
   NodeIndex mention(Guid guid);
   Port& port(PortRef ref);
   /// Port 0 stands for a whole switch.
-  Address& address(PortRef ref) { return ref.port == 0 ? switch_addresses_[ref.node] : port(ref).address; }
+  Address& address(PortRef ref) { return ref.port == 0 ? switch_addresses_[ref.node] : port(ref).address.edit(); }
 
   std::optional<NodeIndex> find(Guid guid) const;
   Node& node(NodeIndex index) { return fabric_.nodes[index]; }

@@ -57,7 +57,7 @@ std::optional<std::string> usual_name_map_path() {
 
 void apply_name_map(Fabric& fabric, const NameMap& names) {
   for (Node& node : fabric.nodes) {
-    if (const auto found = names.find(node.id.guid); found != names.end()) node.mapped_name = found->second;
+    if (const auto found = names.find(node.id.guid); found != names.end()) node.mapped_name.edit() = found->second;
   }
 }
 

@@ -15,7 +15,7 @@ class PortFinder {
       nodes_.try_emplace(fabric.nodes[index].id.guid, index);
     for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
       for (const Port& port : fabric.nodes[index].ports) {
-        if (port.address.port_guid) nodes_.try_emplace(*port.address.port_guid, index);
+        if (port.address->port_guid) nodes_.try_emplace(*port.address->port_guid, index);
       }
     }
   }

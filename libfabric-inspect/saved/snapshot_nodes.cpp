@@ -76,9 +76,10 @@ LinkEnd read_link_end(const json::Value& port) {
 Port read_snapshot_port(const json::Value& value) {
   Port port{.number = value["number"].as<PortNumber>(), .address = read_address(value), .link = read_link_end(value)};
   if (port.number == 0 || port.number == 255) value["number"].reject("is not a port number from 1 to 254");
-  port.label = value.maybe<std::string>("label").value_or("");
+  if (auto label = value.maybe<std::string>("label")) port.extras.edit().label = std::move(*label);
   read_readings(value, port);
-  if (const auto earlier = value.find("earlier_counters")) port.earlier_counters = read_counters(*earlier);
+  if (const auto earlier = value.find("earlier_counters"))
+    port.extras.edit().earlier_counters = read_counters(*earlier);
   return port;
 }
 
@@ -143,7 +144,7 @@ Node SnapshotNodes::read_node(const json::Value& value) {
             .port_count = value.maybe<PortNumber>("port_count"),
             .description = value.maybe<std::string>("description"),
             .managed = value.maybe<bool>("managed")};
-  if (auto name = value.maybe<std::string>("name"); name != node.description) node.mapped_name = std::move(name);
+  if (auto name = value.maybe<std::string>("name"); name != node.description) node.mapped_name.edit() = std::move(name);
   read_readings(value, node);
   const std::vector<json::Value> ports = value["ports"].items();
   node.ports.reserve(std::min<std::size_t>(ports.size(), 254));

@@ -77,7 +77,7 @@ void write_readings(json::Writer& json, const Node& node) {
 }
 
 void write_readings(json::Writer& json, const Port& port) {
-  write_reading(json, ReadingKind::partitions, port.partitions, write_partitions);
+  write_reading(json, ReadingKind::partitions, port.extras->partitions, write_partitions);
   write_reading(json, ReadingKind::counters, port.counters, write_counters);
   write_gauge_readings(json, port.gauges);
 }
@@ -94,7 +94,8 @@ void read_readings(const json::Value& object, Node& node) {
 }
 
 void read_readings(const json::Value& object, Port& port) {
-  port.partitions = read_reading<std::vector<PartitionKey>>(object, ReadingKind::partitions, read_partitions);
+  const auto partitions = read_reading<std::vector<PartitionKey>>(object, ReadingKind::partitions, read_partitions);
+  if (partitions.was_asked()) port.extras.edit().partitions = partitions;
   port.counters = read_reading<CounterReading>(object, ReadingKind::counters, read_counters);
   static const std::vector<ReadingKind> kinds = kinds_of_gauges(ReadingInfo::Of::port);
   read_gauge_readings(object, port.gauges, kinds);

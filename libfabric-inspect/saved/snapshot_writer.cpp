@@ -59,9 +59,9 @@ void write_snapshot_port(json::Writer& json, const Fabric& fabric, const Node& n
   write_address(json, port.address);
   write_link_end(json, port.link);
   write_readings(json, port);
-  if (!port.earlier_counters) return;
+  if (!port.extras->earlier_counters) return;
   json.key("earlier_counters");
-  write_counters(json, *port.earlier_counters);
+  write_counters(json, *port.extras->earlier_counters);
 }
 
 void write_snapshot_gap(json::Writer& json, const Fabric& fabric, const Gap& gap) {

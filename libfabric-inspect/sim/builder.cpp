@@ -77,7 +77,8 @@ Port& Builder::ensure_port(PortRef ref) {
   const Guid port_guid{raw(node.id.guid) + (node.is_switch() || node.port_count == 1 ? 0 : ref.port)};
   return node.ensure_port(ref.port) = {
              .number = ref.port,
-             .address = {.port_guid = port_guid, .lmc = 0, .capabilities = capabilities_for(best, node.is_switch())},
+             .address =
+                 Address{.port_guid = port_guid, .lmc = 0, .capabilities = capabilities_for(best, node.is_switch())},
              .link = uncabled_end(best)};
 }
 
@@ -91,8 +92,7 @@ void Builder::add_aggregation_node(NodeIndex inside) {
 
 Link Builder::cable(PortRef a, PortRef b, std::optional<LinkRate> rate) {
   if (!rate) rate = LinkRate{Width::x4, std::min(products_[a.node].speed, products_[b.node].speed)};
-  for (const PortRef end : {a, b}) {
-    LinkEnd& link = ensure_port(end).link;
+  const auto bring_up = [&](LinkEnd& link) {
     link.state = PortState::init;
     link.physical_state = PhysicalState::link_up;
     link.width = rate->width;
@@ -100,10 +100,11 @@ Link Builder::cable(PortRef a, PortRef b, std::optional<LinkRate> rate) {
     link.mtu = 4096;
     link.data_lanes = 4;
     // Only a port that reads as QDR is asked about FDR10.
-    if (rate->speed != Speed::fdr10) continue;
+    if (rate->speed != Speed::fdr10) return;
     link.speeds_enabled.add(Speed::fdr10);
     link.speeds_supported.add(Speed::fdr10);
-  }
+  };
+  for (const PortRef end : {a, b}) ensure_port(end).link.change(bring_up);
   fabric.connect(a, b);
   return {std::min(a, b), std::max(a, b)};
 }
@@ -120,12 +121,12 @@ Link Builder::cable(NodeIndex a, NodeIndex b, std::optional<LinkRate> rate) {
 }
 
 void Builder::join_planes(NodeIndex adapter) {
-  for (Port& port : fabric.nodes[adapter].ports) port.address.port_guid = fabric.nodes[adapter].id.guid;
+  for (Port& port : fabric.nodes[adapter].ports) port.address.edit().port_guid = fabric.nodes[adapter].id.guid;
 }
 
 void Builder::add_manager(PortRef at, ManagerState state, std::uint8_t priority) {
   for (Port& port : fabric.nodes[at.node].ports) {
-    if (at.port == 0 || at.port == port.number) port.address.capabilities->mask |= capability::kIsSm;
+    if (at.port == 0 || at.port == port.number) port.address.edit().capabilities->mask |= capability::kIsSm;
   }
   fabric.managers->push_back({at, state, priority, state == ManagerState::master ? 1'852'411U : 90'210U});
 }
@@ -143,16 +144,17 @@ void configure_subnet(Fabric& fabric, Lid first) {
   for (Node& node : fabric.nodes) {
     const Port* previous = nullptr;
     for (Port& port : node.ports) {
-      const bool shares_lid = previous != nullptr && previous->address.port_guid == port.address.port_guid;
-      port.address.lid = shares_lid ? previous->address.lid : assigned_lid(next++);
-      if (port.link.is_up()) port.link.state = PortState::active;
+      const bool shares_lid = previous != nullptr && previous->address->port_guid == port.address->port_guid;
+      const std::optional<Lid> lid = shares_lid ? previous->address->lid : assigned_lid(next++);
+      port.address.change([&](Address& address) { address.lid = lid; });
+      if (port.link->is_up()) port.link.change([](LinkEnd& link) { link.state = PortState::active; });
       previous = &port;
     }
   }
   const PortRef master = fabric.masters().front().at;
-  const auto master_lid = master.port == 0 ? fabric.node(master).lid() : fabric.port(master).address.lid;
+  const auto master_lid = master.port == 0 ? fabric.node(master).lid() : fabric.port(master).address->lid;
   for (Node& node : fabric.nodes) {
-    for (Port& port : node.ports) port.address.sm_lid = master_lid;
+    for (Port& port : node.ports) port.address.change([&](Address& address) { address.sm_lid = master_lid; });
   }
 }
 

@@ -93,7 +93,7 @@ Status answer_cable_info(Subnet& subnet, const Question& question, mad::MutableB
   if (question.payload[1] > 15) return bad_page;
   if (size == 0 || size > 48 || address + size > 256) return bad_range;
   std::ranges::copy(question.payload.first(16), data.begin());
-  const RegisterBytes memory = memory_of(*module, question.payload[1], port->link.is_up());
+  const RegisterBytes memory = memory_of(*module, question.payload[1], port->link->is_up());
   std::ranges::copy(mad::Bytes(memory.bytes).subspan(address, size), data.begin() + 16);
   return 0;
 }

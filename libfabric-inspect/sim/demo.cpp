@@ -56,7 +56,7 @@ void Demo::divide_hosts(const std::vector<std::vector<PortRef>>& hosts) {
     if (slots_.empty() || slots_.back().hosts.size() == scale * sizes[(slots_.size() - 1) % sizes.size()]) {
       slots_.emplace_back();
     }
-    slots_.back().adapters.push_back(adapters);
+    slots_.back().adapters.insert(slots_.back().adapters.end(), adapters.begin(), adapters.end());
     slots_.back().hosts.emplace_back(*subnet_.truth().node(adapters.front()).host());
   }
 }
@@ -84,19 +84,19 @@ std::vector<jobs::Job> Demo::jobs(Instant now) const {
 /// A ring: each host sends to the next.
 void Demo::add_job_flows(std::size_t slot, double seconds, std::vector<Flow>& flows) const {
   const auto number = turn(slot, seconds);
-  const auto& hosts = slots_[slot].adapters;
-  if (!number || hosts.size() < 2) return;
+  const Slot& ring = slots_[slot];
+  const std::size_t hosts = ring.hosts.size(), rails = ring.rails();
+  if (!number || hosts < 2) return;
   const Workload& workload = workload_of(slot, *number);
   const double step = 0.7 + 0.3 * std::cos(2 * std::numbers::pi * seconds / workload.step_seconds);
-  for (std::size_t host = 0; host < hosts.size(); ++host) {
-    const std::size_t rails = hosts[host].size();
-    // With one rail, traffic leaves the leaf only by going to a host further on.
-    const auto& next = hosts[(host + (rails == 1 && workload.rail_shift > 0 ? hosts.size() / 2 : 1)) % hosts.size()];
+  // With one rail, traffic leaves the leaf only by going to a host further on.
+  const std::size_t stride = rails == 1 && workload.rail_shift > 0 ? hosts / 2 : 1;
+  for (std::size_t host = 0; host < hosts; ++host) {
     for (std::size_t rail = 0; rail < rails; ++rail) {
-      const PortRef from = hosts[host][rail];
-      const PortRef to = next[(rail + workload.rail_shift) % rails];
+      const PortRef from = ring.adapter(host, rail);
+      const PortRef to = ring.adapter(host + stride, rail + workload.rail_shift);
       // A collective waits for a slow receiver rather than flooding it.
-      const auto rate = [&](PortRef end) { return data_bytes_per_second(*subnet_.truth().port(end).link.rate()); };
+      const auto rate = [&](PortRef end) { return data_bytes_per_second(*subnet_.truth().port(end).link->rate()); };
       const double jitter = 0.97 + 0.03 * std::sin(seconds * 1.7 + from.node);
       flows.push_back({from, to, workload.share * step * jitter * std::min(1.0, rate(to) / rate(from))});
     }
@@ -106,12 +106,14 @@ void Demo::add_job_flows(std::size_t slot, double seconds, std::vector<Flow>& fl
 /// Everybody reads a little. For part of each minute, one job's checkpoint goes to a single storage host.
 void Demo::add_storage_flows(double seconds, std::vector<Flow>& flows) const {
   for (std::size_t i = 0; i < storage_.size(); ++i) {
-    const auto& readers = slots_[1 + i % (slots_.size() - 1)].adapters;
+    const Slot& readers = slots_[1 + i % (slots_.size() - 1)];
     const double share = 0.04 + 0.03 * std::sin(seconds / 5 + static_cast<double>(i));
-    flows.push_back({storage_[i], readers[i / 3 % readers.size()][i % 3], share});
+    flows.push_back({storage_[i], readers.adapter(i / 3, i % 3), share});
   }
   if (std::fmod(seconds, 60) >= 35) return;
-  for (const auto& writer : slots_[2].adapters) flows.push_back({writer.back(), storage_[2], 0.5});
+  const Slot& writers = slots_[2];
+  for (std::size_t host = 0; host < writers.hosts.size(); ++host)
+    flows.push_back({writers.adapter(host, writers.rails() - 1), storage_[2], 0.5});
 }
 
 void Demo::tick() {

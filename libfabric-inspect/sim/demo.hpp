@@ -26,8 +26,13 @@ class Demo {
  private:
   /// Hosts that run one job after another.
   struct Slot {
-    std::vector<std::vector<PortRef>> adapters;  // by host and rail
     std::vector<std::string> hosts;
+    std::vector<PortRef> adapters;  // host by host, and each has as many
+
+    std::size_t rails() const { return adapters.size() / hosts.size(); }
+    PortRef adapter(std::size_t host, std::size_t rail) const {
+      return adapters[host % hosts.size() * rails() + rail % rails()];
+    }
   };
 
   Demo(DemoCluster cluster, Clock& clock);

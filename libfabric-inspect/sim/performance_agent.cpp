@@ -18,7 +18,7 @@ void put_counter_support(const mad::CounterSupport& support, mad::MutableBytes d
 }
 
 Status redirect(const Port& port, std::uint32_t queue_pair, mad::MutableBytes data) {
-  mad::put(data, mad::class_port_info::kRedirectLid, port.address.lid.value_or(Lid{0}));
+  mad::put(data, mad::class_port_info::kRedirectLid, port.address->lid.value_or(Lid{0}));
   mad::put(data, mad::class_port_info::kRedirectQueuePair, queue_pair);
   return mad::status::kRedirect;
 }

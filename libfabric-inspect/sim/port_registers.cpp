@@ -93,7 +93,7 @@ void put_module(Subnet& subnet, PortRef port, RegisterBytes& answer) {
   const auto is_lit = [&](unsigned half) {
     const Port* user =
         subnet.truth().node(port).find_port(static_cast<PortNumber>(port.port + half - layer.first_lane(port) / 4));
-    return user != nullptr && user->link.is_up();
+    return user != nullptr && user->link->is_up();
   };
   const bool in_microwatts = layer.chassis(port.node).knows_microwatts && (answer.bytes[4] & 0x60) == 0x20;
   put_module_monitors(*module, in_microwatts, {is_lit(0), is_lit(1)}, answer);
@@ -166,7 +166,7 @@ std::uint16_t put_ppcnt(Subnet& subnet, PortRef port, RegisterBytes& answer) {
 
 std::uint16_t put_pphcr(Subnet& subnet, PortRef port, RegisterBytes& answer) {
   const unsigned most = symbols_repaired(subnet.physical().signal(port).fec);
-  if (most == 0 || !subnet.truth().port(port).link.is_up()) return 0;
+  if (most == 0 || !subnet.truth().port(port).link->is_up()) return 0;
   answer.bits(0, 7, 4, most == 15 ? 1 : 2);
   answer.number(5, 1, most + 1);
   answer.number(9, 1, most);

@@ -27,7 +27,7 @@ std::string_view harm_of_register_get(std::uint32_t id, mad::Bytes bytes) {
 
 std::string_view harm_of_cable_info(Subnet& subnet, PortRef port, mad::Bytes bytes) {
   const Node& node = subnet.truth().node(port);
-  if (std::ranges::any_of(node.ports, [](const Port& each) { return each.link.speeds_supported.has(Speed::ndr); })) {
+  if (std::ranges::any_of(node.ports, [](const Port& each) { return each.link->speeds_supported.has(Speed::ndr); })) {
     return "CableInfo to an NDR or XDR device";
   }
   if (any_is_set(bytes, 4, 2) || any_is_set(bytes, 8, 8)) return "CableInfo with a password";

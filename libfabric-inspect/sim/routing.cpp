@@ -9,7 +9,7 @@
 namespace fabric_inspect::sim {
 namespace {
 
-bool carries_data(const Port& port) { return port.peer && port.link.state == PortState::active; }
+bool carries_data(const Port& port) { return port.peer && port.link->state == PortState::active; }
 
 }  // namespace
 
@@ -26,14 +26,14 @@ Routing::Routing(const Fabric& fabric) : fabric_(fabric), ranks_(fabric.nodes.si
       if (node.is_switch() && carries_data(port) && fabric.node(*port.peer).is_switch()) {
         trunks_[ranks_[index]].push_back({port.number, ranks_[port.peer->node]});
       }
-      if (!port.address.lid) continue;
-      const std::size_t end = raw(*port.address.lid) + (std::size_t{1} << port.address.lmc.value_or(0));
+      if (!port.address->lid) continue;
+      const std::size_t end = raw(*port.address->lid) + (std::size_t{1} << port.address->lmc.value_or(0));
       targets_.resize(std::max(targets_.size(), end));
       const std::optional<NodeIndex> last = switch_of({index, port.number});
       const Target target{PortRef{index, port.number}, last ? ranks_[*last] : kNoSwitch,
                           last && !node.is_switch() ? port.peer->port : PortNumber{0},
                           node.is_switch() || node.is_inside_a_switch()};
-      for (std::size_t lid = raw(*port.address.lid); lid < end; ++lid) {
+      for (std::size_t lid = raw(*port.address->lid); lid < end; ++lid) {
         if (!targets_[lid].owner || carries_data(port)) targets_[lid] = target;
       }
       highest_lid_ = static_cast<Lid>(targets_.size() - 1);

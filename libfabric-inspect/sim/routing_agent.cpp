@@ -19,7 +19,7 @@ std::vector<PortNumber> ports_of_group(Subnet& subnet, NodeIndex at, Lid group) 
 
 /// From Switch-IB on, chips announce both features.
 AdaptiveRouting adaptive_routing_of(const Node& node) {
-  const auto is_fast = [](const Port& port) { return port.link.speeds_supported.best() >= Speed::edr; };
+  const auto is_fast = [](const Port& port) { return port.link->speeds_supported.best() >= Speed::edr; };
   return node.adaptive_routing.value_or({.is_supported = node.is_switch() && std::ranges::any_of(node.ports, is_fast)});
 }
 
@@ -28,7 +28,7 @@ AdaptiveRouting adaptive_routing_of(const Node& node) {
 void put_multicast_extent(const Node& node, mad::MutableBytes switch_info) {
   const bool has_groups = node.multicast && !node.multicast->empty();
   mad::put(switch_info, mad::multicast_table::kCapacity, 8192);
-  if ((node.ports.front().address.capabilities.value_or(Capabilities{}).mask & mad::multicast_table::kHasTop) != 0)
+  if ((node.ports.front().address->capabilities.value_or(Capabilities{}).mask & mad::multicast_table::kHasTop) != 0)
     mad::put(switch_info, mad::multicast_table::kTop,
              (has_groups ? raw(node.multicast->rbegin()->first) : kFirstMulticastLid) | 0x1F);
 }
@@ -57,7 +57,7 @@ Status answer_lane_table(Subnet& subnet, const Question& question, mad::MutableB
   const bool is_planted = node.lane_tables && node.lane_tables->contains(ports);
   for (unsigned level = 0; level < LaneTable().size(); ++level)
     mad::put(data, mad::lane_of_level(level),
-             is_planted ? node.lane_tables->at(ports)[level] : level % exit->link.data_lanes.value_or(1));
+             is_planted ? node.lane_tables->at(ports)[level] : level % exit->link->data_lanes.value_or(1));
   return 0;
 }
 

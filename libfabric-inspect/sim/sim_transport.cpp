@@ -31,7 +31,7 @@ void SimTransport::check_present() const {
 std::optional<Guid> SimTransport::local_port_guid() const {
   const PortRef origin = *subnet_.truth().origin;
   const Node& node = subnet_.truth().node(origin);
-  return (node.is_switch() ? node.ports.front() : subnet_.truth().port(origin)).address.port_guid;
+  return (node.is_switch() ? node.ports.front() : subnet_.truth().port(origin)).address->port_guid;
 }
 
 bool SimTransport::is_limited_member() const { return !is_full_member(partition_); }

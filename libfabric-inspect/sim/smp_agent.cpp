@@ -88,7 +88,7 @@ Status put_port_info(Subnet& subnet, const Question& question, MutableBytes data
   if (port == nullptr && !is_port_0) return mad::status::kBadField;
 
   put(data, mad::port_info::kEntryPort, question.entry.port);
-  put_link_end(is_port_0 ? LinkEnd{PortState::active, PhysicalState::link_up} : port->link, data);
+  put_link_end(is_port_0 ? LinkEnd{PortState::active, PhysicalState::link_up} : *port->link, data);
   if (is_port_0 || !node.is_switch()) {
     put_address(address_at(node, is_port_0 ? 0 : port->number), data);
     const Behaviour& device = subnet.behaviour_of(question.entry.node);
@@ -103,9 +103,9 @@ Status put_fdr10(const Node& node, const Question& question, MutableBytes data) 
   if (!is_mellanox_silicon(node.vendor_id.value_or(0), node.device_id.value_or(0))) return mad::status::kUnsupported;
   const Port* port = port_asked_about(node, question);
   if (port == nullptr) return mad::status::kBadField;
-  put(data, kFdr10Supported, port->link.speeds_supported.has(Speed::fdr10));
-  put(data, kFdr10Enabled, port->link.speeds_enabled.has(Speed::fdr10));
-  put(data, kFdr10Active, port->link.speed == Speed::fdr10);
+  put(data, kFdr10Supported, port->link->speeds_supported.has(Speed::fdr10));
+  put(data, kFdr10Enabled, port->link->speeds_enabled.has(Speed::fdr10));
+  put(data, kFdr10Active, port->link->speed == Speed::fdr10);
   return 0;
 }
 
@@ -115,9 +115,9 @@ Status put_fec_mode(const Node& node, const Question& question, MutableBytes dat
   if (port == nullptr) return mad::status::kBadField;
   put(data, mad::port_info_extended::kHasFec, true);
   put(data, mad::port_info_extended::kFecMode,
-      port->link.speed >= Speed::hdr   ? reed_solomon_544
-      : port->link.speed == Speed::edr ? low_latency
-                                       : 0);
+      port->link->speed >= Speed::hdr   ? reed_solomon_544
+      : port->link->speed == Speed::edr ? low_latency
+                                        : 0);
   return 0;
 }
 

@@ -38,7 +38,7 @@ Routing& Subnet::routing() { return routing_ ? *routing_ : routing_.emplace(trut
 const std::vector<PartitionKey>& Subnet::partitions(PortRef port) const {
   static const std::vector usual{PartitionKey{0xFFFF}};
   const Node& node = truth_.node(port);
-  const auto& table = (node.is_switch() ? node.ports.front() : truth_.port(port)).partitions;
+  const auto& table = (node.is_switch() ? node.ports.front() : truth_.port(port)).extras->partitions;
   return table ? *table : usual;
 }
 
@@ -50,12 +50,14 @@ void Subnet::take_down(PortRef end) {
     if (!port.peer) continue;  // a loopback plug
     unplugged_[here] = {there, port.link};
     port.peer.reset();
-    port.link.state = PortState::down;
-    port.link.physical_state = PhysicalState::polling;
-    port.link.width.reset();
-    port.link.speed.reset();
-    port.link.mtu.reset();
-    port.link.data_lanes.reset();
+    port.link.change([](LinkEnd& link) {
+      link.state = PortState::down;
+      link.physical_state = PhysicalState::polling;
+      link.width.reset();
+      link.speed.reset();
+      link.mtu.reset();
+      link.data_lanes.reset();
+    });
     counters(here).add(Counter::link_downed, 1, clock_.now());
   }
 }
@@ -88,7 +90,7 @@ std::optional<PortRef> Subnet::follow_route(mad::Mad& mad) {
   for (unsigned hop = 1; hop <= hops; ++hop) {
     const Node& node = truth_.node(at);
     const Port* exit = node.find_port(mad[mad::header::kInitialPath + hop]);
-    if (exit == nullptr || !exit->peer || !exit->link.is_up()) return std::nullopt;
+    if (exit == nullptr || !exit->peer || !exit->link->is_up()) return std::nullopt;
     const bool may_leave = node.is_switch() ? behaviour_of(at.node).forwards : hop == 1 && exit->number == at.port;
     if (!may_leave) return std::nullopt;
     at = *exit->peer;
@@ -103,7 +105,7 @@ std::optional<PortRef> Subnet::follow_lid(Lid lid) {
   // The planes of one port share its LID.
   for (const Port& plane : truth_.node(*owner).ports) {
     const PortRef ref{owner->node, plane.number};
-    if (plane.address.lid == lid && routing().connects(*truth_.origin, ref)) return ref;
+    if (plane.address->lid == lid && routing().connects(*truth_.origin, ref)) return ref;
   }
   return std::nullopt;
 }

@@ -15,7 +15,7 @@ void Traffic::survey_links() {
   for (NodeIndex index = 0; index < nodes.size(); ++index) {
     for (const Port& port : nodes[index].ports) {
       Load& load = loads_[place_of({index, port.number})];
-      if (const auto rate = port.link.rate())
+      if (const auto rate = port.link->rate())
         load.capacity = static_cast<float>(left_by_flow_control * data_bytes_per_second(*rate));
       if (port.peer) load.peer = place_of(*port.peer);
     }
@@ -27,7 +27,7 @@ void Traffic::find_paths(std::span<const Flow> flows) {
   exits_.clear();
   for (const Flow& flow : flows) {
     const auto first = static_cast<std::uint32_t>(exits_.size());
-    const auto lid = subnet_.truth().port(flow.to).address.lid;
+    const auto lid = subnet_.truth().port(flow.to).address->lid;
     for (const PortRef exit : subnet_.routing().path(flow.from, lid.value_or(Lid{0})).value_or(std::vector<PortRef>{}))
       exits_.push_back(place_of(exit));
     paths_.push_back({flow.from, flow.to, first, static_cast<std::uint32_t>(exits_.size())});

@@ -169,7 +169,7 @@ checks::DoctorCase read_fabric_content(const std::string& path, Wanted wanted) {
 /// The fabric as it was at the first of its two sweeps, of which only the counters are known.
 std::optional<Fabric> first_sweep_of(const Fabric& fabric) {
   const auto was_read_twice = [](const Node& node) {
-    return std::ranges::any_of(node.ports, [](const Port& port) { return port.earlier_counters.was_asked(); });
+    return std::ranges::any_of(node.ports, [](const Port& port) { return port.extras->earlier_counters.was_asked(); });
   };
   if (std::ranges::none_of(fabric.nodes, was_read_twice)) return std::nullopt;
   Fabric earlier = fabric;
@@ -178,8 +178,8 @@ std::optional<Fabric> first_sweep_of(const Fabric& fabric) {
     node.routes = {};
     node.gauges = {};
     for (Port& port : node.ports) {
-      port.counters = std::exchange(port.earlier_counters, {});
-      port.partitions = {};
+      port.counters = port.extras->earlier_counters;
+      port.extras.edit() = {.label = port.extras->label};
       port.gauges = {};
       if (port.counters && earlier.taken_at) earlier.taken_at = std::min(*earlier.taken_at, port.counters->read_at);
     }

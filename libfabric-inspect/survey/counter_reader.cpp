@@ -17,7 +17,7 @@ CounterReader::Result failure(const mad::Answer& answer) {
 std::optional<CounterTarget> counter_target(const Fabric& fabric, PortRef ref) {
   const auto is_unconfigured = [&](PortRef end) {
     return !fabric.node(end).is_switch() &&
-           fabric.port(end).link.state.value_or(PortState::active) != PortState::active;
+           fabric.port(end).link->state.value_or(PortState::active) != PortState::active;
   };
   const Address& address = fabric.port(ref).address;
   if (!address.lid || is_unconfigured(ref) || (fabric.origin && is_unconfigured(*fabric.origin))) return std::nullopt;

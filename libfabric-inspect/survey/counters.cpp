@@ -21,6 +21,15 @@ bool has_telling_change(const Node& node, const Port& port, const CounterReading
   return traffic::stall_rank(traffic::port_load(node, port.link, before, after), port.link) >= traffic::kStalledShare;
 }
 
+std::vector<std::span<const PortRef>> by_node(std::span<const PortRef> ports) {
+  std::vector<std::span<const PortRef>> nodes;
+  for (auto first = ports.begin(), end = first; first != ports.end(); first = end) {
+    end = std::find_if(first, ports.end(), [&](PortRef port) { return port.node != first->node; });
+    nodes.emplace_back(first, end);
+  }
+  return nodes;
+}
+
 }  // namespace
 
 void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const PortRef> ports, const Progress& progress) {
@@ -45,16 +54,16 @@ void survey_counters(CounterReader& reader, Fabric& fabric, std::span<const Port
       if (progress) progress(++answers, "ports read");
     });
   };
-  const auto starts_node = [&](std::size_t i) { return i == 0 || ports[i].node != ports[i - 1].node; };
-  std::size_t nodes = 0;
-  for (std::size_t i = 0; i < ports.size(); ++i) nodes += starts_node(i) ? 1 : 0;
-  const std::size_t step = scheduler.trial_step(mad::Class::performance, nodes);
-  for (const bool is_trial : {true, false}) {
-    for (std::size_t i = 0, node = 0; i < ports.size(); ++i) {
-      node += i > 0 && starts_node(i) ? 1 : 0;
-      if ((step != 0 && node % step == 0) != is_trial) continue;
-      while (!is_trial && !scheduler.wants_more(mad::Class::performance)) scheduler.step();
-      read(ports[i]);
+  const std::vector<std::span<const PortRef>> nodes = by_node(ports);
+  const mad::TrialSample first = scheduler.trial_sample(mad::Class::performance, nodes.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (first.has(i)) std::ranges::for_each(nodes[i], read);
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (first.has(i)) continue;
+    for (const PortRef port : nodes[i]) {
+      while (!scheduler.wants_more(mad::Class::performance)) scheduler.step();
+      read(port);
     }
   }
   scheduler.run_until_idle();
@@ -76,9 +85,9 @@ void confirm_changed_counters(mad::Scheduler& scheduler, Fabric& fabric, const F
       const std::optional<PortRef> was = port.counters ? earlier.find_port(fabric.key(here), index) : std::nullopt;
       if (!was || !earlier.port(*was).counters || !has_telling_change(node, port, *earlier.port(*was).counters))
         continue;
-      const auto drop_unless_confirmed = [&node, lid = port.address.lid](Ownership ownership) {
+      const auto drop_unless_confirmed = [&node, lid = port.address->lid](Ownership ownership) {
         for (Port& each : node.ports) {
-          if (ownership != Ownership::confirmed && each.counters && each.address.lid == lid)
+          if (ownership != Ownership::confirmed && each.counters && each.address->lid == lid)
             each.counters = Cause::unconfirmed;
         }
       };

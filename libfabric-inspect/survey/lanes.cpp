@@ -35,7 +35,7 @@ void read_lane_tables(mad::Scheduler& scheduler, Fabric& fabric, const routing::
 std::optional<Lid> manager_lid(const Fabric& fabric) {
   if (!fabric.origin) return std::nullopt;
   const Node& node = fabric.node(*fabric.origin);
-  return (node.is_switch() ? node.ports.front() : fabric.port(*fabric.origin)).address.sm_lid;
+  return (node.is_switch() ? node.ports.front() : fabric.port(*fabric.origin)).address->sm_lid;
 }
 
 /// False where the subnet administrator answered none.

@@ -48,7 +48,7 @@ class MulticastReader {
   };
 
   void ask_extent(const Node& node, SwitchTable& table) {
-    table.has_top = (node.ports.front().address.capabilities.value_or(Capabilities{}).mask & kHasTop) != 0;
+    table.has_top = (node.ports.front().address->capabilities.value_or(Capabilities{}).mask & kHasTop) != 0;
     scheduler_.ask(node.id, {mad::kSwitchInfo, 0, *table.route}, [&table](const mad::Answer& answer) {
       if (!answer) return void(table.failure = answer.cause());
       const auto top = mad::get<unsigned>(answer.data, kTop);

@@ -15,16 +15,16 @@ void ask_key_block(mad::Scheduler& scheduler, const Node& node, Port& port, cons
                    unsigned block, const std::function<void()>& on_done) {
   scheduler.ask(node.id, {mad::kPKeyTable, block, route}, [&, route, block](const mad::Answer& answer) {
     if (!answer) {
-      port.partitions = answer.cause();
+      port.extras.edit().partitions = answer.cause();
       return;
     }
     const unsigned slots_left = std::max<unsigned>(node.partition_slots, 1) - block * kKeysInABlock;
-    std::vector<PartitionKey> keys = block == 0 ? std::vector<PartitionKey>{} : *port.partitions;
+    std::vector<PartitionKey> keys = block == 0 ? std::vector<PartitionKey>{} : *port.extras->partitions;
     for (unsigned slot = 0; slot < std::min(slots_left, kKeysInABlock); ++slot) {
       const auto key = mad::get<PartitionKey>(answer.data, mad::bytes_at(slot * 2, 2));
       if (partition_of(key) != 0) keys.push_back(key);
     }
-    port.partitions = std::move(keys);
+    port.extras.edit().partitions = std::move(keys);
     slots_left > kKeysInABlock ? ask_key_block(scheduler, node, port, route, block + 1, on_done) : on_done();
   });
 }
@@ -42,7 +42,7 @@ void survey_partitions(mad::Scheduler& scheduler, Fabric& fabric, std::span<cons
     Port& port = fabric.port(end);
     const std::optional<mad::DirectedRoute> route = routes.to(fabric, end);
     if (route) ask_key_block(scheduler, fabric.node(end), port, *route, 0, on_done);
-    if (!route) port.partitions = Cause::hop_limit;
+    if (!route) port.extras.edit().partitions = Cause::hop_limit;
   }
   scheduler.run_until_idle();
 }

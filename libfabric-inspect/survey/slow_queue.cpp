@@ -5,7 +5,9 @@
 namespace fabric_inspect::survey {
 
 SlowQueue::SlowQueue(CounterReader& counters, Handler handler)
-    : registers_(counters.scheduler()), handler_(std::move(handler)) {
+    : registers_(counters.scheduler()),
+      handler_(std::move(handler)),
+      room_for_smps_(2 * counters.scheduler().limits().smp_window) {
   for (const ReadingKind kind : values_of<ReadingKind>())
     readers_[static_cast<std::size_t>(kind)] = make_slow_reader(kind, counters, registers_);
 }
@@ -15,6 +17,17 @@ void SlowQueue::use(const Fabric& fabric) {
   shared_lids_.emplace(fabric);
   routes_.reset();
   registers_.use(fabric);
+  for (auto& [node, requests] : waiting_) {
+    for (Request& request : requests) {
+      const auto place = request.target.route ? fabric.find_port({node, request.target.port}) : std::nullopt;
+      if (const auto route = place ? route_to(*place) : std::nullopt) request.target.route = route;
+    }
+  }
+}
+
+std::optional<mad::DirectedRoute> SlowQueue::route_to(PortRef place) {
+  if (!routes_) routes_.emplace(*fabric_);
+  return routes_->to(*fabric_, place);
 }
 
 bool SlowQueue::is_reading_registers() const {
@@ -63,8 +76,7 @@ std::variant<SlowTarget, Unknown> SlowQueue::target_of(const SlowReader& reader,
   }
   SlowTarget target{*address};
   if (!reader.needs_route(node)) return target;
-  if (!routes_) routes_.emplace(*fabric_);
-  target.route = routes_->to(*fabric_, place);
+  target.route = route_to(place);
   if (!target.route) return Unknown{Cause::hop_limit};
   return target;
 }
@@ -73,9 +85,9 @@ std::optional<CounterTarget> SlowQueue::target_of_node(const Node& node) const {
   // Active ports first: a port keeps its LID while no subnet manager routes to it.
   for (const bool is_active : {true, false}) {
     for (const Port& port : node.ports) {
-      const auto lid = port.address.lid;
-      if (!lid || shared_lids_->contains(*lid) || (port.link.state == PortState::active) != is_active) continue;
-      return CounterTarget{node.id, 0, *lid, port.address.port_guid};
+      const auto lid = port.address->lid;
+      if (!lid || shared_lids_->contains(*lid) || (port.link->state == PortState::active) != is_active) continue;
+      return CounterTarget{node.id, 0, *lid, port.address->port_guid};
     }
   }
   return std::nullopt;
@@ -83,6 +95,10 @@ std::optional<CounterTarget> SlowQueue::target_of_node(const Node& node) const {
 
 void SlowQueue::read_next(NodeId node) {
   const Request& next = waiting_.at(node).front();
+  if (reader(next.kind).starts_with_smp()) {
+    if (room_for_smps_ == 0) return held_.push_back(node);
+    --room_for_smps_;
+  }
   reader(next.kind).read(next.target, [this, node](SlowResult result) { finish(node, std::move(result)); });
 }
 
@@ -103,8 +119,16 @@ void SlowQueue::finish(NodeId node, SlowResult result) {
     });
   }
   answer(done, std::move(result));
-  if (!requests.empty()) return read_next(node);
-  waiting_.erase(node);
+  room_for_smps_ += reader(done.kind).starts_with_smp() ? 1 : 0;
+  if (requests.empty()) {
+    waiting_.erase(node);
+  } else {
+    read_next(node);
+  }
+  if (room_for_smps_ == 0 || held_.empty()) return;
+  const NodeId next = held_.front();
+  held_.pop_front();
+  read_next(next);
 }
 
 }  // namespace fabric_inspect::survey

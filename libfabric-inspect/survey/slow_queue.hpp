@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <functional>
 #include <list>
 #include <map>
@@ -16,9 +17,13 @@
 #include "survey/physical/register_access.hpp"
 #include "survey/slow_reader.hpp"
 #include "survey/walk/directed_routes.hpp"
+
 namespace fabric_inspect::survey {
 
 /// Takes slow readings side by side, and at any one node one after the other.
+///
+/// Most directed routes share their first links. When one of those fails, every SMP times out, so only two windows'
+/// worth of nodes are read by SMP at once. That leaves room for those that find the failure.
 class SlowQueue {
  public:
   struct Answer {
@@ -32,7 +37,7 @@ class SlowQueue {
   /// It must outlive the scheduler's last step.
   SlowQueue(CounterReader& counters, Handler handler);
 
-  /// The fabric that ask() speaks of, which must last until the next call.
+  /// The fabric that ask() speaks of, which must last until the next call. What still waits takes its routes.
   void use(const Fabric& fabric);
   /// For places of one node: its ports, or port 0 for a reading of nodes. Gives how many answers will come, or have.
   std::size_t ask(ReadingKind kind, std::span<const PortRef> places);
@@ -55,6 +60,7 @@ class SlowQueue {
   SlowReader& reader(ReadingKind kind) const { return *readers_[static_cast<std::size_t>(kind)]; }
   std::variant<SlowTarget, Unknown> target_of(const SlowReader& reader, PortRef place);
   std::optional<CounterTarget> target_of_node(const Node& node) const;
+  std::optional<mad::DirectedRoute> route_to(PortRef place);
   void read_next(NodeId node);
   void finish(NodeId node, SlowResult result);
 
@@ -64,7 +70,9 @@ class SlowQueue {
   const Fabric* fabric_ = nullptr;
   std::optional<SharedLids> shared_lids_;
   std::optional<DirectedRoutes> routes_;
-  std::map<NodeId, std::list<Request>> waiting_;  // the first of each is being read
+  std::map<NodeId, std::list<Request>> waiting_;  // the first of each is being read, unless it is held
+  std::deque<NodeId> held_;                       // until there is room for their SMP
+  unsigned room_for_smps_;
 };
 
 }  // namespace fabric_inspect::survey

@@ -20,12 +20,13 @@ class FecReader final : public SlowReader {
 
   bool applies(const Fabric& fabric, PortRef place) const override {
     const Port& port = fabric.port(place);
-    return port.link.speed >= Speed::fdr && port.address.capabilities &&
-           (port.address.capabilities->mask2 & capability2::kPortInfoExtended) != 0 &&
-           counters_.support(fabric.node(place).id, port.address.port_guid);
+    return port.link->speed >= Speed::fdr && port.address->capabilities &&
+           (port.address->capabilities->mask2 & capability2::kPortInfoExtended) != 0 &&
+           counters_.support(fabric.node(place).id, port.address->port_guid);
   }
 
   bool needs_route(const Node& /*node*/) const override { return true; }
+  bool starts_with_smp() const override { return true; }
 
   void read(const SlowTarget& target, Handler handler) override {
     const auto on_mode = [this, target, handler = std::move(handler)](const mad::Answer& answer) {

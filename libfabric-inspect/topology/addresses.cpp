@@ -96,7 +96,7 @@ AddressBook::AddressBook(const Fabric& fabric) : fabric_(fabric) {
     const Node& node = fabric.nodes[index];
     guids_.emplace(node.id.guid, index);
     for (const Port& port : node.ports) {
-      if (port.address.port_guid) guids_.emplace(*port.address.port_guid, index);
+      if (port.address->port_guid) guids_.emplace(*port.address->port_guid, index);
       for (const Lid lid : lids_of(port.address)) lids_.emplace(lid, index);
       if (node.is_switch()) break;
     }

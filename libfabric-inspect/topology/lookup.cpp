@@ -33,7 +33,7 @@ bool is_called(const Node& node, const std::string& wanted) {
   const auto says = [&](const std::optional<std::string>& text) {
     return text && (name_key(*text) == wanted || name_key(name_within(*text)) == wanted);
   };
-  if (says(node.mapped_name) || says(node.description)) return true;
+  if (says(*node.mapped_name) || says(node.description)) return true;
   return node.host() ? jobs::same_host(*node.host(), wanted) : name_key(short_label(node)) == wanted;
 }
 
@@ -43,7 +43,7 @@ bool owns_lid(const Node& node, Lid lid) {
 }
 
 std::vector<NodeIndex> look_up_guid(const Fabric& fabric, Guid guid) {
-  const auto has_it = [&](const Port& port) { return port.address.port_guid == guid; };
+  const auto has_it = [&](const Port& port) { return port.address->port_guid == guid; };
   const auto own = nodes_where(
       fabric, [&](const Node& node) { return node.id.guid == guid || std::ranges::any_of(node.ports, has_it); });
   return own.empty() ? nodes_where(fabric, [&](const Node& node) { return node.system_guid == guid; }) : own;
@@ -57,7 +57,7 @@ std::map<std::string, NodeIndex> other_names(const Fabric& fabric) {
     owners.emplace(to_string(node.id.guid), index);
     if (node.is_switch()) owners.emplace(name_key(short_label(node)), index);
     for (const Port& port : node.ports) {
-      if (port.address.port_guid) owners.emplace(to_string(*port.address.port_guid), index);
+      if (port.address->port_guid) owners.emplace(to_string(*port.address->port_guid), index);
       for (const Lid lid : lids_of(port.address)) owners.emplace("lid" + to_string(lid), index);
       if (node.is_switch()) break;
     }
@@ -138,7 +138,7 @@ std::vector<std::string> resolve_hosts(Fabric& fabric, std::vector<std::string> 
     if (node.kind != NodeKind::adapter) {
       throw InputError(fmt::format("'{}' is the {} {}, which is no host", host, word(node.kind), node.label()));
     }
-    if (!node.host()) node.mapped_name = host;
+    if (!node.host()) node.mapped_name.edit() = host;
     host = *node.host();
   }
   std::set<std::string> seen;

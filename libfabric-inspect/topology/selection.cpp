@@ -80,6 +80,17 @@ void select_gaps(const Fabric& fabric, Selection& selection) {
   }
 }
 
+Selection select_all(const Fabric& fabric) {
+  Selection selection{.nodes = std::vector<bool>(fabric.nodes.size(), true), .gaps = fabric.gaps};
+  std::size_t ports = 0;
+  for (const Node& node : fabric.nodes) ports += node.ports.size();
+  selection.ports.reserve(ports);
+  for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
+    for (const Port& port : fabric.nodes[index].ports) selection.ports.push_back({index, port.number});
+  }
+  return selection;
+}
+
 }  // namespace
 
 bool Selection::contains(PortRef port) const { return std::ranges::binary_search(ports, port); }
@@ -93,11 +104,10 @@ std::vector<NodeIndex> Selection::node_list() const {
 }
 
 Selection select_part(const Fabric& fabric, const Selector& selector) {
-  Selection selection{.nodes = std::vector<bool>(fabric.nodes.size(), selector.selects_all())};
+  if (selector.selects_all()) return select_all(fabric);
+  Selection selection{.nodes = std::vector<bool>(fabric.nodes.size())};
   const bool all_switches = selector.hosts.empty();
-  std::vector<PathEnd> ends;
-  if (!selector.selects_all())
-    ends = select_adapters(fabric, {name_hosts(fabric, selector.hosts), selector.rail}, selection);
+  std::vector<PathEnd> ends = select_adapters(fabric, {name_hosts(fabric, selector.hosts), selector.rail}, selection);
   for (const PathEnd& end : ends) selection.nodes[end.at] = true;
   const SwitchGraph paths =
       all_switches ? SwitchGraph(fabric.nodes.size()) : shortest_paths(switch_graph(fabric), std::move(ends));

@@ -31,8 +31,8 @@ bool wins(Shard shard, Guid guid, PortNumber port) {
 }
 
 PortRef first_plane(const Fabric& fabric, PortRef ref) {
-  const std::optional<Guid> guid = fabric.port(ref).address.port_guid;
-  const auto is_plane = [&](const Port& port) { return port.address.port_guid == guid; };
+  const std::optional<Guid> guid = fabric.port(ref).address->port_guid;
+  const auto is_plane = [&](const Port& port) { return port.address->port_guid == guid; };
   return {ref.node, std::ranges::find_if(fabric.node(ref).ports, is_plane)->number};
 }
 

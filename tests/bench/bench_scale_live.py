@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dashboard import dashboard
-from measure import Cost, Row, alternate, slowdown, speedup
+from measure import Cost, Row, alternate, instructions_by_call, slowdown, speedup
 from release import release_tool
 from rig import BUILD, Argument, environment, run
 
 HOSTS = 40_000
 DEMO = f"--demo={HOSTS}"
+SWEEP_COST = BUILD / "tests" / "sweep-cost"
 
 
 def sweep_of(ibtop: Argument, hosts: int) -> Cost:
@@ -42,28 +43,38 @@ def sweeps() -> Iterator[Row]:
     yield Row("a port's cost, beside that at 4,000 hosts", measured, "at most 1.4", each <= 1.4 * each_of_small)
 
 
-def sweep_cost(mode: str) -> dict[str, list[float]]:
-    result = run(BUILD / "tests" / "sweep-cost", mode, HOSTS, timeout=600)
-    if result.code != 0:
-        raise RuntimeError(result.err)
+def by_kind(printed: str) -> dict[str, list[float]]:
     seconds = defaultdict(list)
-    for what, figure in map(str.split, result.out.splitlines()):
+    for what, figure in map(str.split, printed.splitlines()):
         seconds[what].append(float(figure))
     return seconds
 
 
-def own_costs() -> Iterator[Row]:
-    def median(seconds: list[float]) -> Cost:
-        return Cost(statistics.median(seconds), 0)
+def own_share() -> Iterator[Row]:
+    result = run(SWEEP_COST, "ready", HOSTS, timeout=600)
+    if result.code != 0:
+        raise RuntimeError(result.err)
+    sweep, loop = (Cost(statistics.median(by_kind(result.out)[kind]), 0) for kind in ("sweep", "loop"))
+    yield slowdown("over ready answers, beside only encoding, copying and decoding", sweep, loop, 3)
 
-    ready = sweep_cost("ready")
-    what = "over ready answers, beside only encoding, copying and decoding"
-    yield slowdown(what, median(ready["sweep"]), median(ready["loop"]), 3)
-    flaps = sweep_cost("flapping")
-    for what, key in (("while two links flap", "flapping"), ("the first on each new topology", "renewed")):
-        yield slowdown(f"{what}, beside a steady sweep", median(flaps[key]), median(flaps["steady"]), 1.1)
-    upkeep = statistics.median(flaps["upkeep"])
-    yield Row("work between the sweeps, from a flap to its new topology", f"{upkeep:.2f} s", "none", True)
+
+def flaps() -> Iterator[Row]:
+    """A tenth is less than the machine swings, so work is counted in instructions, and waiting on a simulated clock."""
+    steps, printed = instructions_by_call("counted_step", SWEEP_COST, "flapping", HOSTS)
+    seconds = by_kind(printed)
+    count, flapping = len(printed.splitlines()), len(seconds["flapping"])
+    rests, sweeps = steps[::2][-count:], steps[1::2][-count:]
+    steady, most = statistics.median(sweeps[:-flapping]), max(sweeps[-flapping:])
+    measured = f"{most / steady:.2f} times the instructions ({most / 1e6:,.0f} and {steady / 1e6:,.0f} million)"
+    yield Row(
+        "the costliest sweep while two links flap, beside a steady one", measured, "at most 1.1", most <= 1.1 * steady
+    )
+    longest, usual = Cost(max(seconds["flapping"]), 0), Cost(statistics.median(seconds["steady"]), 0)
+    yield slowdown("the longest, in the simulated fabric's time", longest, usual, 1.1)
+    upkeep = max(rests[-flapping:]) - statistics.median(rests[:-flapping])
+    yield Row(
+        "a new topology, made between two sweeps", f"{upkeep / steady:.2f} of a sweep's instructions", "none", True
+    )
 
 
 def first_rows(ibtop: Argument) -> Cost:
@@ -88,5 +99,6 @@ def on_screen() -> Iterator[Row]:
 
 def rows(_: Path) -> Iterator[Row]:
     yield from sweeps()
-    yield from own_costs()
+    yield from own_share()
+    yield from flaps()
     yield from on_screen()

@@ -1,6 +1,7 @@
 """Timing whole processes side by side, and the rows of the report."""
 
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -48,6 +49,17 @@ def instructions(*command: Argument, on: Ibsim | None = None, codes: tuple[int, 
         counter = ("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts.name}")
         cost(*counter, *command, on=on, codes=codes)
         return int(counts.read().rpartition("summary:")[2])
+
+
+def instructions_by_call(function: str, *command: Argument) -> tuple[list[int], str]:
+    """Those of each call of a function in one run, and what the program printed."""
+    with tempfile.TemporaryDirectory() as folder:
+        counts, printed = Path(folder, "counts"), Path(folder, "printed")
+        counter = ("valgrind", "--tool=callgrind", f"--callgrind-out-file={counts}", "--combine-dumps=yes")
+        calls = ("--collect-atstart=no", f"--toggle-collect={function}", f"--dump-after={function}")
+        cost(*counter, *calls, *command, out=printed)
+        *totals, _at_exit = re.findall(r"^totals: (\d+)", counts.read_text(), re.MULTILINE)
+        return list(map(int, totals)), printed.read_text()
 
 
 def alternate(rounds: int, *contenders: Callable[[], Cost]) -> list[Cost]:

@@ -1,7 +1,8 @@
 // What a sweep costs us, apart from whatever answers. It prints a line "WHAT SECONDS" for each measurement.
 //
 //   sweep-cost ready HOSTS      sweeps over ready answers, in turn with a loop that only encodes, copies and decodes
-//   sweep-cost flapping HOSTS   sweeps of the simulator, in turn with all links steady and with two that flap
+//   sweep-cost flapping HOSTS   sweeps of the simulator, with all links steady and then with two that flap; the seconds
+//                               are the simulated fabric's, and valgrind can count each rest and each sweep
 #include <ctime>
 #include <iostream>
 #include <stdexcept>
@@ -9,7 +10,11 @@
 #include "monitor/live/fabric_sampler.hpp"
 #include "sim/clusters.hpp"
 #include "sim/sim_transport.hpp"
+#include "support/virtual_clock.hpp"
 #include "survey/counter_reader.hpp"
+
+/// Valgrind finds it by its name, and counts each call apart.
+extern "C" [[gnu::noinline]] void counted_step(const std::function<void()>& step) { step(); }
 
 namespace fabric_inspect {
 namespace {
@@ -79,26 +84,27 @@ class ReadyTransport final : public mad::Transport {
 /// A monitor's thread, with a sweep a second.
 class Sweeps {
  public:
-  explicit Sweeps(monitor::MonitorOptions options) : sampler_(monitor::fabric_sampler(std::move(options), clock_)) {
+  Sweeps(monitor::MonitorOptions options, Clock& clock)
+      : clock_(clock), sampler_(monitor::fabric_sampler(std::move(options), clock)) {
     sampler_->start({}, {});
     for (int warming = 0; warming < 2; ++warming) next();
   }
 
-  /// The seconds of the rest before it, and its own.
-  std::pair<double, double> next() {
-    const double resting = seconds_for([&] {
+  /// Gives its processor time, without that of the rest before it.
+  double next() {
+    counted_step([&] {
       do {
         sampler_->rest(began_ + 1s);
       } while (clock_.now() < began_ + 1s);
     });
     began_ = clock_.now();
-    return {resting, seconds_for([&] { last = sampler_->sweep(750ms, {}); })};
+    return seconds_for([&] { counted_step([&] { last = sampler_->sweep(750ms, {}); }); });
   }
 
   std::shared_ptr<const monitor::Sweep> last;
 
  private:
-  Clock& clock_ = system_clock();
+  Clock& clock_;
   std::unique_ptr<monitor::Sampler> sampler_;
   Instant began_;
 };
@@ -123,39 +129,44 @@ std::uint64_t only_encode_copy_and_decode(mad::Transport& transport, const std::
 void over_ready_answers(sim::Subnet& subnet) {
   auto owned = std::make_unique<ReadyTransport>(subnet);
   ReadyTransport& transport = *owned;
-  Sweeps sweeps({.connect = [&] { return std::move(owned); }});
+  Sweeps sweeps({.connect = [&] { return std::move(owned); }}, subnet.clock());
   std::vector<mad::Request> requests;
   transport.log = &requests;
   sweeps.next();
   transport.log = nullptr;
   for (int round = 0; round < 9; ++round) {
-    std::cout << "sweep " << sweeps.next().second << '\n';
+    std::cout << "sweep " << sweeps.next() << '\n';
     std::uint64_t sent = 0;
     std::cout << "loop " << seconds_for([&] { sent = only_encode_copy_and_decode(transport, requests); }) << '\n';
     if (sent == 0 || !sweeps.last->is_complete()) throw std::runtime_error("not every port was read");
   }
 }
 
+/// The links are a host's, and the uplink that directed routes take.
 void with_flapping_links(sim::Subnet& subnet) {
-  Sweeps sweeps({.connect = [&] { return std::make_unique<sim::SimTransport>(subnet); }});
+  const sim::FaultInjection delays{.wire = 20us, .service = 100us};
+  Sweeps sweeps({.connect = [&] { return std::make_unique<sim::SimTransport>(subnet, delays); }}, subnet.clock());
+  const auto sweep = [&](std::string_view what) {
+    sweeps.next();
+    std::cout << what << ' ' << sweeps.last->seconds << '\n';
+  };
+  // By then the routine rechecks have got past the hosts, and take directed routes to the switches.
+  subnet.clock().sleep_until(subnet.clock().now() + 10s);
+  for (int warming = 0; warming < 2; ++warming) sweeps.next();
+  for (int round = 0; round < 3; ++round) sweep("steady");
+
   const Fabric& truth = subnet.truth();
   const PortRef host{1, 1}, leaf = *truth.port(host).peer;
-  const PortRef uplink{leaf.node, truth.node(leaf).ports.back().number};
-  for (int round = 0; round < 8; ++round) {
-    for (const PortRef link : {host, uplink}) round % 2 == 0 ? subnet.take_down(link) : subnet.bring_up(link);
+  const auto leads_up = [&](const Port& port) { return port.peer && truth.node(*port.peer).is_switch(); };
+  const PortRef uplink{leaf.node, std::ranges::find_if(truth.node(leaf).ports, leads_up)->number};
+  for (const bool is_up : {false, true}) {
+    for (const PortRef link : {host, uplink}) is_up ? subnet.bring_up(link) : subnet.take_down(link);
     // The new routes are the subnet manager's work.
     subnet.routing().connects(*truth.origin, leaf);
-    // One sweep meets the change, and the next has the new topology.
-    const auto earlier = sweeps.last->topology;
-    double resting = 0;
-    for (int left = 60; sweeps.last->topology == earlier; --left) {
+    for (int left = 20; sweeps.last->topology->fabric.links().size() != truth.links().size(); --left) {
       if (left == 0) throw std::runtime_error("the change was not noticed");
-      const auto [rest, sweep] = sweeps.next();
-      std::cout << (sweeps.last->topology == earlier ? "flapping " : "renewed ") << sweep << '\n';
-      resting += rest;
+      sweep("flapping");
     }
-    std::cout << "upkeep " << resting << '\n';
-    for (int steady = 0; steady < 2; ++steady) std::cout << "steady " << sweeps.next().second << '\n';
   }
 }
 
@@ -165,16 +176,19 @@ void with_flapping_links(sim::Subnet& subnet) {
 int main(int argc, char** argv) try {
   using namespace fabric_inspect;
   if (argc != 3) throw std::runtime_error("usage: sweep-cost ready|flapping HOSTS");
-  sim::Subnet subnet(sim::fat_tree(std::stoi(argv[2])), system_clock());
+  const bool is_ready = argv[1] == std::string_view("ready");
+  test::VirtualClock virtual_clock;
+  Clock& clock = is_ready ? system_clock() : virtual_clock;
+  sim::Subnet subnet(sim::fat_tree(std::stoi(argv[2])), clock);
   for (const Link link : subnet.truth().links()) {
     for (const PortRef end : {link.a, link.b}) {
       for (const Counter counter : {Counter::tx_data, Counter::rx_data}) {
-        subnet.counters(end).set(counter, 1e14 + 1e9 * end.node, system_clock().now());
-        subnet.counters(end).set_rate(counter, 1e9, system_clock().now());
+        subnet.counters(end).set(counter, 1e14 + 1e9 * end.node, clock.now());
+        subnet.counters(end).set_rate(counter, 1e9, clock.now());
       }
     }
   }
-  argv[1] == std::string_view("ready") ? over_ready_answers(subnet) : with_flapping_links(subnet);
+  is_ready ? over_ready_answers(subnet) : with_flapping_links(subnet);
 } catch (const std::exception& error) {
   std::cerr << "sweep-cost: " << error.what() << '\n';
   return 1;

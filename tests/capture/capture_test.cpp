@@ -204,7 +204,7 @@ TEST_F(Replay, InventsNothingBeyondTheEndOfACapture) {
 
 TEST_F(Replay, KnowsThatTheSiteWasALimitedMember) {
   Fabric truth = sim::fat_tree(4);
-  for (Node& node : truth.nodes) node.ports.front().partitions = std::vector{PartitionKey{0x7FFF}};
+  for (Node& node : truth.nodes) node.ports.front().extras.edit().partitions = std::vector{PartitionKey{0x7FFF}};
   sim::Subnet subnet(truth, clock);
   ASSERT_EQ(capture_at_site(subnet).nodes[2].ports.front().counters.missing(), Cause::class_ignored);
   test::ReplayTransport replay(test::read_capture(path));

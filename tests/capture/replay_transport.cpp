@@ -119,10 +119,9 @@ void ReplayTransport::learn_links() {
       local_node_ = far;
       local_port_guid_ = get<Guid>(info, mad::node_info::kPortGuid);
     } else if (const std::optional<Guid> near = node_at(exits.first(exits.size() - 1))) {
-      links_.emplace(std::pair(*near, exits.back()), far);
-      entries_[{*near, exits.back()}] = entry;
-      entries_[{far, entry}] = exits.back();
-      if (!links_.emplace(std::pair(far, entry), *near).second) continue;
+      const std::pair near_end(*near, exits.back()), far_end(far, entry);
+      links_.emplace(near_end, far_end);
+      if (!links_.emplace(far_end, near_end).second) continue;
       Exchange back = identities.at(*near);
       put(data_of(back.ending->mad), mad::node_info::kEntryPort, exits.back());
       back.request.mad = {};
@@ -137,7 +136,7 @@ std::optional<Guid> ReplayTransport::node_at(mad::Bytes exits) const {
   std::optional<Guid> node = local_node_;
   for (const PortNumber exit : exits) {
     const auto link = node ? links_.find({*node, exit}) : links_.end();
-    node = link != links_.end() ? std::optional(link->second) : std::nullopt;
+    node = link != links_.end() ? std::optional(link->second.first) : std::nullopt;
   }
   return node;
 }
@@ -199,7 +198,7 @@ void ReplayTransport::send(const mad::Request& request, std::uint32_t transactio
     const mad::Bytes exits = exits_of(asked);
     if (!exits.empty()) {
       const std::pair last_hop(*node_at(exits.first(exits.size() - 1)), exits.back());
-      put(data_of(received.mad), mad::port_info::kEntryPort, entries_.at(last_hop));
+      put(data_of(received.mad), mad::port_info::kEntryPort, links_.at(last_hop).second);
     }
   }
   due_.insert({{std::max(now_, std::min(ended_then - lead_, latest)), exchange->place}, received});

@@ -69,8 +69,7 @@ class ReplayTransport final : public mad::Transport, public Clock {
   std::vector<Exchange> exchanges_;
   std::map<Question, Series> by_bytes_, by_node_;
   std::optional<Guid> local_node_, local_port_guid_;
-  std::map<std::pair<Guid, PortNumber>, Guid> links_;
-  std::map<std::pair<Guid, PortNumber>, PortNumber> entries_;  // the far port of each link
+  std::map<std::pair<Guid, PortNumber>, std::pair<Guid, PortNumber>> links_;  // each end's far end
 
   WallTime start_;
   Instant now_;

@@ -47,8 +47,8 @@ PortRef CheckRig::at(std::string_view node, PortNumber port) const {
 }
 
 void CheckRig::edit_both_ends(PortRef end, const std::function<void(LinkEnd&)>& edit) {
-  edit(port(end).link);
-  edit(port(*port(end).peer).link);
+  port(end).link.change(edit);
+  port(*port(end).peer).link.change(edit);
 }
 
 void CheckRig::set_link_rate(PortRef end, LinkRate rate) {

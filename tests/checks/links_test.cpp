@@ -28,7 +28,7 @@ TEST_F(Links, BelowWhatBothEndsHaveEnabledIsAnError) {
 
 TEST_F(Links, HeldBelowItsParallelLinksIsAWarning) {
   set_link_rate(at("b2", 35), kEdr);
-  port(at("b2", 35)).link.speeds_enabled = {Speed::sdr, Speed::edr};
+  port(at("b2", 35)).link.edit().speeds_enabled = {Speed::sdr, Speed::edr};
   EXPECT_THAT(findings(), ElementsAre("warning link-degraded: b2 port 35 <-> spine2 port 13 runs at 4xEDR, not 4xHDR",
                                       HasSubstr("no FEC counters")));
 }
@@ -45,8 +45,8 @@ TEST_F(Links, AWholeLeafAtOneLaneOrTheLowestSpeedIsNoDesign) {
   for (const LinkRate rate : {LinkRate{Width::x1, Speed::hdr}, LinkRate{Width::x4, Speed::sdr}}) {
     for (PortNumber number = 1; number <= 8; ++number) {
       set_link_rate(at("b3", number), rate);
-      port(at("b3", number)).link.widths_enabled = {rate.width};
-      port(at("b3", number)).link.speeds_enabled = {rate.speed};
+      port(at("b3", number)).link.edit().widths_enabled = {rate.width};
+      port(at("b3", number)).link.edit().speeds_enabled = {rate.speed};
     }
     EXPECT_THAT(findings(), testing::Contains("warning link-degraded: 8 links run at " + to_string(rate) +
                                               ", not 4xHDR: gpu[09-16]"));
@@ -155,7 +155,7 @@ TEST_F(Links, ADeadUplinkIsOneWarningWithoutASnapshotToo) {
 }
 
 TEST_F(Links, APortStuckInTrainingIsAWarning) {
-  port(at("b1", 25)).link.physical_state = PhysicalState::training;
+  port(at("b1", 25)).link.edit().physical_state = PhysicalState::training;
   EXPECT_THAT(findings(), ElementsAre("warning link-down: b1 port 25 is stuck in training"));
 }
 

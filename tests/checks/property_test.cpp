@@ -114,7 +114,7 @@ class UntidyCluster {
     if (kind == 0) either.set_rate(Counter::symbol_errors, 300, {});
     if (kind == 1) rig.subnet.counters(cable.b).set(Counter::symbol_errors, dice_.chance(50) ? 7000 : 1e6, {});
     for (const PortRef end : {cable.a, cable.b}) {
-      if (kind == 2) rig.subnet.edit().port(end).link.width = Width::x1;
+      if (kind == 2) rig.subnet.edit().port(end).link.edit().width = Width::x1;
       if (kind == 3) rig.subnet.counters(end).set_rate(Counter::link_error_recoveries, 4, {});
     }
     if (kind == 4) rig.subnet.take_down(cable.a);

@@ -39,7 +39,7 @@ class RingRig {
       for (const PortRef to : routing::host_ports(truth)) {
         const auto ends = std::minmax({truth.port(from).peer->node, truth.port(to).peer->node});
         if (ends == std::pair(1U, 4U))
-          truth.service_levels[{*truth.port(from).address.lid, *truth.port(to).address.lid}] = 1;
+          truth.service_levels[{*truth.port(from).address->lid, *truth.port(to).address->lid}] = 1;
       }
     }
   }
@@ -110,7 +110,7 @@ TEST(CreditLoop, IsUnsettledWhereTheAdministratorIsSilent) {
 TEST(CreditLoop, NeedsNoQuestionWhereLinksHaveOneLane) {
   RingRig ring;
   for (Node& node : ring.rig.subnet.edit().nodes) {
-    for (Port& port : node.ports) port.link.data_lanes = 1;
+    for (Port& port : node.ports) port.link.edit().data_lanes = 1;
   }
   EXPECT_THAT(ring.findings(), ElementsAre(HasSubstr("error credit-loop")));
   EXPECT_EQ(ring.rig.transport.gmps.sent, 0U);
@@ -240,8 +240,8 @@ TEST_F(RoutingChecks, WithAdaptiveRoutingAJobUsesEveryShortestPath) {
 }
 
 TEST_F(RoutingChecks, EndsThatDifferInMtuOrLanes) {
-  port(at("a1", 33)).link.mtu = 2048;
-  port(at("gpu03 mlx5_2")).link.data_lanes = 2;
+  port(at("a1", 33)).link.edit().mtu = 2048;
+  port(at("gpu03 mlx5_2")).link.edit().data_lanes = 2;
   EXPECT_THAT(findings(),
               testing::UnorderedElementsAre(
                   "warning link-mismatch: the ends of a1 port 33 <-> spine1 port 3 differ in MTU",

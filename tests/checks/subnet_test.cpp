@@ -11,7 +11,7 @@ using Subnet = CheckRig;
 
 TEST_F(Subnet, APortThatWasNeverConfigured) {
   edit_both_ends(at("a1", 6), [](LinkEnd& link) { link.state = PortState::init; });
-  port(at("gpu06 mlx5_1")).address.lid.reset();
+  port(at("gpu06 mlx5_1")).address.edit().lid.reset();
   EXPECT_THAT(findings(), ElementsAre("error port-not-active: gpu06 mlx5_1 port 1 <-> a1 port 6 is up but has no LID"));
 }
 
@@ -40,16 +40,16 @@ TEST_F(Subnet, WithoutAManagerUnconfiguredPortsAreNotBlamed) {
   fabric.managers->clear();
   for (Node& each : fabric.nodes) {
     for (Port& end : each.ports) {
-      end.address.lid = end.address.sm_lid = std::nullopt;
-      end.address.capabilities->mask &= ~capability::kIsSm;
-      if (end.peer) end.link.state = PortState::init;
+      end.address.edit().lid = end.address.edit().sm_lid = std::nullopt;
+      end.address.edit().capabilities->mask &= ~capability::kIsSm;
+      if (end.peer) end.link.edit().state = PortState::init;
     }
   }
   EXPECT_THAT(findings(), ElementsAre("error subnet-manager: the subnet has no master subnet manager"));
 }
 
 TEST_F(Subnet, TwoMastersConcernEveryJobAndAStandbyNobody) {
-  port(at("gpu16 mlx5_0")).address.capabilities->mask |= capability::kIsSm;
+  port(at("gpu16 mlx5_0")).address.edit().capabilities->mask |= capability::kIsSm;
   rig.subnet.edit().managers->push_back({at("gpu16 mlx5_0"), ManagerState::standby, 3, 1});
   EXPECT_THAT(findings(), IsEmpty());
   rig.subnet.edit().managers->back().state = ManagerState::master;
@@ -59,18 +59,18 @@ TEST_F(Subnet, TwoMastersConcernEveryJobAndAStandbyNobody) {
 
 TEST_F(Subnet, ADuplicateGuid) {
   node("gpu12 mlx5_1").id = {node("gpu03 mlx5_0").id.guid, 1};
-  port(at("gpu12 mlx5_1")).address.port_guid = node("gpu03 mlx5_0").id.guid;
+  port(at("gpu12 mlx5_1")).address.edit().port_guid = node("gpu03 mlx5_0").id.guid;
   EXPECT_THAT(findings(), ElementsAre("error duplicate-guid: gpu03 mlx5_0 and gpu12 mlx5_1 share the node GUID "
                                       "0x0002c90300001400"));
 }
 
 TEST_F(Subnet, ADuplicateLidIsNotAlsoABrokenRoute) {
-  port(at("gpu12 mlx5_1")).address.lid = node("gpu03 mlx5_0").lid();
+  port(at("gpu12 mlx5_1")).address.edit().lid = node("gpu03 mlx5_0").lid();
   EXPECT_THAT(findings(), ElementsAre("error duplicate-lid: gpu03 mlx5_0 and gpu12 mlx5_1 share LID 20"));
 }
 
 TEST_F(Subnet, TheCountersAtASharedLidBlameNoSoundCable) {
-  port(at("gpu12 mlx5_1")).address.lid = node("gpu03 mlx5_0").lid();
+  port(at("gpu12 mlx5_1")).address.edit().lid = node("gpu03 mlx5_0").lid();
   set_rising(at("gpu12 mlx5_1"), Counter::symbol_errors, 500);
   EXPECT_THAT(findings(), testing::Not(testing::Contains(HasSubstr("a0 port 3"))));
 }
@@ -135,14 +135,14 @@ TEST_F(Subnet, NamedHostsThatAreAbsent) {
 TEST_F(Subnet, TenantsAreKeptApartOnPurposeButAJobIsNot) {
   for (Node& each : rig.subnet.edit().nodes) {
     if (!each.label().starts_with("gpu")) continue;
-    each.ports[0].partitions =
+    each.ports[0].extras.edit().partitions =
         std::vector{PartitionKey{0x7FFF}, each.label() < "gpu09" ? PartitionKey{0x8001} : PartitionKey{0x8002}};
   }
   EXPECT_THAT(findings(), IsEmpty());
   EXPECT_THAT(findings({"gpu01", "gpu02"}), IsEmpty());
   EXPECT_THAT(findings({"gpu01", "gpu02", "gpu09"}),
               ElementsAre("error partition-mismatch: gpu09 has no partition in which it can talk to gpu[01-02]"));
-  port(at("gpu04 mlx5_1")).partitions = std::vector{PartitionKey{0x7FFF}};
+  port(at("gpu04 mlx5_1")).extras.edit().partitions = std::vector{PartitionKey{0x7FFF}};
   EXPECT_THAT(findings(), ElementsAre("warning partition-mismatch: gpu04 mlx5_1 port 1 has no partition in which it "
                                       "can talk to another host"));
 }

@@ -107,7 +107,7 @@ TEST_F(Blind, PortsThatTheFirstReadingLacksWereNotWatched) {
 }
 
 TEST_F(Blind, AnExcerptIsNotBlamedForWhatItLeavesOut) {
-  port(at("gpu16 mlx5_0")).address.capabilities->mask |= capability::kIsSm;
+  port(at("gpu16 mlx5_0")).address.edit().capabilities->mask |= capability::kIsSm;
   rig.subnet.edit().managers->push_back({at("gpu16 mlx5_0"), ManagerState::standby, 3, 1});
   for (const topology::Selector& selector :
        {topology::Selector{{"gpu01", "gpu16"}}, {{"gpu15", "gpu16"}, "mlx5_0"}, {{}, "mlx5_1"}}) {

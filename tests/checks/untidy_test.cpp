@@ -90,8 +90,9 @@ TEST(Planes, OfAChipThatIsGoneAreMissed) {
 
 TEST_F(Untidy, LidsThatMoveDuringAWatchBookNoRise) {
   set_total(at("gpu05 mlx5_2"), Counter::symbol_errors, 77);
-  rig.subnet.at(rig.clock.now() + 600ms,
-                [&] { std::swap(port(at("gpu05 mlx5_2")).address.lid, port(at("gpu06 mlx5_2")).address.lid); });
+  rig.subnet.at(rig.clock.now() + 600ms, [&] {
+    std::swap(port(at("gpu05 mlx5_2")).address.edit().lid, port(at("gpu06 mlx5_2")).address.edit().lid);
+  });
   EXPECT_THAT(findings(), testing::Not(testing::Contains(HasSubstr("gpu06"))));
   EXPECT_EQ(diagnosis.verdict, checks::Verdict::unknown);
   EXPECT_THAT(diagnosis.unseen, testing::Contains(HasSubstr("gpu")));

@@ -29,14 +29,14 @@ struct Aisle : FabricBuilder {
     const PortRef far = *fabric.port(near).peer;
     for (const PortRef end : {near, far}) {
       fabric.port(end).peer.reset();
-      fabric.port(end).link = {.state = PortState::down};
+      fabric.port(end).link = LinkEnd{.state = PortState::down};
     }
     return far;
   }
 
   void silence(PortRef beyond) {
     unplug(beyond);
-    fabric.port(beyond).link = {.physical_state = PhysicalState::link_up};
+    fabric.port(beyond).link = LinkEnd{.physical_state = PhysicalState::link_up};
     fabric.gaps.push_back({beyond, Cause::no_answer});
   }
 

@@ -83,7 +83,7 @@ TEST_F(DiffFabrics, TakesAnotherHostInTheSamePortForNoReplacement) {
 TEST_F(DiffFabrics, ComparesRatesOnlyAsFarAsBothSidesKnowThem) {
   now.cable(now.at("a", 7), now.at("s", 1), {Width::x2, Speed::hdr});
   now.cable(now.at("n2 mlx5_0"), now.at("a", 2), {Width::x4, Speed::edr});
-  for (const PortRef end : {now.at("b", 1), now.at("n3 mlx5_0")}) now.fabric.port(end).link.speed.reset();
+  for (const PortRef end : {now.at("b", 1), now.at("n3 mlx5_0")}) now.fabric.port(end).link.edit().speed.reset();
   EXPECT_THAT(changes(), ElementsAre("link_narrower: a port 7 to s port 1: 2xHDR, was 4xHDR",
                                      "link_slower: n2 mlx5_0 port 1 to a port 2: 4xEDR, was 4xHDR"));
   EXPECT_THAT(undone(), ElementsAre(HasSubstr("link_wider"), HasSubstr("link_faster")));
@@ -98,7 +98,7 @@ TEST_F(DiffFabrics, ComparesFactsThatBothSidesHold) {
     aisle.fabric.port(aisle.at("a", 2)).counters = *reading;
   };
   now.node("a").firmware = Firmware{{27, 2, 0}, "MT_1"};
-  now.fabric.port(now.at("n1 mlx5_0")).address.lid = Lid{99};
+  now.fabric.port(now.at("n1 mlx5_0")).address.edit().lid = Lid{99};
   count(now, 65535, 0);
   EXPECT_THAT(changes(), IsEmpty());
   old.node("a").firmware = Firmware{{27, 1, 0}, "MT_1"};

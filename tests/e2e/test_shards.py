@@ -155,7 +155,7 @@ def test_prometheus_has_the_series_of_one_exporter(site):
     assert {key[:2] for key in {*one} - {*shards}} == {("doctor_findings", ("check", "congestion"))}
     # The exporters' own MADs are traffic.
     steady = [key for key in one if key in shards and not re.search("(data_bytes|packets)_total|_seconds$", key[0])]
-    assert len(steady) > 1000 and [key for key in steady if one[key] != shards[key]] == []
+    assert len(steady) > 1800 and [key for key in steady if one[key] != shards[key]] == []
     blamed = {dict(key[1:])["check"] for key in one if key[0] == "doctor_fault_info"}
     assert blamed >= {"link-errors", "link-down", "firmware-mixed"}
 

@@ -244,16 +244,16 @@ TEST_F(Burns, AreVerifiedByVersionAndPsid) {
 
 TEST_F(Burns, AreVerifiedByEveryLink) {
   const BurnPlan done = carry_out();
-  fabric.port({0, 1}).link.speed = fabric.port({1, 1}).link.speed = Speed::ndr;
+  fabric.port({0, 1}).link.edit().speed = fabric.port({1, 1}).link.edit().speed = Speed::ndr;
   EXPECT_THAT(shortfalls(done), ElementsAre());
-  fabric.port({0, 1}).link.width = fabric.port({1, 1}).link.width = Width::x2;
-  fabric.port({0, 2}).link.state = PortState::init;
+  fabric.port({0, 1}).link.edit().width = fabric.port({1, 1}).link.edit().width = Width::x2;
+  fabric.port({0, 2}).link.edit().state = PortState::init;
   EXPECT_THAT(shortfalls(done), ElementsAre("link_degraded", "link_inactive"));
   EXPECT_THAT(shortfalls(done, 1), ElementsAre("link_degraded"));
 
   keep_nodes(fabric, std::vector<NodeIndex>{0, 2});
   EXPECT_THAT(shortfalls(done, 1), ElementsAre("device_missing", "link_unknown", "link_down"));
-  fabric.port({0, 1}).link = {PortState::down, PhysicalState::polling};
+  fabric.port({0, 1}).link = LinkEnd{PortState::down, PhysicalState::polling};
   EXPECT_THAT(shortfalls(done, 1), ElementsAre("device_missing", "link_down", "link_down"));
   fabric.connect({0, 1}, {0, 9});
   EXPECT_THAT(shortfalls(done, 1), ElementsAre("device_missing", "link_moved", "link_down"));
@@ -280,7 +280,7 @@ class Readiness : public testing::Test {
   void cut(PortRef at) {
     for (const PortRef end : {at, *fabric.port(at).peer}) {
       fabric.port(end).peer.reset();
-      fabric.port(end).link = {PortState::down, PhysicalState::polling};
+      fabric.port(end).link = LinkEnd{PortState::down, PhysicalState::polling};
     }
   }
   std::vector<std::string_view> obstacles(std::size_t wave) const {
@@ -304,9 +304,9 @@ TEST_F(Readiness, NeedsTheWaveBefore) {
 TEST_F(Readiness, NeedsEveryLinkBetweenSwitchesButNeitherItsRateNorEveryHost) {
   const PortRef uplink{spine_of(2), 2};
   cut({2, 3});
-  fabric.port(uplink).link.width = Width::x1;
+  fabric.port(uplink).link.edit().width = Width::x1;
   EXPECT_THAT(obstacles(1), ElementsAre());
-  fabric.port(uplink).link.state = PortState::init;
+  fabric.port(uplink).link.edit().state = PortState::init;
   EXPECT_THAT(obstacles(1), ElementsAre("link_inactive"));
   cut(uplink);
   EXPECT_THAT(obstacles(1), ElementsAre("link_down"));
@@ -367,7 +367,7 @@ TEST(FirmwareSurvey, AsksEachDeviceOfThisVendorOnceByALidOfItsOwn) {
   truth.nodes[4].firmware = {};
   test::SimRig rig(truth);
   Fabric fabric = rig.walk();
-  fabric.nodes[6].ports[0].address.lid = fabric.nodes[5].lid();
+  fabric.nodes[6].ports[0].address.edit().lid = fabric.nodes[5].lid();
 
   const auto sent_before = rig.scheduler.statistics().sent;
   survey::survey_readings(rig.scheduler, fabric, {ReadingKind::firmware}, {every_node(fabric)});

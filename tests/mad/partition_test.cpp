@@ -41,7 +41,7 @@ TEST(PartitionChoice, ReadsKeysAsPeopleWriteThem) {
 TEST(LimitedMembership, HidesCountersButNotTheTopologyUntilAnotherPartitionIsChosen) {
   test::SimRig rig(sim::fat_tree(4));
   for (Node& node : rig.subnet.edit().nodes)
-    node.ports.front().partitions = std::vector{PartitionKey{0x7FFF}, PartitionKey{0x8001}};
+    node.ports.front().extras.edit().partitions = std::vector{PartitionKey{0x7FFF}, PartitionKey{0x8001}};
   Fabric fabric = rig.walk();
   EXPECT_TRUE(fabric.is_complete());
   survey::CounterReader reader(rig.scheduler);

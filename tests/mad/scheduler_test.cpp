@@ -56,6 +56,25 @@ TEST_F(SchedulerTest, LetsSilentDevicesTimeOutSideBySideWithinFourWindows) {
   EXPECT_LT(rig.seconds(), 4);  // 9 with a plain window
 }
 
+TEST_F(SchedulerTest, SendsUrgentSmpsPastThoseThatTimeOutAndKeepsItsLimits) {
+  const std::vector<Node>& nodes = rig.subnet.truth().nodes;
+  const auto note = [this](const Answer& answer) { ++outcomes[answer.outcome]; };
+  const DirectedRoute to_leaf = DirectedRoute().through(1).value(), nowhere = to_leaf.through(200).value();
+  rig.scheduler.ask_first(nodes[0].id, {kNodeInfo}, note);
+  for (NodeIndex host = 100; host < 400; ++host)
+    rig.scheduler.ask(nodes[host].id, {.attribute = kNodeInfo, .route = nowhere}, note);
+  const Instant clogged = rig.clock.now() + std::chrono::seconds(1);
+  while (rig.clock.now() < clogged) rig.scheduler.step(clogged);
+
+  outcomes.clear();
+  for (NodeIndex host = 1; host <= 20; ++host)
+    rig.scheduler.ask_urgently(nodes[host].id, {.attribute = kNodeInfo, .route = to_leaf}, note);
+  while (outcomes[Outcome::answered] < 20) rig.scheduler.step();
+  EXPECT_LT(rig.seconds(), 1.01);
+  EXPECT_EQ(run()[Outcome::silent], 300U);
+  EXPECT_LT(rig.transport.smps.in_all.peak, 4 * 16U) << "one place is for ask_first()";
+}
+
 TEST_F(SchedulerTest, DoesNotAskASilentDeviceItsOtherQuestions) {
   ask_hosts(0, 10);
   run();

@@ -105,7 +105,7 @@ TEST(Exporter, MakesThePlanesOfAPortOneDevice) {
   builder.join_planes(gpu);
   ExporterRig rig(finished(builder));
   const Scrape scrape = rig.scrape();
-  const std::string guid = to_string(*rig.subnet.truth().port({gpu, 1}).address.port_guid);
+  const std::string guid = to_string(*rig.subnet.truth().port({gpu, 1}).address->port_guid);
   EXPECT_THAT(scrape.labels("hca_info", guid), SizeIs(1));
   EXPECT_THAT(scrape.labels("hca_uplink_info", guid), SizeIs(4));
   EXPECT_THAT(scrape.values("hca_rate_bytes_per_second", guid), ElementsAre(100e9));
@@ -115,7 +115,7 @@ TEST(Exporter, MakesThePlanesOfAPortOneDevice) {
 TEST(Exporter, ServesOneOfTwoAdaptersThatShareAGuid) {
   Fabric fabric = finished();
   fabric.nodes[kNode2].id = {fabric.nodes[kNode1].id.guid, 1};
-  fabric.port({kNode2, 1}).address.port_guid = fabric.port({kNode1, 1}).address.port_guid;
+  fabric.port({kNode2, 1}).address.edit().port_guid = fabric.port({kNode1, 1}).address->port_guid;
   const Scrape scrape = ExporterRig(fabric).scrape();
   EXPECT_THAT(scrape.labels("hca_info"), SizeIs(2));
   EXPECT_THAT(scrape.values("exporter_unread_ports", "duplicate_guid"), ElementsAre(1));

@@ -78,7 +78,7 @@ Scrape ExporterRig::scrape(unsigned sweeps) {
 }
 
 std::string ExporterRig::at(PortRef port) const {
-  const Guid guid = *subnet.truth().port(port).address.port_guid;
+  const Guid guid = *subnet.truth().port(port).address->port_guid;
   return '{' + metrics::Labels("guid", to_string(guid)).add("port", std::to_string(port.port)).text();
 }
 

@@ -89,8 +89,9 @@ class Shards : public testing::Test {
   static bool has(std::string_view name, std::string_view part) { return name.find(part) != name.npos; }
 
   /// Faults that are alike are one finding in each shard that has any.
-  static bool is_same(std::string_view name, double whole, double joined) {
-    if (has(name, "doctor_findings") && is_of_each_shard(name)) return (joined > 0) == (whole > 0) && joined >= whole;
+  bool is_same(std::string_view name, double whole, double joined) const {
+    if (has(name, "doctor_findings") && is_of_each_shard(name))
+      return whole <= joined && joined <= whole * static_cast<double>(parts_.size());
     return joined == whole || has(name, "_seconds{");
   }
 
@@ -144,7 +145,7 @@ TEST_F(Shards, ServePlanesAsOneDeviceAndTwinsOnce) {
   builder.add_manager({0, 1}, ManagerState::master, 0);
   Fabric fabric = builder.finish({0, 1});
   for (const NodeIndex twin : {12, 14, 16})
-    fabric.port({twin, 1}).address.port_guid = fabric.port({10, 1}).address.port_guid;
+    fabric.port({twin, 1}).address.edit().port_guid = fabric.port({10, 1}).address->port_guid;
   start(fabric);
   const Scrape whole = scrape();
   EXPECT_EQ(std::ranges::count(whole.values("hca_rate_bytes_per_second"), 100e9), 4);

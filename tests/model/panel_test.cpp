@@ -28,7 +28,7 @@ TEST(PanelLabel, OfEveryPortLeadsBackToIt) {
     }
   }
   Node saved = switch_of(0xD2F4, 144);
-  saved.ports[46].label = "sw24p1";
+  saved.ports[46].extras.edit().label = "sw24p1";
   EXPECT_EQ(find_port_by_label(saved, parse_panel_label("24/1").value()), 47);
   EXPECT_EQ(find_port_by_label(switch_of(0xD2F2, 128), parse_panel_label("SW32p2s2").value()), 128);
 }

@@ -25,7 +25,9 @@ struct Changes : testing::Test, WatchRig {
     send(kHost, 1e9);
     send(kOtherHost, 2e9);
   }
-  void swap_lids() { std::swap(subnet.edit().port(kHost).address.lid, subnet.edit().port(kOtherHost).address.lid); }
+  void swap_lids() {
+    std::swap(subnet.edit().port(kHost).address.edit().lid, subnet.edit().port(kOtherHost).address.edit().lid);
+  }
   void expect_only_own_rates() {
     for (int i = 0; i < 8; ++i) {
       next();
@@ -153,7 +155,7 @@ TEST_F(Changes, ALidThatAnswersAgainAfterSilenceMayBeAnothers) {
 }
 
 TEST_F(Changes, ALidThatTwoNodesHaveIsNotAsked) {
-  subnet.edit().port(kHost).address.lmc = 1;  // which takes in the next host's
+  subnet.edit().port(kHost).address.edit().lmc = 1;  // which takes in the next host's
   next();
   EXPECT_EQ(sample({5, 1}).missing, Cause::duplicate_lid);
   EXPECT_FALSE(sweep().is_stale(*slot(kHost)));
@@ -164,9 +166,9 @@ TEST_F(Changes, WithoutASubnetManagerThereAreNoLidsUntilOneStarts) {
   subnet.edit().managers->clear();
   for (Node& node : subnet.edit().nodes) {
     for (Port& each : node.ports) {
-      each.address.lid = each.address.sm_lid = std::nullopt;
-      each.address.capabilities->mask &= ~capability::kIsSm;
-      if (each.peer) each.link.state = PortState::init;
+      each.address.edit().lid = each.address.edit().sm_lid = std::nullopt;
+      each.address.edit().capabilities->mask &= ~capability::kIsSm;
+      if (each.peer) each.link.edit().state = PortState::init;
     }
   }
   run_for(100s);

@@ -41,6 +41,15 @@ TEST(Samples, GiveBackWhatWasSetWhateverItsNeighboursHold) {
   }
 }
 
+TEST(Samples, TakeATickAndLoseIt) {
+  Samples samples(3);
+  samples.set_tick(1, 255);
+  EXPECT_EQ(samples[1], (Sample{{.tick = 255}}));
+  EXPECT_EQ(samples[2], Sample{});
+  samples.set_tick(1, std::nullopt);
+  EXPECT_EQ(samples[1], Sample{});
+}
+
 TEST(Samples, ACopyStaysAsItWas) {
   Samples samples(3);
   const Samples copy = samples;

@@ -131,12 +131,13 @@ TEST_F(Survival, TheKeyChangesAndItsFileFollows) {
 
 TEST(SurvivalOfALargeFabric, ALimitedMemberSaysWhyAndRaisesFewTraps) {
   WatchRig rig(sim::fat_tree(200));
-  for (Node& node : rig.subnet.edit().nodes) node.ports.front().partitions = std::vector{PartitionKey{0x7FFF}};
+  for (Node& node : rig.subnet.edit().nodes)
+    node.ports.front().extras.edit().partitions = std::vector{PartitionKey{0x7FFF}};
   rig.interval = 15s;
   rig.run_for(1h);
   EXPECT_EQ(rig.sample({100, 1}).missing, Cause::class_ignored);
   EXPECT_LE(rig.subnet.violations, 7 * 48 * 3U);  // a trial every ten minutes
-  rig.subnet.edit().port({0, 1}).partitions = std::vector{PartitionKey{0xFFFF}};
+  rig.subnet.edit().port({0, 1}).extras.edit().partitions = std::vector{PartitionKey{0xFFFF}};
   EXPECT_LE(rig.seconds_until([&] { return rig.sweep().is_complete(); }, 1h), 630);
 }
 
@@ -160,7 +161,7 @@ TEST(CurrentHardware, AnXdrSwitchIsWatchedFromAnyPlane) {
     rig.next();
     EXPECT_TRUE(rig.sweep().is_complete());
     EXPECT_EQ(rig.seen().nodes.size(), 14U);
-    EXPECT_EQ(rig.port({3, plane}).link.rate(), (LinkRate{Width::x1, Speed::xdr}));
+    EXPECT_EQ(rig.port({3, plane}).link->rate(), (LinkRate{Width::x1, Speed::xdr}));
     EXPECT_NEAR(traffic::utilisation(rig.tx_rate({3, plane}), rig.port({3, plane}).link).value(), 0.5, 0.001);
   }
 }

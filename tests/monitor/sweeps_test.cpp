@@ -165,7 +165,7 @@ TEST(SweepsOfAnAdapter, ReadOnePortWhileTheOtherIsSilent) {
   for (const NodeIndex adapter : {local, dual, dual}) builder.cable(adapter, leaf);
   builder.add_manager({local, 1}, ManagerState::master, 1);
   WatchRig rig(builder.finish({local, 1}));
-  rig.subnet.edit().port({dual, 1}).partitions = std::vector{PartitionKey{0x8005}};
+  rig.subnet.edit().port({dual, 1}).extras.edit().partitions = std::vector{PartitionKey{0x8005}};
   rig.run_for(5s);
   for (int i = 0; i < 20; ++i) {
     rig.next();

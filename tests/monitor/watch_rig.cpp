@@ -128,19 +128,19 @@ void WatchRig::reboot(NodeIndex node, Duration downtime) {
     for (const PortRef end : ends) subnet.bring_up(end);
     Fabric& truth = subnet.edit();
     for (const PortRef end : ends) {
-      if (truth.port(end).peer) truth.port(end).link.state = PortState::init;
+      if (truth.port(end).peer) truth.port(end).link.edit().state = PortState::init;
     }
     truth.nodes[node].firmware.edit().uptime_seconds = 0;
     const std::optional<Lid> lid = truth.nodes[node].lid();
     for (Port& each : truth.nodes[node].ports) {
-      each.address.lid.reset();
+      each.address.edit().lid.reset();
       subnet.counters({node, each.number}).clear(clock.now());
     }
     after(2s, [this, node, lid, epoch = lid_epoch_] {
       if (epoch != lid_epoch_) return;  // a new master has seen to it
       for (Port& each : subnet.edit().nodes[node].ports) {
-        each.address.lid = lid;
-        if (each.peer) each.link.state = subnet.edit().port(*each.peer).link.state = PortState::active;
+        each.address.edit().lid = lid;
+        if (each.peer) each.link.edit().state = subnet.edit().port(*each.peer).link.edit().state = PortState::active;
       }
     });
   });
@@ -156,8 +156,8 @@ void WatchRig::fail_over(Lid first) {
 
 void WatchRig::set_link_rate(PortRef end, LinkRate rate) {
   for (const PortRef each : {end, subnet.truth().port(end).peer.value()}) {
-    subnet.edit().port(each).link.width = rate.width;
-    subnet.edit().port(each).link.speed = rate.speed;
+    subnet.edit().port(each).link.edit().width = rate.width;
+    subnet.edit().port(each).link.edit().speed = rate.speed;
   }
 }
 

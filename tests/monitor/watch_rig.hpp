@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <stdexcept>
 
 #include "mad/keys.hpp"
 #include "monitor/frame.hpp"
@@ -35,7 +36,10 @@ class WatchRig {
   std::optional<monitor::Slot> slot(PortRef ref) const;
   monitor::Sample sample(PortRef ref) const { return last_->samples[slot(ref).value()]; }
   const Port& port(PortRef ref) const { return last_->topology->port(slot(ref).value()); }
-  std::optional<float> tx_rate(PortRef ref) const { return frame_.loads[slot(ref).value()].tx_bytes_per_second; }
+  std::optional<float> tx_rate(PortRef ref) const {
+    if (slot(ref).value() >= frame_.loads.size()) throw std::out_of_range("there is no frame of this sweep");
+    return frame_.loads[slot(ref).value()].tx_bytes_per_second;
+  }
   const monitor::SlowSample& slow(PortRef ref) const { return last_->slow[subnet.truth().key(ref)]; }
   const Reading<Firmware>& firmware_of(PortRef ref) const { return slow({ref.node, 0}).firmware; }
   std::optional<Duration> uptime(PortRef ref) const {

@@ -133,7 +133,8 @@ def test_a_fabric_under_ibsim_is_what_ibnetdiscover_sees(root, tmp_path):
         same = live("ibwalk", "diff", "stock")
         assert same.code == 0, same.out + same.err
         assert re.search(r"node00002.*4,?711", live("ibtop", "-b", "-n", 1, "-d", 0.2, "--view", "errors").out)
-        assert re.search(r"symbol_error.*\} 4711\n", live("ibmetrics", "--once").out)
+        guid = host_id(2).strip('"').replace("H-", "0x")
+        assert re.search(rf'symbol_error_total{{guid="{guid}".*}} 4711\n', live("ibmetrics", "--once").out)
         assert re.search("4,?711", live("ibdoctor", "--watch", 0).out)
         fabric.console(f"Unlink {host_id(3)}")
         assert "node00003" in live("ibwalk", "diff", "stock").out

@@ -27,7 +27,7 @@ Fabric randomly_routed(Dice& dice) {
       std::swap(dice.pick(frontier), frontier.back());
       const PortRef exit = frontier.back();
       frontier.pop_back();
-      PortNumber& entry = blocks[exit.node][raw(*fabric.port(to).address.lid)];
+      PortNumber& entry = blocks[exit.node][raw(*fabric.port(to).address->lid)];
       if (entry != ForwardingTable::kNoRoute) continue;
       entry = exit.port;
       for (const Port& port : fabric.node(exit).ports) {

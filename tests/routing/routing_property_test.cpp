@@ -38,7 +38,7 @@ std::vector<Channel> channels_of(const Fabric& fabric, const routing::LftPath& r
     const std::pair ports(fabric.port(route.hops[i - 1]).peer->port, route.hops[i].port);
     channels.emplace_back(
         route.hops[i],
-        tables ? tables->at(ports)[fabric.service_levels.at({*fabric.port(route.from).address.lid, *route.lid})] : 0);
+        tables ? tables->at(ports)[fabric.service_levels.at({*fabric.port(route.from).address->lid, *route.lid})] : 0);
   }
   return channels;
 }
@@ -83,7 +83,7 @@ void draw_lanes(Fabric& fabric, Dice& dice) {
     if (node.is_switch()) node.lane_tables = tables;
   }
   for (const routing::LftPath& route : every_route(fabric))
-    fabric.service_levels[{*fabric.port(route.from).address.lid, *route.lid}] = dice.chance(40);
+    fabric.service_levels[{*fabric.port(route.from).address->lid, *route.lid}] = dice.chance(40);
 }
 
 TEST(LoopSearch, FindsAShortestCycleOfRealTurnsExactlyWhereThereIsOne) {
@@ -124,7 +124,7 @@ Fabric with_damaged_tables(Fabric fabric, Dice& dice) {
   constexpr unsigned step = 23;
   for (Node& node : fabric.nodes) {
     for (Port& port : node.ports) {
-      if (port.address.lid) port.address.lid = static_cast<Lid>(raw(*port.address.lid) * step);
+      if (port.address->lid) port.address.edit().lid = static_cast<Lid>(raw(*port.address->lid) * step);
     }
     if (!node.routes) continue;
     ForwardingTable table(static_cast<std::uint16_t>(node.routes->top() * step - (dice.chance(20) ? step + 1 : 0)));

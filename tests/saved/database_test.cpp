@@ -43,10 +43,10 @@ TEST(Database, GivesNodesPortsLinksAndManagers) {
   EXPECT_EQ(fabric.source, Provenance::ibdiagnet);
   EXPECT_EQ(to_rfc3339(fabric.taken_at.value()), "2026-02-20T09:15:02Z");
   EXPECT_EQ(fabric.port({kLeaf, 3}).link, LinkEnd{.state = PortState::down});
-  EXPECT_EQ(fabric.port({kLeaf, 3}).address.lid, Lid{10});
-  EXPECT_EQ(fabric.port({kFirstHost, 1}).address.port_guid, Guid{0xc1});
-  EXPECT_EQ(fabric.port({kFirstHost, 1}).link.mtu, 4096);
-  EXPECT_THAT(fabric.port({kFirstHost, 1}).link.speeds_enabled.list(),
+  EXPECT_EQ(fabric.port({kLeaf, 3}).address->lid, Lid{10});
+  EXPECT_EQ(fabric.port({kFirstHost, 1}).address->port_guid, Guid{0xc1});
+  EXPECT_EQ(fabric.port({kFirstHost, 1}).link->mtu, 4096);
+  EXPECT_THAT(fabric.port({kFirstHost, 1}).link->speeds_enabled.list(),
               ElementsAre(Speed::sdr, Speed::fdr, Speed::edr, Speed::hdr, Speed::ndr));
   EXPECT_THAT(fabric.managers.value(), ElementsAre(SubnetManager{{kFirstHost, 1}, ManagerState::master, 15, 77}));
   const Gauges& fec = *fabric.port({kLeaf, 1}).gauges[ReadingKind::fec];
@@ -55,9 +55,9 @@ TEST(Database, GivesNodesPortsLinksAndManagers) {
 }
 
 TEST(Database, DoesNotTakeASpeedThatIsNewerThanItselfForQdr) {
-  EXPECT_EQ(open_text(replaced(kDatabase, ",2052,", ",0x2000004,")).port({kLeaf, 1}).link.speed, std::nullopt);
-  EXPECT_EQ(open_text(replaced(kDatabase, ",2052,", ",0x1000004,")).port({kLeaf, 1}).link.speed, Speed::xdr);
-  EXPECT_EQ(open_text(replaced(kDatabase, ",2052,", ",0x10004,")).port({kLeaf, 1}).link.speed, Speed::fdr10);
+  EXPECT_EQ(open_text(replaced(kDatabase, ",2052,", ",0x2000004,")).port({kLeaf, 1}).link->speed, std::nullopt);
+  EXPECT_EQ(open_text(replaced(kDatabase, ",2052,", ",0x1000004,")).port({kLeaf, 1}).link->speed, Speed::xdr);
+  EXPECT_EQ(open_text(replaced(kDatabase, ",2052,", ",0x10004,")).port({kLeaf, 1}).link->speed, Speed::fdr10);
 }
 
 TEST(Database, IsTheSameInAnyOrderOfSectionsAndColumns) {
@@ -139,8 +139,8 @@ TEST(Database, KnowsAnAggregationNodeByItsSpecialPort) {
 TEST(DatabaseCounters, GoBackByTheDeltaAndThePause) {
   const Port port = port_counting("PortXmitData,PortXmitDataExtended", "4294967295,0x1000", "0,96");
   EXPECT_EQ(port.counters->values[Counter::tx_data], 4096U);
-  EXPECT_EQ(exact_rise(port.earlier_counters->values, port.counters->values, Counter::tx_data), 96U);
-  EXPECT_EQ(port.counters->read_at - port.earlier_counters->read_at, std::chrono::seconds(10));
+  EXPECT_EQ(exact_rise(port.extras->earlier_counters->values, port.counters->values, Counter::tx_data), 96U);
+  EXPECT_EQ(port.counters->read_at - port.extras->earlier_counters->read_at, std::chrono::seconds(10));
 }
 
 TEST(DatabaseCounters, TakeTheLargerOfShortAndLong) {
@@ -148,7 +148,7 @@ TEST(DatabaseCounters, TakeTheLargerOfShortAndLong) {
     const Port port = port_counting("PortRcvErrors,PortRcvErrorsExt,VL15Dropped", std::string(totals) + ",0",
                                     std::string(rises) + ",0");
     const CounterValues& values = port.counters->values;
-    const auto rise = rise_of(port.earlier_counters->values, values, Counter::rcv_errors);
+    const auto rise = rise_of(port.extras->earlier_counters->values, values, Counter::rcv_errors);
     return describe_count(values[Counter::rcv_errors].value(), values.is_saturated(Counter::rcv_errors)) +
            (rise ? fmt::format(" +{}", rise->at_least) : "");
   };
@@ -163,7 +163,7 @@ TEST(DatabaseCounters, TakeTheLargerOfShortAndLong) {
 TEST(DatabaseCounters, AreMissingWhereACabledPortHasNoRow) {
   const Fabric fabric = database_with(section("PM_INFO", "NodeGUID,PortNumber,PortRcvErrors\n0xb1,1,0\n0xb2,1,N/A"));
   EXPECT_TRUE(fabric.port({kFirstHost, 1}).counters);
-  EXPECT_FALSE(fabric.port({kFirstHost, 1}).earlier_counters.was_asked());
+  EXPECT_FALSE(fabric.port({kFirstHost, 1}).extras->earlier_counters.was_asked());
   EXPECT_EQ(fabric.port({kSecondHost, 1}).counters.missing(), Cause::not_in_file);
   EXPECT_FALSE(fabric.port({kLeaf, 3}).counters.was_asked());
 }
@@ -183,9 +183,10 @@ TEST(DatabaseDevices, GivePartitionsInTableOrderOrNotAtAll) {
   const std::string keys =
       "NodeGUID,PortGUID,LocalPortNum,BlockNum,Index,PKey,Membership\n0xb1,0xc1,1,1,0,0x0002,1\n0xb1,0xc1,1,0,0,0x7fff,"
       "0";
-  EXPECT_THAT(*database_with(section("PKEY", keys)).port({kFirstHost, 1}).partitions,
+  EXPECT_THAT(*database_with(section("PKEY", keys)).port({kFirstHost, 1}).extras->partitions,
               ElementsAre(PartitionKey{0x7fff}, PartitionKey{0x8002}));
-  EXPECT_FALSE(database_with(section("PKEY", keys + "\n0xb1,0xc1,1,0")).port({kFirstHost, 1}).partitions.was_asked());
+  EXPECT_FALSE(
+      database_with(section("PKEY", keys + "\n0xb1,0xc1,1,0")).port({kFirstHost, 1}).extras->partitions.was_asked());
 }
 
 TEST(DatabasePhysical, GivesModulesErrorRatesAndSensors) {

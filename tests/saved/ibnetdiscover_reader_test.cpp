@@ -58,9 +58,9 @@ std::vector<std::string> dump_facts(std::string_view text) {
   for (const Node& node : fabric.nodes) {
     for (const Port& port : node.ports) {
       std::string fact = node.label() + "/" + std::to_string(port.number);
-      if (port.address.lid) fact += " lid " + to_string(*port.address.lid);
+      if (port.address->lid) fact += " lid " + to_string(*port.address->lid);
       fact += port.peer ? " to " + fabric.label(*port.peer) : port.is_unexplored() ? " unexplored" : " empty";
-      if (port.link.rate()) fact += " " + to_string(*port.link.rate());
+      if (port.link->rate()) fact += " " + to_string(*port.link->rate());
       facts.push_back(fact);
     }
   }
@@ -88,7 +88,7 @@ TEST(ReadIbnetdiscover, GivesEachNodeItsOwnAttributes) {
   EXPECT_EQ(fabric.nodes[1].system_guid, std::nullopt);
   EXPECT_EQ(fabric.nodes[2].device_id, 0x1003);
   EXPECT_EQ(fabric.port({2, 2}).address, (Address{Guid{0xb0022}, Lid{24}, 2}));
-  EXPECT_EQ(fabric.port({2, 2}).link.state, std::nullopt);  // it may be in Init
+  EXPECT_EQ(fabric.port({2, 2}).link->state, std::nullopt);  // it may be in Init
 }
 
 TEST(ReadIbnetdiscover, ReadsADumpAsPeopleSaveIt) {
@@ -146,14 +146,14 @@ TEST(ReadIbnetdiscover, KeepsAnyDescriptionAsText) {
   const Fabric fabric = read_ibnetdiscover(replaced(kDump, "n1 mlx5_0", "a\"[2] # \"b\" lid 9 4xSDR\x1b "), "dump");
   EXPECT_EQ(fabric.nodes[1].description, "a\"[2] # \"b\" lid 9 4xSDR\\x1b ");
   EXPECT_EQ(fabric.nodes[1].lid(), Lid{1});
-  EXPECT_EQ(fabric.port({0, 1}).link.speed, Speed::hdr);
+  EXPECT_EQ(fabric.port({0, 1}).link->speed, Speed::hdr);
   EXPECT_THAT(fabric.gaps, IsEmpty());
 }
 
 TEST(ReadIbnetdiscover, LeavesAnUnknownSpeedAndAnUnassignedLidUnknown) {
   const Fabric fabric = read_ibnetdiscover(replaced(replaced(kDump, "4xHDR", "4x???"), "lid 1 ", "lid 65535 "), "dump");
-  EXPECT_EQ(fabric.port({0, 1}).link.width, Width::x4);
-  EXPECT_EQ(fabric.port({0, 1}).link.speed, std::nullopt);
+  EXPECT_EQ(fabric.port({0, 1}).link->width, Width::x4);
+  EXPECT_EQ(fabric.port({0, 1}).link->speed, std::nullopt);
   EXPECT_EQ(fabric.nodes[1].lid(), std::nullopt);
   EXPECT_THAT(fabric.gaps, IsEmpty());
 }

@@ -58,15 +58,15 @@ TEST(FormsOfARun, KeepTheirLinksWithAnEmptyLid) {
 
 TEST(LabelledDump, DoesNotTakeALabelForAGuid) {
   const Fabric fabric = open_text(kLabelledDump);
-  EXPECT_EQ(fabric.port({kLeaf, 1}).label.text(), "1/1/1");
-  EXPECT_EQ(fabric.port({kLeaf, 4}).label.text(), "4");
-  EXPECT_EQ(fabric.port({kLeaf, 4}).address.port_guid, Guid{0xa1});
-  EXPECT_EQ(fabric.port({kFirstHost, 1}).label.text(), "B24D0F0/0/0/1");
-  EXPECT_EQ(fabric.port({kSecondHost, 1}).address.port_guid, Guid{0xc2});
+  EXPECT_EQ(fabric.port({kLeaf, 1}).extras->label, "1/1/1");
+  EXPECT_EQ(fabric.port({kLeaf, 4}).extras->label, "4");
+  EXPECT_EQ(fabric.port({kLeaf, 4}).address->port_guid, Guid{0xa1});
+  EXPECT_EQ(fabric.port({kFirstHost, 1}).extras->label, "B24D0F0/0/0/1");
+  EXPECT_EQ(fabric.port({kSecondHost, 1}).address->port_guid, Guid{0xc2});
   const Port plain =
       open_text(replaced(replaced(kLabelledDump, "(1)(c2)", "(c2)"), "(c2)", "(65)")).port({kSecondHost, 1});
-  EXPECT_EQ(plain.address.port_guid, Guid{0x65});
-  EXPECT_EQ(plain.label, "");
+  EXPECT_EQ(plain.address->port_guid, Guid{0x65});
+  EXPECT_EQ(plain.extras->label, "");
 }
 
 TEST(NetDump, LeavesOpenWhatItCannotFollow) {
@@ -84,8 +84,8 @@ TEST(SubnetList, GivesStatesModelsAndTheMaster) {
   EXPECT_EQ(fabric.nodes[kLeaf].lid(), Lid{10});
   EXPECT_EQ(fabric.nodes[kSecondHost].device_id, std::nullopt);
   EXPECT_EQ(fabric.nodes[kSecondHost].description, "n2 {x} }");
-  EXPECT_EQ(fabric.port({kLeaf, 2}).link.state, PortState::init);
-  EXPECT_EQ(fabric.port({kLeaf, 3}).link.state, PortState::down);
+  EXPECT_EQ(fabric.port({kLeaf, 2}).link->state, PortState::init);
+  EXPECT_EQ(fabric.port({kLeaf, 3}).link->state, PortState::down);
   EXPECT_THAT(fabric.masters(), ElementsAre(SubnetManager{{kFirstHost, 1}, ManagerState::master}));
 }
 
@@ -95,7 +95,7 @@ TEST(SubnetList, IsPartialWhereItIsCut) {
       "{ SW Ports:02 SystemGUID:a2 NodeGUID:a2 PortGUID:a2 VenID:0 DevID:0 Rev:0 {spine} LID:000B PN:02 } " +
       kLeafInList + "PN:04 } PHY=4x LOG=ACT SPD=100\n";
   EXPECT_THAT(gaps_of(open_text(twice)), ElementsAre(HasSubstr("has 2 links from one end only")));
-  EXPECT_EQ(open_text(twice.substr(0, twice.size() - 2)).port({kSpine, 2}).link.speed, std::nullopt);
+  EXPECT_EQ(open_text(twice.substr(0, twice.size() - 2)).port({kSpine, 2}).link->speed, std::nullopt);
   const Fabric cut = open_text(kSubnetList.substr(0, kSubnetList.size() - 60));
   EXPECT_THAT(gaps_of(cut), ElementsAre("line 3 of the subnet list is damaged"));
   EXPECT_TRUE(cut.port({kLeaf, 4}).is_unexplored());
@@ -130,8 +130,8 @@ TEST(CableRecords, GiveCopperNoReadingsAndALinkOnlyItsLanes) {
 TEST(SavedFolder, JoinsTheFilesOfOneRun) {
   const Fabric fabric = open_folder(
       {{"a", run_file(kNetDump)}, {"b", std::string(kDatabase)}, {"c", run_file(kErrorRates)}, {"d", "notes"}});
-  EXPECT_EQ(fabric.port({kLeaf, 3}).link.physical_state, PhysicalState::disabled);
-  EXPECT_EQ(fabric.port({kSpine, 1}).label.text(), "1/1/1");
+  EXPECT_EQ(fabric.port({kLeaf, 3}).link->physical_state, PhysicalState::disabled);
+  EXPECT_EQ(fabric.port({kSpine, 1}).extras->label, "1/1/1");
   EXPECT_EQ(fabric.port({kLeaf, 1}).gauges[ReadingKind::physical]->number(Gauge::raw_ber), 5e-8);
   EXPECT_EQ(fabric.port({kLeaf, 1}).gauges[ReadingKind::physical]->number(Gauge::effective_ber), 0);
   EXPECT_FALSE(fabric.port({kFirstHost, 1}).gauges[ReadingKind::physical].was_asked());
@@ -146,7 +146,7 @@ TEST(SavedFolder, TakesOnlyCableRecordsFromAnotherRun) {
                    {"ext", run_file(kErrorRates, kOlderRunTime)},
                    {"fdbs", run_file("dump_ucast_routes: Switch 0xa1\n0x0001 : 001 : 00 : yes\n", kOlderRunTime)},
                    {"cables", run_file(cable_record("Port=1 Lid=0x000a GUID=0xa1", ""), kOlderRunTime)}});
-  EXPECT_EQ(fabric.port({kLeaf, 3}).link.physical_state, std::nullopt);
+  EXPECT_EQ(fabric.port({kLeaf, 3}).link->physical_state, std::nullopt);
   EXPECT_FALSE(fabric.port({kLeaf, 1}).gauges[ReadingKind::physical].was_asked());
   EXPECT_FALSE(fabric.nodes[kLeaf].routes.was_asked());
   EXPECT_EQ(to_rfc3339(fabric.port({kLeaf, 1}).gauges[ReadingKind::module]->read_at), "2026-02-04T16:40:11Z");
@@ -160,7 +160,7 @@ TEST(SavedFolder, TakesTheLinksFromAnotherFileWhereTheDatabaseLacksThem) {
   const std::string without = replaced(replaced(kDatabase, "_LINKS", "_X"), "_NODES", "_Y");
   const Fabric fabric = open_folder({{"db", without}, {"dump", run_file(kLabelledDump)}});
   EXPECT_EQ(links_of(fabric), kRunLinks);
-  EXPECT_EQ(fabric.port({kFirstHost, 1}).link.state, PortState::active);
+  EXPECT_EQ(fabric.port({kFirstHost, 1}).link->state, PortState::active);
   EXPECT_EQ(fabric.masters().size(), 1U);
   EXPECT_TRUE(fabric.is_complete());
   EXPECT_THROW(open_folder({{"db", without}, {"dump", run_file(kLabelledDump, kOlderRunTime)}}), InputError);
@@ -174,7 +174,7 @@ TEST(SavedFolder, ChoosesTheRunNearestTheTopAndThenTheLatest) {
   EXPECT_EQ(day({{"db", older}, {"db.1", now}}), "02-20");
   EXPECT_EQ(day({{"undated dump", std::string(kLabelledDump)}, {"sub/db", now}}), "02-20");
   const Fabric fabric = open_folder({{"db", now}, {"sub/db", older}, {"sub/net", run_file(kNetDump)}});
-  EXPECT_EQ(fabric.port({kLeaf, 3}).link.physical_state, std::nullopt);
+  EXPECT_EQ(fabric.port({kLeaf, 3}).link->physical_state, std::nullopt);
   EXPECT_THAT(fabric.notes, ElementsAre("this is the run in ./; passed over the one in sub/"));
 }
 

@@ -39,7 +39,7 @@ NodeIndex FabricBuilder::add_switch(const std::string& description, PortNumber p
   for (PortNumber number = 1; number <= ports; ++number) {
     node.ports.push_back({.number = number,
                           .address = address_of(index, node, number),
-                          .link = {.state = PortState::down, .physical_state = PhysicalState::polling}});
+                          .link = LinkEnd{.state = PortState::down, .physical_state = PhysicalState::polling}});
   }
   return index;
 }
@@ -60,7 +60,7 @@ Link FabricBuilder::cable(PortRef a, PortRef b, LinkRate rate) {
     Node& node = fabric.nodes[end.node];
     node.port_count = node.ports.back().number;
     fabric.port(end).address = address_of(end.node, node, end.port);
-    fabric.port(end).link = {PortState::active, PhysicalState::link_up, rate.width, rate.speed};
+    fabric.port(end).link = LinkEnd{PortState::active, PhysicalState::link_up, rate.width, rate.speed};
   }
   return a < b ? Link{a, b} : Link{b, a};
 }

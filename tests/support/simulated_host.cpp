@@ -6,7 +6,8 @@ namespace fabric_inspect::sim {
 namespace {
 
 bool has_planes(const Node& adapter) {
-  return adapter.ports.size() > 1 && adapter.ports.front().address.port_guid == adapter.ports.back().address.port_guid;
+  return adapter.ports.size() > 1 &&
+         adapter.ports.front().address->port_guid == adapter.ports.back().address->port_guid;
 }
 
 host::LocalPort as_local_port(const Port& port) {

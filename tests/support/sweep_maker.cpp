@@ -34,7 +34,7 @@ void SweepMaker::unplug(monitor::Slot end) {
   for (const PortRef ref : {changed->ports[end], changed->port(end).peer.value()}) {
     Port& port = changed->fabric.port(ref);
     port.peer.reset();
-    port.link = {.state = PortState::down, .physical_state = PhysicalState::polling};
+    port.link = LinkEnd{.state = PortState::down, .physical_state = PhysicalState::polling};
   }
   now.topology = std::move(changed);
 }

@@ -76,7 +76,7 @@ TEST_F(CounterSurvey, MakesDoWithThirtyTwoBits) {
 
 TEST_F(CounterSurvey, SaysWhyAReadingIsMissing) {
   rig.subnet.behaviour(kHost.node).ignored_class = mad::Class::performance;
-  fabric.port(kSwitchPort).address.lid.reset();
+  fabric.port(kSwitchPort).address.edit().lid.reset();
   read({kHost, kSwitchPort});
   EXPECT_EQ(fabric.port(kHost).counters.missing(), Cause::no_answer);
   EXPECT_EQ(fabric.port(kSwitchPort).counters.missing(), Cause::no_lid);

@@ -68,8 +68,8 @@ void expect_nothing_invented(const Fabric& truth, const Fabric& seen) {
     for (const Port& port : node.ports) {
       const Port* real_port = real.find_port(port.number);
       ASSERT_NE(real_port, nullptr);
-      EXPECT_TRUE(!port.address.lid || port.address.lid == real_port->address.lid);
-      EXPECT_TRUE(!port.link.rate() || port.link.rate() == real_port->link.rate());
+      EXPECT_TRUE(!port.address->lid || port.address->lid == real_port->address->lid);
+      EXPECT_TRUE(!port.link->rate() || port.link->rate() == real_port->link->rate());
     }
   }
   for (const Link link : seen.links()) {
@@ -86,7 +86,7 @@ void expect_all_found_or_behind_a_gap(const Fabric& truth, const Fabric& seen) {
     const PortRef beyond = seen.port({gap.at->node, std::max<PortNumber>(gap.at->port, 1)}).peer.value_or(*gap.at);
     for (const NodeIndex index : {gap.at->node, beyond.node}) {
       for (const Port& port : seen.nodes[index].ports) {
-        if (!port.link.state) stops.insert(in_truth(truth, seen, {index, port.number}));
+        if (!port.link->state) stops.insert(in_truth(truth, seen, {index, port.number}));
       }
     }
   }

@@ -84,13 +84,13 @@ TEST(Walk, CopesWithOddCabling) {
   sim::Product router = sim::kConnectX6;
   router.kind = NodeKind::router;
   odd.cable(odd.add(router, "router"), odd.leaf2, {{Width::x4, Speed::edr}});
-  odd.fabric.nodes[dual].ports[0].link.speeds_enabled = odd.fabric.nodes[dual].ports[1].link.speeds_enabled;
+  odd.fabric.nodes[dual].ports[0].link.edit().speeds_enabled = odd.fabric.nodes[dual].ports[1].link->speeds_enabled;
   odd.add_manager({odd.spine1, 0}, ManagerState::master, 3);
   odd.add_manager({dual, 2}, ManagerState::standby, 1);
   Fabric truth = odd.done();
-  truth.nodes[odd.far].ports[0].address.lmc = 2;
+  truth.nodes[odd.far].ports[0].address.edit().lmc = 2;
   for (const NodeIndex leaf : {odd.leaf1, odd.leaf2}) {
-    for (Port& port : truth.nodes[leaf].ports) port.link.speeds_enabled = port.link.speeds_supported;
+    for (Port& port : truth.nodes[leaf].ports) port.link.edit().speeds_enabled = port.link->speeds_supported;
   }
   expect_exact_walk(truth);
 }
@@ -138,7 +138,7 @@ TEST(Walk, GoesRoundASwitchThatStopsForwarding) {
     rig.subnet.at(Instant(microseconds * 1us),
                   [&] { rig.subnet.behaviour(diamond.spine1) = {.is_silent = true, .forwards = false}; });
     const Fabric fabric = rig.walk();
-    EXPECT_EQ(fabric.nodes[index_of(fabric, "far")].ports[0].link.speed, Speed::hdr) << microseconds;
+    EXPECT_EQ(fabric.nodes[index_of(fabric, "far")].ports[0].link->speed, Speed::hdr) << microseconds;
   }
 }
 

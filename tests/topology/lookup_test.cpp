@@ -16,7 +16,7 @@ TEST(LookUp, TakesHostsNamesGuidsAndLids) {
     builder.cable(leaf, builder.add_adapter(name));
   }
   Fabric fabric = builder.build();
-  fabric.nodes[4].ports[0].address.lmc = 1;
+  fabric.nodes[4].ports[0].address.edit().lmc = 1;
   EXPECT_THAT(look_up(fabric, "NODE01"), ElementsAre(1, 2));
   EXPECT_THAT(look_up(fabric, " node011  hca-1"), ElementsAre(3));
   EXPECT_THAT(look_up(fabric, "ib-sw-01"), ElementsAre(0));

@@ -34,11 +34,11 @@ void print_facts(std::ostream& out, const Fabric& fabric, NodeIndex index) {
   const std::string_view management = !node.managed ? "" : *node.managed ? ", managed" : ", unmanaged";
   facts.add_row({"Kind", fmt::format("{}{}", word(node.kind), management)});
   facts.add_row({"Model", node.model()});
-  if (node.mapped_name) facts.add_row({"Description", node.description});
+  if (*node.mapped_name) facts.add_row({"Description", node.description});
   facts.add_row({"GUID", node.id});
   if (node.system_guid != node.id.guid) facts.add_row({"System GUID", node.system_guid});
   for (const Port& port : node.ports) {
-    const std::string guid = port.address.port_guid ? ", port GUID " + to_string(*port.address.port_guid) : "";
+    const std::string guid = port.address->port_guid ? ", port GUID " + to_string(*port.address->port_guid) : "";
     facts.add_row(
         {node.is_switch() ? "Address" : fmt::format("Port {}", port.number), describe_lids(port.address) + guid});
     if (node.is_switch()) break;

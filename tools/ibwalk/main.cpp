@@ -61,7 +61,7 @@ Inventory take_inventory(const WalkOptions& options) {
 
 /// Says which of the readings that were asked for a saved fabric does not hold. False where there are none.
 bool warn_of_unsaved_readings(const Fabric& fabric, const WalkOptions& options) {
-  if (!options.source.from) return false;
+  if (!options.source.from || options.readings.empty()) return false;
   ReadingKinds held = Observation(fabric).held();
   // ibdiagnet's files have the partitions, which --routes asks for too, without any forwarding table.
   if (!held.has(ReadingKind::routes) && std::ranges::any_of(fabric.nodes, &Node::is_switch))

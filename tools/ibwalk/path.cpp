@@ -46,9 +46,9 @@ Terminal find_terminal(const Fabric& fabric, const topology::Selection& selectio
   const std::optional<Lid> lid = topology::parse_lid(thing);
   for (const Port& port : node.ports) {
     if (lid && std::ranges::count(lids_of(port.address), *lid) > 0) return {{nodes.front(), port.number}, lid};
-    if (port.address.port_guid && port.address.port_guid == parse_guid(thing)) return {{nodes.front(), port.number}};
+    if (port.address->port_guid && port.address->port_guid == parse_guid(thing)) return {{nodes.front(), port.number}};
   }
-  const auto has_lid = std::ranges::find_if(node.ports, [](const Port& port) { return port.address.lid.has_value(); });
+  const auto has_lid = std::ranges::find_if(node.ports, [](const Port& port) { return port.address->lid.has_value(); });
   return {{nodes.front(), (has_lid == node.ports.end() ? node.ports.front() : *has_lid).number}};
 }
 
@@ -186,8 +186,8 @@ void write_route(std::ostream& out, const Fabric& fabric, const routing::LftPath
     const auto write_link = [&](PortRef hop) {
       const Port& port = port_or_blank(fabric, hop);
       write_end(hop);
-      json.member("width", port.link.width);
-      json.member("speed", port.link.speed);
+      json.member("width", port.link->width);
+      json.member("speed", port.link->speed);
       write_port_errors(json, port);
       if (!port.peer) return json.member("peer", std::nullopt);
       json.object("peer", [&] {

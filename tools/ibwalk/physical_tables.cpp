@@ -153,7 +153,7 @@ void print_physical_ports(std::ostream& out, const Node& node) {
   for (const Port& port : node.ports) {
     const GaugeReadings& read = port.gauges;
     const Reading<Gauges>& module = read[ReadingKind::module];
-    if (!port.link.has_link() && !module && !is_lack(module.missing())) continue;
+    if (!port.link->has_link() && !module && !is_lack(module.missing())) continue;
     if (!module.was_asked() && !read[ReadingKind::physical].was_asked()) continue;
     table.add_row({port.number, gauge_or_absence(read, Gauge::module_part), gauge_cell(read, Gauge::module_serial),
                    gauge_cell(read, Gauge::module_temperature), gauge_cell(read, Gauge::rx_power),

@@ -22,7 +22,7 @@ Cell ports_up(const Node& node) {
 Cell link_state(const Fabric& fabric, PortRef end) {
   const Port& port = fabric.port(end);
   if (!port.peer && port.is_unexplored()) return {"not seen", Tone::bad};
-  if (!port.peer) return {port.link.physical_state ? word(*port.link.physical_state) : "down", Tone::dim};
+  if (!port.peer) return {port.link->physical_state ? word(*port.link->physical_state) : "down", Tone::dim};
   const std::optional<PortState> state = state_of_link(fabric, end);
   return state ? Cell(word(*state), state == PortState::active ? Tone::plain : Tone::warning) : Cell(std::nullopt);
 }
@@ -31,12 +31,12 @@ Cell link_state(const Fabric& fabric, PortRef end) {
 
 std::size_t count_ports_up(const Node& node) {
   return static_cast<std::size_t>(
-      std::ranges::count_if(node.ports, [](const Port& port) { return port.peer || port.link.has_link(); }));
+      std::ranges::count_if(node.ports, [](const Port& port) { return port.peer || port.link->has_link(); }));
 }
 
 std::optional<PortState> state_of_link(const Fabric& fabric, PortRef end) {
   const Port& port = fabric.port(end);
-  const auto a = port.link.state, b = port.peer ? fabric.port(*port.peer).link.state : std::nullopt;
+  const auto a = port.link->state, b = port.peer ? fabric.port(*port.peer).link->state : std::nullopt;
   return a && b ? std::min(a, b) : std::max(a, b);
 }
 

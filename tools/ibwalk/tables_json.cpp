@@ -26,7 +26,7 @@ void write_end_of_link(json::Writer& json, const Fabric& fabric, PortRef end) {
   json.member("name", node.name());
   json.member("host", node.host());
   json.member("kind", node.kind);
-  json.member("lid", fabric.port(end).address.lid);
+  json.member("lid", fabric.port(end).address->lid);
 }
 
 void write_link_rows(json::Writer& json, const Fabric& fabric, std::span<const PortRef> ends) {
@@ -40,7 +40,7 @@ void write_link_rows(json::Writer& json, const Fabric& fabric, std::span<const P
     json.member("width", rate.width);
     json.member("speed", rate.speed);
     json.member("state", state_of_link(fabric, end));
-    json.member("physical_state", port.link.physical_state);
+    json.member("physical_state", port.link->physical_state);
     json.member("internal", port.peer && !fabric.has_cable(end));
   });
 }

@@ -68,6 +68,7 @@ std::shared_ptr<const Judgement> BackgroundJudge::submit(monitor::SweepWindow wi
   const WallTime time = window.sweep->time;
   std::unique_lock lock(mutex_);
   waiting_ = std::move(window);
+  ++submitted_;
   changed_.notify_all();
   if (took_ < timeout) changed_.wait_for(lock, timeout, [&] { return newest_ && newest_->time == time; });
   return newest_;
@@ -77,6 +78,14 @@ std::shared_ptr<const Judgement> BackgroundJudge::newest() {
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
   return newest_;
+}
+
+/// It prefers to begin with a sweep that has just come. One that has waited would be kept in memory beyond its scene.
+void BackgroundJudge::pause(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+  changed_.wait_for(lock, stop, 2 * took_, [] { return false; });
+  const std::uint64_t so_far = submitted_;
+  const Duration patience = std::min<Duration>(4 * took_, std::chrono::seconds(2));
+  changed_.wait_for(lock, stop, patience, [&] { return submitted_ != so_far; });
 }
 
 void BackgroundJudge::work(const std::stop_token& stop) try {
@@ -91,7 +100,7 @@ void BackgroundJudge::work(const std::stop_token& stop) try {
     newest_ = std::move(judgement);
     took_ = system_clock().now() - start;
     changed_.notify_all();
-    changed_.wait_for(lock, stop, 2 * took_, [] { return false; });
+    pause(lock, stop);
   }
 } catch (...) {
   const std::lock_guard lock(mutex_);

@@ -54,11 +54,13 @@ class BackgroundJudge {
 
  private:
   void work(const std::stop_token& stop);
+  void pause(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
   Judge judge_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::optional<monitor::SweepWindow> waiting_;
+  std::uint64_t submitted_ = 0;
   std::shared_ptr<const Judgement> newest_;
   Duration took_{};
   std::exception_ptr failure_;

@@ -52,7 +52,7 @@ Overview overview_of(const Scene& scene, Series earlier_loads) {
   }
   for (const Group& host : scene.index->hosts) {
     for (const Slot slot : host.slots)
-      sent.add(usage_of_link(scene, slot).tx.bytes_per_second, scene.status[slot].capacity);
+      sent.add(flows_of_link(scene, slot).tx.bytes_per_second, scene.status[slot].capacity);
   }
   overview.bytes_per_second = sent.bytes_per_second;
   if (overview.load_history.size() == kHistoryLength) overview.load_history.erase(overview.load_history.begin());

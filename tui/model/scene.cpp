@@ -10,10 +10,11 @@ namespace {
 JobMap map_jobs(const monitor::JobList* list, const TopologyIndex& index) {
   JobMap map{.jobs_of_host = std::vector<std::vector<std::uint32_t>>(index.hosts.size())};
   for (std::uint32_t job = 0; list != nullptr && job < list->jobs.size(); ++job) {
-    std::vector<std::uint32_t>& hosts = map.hosts_of_job.emplace_back();
+    JobPlaces& places = map.jobs.emplace_back(JobPlaces{.host_list = jobs::compress_host_list(list->jobs[job].hosts)});
     for (const std::string& name : list->jobs[job].hosts) {
       for (const std::size_t host : index.host_index.find(name)) {
-        hosts.push_back(static_cast<std::uint32_t>(host));
+        places.hosts.push_back(static_cast<std::uint32_t>(host));
+        places.slots.insert(places.slots.end(), index.hosts[host].slots.begin(), index.hosts[host].slots.end());
         map.jobs_of_host[host].push_back(job);
       }
     }
@@ -39,7 +40,7 @@ void rank_corrections(Scene& scene, std::size_t track_count) {
   for (Slot slot = 0; slot < scene.topology().size(); ++slot) {
     const auto rate = corrections.of(scene.index->tracks[slot]);
     if (!rate) continue;
-    if (const auto speed = scene.topology().port(slot).link.speed)
+    if (const auto speed = scene.topology().port(slot).link->speed)
       rates[static_cast<std::size_t>(*speed)].push_back(*rate);
   }
   std::ranges::transform(rates, corrections.median_by_speed.begin(), [](std::vector<float>& peers) {
@@ -99,6 +100,7 @@ void find_unjudged_ports(Scene& scene) {
 void apply_judgement(Scene& scene, std::shared_ptr<const Judgement> judgement) {
   scene.judgement = std::move(judgement);
   find_unjudged_ports(scene);
+  scene.has_unjudged_ports = std::ranges::any_of(scene.status, [](const PortStatus& each) { return each.is_unjudged; });
   for (PortStatus& status : scene.status) status.has_faults = false;
   if (!scene.judgement) return;
   for (const auto& [place, marks] : scene.judgement->faults.places()) {
@@ -126,7 +128,7 @@ ErrorTally Scene::tally(Slot slot, Counter counter) const {
 
 std::optional<double> Scene::corrections_beside_peers(Slot slot) const {
   const auto rate = corrections.of(index->tracks[slot]);
-  const auto speed = rate ? topology().port(slot).link.speed : std::nullopt;
+  const auto speed = rate ? topology().port(slot).link->speed : std::nullopt;
   const float usual = speed ? corrections.median_by_speed[static_cast<std::size_t>(*speed)] : 0;
   return usual > 0 ? std::optional(*rate / usual) : std::nullopt;
 }

@@ -46,8 +46,15 @@ struct Corrections {
   std::optional<float> of(Track track) const;
 };
 
+/// What is in sight of a job.
+struct JobPlaces {
+  std::vector<std::uint32_t> hosts;  // places in TopologyIndex::hosts
+  std::vector<Slot> slots;           // of those
+  std::string host_list;             // of all its hosts, compressed
+};
+
 struct JobMap {
-  std::vector<std::vector<std::uint32_t>> hosts_of_job;  // places in TopologyIndex::hosts
+  std::vector<JobPlaces> jobs;                           // as in JobList::jobs
   std::vector<std::vector<std::uint32_t>> jobs_of_host;  // places in JobList::jobs
 };
 
@@ -59,6 +66,7 @@ struct Scene {
   std::shared_ptr<const TopologyIndex> index;
   std::shared_ptr<const JobMap> job_map;
   std::vector<PortStatus> status;  // by slot
+  bool has_unjudged_ports = true;
   std::vector<traffic::CongestionTree> congestion;
   Overview overview;
 
@@ -98,7 +106,7 @@ class SceneBuilder {
   void find_port_statuses(Scene& scene);
 
   std::shared_ptr<const Scene> last_;
-  std::shared_ptr<const TopologyIndex> index_;
+  std::shared_ptr<const TopologyIndex> index_;  // it may be ahead of the first scene
   Tracks tracks_;
   /// So that what rose is judged for half a minute to a minute.
   monitor::SweepHistory history_{2, std::chrono::seconds(30)};

@@ -38,16 +38,6 @@ void add_host_faults(Usage& usage, const Scene& scene, const Group& host) {
 
 }  // namespace
 
-void Throughput::add(std::optional<double> rate, double link_capacity) {
-  if (!rate) return;
-  bytes_per_second = bytes_per_second.value_or(0) + *rate;
-  capacity += link_capacity;
-}
-
-std::optional<double> Throughput::share() const {
-  return capacity > 0 ? std::optional(std::min(1.0, *bytes_per_second / capacity)) : std::nullopt;
-}
-
 void Usage::add_faults(const checks::FaultMap::Marks& more) {
   const auto rank = [](const checks::FaultMap::Mark& mark) { return std::pair(mark.finding, mark.fault); };
   for (const checks::FaultMap::Mark& mark : more) {
@@ -66,13 +56,28 @@ double Usage::trouble() const {
   return weight;
 }
 
-Usage usage_of(const Scene& scene, std::span<const Slot> slots) {
-  Usage usage;
+Flows flows_of(const Scene& scene, std::span<const Slot> slots) {
+  Flows flows;
   for (const Slot slot : slots) {
-    usage.tx.add(scene.frame.loads[slot].tx_bytes_per_second, scene.status[slot].capacity);
-    usage.rx.add(scene.frame.loads[slot].rx_bytes_per_second, scene.status[slot].capacity);
-    add_condition(usage, scene, slot);
+    const traffic::PortLoad load = scene.frame.loads[slot];
+    flows.tx.add(load.tx_bytes_per_second, scene.status[slot].capacity);
+    flows.rx.add(load.rx_bytes_per_second, scene.status[slot].capacity);
   }
+  return flows;
+}
+
+Flows flows_of_link(const Scene& scene, Slot end) {
+  Flows flows = flows_of(scene, {&end, 1});
+  if ((flows.tx.bytes_per_second && flows.rx.bytes_per_second) || !scene.index->peers[end]) return flows;
+  const Flows far = flows_of(scene, {&*scene.index->peers[end], 1});
+  if (!flows.tx.bytes_per_second) flows.tx = far.rx;
+  if (!flows.rx.bytes_per_second) flows.rx = far.tx;
+  return flows;
+}
+
+Usage usage_of(const Scene& scene, std::span<const Slot> slots) {
+  Usage usage{flows_of(scene, slots)};
+  for (const Slot slot : slots) add_condition(usage, scene, slot);
   return usage;
 }
 
@@ -88,18 +93,10 @@ Usage usage_of_switch(const Scene& scene, const Group& ports) {
   return usage;
 }
 
-std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job) {
-  std::vector<Slot> slots;
-  for (const std::uint32_t host : scene.job_map->hosts_of_job[job]) {
-    slots.insert(slots.end(), scene.index->hosts[host].slots.begin(), scene.index->hosts[host].slots.end());
-  }
-  return slots;
-}
-
 Usage usage_of_job(const Scene& scene, std::size_t job) {
   const jobs::Job& running = scene.frame.sweep->jobs->jobs[job];
-  const std::vector<std::uint32_t>& hosts = scene.job_map->hosts_of_job[job];
-  Usage usage = usage_of(scene, slots_of_job(scene, job));
+  const std::vector<std::uint32_t>& hosts = scene.job_map->jobs[job].hosts;
+  Usage usage = usage_of(scene, scene.job_map->jobs[job].slots);
   usage.unseen_hosts = static_cast<unsigned>(running.hosts.size() - std::min(running.hosts.size(), hosts.size()));
   if (!scene.judgement) return usage;
   for (const std::uint32_t host : hosts) add_host_faults(usage, scene, scene.index->hosts[host]);
@@ -109,13 +106,9 @@ Usage usage_of_job(const Scene& scene, std::size_t job) {
 }
 
 Usage usage_of_link(const Scene& scene, Slot end) {
-  Usage usage = usage_of(scene, {&end, 1});
-  const auto peer = scene.index->peers[end];
-  if (!peer) return usage;
-  const traffic::PortLoad far = scene.frame.loads[*peer];
-  if (!usage.tx.bytes_per_second) usage.tx.add(far.rx_bytes_per_second, scene.status[*peer].capacity);
-  if (!usage.rx.bytes_per_second) usage.rx.add(far.tx_bytes_per_second, scene.status[*peer].capacity);
-  add_condition(usage, scene, *peer);
+  Usage usage{flows_of_link(scene, end)};
+  add_condition(usage, scene, end);
+  if (const auto peer = scene.index->peers[end]) add_condition(usage, scene, *peer);
   return usage;
 }
 

@@ -1,6 +1,7 @@
 // The ports of a host, a switch, a job or a link, taken together.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -15,13 +16,25 @@ struct Throughput {
   std::optional<double> bytes_per_second;
   double capacity = 0;
 
-  void add(std::optional<double> rate, double link_capacity);
-  std::optional<double> share() const;
+  void add(std::optional<double> rate, double link_capacity) {
+    if (!rate) return;
+    bytes_per_second = bytes_per_second.value_or(0) + *rate;
+    capacity += link_capacity;
+  }
+  std::optional<double> share() const {
+    return capacity > 0 ? std::optional(std::min(1.0, *bytes_per_second / capacity)) : std::nullopt;
+  }
 };
 
-struct Usage {
+struct Flows {
   Throughput tx;
   Throughput rx;
+
+  double bytes_per_second() const { return tx.bytes_per_second.value_or(0) + rx.bytes_per_second.value_or(0); }
+  std::optional<double> fuller_share() const { return std::max(tx.share(), rx.share()); }
+};
+
+struct Usage : Flows {
   std::optional<Slot> most_stalled;
   float stall = 0;  // by stall_rank()
   float stale_seconds = 0;
@@ -32,11 +45,15 @@ struct Usage {
 
   void add_faults(const checks::FaultMap::Marks& more);
 
-  double bytes_per_second() const { return tx.bytes_per_second.value_or(0) + rx.bytes_per_second.value_or(0); }
   bool is_stalled() const { return stall >= traffic::kStalledShare; }
   /// For sorting: what needs attention first is greatest.
   double trouble() const;
 };
+
+/// The cheaper part of a Usage, which is all that the usual orders need of every row.
+Flows flows_of(const Scene& scene, std::span<const Slot> slots);
+/// As seen from one end. Where that has no rate, the other end's stands in.
+Flows flows_of_link(const Scene& scene, Slot end);
 
 Usage usage_of(const Scene& scene, std::span<const Slot> slots);
 
@@ -45,10 +62,6 @@ Usage usage_of_host(const Scene& scene, std::uint32_t host);
 Usage usage_of_switch(const Scene& scene, const Group& ports);
 Usage usage_of_job(const Scene& scene, std::size_t job);
 
-/// The ports of a job's hosts.
-std::vector<Slot> slots_of_job(const Scene& scene, std::size_t job);
-
-/// As seen from one end. Where that has no rate, the other end's stands in.
 Usage usage_of_link(const Scene& scene, Slot end);
 
 /// "1 down, 2 erring", or without `counts`, "down, errors".

@@ -64,7 +64,7 @@ Line describe_node(const Node& node, const Port& port) {
   Line line;
   if (node.model()) line.add_item({*node.model(), Tone::dim});
   line.add_item({to_string(node.id), Tone::dim});
-  return line.add_item({port.address.lid ? "LID " + to_string(*port.address.lid) : "no LID", Tone::dim});
+  return line.add_item({port.address->lid ? "LID " + to_string(*port.address->lid) : "no LID", Tone::dim});
 }
 
 Line describe_end(const Scene& scene, Slot slot) {
@@ -165,12 +165,12 @@ std::optional<Sheet> job_details(const ViewContext& context, const std::string& 
   const std::vector<jobs::Job>& jobs = scene.frame.sweep->jobs->jobs;
   const auto job = std::ranges::find(jobs, id, &jobs::Job::id);
   if (job == jobs.end()) return std::nullopt;
-  std::vector<std::uint32_t> hosts = scene.job_map->hosts_of_job[job - jobs.begin()];
+  const JobPlaces& places = scene.job_map->jobs[job - jobs.begin()];
+  std::vector<std::uint32_t> hosts = places.hosts;
   std::ranges::sort(hosts);
-  return group_details(
-      context, {"job " + id, slots_of_job(scene, job - jobs.begin())}, usage_of_job(scene, job - jobs.begin()),
-      Line(fmt::format("{} of {}, on {}", job->name, job->user, jobs::compress_host_list(job->hosts)), Tone::dim), side,
-      hosts_sheet(context, std::move(hosts)));
+  return group_details(context, {"job " + id, places.slots}, usage_of_job(scene, job - jobs.begin()),
+                       Line(fmt::format("{} of {}, on {}", job->name, job->user, places.host_list), Tone::dim), side,
+                       hosts_sheet(context, std::move(hosts)));
 }
 
 }  // namespace

@@ -12,18 +12,17 @@ namespace {
 struct JobRow {
   std::size_t number;
   const jobs::Job* job;
-  std::vector<Slot> slots;
-  std::size_t hosts_in_sight;
+  const JobPlaces* places;
   bool shares_hosts;
 };
 
 std::vector<JobRow> jobs_in_sight(const Scene& scene) {
   std::vector<JobRow> rows;
   const JobMap& map = *scene.job_map;
-  for (std::size_t job = 0; job < map.hosts_of_job.size(); ++job) {
-    const std::vector<std::uint32_t>& hosts = map.hosts_of_job[job];
+  for (std::size_t job = 0; job < map.jobs.size(); ++job) {
+    const std::vector<std::uint32_t>& hosts = map.jobs[job].hosts;
     if (hosts.empty()) continue;
-    rows.push_back({job, &scene.frame.sweep->jobs->jobs[job], slots_of_job(scene, job), hosts.size(),
+    rows.push_back({job, &scene.frame.sweep->jobs->jobs[job], &map.jobs[job],
                     std::ranges::any_of(hosts, [&](std::uint32_t host) { return map.jobs_of_host[host].size() > 1; })});
   }
   std::ranges::stable_sort(rows, natural_less, [](const JobRow& row) -> std::string_view { return row.job->id; });
@@ -39,10 +38,11 @@ std::string why_no_jobs(const monitor::JobList* list) {
 }
 
 std::string explain_job(const JobRow& row) {
-  std::string text = jobs::compress_host_list(row.job->hosts);
+  std::string text = row.places->host_list;
   if (row.shares_hosts) text = "Shares hosts with other jobs, whose traffic counts here too. " + text;
-  if (row.hosts_in_sight < row.job->hosts.size()) {
-    text = fmt::format("Only {} of its {} hosts are in sight. {}", row.hosts_in_sight, row.job->hosts.size(), text);
+  if (row.places->hosts.size() < row.job->hosts.size()) {
+    text =
+        fmt::format("Only {} of its {} hosts are in sight. {}", row.places->hosts.size(), row.job->hosts.size(), text);
   }
   return text;
 }
@@ -62,17 +62,17 @@ Sheet jobs_sheet(const ViewContext& context) {
 
   Sheet sheet{.size = static_cast<Row>(rows->size())};
   sheet.usual_order = {"busiest", [usages](Row row) { return (*usages)[row].bytes_per_second(); }};
-  sheet.columns = {name_column("JOB", static_cast<int>(widest_id), [=](Row row) { return job(row).id; }),
-                   text_column("USER", essential, 8, 12, [=](Row row) { return Line(job(row).user); }),
-                   text_column("NAME", important, 10, 24, [=](Row row) { return Line(job(row).name); }),
-                   number_column(
-                       "HOSTS", useful, 6, [=](Row row) { return Line(with_commas(job(row).hosts.size())); },
-                       [=](Row row) { return static_cast<double>(job(row).hosts.size()); }),
-                   text_column("HOST LIST", luxury, 14, 24,
-                               [=](Row row) { return Line(jobs::compress_host_list(job(row).hosts)); })};
+  sheet.columns = {
+      name_column("JOB", static_cast<int>(widest_id), [=](Row row) { return job(row).id; }),
+      text_column("USER", essential, 8, 12, [=](Row row) { return Line(job(row).user); }),
+      text_column("NAME", important, 10, 24, [=](Row row) { return Line(job(row).name); }),
+      number_column(
+          "HOSTS", useful, 6, [=](Row row) { return Line(with_commas(job(row).hosts.size())); },
+          [=](Row row) { return static_cast<double>(job(row).hosts.size()); }),
+      text_column("HOST LIST", luxury, 14, 24, [rows](Row row) { return Line((*rows)[row].places->host_list); })};
   add_usage_columns(
       sheet, context, [usages](Row row) { return (*usages)[row]; },
-      [rows](Row row) { return std::span((*rows)[row].slots); }, true);
+      [rows](Row row) { return std::span((*rows)[row].places->slots); }, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::job, .name = job(row).id}; };
   sheet.describe = [=](Row row, Filter& filter) {
     for (const std::string& text : {job(row).id, job(row).user, job(row).name}) filter.add(text);

@@ -11,8 +11,8 @@
 namespace fabric_inspect::tui {
 namespace {
 
-Order most_traffic_first(const UsageOf& usage) {
-  return {"busiest", [usage](Row row) { return usage(row).bytes_per_second(); }};
+Order most_traffic_first(const Scene& scene, const SlotsOf& slots_of) {
+  return {"busiest", [&scene, slots_of](Row row) { return flows_of(scene, slots_of(row)).bytes_per_second(); }};
 }
 
 Line cabled_to(const TopologyIndex& index, const Group& host) {
@@ -38,8 +38,9 @@ Sheet hosts_sheet(const ViewContext& context, std::vector<std::uint32_t> hosts) 
   const auto host = [&index, places](Row row) -> const Group& { return index.hosts[(*places)[row]]; };
   const auto jobs = [&scene, places](Row row) { return jobs_on(scene, (*places)[row]); };
   const bool is_local = scene.topology().fabric.source == Provenance::sysfs;
+  const SlotsOf slots = [=](Row row) { return std::span(host(row).slots); };
 
-  Sheet sheet{.size = static_cast<Row>(places->size()), .usual_order = most_traffic_first(usage)};
+  Sheet sheet{.size = static_cast<Row>(places->size()), .usual_order = most_traffic_first(scene, slots)};
   sheet.columns.push_back(
       name_column(is_local ? "ADAPTER" : "HOST", index.widest_host, [=](Row row) { return host(row).name; }));
   if (scene.frame.sweep->jobs && !scene.frame.sweep->jobs->jobs.empty()) {
@@ -57,8 +58,7 @@ Sheet hosts_sheet(const ViewContext& context, std::vector<std::uint32_t> hosts) 
     sheet.columns.push_back(text_column("CABLED TO", luxury, std::min(width, 14), width,
                                         [&index, host](Row row) { return cabled_to(index, host(row)); }));
   }
-  add_usage_columns(
-      sheet, context, usage, [=](Row row) { return std::span(host(row).slots); }, true);
+  add_usage_columns(sheet, context, usage, slots, true);
   sheet.subject = [=](Row row) { return Subject{.kind = Subject::Kind::host, .name = host(row).name}; };
   sheet.describe = [=](Row row, Filter& filter) {
     for (const Slot slot : host(row).slots) filter.add_link(slot);
@@ -75,8 +75,9 @@ Sheet switches_sheet(const ViewContext& context) {
   const UsageOf usage = [&scene, &index](Row row) { return usage_of_switch(scene, index.switches[row]); };
   const auto node = [&index](Row row) { return index.node_of(index.switches[row].slots.front()); };
   const auto tier = [&index, node](Row row) { return index.tiers.of[node(row)]; };
+  const SlotsOf slots = [&index](Row row) { return std::span(index.switches[row].slots); };
 
-  Sheet sheet{.size = static_cast<Row>(index.switches.size()), .usual_order = most_traffic_first(usage)};
+  Sheet sheet{.size = static_cast<Row>(index.switches.size()), .usual_order = most_traffic_first(scene, slots)};
   sheet.columns = {
       name_column("SWITCH", index.widest_switch_port - 2, [&index](Row row) { return index.switches[row].name; }),
       text_column(
@@ -90,8 +91,7 @@ Sheet switches_sheet(const ViewContext& context) {
             return Line(fmt::format("{}/{}", usage(row).linked, index.switches[row].slots.size()));
           },
           [usage](Row row) { return usage(row).linked; })};
-  add_usage_columns(
-      sheet, context, usage, [&index](Row row) { return std::span(index.switches[row].slots); }, true);
+  add_usage_columns(sheet, context, usage, slots, true);
   sheet.subject = [&scene, node](Row row) {
     return Subject{.kind = Subject::Kind::switch_, .port = {scene.topology().fabric.nodes[node(row)].id}};
   };
@@ -112,10 +112,8 @@ Sheet links_sheet(const ViewContext& context, std::vector<Slot> ends, int widest
   const auto end = [slots](Row row) { return (*slots)[row]; };
 
   Sheet sheet{.size = static_cast<Row>(slots->size())};
-  sheet.usual_order = {"fullest", [usage](Row row) {
-                         const Usage of_link = usage(row);
-                         return std::max(of_link.tx.share(), of_link.rx.share()).value_or(-1);
-                       }};
+  sheet.usual_order = {"fullest",
+                       [&scene, end](Row row) { return flows_of_link(scene, end(row)).fuller_share().value_or(-1); }};
   sheet.columns = {port_column(index, end), peer_column(index, end, essential, widest_peer), rate_column(index, end)};
   add_usage_columns(
       sheet, context, usage, [slots](Row row) { return std::span(&(*slots)[row], 1); }, false);

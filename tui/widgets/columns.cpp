@@ -22,7 +22,7 @@ Line draw_place(const TopologyIndex& index, PortRef port, int width) {
   return shortened(index.names[port.node], width == 0 ? 0 : std::max(1, width - suffix.width())).add(suffix);
 }
 
-void add_way(Sheet& sheet, const std::string& way, Throughput Usage::*member, const UsageOf& usage_of, Unit unit) {
+void add_way(Sheet& sheet, const std::string& way, Throughput Flows::*member, const UsageOf& usage_of, Unit unit) {
   const auto of = [=](Row row) { return usage_of(row).*member; };
   sheet.columns.push_back(number_column(
       way, important, 9, [=](Row row) { return rate_figure(of(row).bytes_per_second, unit); },

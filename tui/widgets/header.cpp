@@ -61,9 +61,7 @@ Line describe_health(const Scene& scene) {
   if (elsewhere > 0) line.add_item({counted(elsewhere, line.width() > 0 ? "more finding" : "finding"), Tone::warning});
   if (line.width() > 0) return line;
   if (overview.linked == 0) return {"no link is up", Tone::warning};
-  if (std::ranges::any_of(scene.status, [](const PortStatus& status) { return status.is_unjudged; }) ||
-      !scene.judgement)
-    return {"checking", Tone::dim};
+  if (scene.has_unjudged_ports || !scene.judgement) return {"checking", Tone::dim};
   const bool is_clean = overview.notices.empty() && scene.judgement->diagnosis.verdict == checks::Verdict::clean;
   return is_clean ? Line("healthy", Tone::good) : Line("no fault in sight", Tone::warning);
 }

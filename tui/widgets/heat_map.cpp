@@ -60,7 +60,7 @@ Line draw_cell(const Scene& scene, Slot slot, Heat heat) {
   }
   const auto share = heat == Heat::sent       ? usage.tx.share()
                      : heat == Heat::received ? usage.rx.share()
-                                              : std::max(usage.tx.share(), usage.rx.share());
+                                              : usage.fuller_share();
   return share ? Line(level_symbol(*share), load_tone(*share)) : Line("?", Tone::warning);
 }
 

@@ -63,21 +63,42 @@ std::vector<Order> Sheet::orders() const {
   return orders;
 }
 
-std::vector<Row> arrange(const Sheet& sheet, Filter filter, const Order& order, bool is_reversed) {
-  std::vector<std::pair<double, Row>> keyed;
-  keyed.reserve(sheet.size);
+Arrangement::Arrangement(const Sheet& sheet, Filter filter, const Order& order, bool is_reversed) {
+  entries_.reserve(sheet.size);
   for (Row row = 0; row < sheet.size; ++row) {
     if (!filter.empty()) {
       sheet.describe(row, filter);
       if (!filter.matches()) continue;
     }
-    keyed.emplace_back(order.key ? -order.key(row) : 0, row);
+    const double key = order.key ? order.key(row) : 0;
+    entries_.push_back(is_reversed ? Entry(key, -std::int64_t{row}) : Entry(-key, row));
   }
-  std::ranges::sort(keyed);
-  std::vector<Row> rows(keyed.size());
-  std::ranges::transform(keyed, rows.begin(), &std::pair<double, Row>::second);
-  if (is_reversed) std::ranges::reverse(rows);
-  return rows;
+}
+
+Row Arrangement::operator[](std::size_t place) const {
+  if (place < first_sorted_ || place >= end_sorted_) sort_around(place);
+  return static_cast<Row>(std::abs(entries_[place].second));
+}
+
+std::optional<std::size_t> Arrangement::find(const std::function<bool(Row)>& test) const {
+  std::optional<Entry> first;
+  for (const Entry& entry : entries_) {
+    if ((!first || entry < *first) && test(static_cast<Row>(std::abs(entry.second)))) first = entry;
+  }
+  if (!first) return std::nullopt;
+  return std::ranges::count_if(entries_, [&](const Entry& entry) { return entry < *first; });
+}
+
+/// Each time it sorts more, so that to go through all rows costs no more than a few sorts.
+void Arrangement::sort_around(std::size_t place) const {
+  const std::size_t reach = std::max<std::size_t>(256, 2 * (end_sorted_ - first_sorted_));
+  first_sorted_ = place - std::min(place, reach);
+  end_sorted_ = std::min(size(), place + reach);
+  const auto first = entries_.begin() + static_cast<std::ptrdiff_t>(first_sorted_);
+  const auto end = entries_.begin() + static_cast<std::ptrdiff_t>(end_sorted_);
+  std::ranges::nth_element(entries_, end);
+  std::nth_element(entries_.begin(), first, end);
+  std::sort(first, end);
 }
 
 std::vector<int> lay_out(const std::vector<Column>& columns, int width) {

@@ -91,7 +91,26 @@ struct Sheet {
   std::vector<Order> orders() const;
 };
 
-std::vector<Row> arrange(const Sheet& sheet, Filter filter, const Order& order, bool is_reversed);
+/// The rows that pass a filter, in an order. A screen shows few of them, so only those that are asked for are sorted.
+class Arrangement {
+ public:
+  Arrangement() = default;
+  Arrangement(const Sheet& sheet, Filter filter, const Order& order, bool is_reversed);
+
+  std::size_t size() const { return entries_.size(); }
+  bool empty() const { return entries_.empty(); }
+  Row operator[](std::size_t place) const;
+  /// Of the first row that passes.
+  std::optional<std::size_t> find(const std::function<bool(Row)>& test) const;
+
+ private:
+  using Entry = std::pair<double, std::int64_t>;  // the key, and the row for ties; negated as the direction needs
+
+  void sort_around(std::size_t place) const;
+
+  mutable std::vector<Entry> entries_;
+  mutable std::size_t first_sorted_ = 0, end_sorted_ = 0;
+};
 
 /// Each column's width, 0 for those that are left out.
 std::vector<int> lay_out(const std::vector<Column>& columns, int width);

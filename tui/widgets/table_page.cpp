@@ -29,12 +29,11 @@ class TablePage : public Page {
   }
 
   void rearrange() override {
-    rows_ = arrange(sheet_, Filter(place_.filter, index_), order(), place_.is_reversed);
+    rows_ = Arrangement(sheet_, Filter(place_.filter, index_), order(), place_.is_reversed);
     const auto is_followed = [&](Row row) { return sheet_.subject(row) == *place_.followed; };
-    const auto found = place_.followed ? std::ranges::find_if(rows_, is_followed) : rows_.begin();
-    if (found != rows_.end()) {
+    if (const auto found = place_.followed ? rows_.find(is_followed) : 0; found && !rows_.empty()) {
       // The selection keeps its line of the screen while the rows around it change.
-      const auto cursor = static_cast<int>(found - rows_.begin());
+      const auto cursor = static_cast<int>(*found);
       if (place_.top > 0) place_.top += cursor - place_.cursor;
       place_.cursor = cursor;
     }
@@ -159,7 +158,7 @@ class TablePage : public Page {
   std::vector<int> widths_;
   Lines preface_;
   int explanation_height_;
-  std::vector<Row> rows_;
+  Arrangement rows_;
 };
 
 }  // namespace

@@ -81,7 +81,7 @@ void CheckContext::find_readings() {
 std::optional<CounterReading> CheckContext::earlier_counters(PortRef port) const {
   const std::uint16_t which = readings_[index_of(port)].earlier;
   if (which == PortReadings::kNone) return std::nullopt;
-  if (which == PortReadings::kOwnSweep) return *fabric.port(port).earlier_counters;
+  if (which == PortReadings::kOwnSweep) return *fabric.port(port).extras->earlier_counters;
   return earlier[which]->counters(*same_port_in(earlier[which]->fabric, fabric, port));
 }
 
@@ -90,7 +90,7 @@ std::optional<CheckContext> CheckContext::within_own_sweeps() const {
   if (!watched) return narrowed;
   for (const Link cable : cables) {
     for (const PortRef end : {cable.a, cable.b}) {
-      const Reading<CounterReading>& own = fabric.port(end).earlier_counters;
+      const Reading<CounterReading>& own = fabric.port(end).extras->earlier_counters;
       if (!own || !has_earlier_counters(end) || earlier_counters(end)->read_at >= own->read_at) continue;
       if (!narrowed) narrowed.emplace(*this);
       narrowed->readings_[index_of(end)].earlier = PortReadings::kOwnSweep;

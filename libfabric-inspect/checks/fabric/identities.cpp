@@ -66,7 +66,7 @@ void for_each_address(const Fabric& fabric, auto visit) {
     if (node.is_inside_a_switch()) continue;
     for (const Port& port : node.ports) {
       const auto is_twin = [&](const Port& other) {
-        return other.address.port_guid == port.address.port_guid && other.address.lid == port.address.lid;
+        return other.address->port_guid == port.address->port_guid && other.address->lid == port.address->lid;
       };
       if (&*std::ranges::find_if(node.ports, is_twin) != &port) continue;
       visit(PortRef{index, node.is_switch() ? PortNumber{0} : port.number}, port.address);

@@ -136,7 +136,7 @@ class ComparableLinks {
     const auto has_twin = [&](PortRef end) {
       const auto twin = static_cast<PortNumber>(end.port % 2 == 1 ? end.port + 1 : end.port - 1);
       const Port* port = context_.fabric.node(end).find_port(twin);
-      return context_.fabric.node(end).is_switch() && port != nullptr && port->link.rate() == rate;
+      return context_.fabric.node(end).is_switch() && port != nullptr && port->link->rate() == rate;
     };
     return rate.width == Width::x2 && (has_twin(cable.a) || has_twin(cable.b));
   }

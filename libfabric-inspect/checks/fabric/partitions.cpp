@@ -41,14 +41,14 @@ struct PartitionedHost {
 std::vector<PartitionedHost> partitioned_hosts(const CheckContext& context) {
   std::vector<PortRef> ends = context.scope.ends();
   std::erase_if(ends, [&](PortRef end) {
-    return !context.fabric.port(end).partitions || context.fabric.port(end).link.state != PortState::active;
+    return !context.fabric.port(end).extras->partitions || context.fabric.port(end).link->state != PortState::active;
   });
   std::vector<PartitionedHost> hosts;
   const std::vector<std::size_t> host_of = routing::number_hosts(context.fabric, ends);
   for (std::size_t i = 0; i < ends.size(); ++i) {
     hosts.resize(std::max(hosts.size(), host_of[i] + 1));
     hosts[host_of[i]].ports.push_back(ends[i]);
-    const auto& keys = *context.fabric.port(ends[i]).partitions;
+    const auto& keys = *context.fabric.port(ends[i]).extras->partitions;
     hosts[host_of[i]].keys.insert(keys.begin(), keys.end());
   }
   return hosts;
@@ -111,7 +111,7 @@ Faults ports_left_alone(const CheckContext& context, std::vector<PartitionedHost
       return others_have(as_full(key)) || (is_full_member(key) && others_have(as_limited(key)));
     };
     for (const PortRef port : host.ports) {
-      const auto& keys = *context.fabric.port(port).partitions;
+      const auto& keys = *context.fabric.port(port).extras->partitions;
       if (std::ranges::any_of(keys, has_partner)) continue;
       faults.push_back(shut_out(port, Severity::warning,
                                 context.fabric.label(port) + " has no partition in which it can talk to another host",

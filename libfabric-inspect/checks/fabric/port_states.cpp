@@ -32,19 +32,19 @@ Fault unconfigured(const CheckContext& context, PortRef at, std::string_view wha
   return {.severity = Severity::error,
           .at = at,
           .summary = fmt::format("{} {}", context.ends(at), what),
-          .evidence = port != nullptr && port->link.state
-                          ? fmt::format("the link is up, and the port's state is {}", word(*port->link.state))
+          .evidence = port != nullptr && port->link->state
+                          ? fmt::format("the link is up, and the port's state is {}", word(*port->link->state))
                           : "no subnet manager has configured it",
           .remedy = "read the subnet manager's log: it has not swept yet, is refused by an M_Key, or has given up",
           .kind = {.many = std::move(many), .has_one_cause = true}};
 }
 
 bool is_unconfigured(const Port& port) {
-  return port.link.state == PortState::init || port.link.state == PortState::armed;
+  return port.link->state == PortState::init || port.link->state == PortState::armed;
 }
 
 /// A node that did not tell its address may well have a LID.
-bool lacks_lid(const Port& port) { return !port.address.lid && port.address.lmc; }
+bool lacks_lid(const Port& port) { return !port.address->lid && port.address->lmc; }
 
 /// Of the two ends of a lost cable, the one in the lower tier speaks for both.
 bool is_second_end(const CheckContext& context, PortRef at) {
@@ -66,7 +66,7 @@ void judge_lost_downlinks(const CheckContext& context, Faults& faults) {
   std::vector<std::string> spines;
   for (Fault& fault : faults) {
     const bool is_simply_down =
-        context.fabric.port(*fault.at).link.physical_state.value_or(PhysicalState::polling) == PhysicalState::polling;
+        context.fabric.port(*fault.at).link->physical_state.value_or(PhysicalState::polling) == PhysicalState::polling;
     if (fault.severity == Severity::note || !is_simply_down || context.last_peer(*fault.at) ||
         !leads_to_unknown_lower_switch(context, *fault.at))
       continue;
@@ -90,9 +90,9 @@ void judge_lost_downlinks(const CheckContext& context, Faults& faults) {
 std::optional<Fault> judge_down_port(const CheckContext& context, const RebootCounts& reboots, PortRef at) {
   constexpr std::uint64_t kTellingCount = 10;
   const Port& port = context.fabric.port(at);
-  PhysicalState state = port.link.physical_state.value_or(PhysicalState::polling);
+  PhysicalState state = port.link->physical_state.value_or(PhysicalState::polling);
   if (state == PhysicalState::polling && context.far_end(at)) {
-    state = context.fabric.port(*context.far_end(at)).link.physical_state.value_or(state);
+    state = context.fabric.port(*context.far_end(at)).link->physical_state.value_or(state);
   }
   const bool is_training = state == PhysicalState::training || state == PhysicalState::error_recovery;
   Tally errors = totals(context, at, kCableCounters);
@@ -144,7 +144,7 @@ Fault loss_of(const CheckContext& context, const LostPart& part) {
 Fault at_down_port(const CheckContext& context, PortRef at, Fault loss) {
   loss.at = at;
   loss.summary = fmt::format("{} is down{}", context.fabric.label(at), last_known_peer(context, at));
-  const PhysicalState state = context.fabric.port(at).link.physical_state.value_or(PhysicalState::polling);
+  const PhysicalState state = context.fabric.port(at).link->physical_state.value_or(PhysicalState::polling);
   if (state != PhysicalState::polling) loss.evidence += fmt::format("; this port's physical state is {}", word(state));
   if (loss.concerns.empty()) relate_to_job(context, loss, Severity::note);
   return loss;
@@ -154,7 +154,7 @@ Fault at_down_port(const CheckContext& context, PortRef at, Fault loss) {
 
 std::optional<Skipped> unless_port_states_are_known(const CheckContext& context) {
   const auto has_states = [](const Node& node) {
-    return std::ranges::any_of(node.ports, [](const Port& port) { return port.link.state.has_value(); });
+    return std::ranges::any_of(node.ports, [](const Port& port) { return port.link->state.has_value(); });
   };
   if (!holds_only_cabling(context.fabric.source) && std::ranges::any_of(context.fabric.nodes, has_states))
     return std::nullopt;

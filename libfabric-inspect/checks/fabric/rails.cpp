@@ -18,6 +18,9 @@ const Rail* RailedHost::rail(std::string_view rail_name) const {
 HostMap::HostMap(const Fabric& fabric) {
   topology::NameNumbers numbers(fabric.nodes.size());
   std::vector<std::pair<std::size_t, Rail>> by_host;
+  by_host.reserve(fabric.nodes.size());
+  hosts.reserve(fabric.nodes.size());
+  on_leaf_.reserve(fabric.nodes.size());
   for (NodeIndex index = 0; index < fabric.nodes.size(); ++index) {
     const Node& node = fabric.nodes[index];
     const auto host = node.host();

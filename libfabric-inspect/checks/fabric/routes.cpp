@@ -109,7 +109,7 @@ Faults check_route_broken(const CheckContext& context) {
   for (const auto& [to, breakage] : by_destination) {
     faults.push_back(broken_route(to,
                                   fmt::format("{} (LID {}) is missing from the forwarding tables", fabric.label(to),
-                                              to_string(*fabric.port(to).address.lid)),
+                                              to_string(*fabric.port(to).address->lid)),
                                   "no entry in " + list_names(breakage.samples),
                                   "adapter ports are missing from the forwarding tables"));
     faults.back().kind.has_one_cause = true;

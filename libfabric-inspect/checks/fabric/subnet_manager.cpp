@@ -39,7 +39,7 @@ Fault lack_of_master(const Fabric& fabric) {
 
 bool is_configured(const Fabric& fabric) {
   return std::ranges::any_of(fabric.nodes, [](const Node& node) {
-    return std::ranges::any_of(node.ports, [](const Port& port) { return port.link.state == PortState::active; });
+    return std::ranges::any_of(node.ports, [](const Port& port) { return port.link->state == PortState::active; });
   });
 }
 

@@ -55,7 +55,7 @@ class Unwatched {
       refusing_.push_back(host_or_label(context_.fabric.node(end)));
     }
     const auto is_read = [&](Counter counter) { return reading->values.has(counter); };
-    if (!context_.fabric.port(end).link.is_ethernet && !is_read(Counter::symbol_errors) &&
+    if (!context_.fabric.port(end).link->is_ethernet && !is_read(Counter::symbol_errors) &&
         !is_read(Counter::rcv_errors) && is_watched_by(context_, end, Check::link_errors)) {
       without_errors_.push_back(host_or_label(context_.fabric.node(end)));
     }

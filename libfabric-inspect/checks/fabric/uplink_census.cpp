@@ -65,7 +65,7 @@ std::vector<NodeIndex> UplinkCensus::like_switches(NodeIndex lower) const {
 
 std::size_t UplinkCensus::count_unexplored(NodeIndex lower) const {
   return static_cast<std::size_t>(std::ranges::count_if(context_.fabric.nodes[lower].ports, [&](const Port& port) {
-    return port.is_unexplored() && (!port.link.is_up() || context_.is_uplink_port({lower, port.number}));
+    return port.is_unexplored() && (!port.link->is_up() || context_.is_uplink_port({lower, port.number}));
   }));
 }
 

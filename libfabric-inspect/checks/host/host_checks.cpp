@@ -189,11 +189,11 @@ host::HostFacts facts_of(const Observation& ports) {
         host::AdapterFacts{{.name = node.label(), .guid = node.id.guid, .board_id = node.model()}});
     adapter.instance = node.id.instance;
     for (const Port& port : node.ports) {
-      adapter.tells_lids = port.address.lmc.has_value();
+      adapter.tells_lids = port.address->lmc.has_value();
       adapter.ports.push_back({.number = port.number,
                                .address = port.address,
                                .link = port.link,
-                               .role = port.link.is_ethernet ? host::PortRole::ethernet : host::PortRole::fabric,
+                               .role = port.link->is_ethernet ? host::PortRole::ethernet : host::PortRole::fabric,
                                .counters = {ports.counters({index, port.number}), std::nullopt}});
     }
   }

@@ -182,7 +182,7 @@ Fabric reading_to_keep(const Fabric& fabric, const DoctorState* before, const Fa
     Node& node = kept.nodes[index];
     node.routes = {};
     for (Port& port : node.ports) {
-      port.partitions = {};
+      if (port.extras->partitions.was_asked()) port.extras.edit().partitions = {};
       const bool was_judged =
           port.counters && question.rules.chooses(Check::link_errors) && scope.covers({index, port.number});
       const auto old =

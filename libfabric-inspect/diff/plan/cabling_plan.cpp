@@ -225,7 +225,7 @@ PlanEntry CablingPlan::entry(std::size_t row) const {
 
 void name_switches(const CablingPlan& plan, Fabric& fabric) {
   for (auto& [index, planned_name] : recognise_switches(with_port_numbers(plan, fabric), fabric)) {
-    if (!has_own_name(fabric.nodes[index])) fabric.nodes[index].mapped_name = std::move(planned_name);
+    if (!has_own_name(fabric.nodes[index])) fabric.nodes[index].mapped_name.edit() = std::move(planned_name);
   }
 }
 
@@ -261,7 +261,7 @@ PlanCheck check_plan(const CablingPlan& plan, Fabric fabric) {
     } else {
       ++check.nameless_switches;
     }
-    node.mapped_name = std::move(planned_name);
+    node.mapped_name.edit() = std::move(planned_name);
   }
   PlanChecker checker(numbered, fabric);
   std::ranges::move(checker.check(), std::back_inserter(check.work));

@@ -21,7 +21,7 @@ PlanNames::PlanNames(const Fabric& fabric) : fabric_(fabric) {
     const Node& node = fabric.nodes[index];
     const std::string label = node.label();
     add(label, index);
-    if (node.mapped_name && node.description) add(*node.description, index);
+    if (*node.mapped_name && node.description) add(*node.description, index);
     if (node.is_switch() && has_own_name(node)) add(short_label(node), index);
     if (!node.host()) continue;
     add(*node.host(), index, true);

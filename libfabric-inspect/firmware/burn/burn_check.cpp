@@ -75,7 +75,7 @@ class PlannedLinkCheck {
     const auto rate = fabric_.rate(*a_);
     if (link_.rate && !rate) return shortfall(ShortfallKind::link_unknown, {}, "is up, at an unknown rate");
     for (const PortRef end : {*a_, *b_}) {
-      const auto state = fabric_.port(end).link.state;
+      const auto state = fabric_.port(end).link->state;
       if (link_.was_active && state && state != PortState::active) {
         return shortfall(ShortfallKind::link_inactive, std::string(word(*state)),
                          "is up, but no subnet manager has made it active");

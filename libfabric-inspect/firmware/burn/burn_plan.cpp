@@ -86,7 +86,7 @@ class DevicePlanner {
 std::vector<PlannedLink> links_to_expect(const Fabric& fabric) {
   std::vector<PlannedLink> links;
   const auto end = [&](PortRef at) { return PlannedLink::End{fabric.node(at).id, at.port}; };
-  const auto is_active = [&](PortRef at) { return fabric.port(at).link.state == PortState::active; };
+  const auto is_active = [&](PortRef at) { return fabric.port(at).link->state == PortState::active; };
   for (const Link link : fabric.links()) {
     if (fabric.is_internal(link)) continue;
     links.push_back({end(link.a), end(link.b), fabric.rate(link.a), is_active(link.a) && is_active(link.b),

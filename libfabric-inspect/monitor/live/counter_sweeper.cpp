@@ -12,7 +12,9 @@ CounterSweeper::CounterSweeper(survey::CounterReader& reader, TopologyKeeper& ke
       keeper_(keeper),
       reader_(reader),
       retries_(reader, devices_, [this](SweptDevice& device) { advance(device); }),
-      lid_check_(scheduler_, keeper),
+      lid_check_(scheduler_, keeper, routes_),
+      lost_links_(scheduler_, devices_, routes_,
+                  [this](SweptDevice& device) { note_silence(device, Cause::no_answer); }),
       local_port_(scheduler_, keeper,
                   [this] {
                     last_progress_ = scheduler_.clock().now();
@@ -28,6 +30,8 @@ void CounterSweeper::begin() {
     std::erase_if(devices_, [](const auto& entry) { return entry.second.end == 0 && entry.second.asking == 0; });
   const Instant now = last_progress_ = scheduler_.clock().now();
   news_ = {};
+  routes_.begin_sweep();
+  has_asked_for_lost_links_ = false;
   if (now >= reconsider_at_) reconsider();
   choose_slow_turn();
   last_begin_ = now;
@@ -43,14 +47,30 @@ void CounterSweeper::begin() {
     device.is_due = device.target && !device.silence;
     await(device, device.is_due);
   }
-  if (const std::size_t step = scheduler_.trial_step(mad::Class::performance, awaited_)) {
-    std::size_t count = 0;
+  if (const mad::TrialSample first = scheduler_.trial_sample(mad::Class::performance, awaited_); !first.empty()) {
+    std::size_t place = 0;
     for (auto& [key, device] : devices_) {
-      if (device.is_due && count++ % step == 0) advance(device);
+      if (device.is_due && first.has(place++)) advance(device);
     }
   }
   next_device_ = devices_.begin();
   start_more_devices();
+}
+
+void CounterSweeper::tend() {
+  start_more_devices();
+  retries_.tend();
+  if (lost_links_due() == Instant::max() || scheduler_.clock().now() < lost_links_due()) return;
+  has_asked_for_lost_links_ = true;
+  lost_links_.ask();
+}
+
+Instant CounterSweeper::next_work() const { return std::min(retries_.next_work(), lost_links_due()); }
+
+/// At a lull that a sound adapter seldom causes, once every device has been asked.
+Instant CounterSweeper::lost_links_due() const {
+  const bool is_wanted = next_device_ == devices_.end() && awaited_ > 0 && !has_asked_for_lost_links_;
+  return is_wanted ? last_progress_ + std::chrono::milliseconds(10) : Instant::max();
 }
 
 void CounterSweeper::start_more_devices() {
@@ -102,7 +122,7 @@ void CounterSweeper::follow_topology() {
   const EarlierSlots old_slots = earlier_slots(earlier, *topology_);
   carried_ = carry_samples_over(booked_->samples, earlier, *topology_, old_slots);
   ports_ = swept_ports(*topology_);
-  lid_check_.use(topology_);
+  routes_.use(topology_);
 
   const DeviceChanges changes = update_devices(devices_, reader_, earlier, *topology_, old_slots);
   for (SweptDevice* device : changes.changed) {
@@ -206,7 +226,7 @@ void CounterSweeper::on_reading(SweptDevice& device, Slot slot, const survey::Co
   }
   open_->samples.set(slot, sample);
   ports_[slot].is_read = device.has_answered = true;
-  const bool is_reset = lid_check_.examine(device, ports_[slot], before, sample);
+  const bool is_reset = lid_check_.examine(device, slot, ports_[slot], before, sample);
   if (is_reset && (news_.reset.empty() || news_.reset.back() != device.key.node))
     news_.reset.push_back(device.key.node);
 }

@@ -3,6 +3,7 @@
 #include "mad/scheduler.hpp"
 #include "monitor/live/lid_check.hpp"
 #include "monitor/live/local_port_check.hpp"
+#include "monitor/live/lost_link_check.hpp"
 #include "monitor/live/retry_schedule.hpp"
 #include "survey/counter_reader.hpp"
 
@@ -21,8 +22,10 @@ class CounterSweeper {
   void follow_topology();
 
   void begin();
-  /// Call after each step of the scheduler.
-  void start_more_devices();
+  /// Call after each step of the scheduler, between sweeps too.
+  void tend();
+  /// When tend() next has work, if no answer comes before.
+  Instant next_work() const;
   /// Whether a device that is thought to be alive still owes an answer.
   bool is_busy() const { return awaited_ > 0 || local_port_.is_busy(); }
   /// When the last answer came, or the waiting began.
@@ -38,7 +41,6 @@ class CounterSweeper {
   };
   const News& news() const { return news_; }
 
-  RetrySchedule& retries() { return retries_; }
   /// Gives every silent device, and every class that the fabric ignored, another chance at once.
   void reconsider();
 
@@ -48,6 +50,8 @@ class CounterSweeper {
   void choose_slow_turn();
   bool has_slow_turn(Slot slot) const;
 
+  void start_more_devices();
+  Instant lost_links_due() const;
   void await(SweptDevice& device, bool is_awaited);
   void advance(SweptDevice& device);
   void read(SweptDevice& device, Slot slot);
@@ -62,7 +66,9 @@ class CounterSweeper {
   survey::CounterReader& reader_;
   SweptDevices devices_;
   RetrySchedule retries_;
+  SweepRoutes routes_;
   LidCheck lid_check_;
+  LostLinkCheck lost_links_;
   LocalPortCheck local_port_;
 
   std::shared_ptr<const Topology> topology_;
@@ -80,6 +86,7 @@ class CounterSweeper {
   double slow_from_ = 0, slow_share_ = 0;  // of one round of the slow clock
   std::uint64_t manager_changes_ = 0;      // that the keeper had seen when the topology was adopted
   bool checks_every_lid_ = false;          // in this sweep
+  bool has_asked_for_lost_links_ = false;  // the same
 };
 
 }  // namespace fabric_inspect::monitor

@@ -28,12 +28,17 @@ struct Connection {
 
   /// Within a sweep, which has the thread to itself.
   void step_sweep(Instant until) {
-    scheduler.step(std::min(until, sweeper.retries().next_work()));
-    sweeper.start_more_devices();
-    sweeper.retries().tend();
+    scheduler.step(std::min(until, sweeper.next_work()));
+    sweeper.tend();
   }
 
-  /// The same with the upkeep of the topology, where a change takes time in proportion to the fabric.
+  /// The rechecks of ports cannot wait for the end of a long sweep, but a new topology can.
+  void step_long_sweep(Instant until) {
+    step_sweep(keeper.has_news() ? until : std::min(until, keeper.next_work()));
+    if (!keeper.has_news()) keeper.tend();
+  }
+
+  /// Between sweeps, with all the upkeep of the topology.
   void step(Instant until) {
     step_sweep(std::min(until, keeper.next_work()));
     keeper.tend();
@@ -113,7 +118,7 @@ class FabricSampler final : public Sampler {
       for (Instant now = clock_.now(); !stop.stop_requested() && sweeper.is_busy();) {
         if (now >= deadline && quiet >= lull) break;
         const bool is_long = now - read_at_ >= options_.recheck_step;
-        is_long ? connection_->step(now + kBriefly) : connection_->step_sweep(now + kBriefly);
+        is_long ? connection_->step_long_sweep(now + kBriefly) : connection_->step_sweep(now + kBriefly);
         const Instant before = std::exchange(now, clock_.now());
         // A step that took longer was a pause of this process, and no silence of the fabric.
         quiet = std::min(quiet + std::min(now - before, kBriefly), now - sweeper.last_progress());

@@ -15,12 +15,8 @@ bool suggests_other_link(const CounterValues& before, const CounterValues& after
 
 }  // namespace
 
-void LidCheck::use(std::shared_ptr<const Topology> topology) {
-  topology_ = std::move(topology);
-  routes_.emplace(topology_->fabric);
-}
-
-bool LidCheck::examine(SweptDevice& device, const SweptPort& port, const Sample& before, const Sample& after) {
+bool LidCheck::examine(SweptDevice& device, Slot slot, const SweptPort& port, const Sample& before,
+                       const Sample& after) {
   if (before.values.empty()) return false;
   const bool is_reset = was_reset(before.values, after.values);
   const bool is_strange = is_reset || !is_possible_rise(before, after, port.rate);
@@ -28,12 +24,13 @@ bool LidCheck::examine(SweptDevice& device, const SweptPort& port, const Sample&
   device.needs_lid_check |= is_strange || survey::error_sum(before.values) != survey::error_sum(after.values);
   if (is_strange || suggests_other_link(before.values, after.values, port.has_link)) {
     keeper_.suspect_link({device.key.node, port.number});
+    routes_.avoid_link(slot);
   }
   return is_reset;
 }
 
 bool LidCheck::ask(SweptDevice& device, Handler handler) {
-  const auto route = routes_->to(topology_->fabric, topology_->ports[device.first]);
+  const auto route = routes_.to(routes_.topology().ports[device.first]);
   if (!route) return false;
   ++device.asking;
   const auto on_answer = [this, &device, lid = device.target->lid,

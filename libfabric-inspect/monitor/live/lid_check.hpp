@@ -1,15 +1,14 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 
 #include "mad/scheduler.hpp"
+#include "monitor/live/sweep_routes.hpp"
 #include "monitor/live/swept_devices.hpp"
 #include "monitor/live/topology_keeper.hpp"
 #include "monitor/sweep.hpp"
 #include "survey/lid_owner.hpp"
-#include "survey/walk/directed_routes.hpp"
 
 namespace fabric_inspect::monitor {
 
@@ -20,13 +19,12 @@ class LidCheck {
   /// Gets nothing where the device has changed since it was asked.
   using Handler = std::function<void(std::optional<survey::Ownership>)>;
 
-  LidCheck(mad::Scheduler& scheduler, TopologyKeeper& keeper) : scheduler_(scheduler), keeper_(keeper) {}
-
-  void use(std::shared_ptr<const Topology> topology);
+  LidCheck(mad::Scheduler& scheduler, TopologyKeeper& keeper, SweepRoutes& routes)
+      : scheduler_(scheduler), keeper_(keeper), routes_(routes) {}
 
   /// Compares two samples of a port. It sets the device's `needs_lid_check`, and has the keeper look at a link that may
   /// have changed. True where a counter was reset.
-  bool examine(SweptDevice& device, const SweptPort& port, const Sample& before, const Sample& after);
+  bool examine(SweptDevice& device, Slot slot, const SweptPort& port, const Sample& before, const Sample& after);
 
   /// Clears `needs_lid_check` if the device confirms its LID. False, and no call of the handler, where no route leads
   /// there.
@@ -35,8 +33,7 @@ class LidCheck {
  private:
   mad::Scheduler& scheduler_;
   TopologyKeeper& keeper_;
-  std::shared_ptr<const Topology> topology_;
-  std::optional<survey::DirectedRoutes> routes_;
+  SweepRoutes& routes_;
 };
 
 }  // namespace fabric_inspect::monitor

@@ -24,10 +24,10 @@ bool is_lid_trusted(const Sweep& sweep, NodeId id, Lid lid) {
     const std::optional<Cause> missing = sweep.samples.missing(slot);
     const bool is_in_doubt =
         missing == Cause::unconfirmed || missing == Cause::duplicate_lid || missing == Cause::no_answer;
-    if (sweep.topology->has_link(slot) && sweep.topology->port(slot).address.lid == lid && !is_in_doubt) return true;
+    if (sweep.topology->has_link(slot) && sweep.topology->port(slot).address->lid == lid && !is_in_doubt) return true;
     is_left_to_topology &= !sweep.topology->has_link(slot) && !is_in_doubt;
   }
-  const auto has_lid = [&](const Port& port) { return port.address.lid == lid; };
+  const auto has_lid = [&](const Port& port) { return port.address->lid == lid; };
   return is_left_to_topology && node && std::ranges::any_of(sweep.topology->fabric.nodes[*node].ports, has_lid);
 }
 
@@ -57,7 +57,7 @@ void SlowPoller::adopt(std::shared_ptr<const Topology> topology) {
     const auto earlier = earlier_slots(*topology_, *topology);
     for (Slot slot = 0; slot < topology->size(); ++slot) {
       const LinkEnd& link = topology->port(slot).link;
-      const LinkEnd before = earlier[slot] ? topology_->port(*earlier[slot]).link : LinkEnd{};
+      const LinkEnd before = earlier[slot] ? *topology_->port(*earlier[slot]).link : LinkEnd{};
       if (link.state != before.state || link.rate() != before.rate()) changed_links_.insert(topology->key(slot));
     }
   }
@@ -205,15 +205,16 @@ void SlowPoller::on_answer(survey::SlowQueue::Answer answer) {
   if (missing != Cause::no_answer && missing != Cause::class_ignored) last_progress_ = clock_.now();
   if (!missing) its.pause = {};
   its.has_answered |= !missing;
+  const Duration longer_pause = std::clamp(2 * its.pause, kPauseAfterFirstFailure, kPauseAfterRefusal);
   if (answer.result.holds_for_device && its.has_answered && missing == Cause::no_answer) {
     // No refusal, then. The request may have gone by a link that had just failed.
-    if (its.answers_due == 0) its.pause = std::clamp(2 * its.pause, kPauseAfterFirstFailure, kPauseAfterRefusal);
+    if (its.answers_due == 0) its.pause = longer_pause;
     its.due = clock_.now() + its.pause;
   } else if (answer.result.holds_for_device) {
     its.pause = kPauseAfterRefusal;
     its.due = missing == Cause::unsupported ? Instant::max() : clock_.now() + its.pause;
   } else if (is_lack(missing) && is_of_nodes(answer.kind)) {
-    its.pause = std::clamp(2 * its.pause, kPauseAfterFirstFailure, kPauseAfterRefusal);
+    its.pause = longer_pause;
     its.due = answer.lid ? clock_.now() + its.pause : clock_.now();
   }
   answers_.push_back(std::move(answer));

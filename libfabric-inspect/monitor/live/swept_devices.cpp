@@ -10,7 +10,7 @@ std::vector<SweptPort> swept_ports(const Topology& topology) {
   std::vector<SweptPort> ports;
   ports.reserve(topology.size());
   for (Slot slot = 0; slot < topology.size(); ++slot)
-    ports.push_back({topology.ports[slot].port, topology.has_link(slot), topology.port(slot).link.rate()});
+    ports.push_back({topology.ports[slot].port, topology.has_link(slot), topology.port(slot).link->rate()});
   return ports;
 }
 
@@ -42,7 +42,7 @@ DeviceChanges update_devices(SweptDevices& devices, survey::CounterReader& reade
       if (!old_slots[slot]) continue;
       const Port &old = earlier.port(*old_slots[slot]), &port = now.port(slot);
       has_changed |= old.link != port.link;
-      changes.have_lids_moved |= old.address.lid && port.address.lid && old.address.lid != port.address.lid;
+      changes.have_lids_moved |= old.address->lid && port.address->lid && old.address->lid != port.address->lid;
     }
     if (has_changed) changes.changed.push_back(&device);
   }

@@ -1,6 +1,7 @@
 #include "monitor/live/topology_keeper.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "base/error.hpp"
@@ -34,7 +35,7 @@ bool is_same_topology(const Topology& a, const Topology& b) {
 }
 
 std::optional<PortState> local_state(const Fabric& fabric) {
-  return fabric.origin->port == 0 ? PortState::active : fabric.port(*fabric.origin).link.state;
+  return fabric.origin->port == 0 ? PortState::active : fabric.port(*fabric.origin).link->state;
 }
 
 }  // namespace
@@ -64,7 +65,7 @@ Instant TopologyKeeper::next_work() const {
 
 void TopologyKeeper::tend() {
   if (!walker_.is_done()) return;
-  if (walker_.revision() != published_revision_) publish();
+  if (has_news()) publish();
   const Instant now = clock_.now();
   if (now < next_work()) return;
 
@@ -94,8 +95,8 @@ void TopologyKeeper::publish() {
   fabric.gaps = std::move(selection.gaps);
   if (topology_ && is_same_topology(*topology_, next)) return;
   // A host that is missing may turn up anywhere, and so may a shard's link.
-  routine_ = selection.missing_hosts.empty() && options_.shard.is_whole() ? next.ports
-                                                                          : topology::select_part(fabric, {}).ports;
+  const bool needs_all_ports = !selection.missing_hosts.empty() || !options_.shard.is_whole();
+  all_ports_ = needs_all_ports ? topology::select_part(fabric, {}).ports : std::vector<PortRef>{};
 
   if (!topology_) last_routine_ = last_batch_ = managers_checked_ = clock_.now();
   note_managers(fabric);
@@ -115,7 +116,7 @@ void TopologyKeeper::note_managers(const Fabric& now) {
     return;
   ++manager_changes_;
   // It may have changed every port, so each one's turn is now.
-  routine_owed_ = static_cast<double>(routine_.size());
+  routine_owed_ = static_cast<double>(std::numeric_limits<Slot>::max());
   last_routine_ = std::min(last_routine_, clock_.now() - options_.recheck_step);
 }
 
@@ -132,9 +133,9 @@ void TopologyKeeper::note_troubles(const Topology& now) {
   // A link that went down may soon return, and one in `init` is about to get its LIDs.
   const auto old_slots = topology_ ? earlier_slots(*topology_, now) : std::vector<std::optional<Slot>>{};
   for (Slot slot = 0; slot < old_slots.size(); ++slot) {
-    const std::optional<PortState> state = now.port(slot).link.state;
+    const std::optional<PortState> state = now.port(slot).link->state;
     const bool has_changed =
-        old_slots[slot] ? topology_->port(*old_slots[slot]).link.state != state : now.has_link(slot);
+        old_slots[slot] ? topology_->port(*old_slots[slot]).link->state != state : now.has_link(slot);
     if (state != PortState::active && (has_changed || troubles_.contains(now.key(slot)))) {
       note(now.key(slot), false, has_changed);
     }
@@ -195,15 +196,15 @@ void TopologyKeeper::add_routine(Rechecks& rechecks, Instant now) {
   rechecks.push_back({fabric.node(*fabric.origin).id.guid});
   if (fabric.origin->port != 0) add_port(*fabric.origin);
 
-  const auto ports = static_cast<double>(routine_.size());
+  const auto ports = static_cast<double>(routine().size());
   routine_owed_ = std::min(ports, routine_owed_ + ports * to_seconds(now - last_routine_) / to_seconds(kRoutinePeriod));
   last_routine_ = now;
-  auto next = std::ranges::upper_bound(routine_, last_in_routine_, {}, key_of);
+  auto next = std::ranges::upper_bound(routine(), last_in_routine_, {}, key_of);
   for (; routine_owed_ >= 1; --routine_owed_, ++next) {
-    if (next == routine_.end()) next = routine_.begin();
+    if (next == routine().end()) next = routine().begin();
     last_in_routine_ = key_of(*next);
     if (!fabric.node(*next).is_switch()) continue;
-    if (next == routine_.begin() || std::prev(next)->node != next->node)
+    if (next == routine().begin() || std::prev(next)->node != next->node)
       rechecks.push_back({fabric.node(*next).id.guid});
     add_port(*next);
   }

@@ -33,6 +33,8 @@ class TopologyKeeper {
   /// Call after each step of the scheduler. Throws AccessError once the local link is down, and on the first walk an
   /// InputError where the selector matches nothing.
   void tend();
+  /// Whether tend() would make a new topology, which takes time in proportion to the fabric.
+  bool has_news() const { return walker_.is_done() && walker_.revision() != published_revision_; }
   /// When tend() next has work, if no answer comes before.
   Instant next_work() const;
 
@@ -46,6 +48,7 @@ class TopologyKeeper {
   };
   using Rechecks = std::vector<survey::Walker::Recheck>;
 
+  const std::vector<PortRef>& routine() const { return all_ports_.empty() ? topology_->ports : all_ports_; }
   void publish();
   void note_managers(const Fabric& now);
   void note_troubles(const Topology& now);
@@ -63,7 +66,7 @@ class TopologyKeeper {
   std::shared_ptr<const Topology> topology_;
   std::set<PortKey> suspects_;  // port 0 for a whole node
   std::map<PortKey, Trouble> troubles_;
-  std::vector<PortRef> routine_;
+  std::vector<PortRef> all_ports_;  // empty where the watched ones are all that need their turn
   PortKey last_in_routine_;
   double routine_owed_ = 0;  // in ports
   Instant last_routine_;

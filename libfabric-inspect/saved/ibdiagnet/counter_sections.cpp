@@ -151,7 +151,7 @@ void CounterSections::attach(Fabric& fabric, const PortFinder& finder, const Run
     Port& port = fabric.port(*at);
     port.counters = CounterReading{read_at, later, tick};
     if (sweeps != nullptr && pause && !sweeps->earlier.empty())
-      port.earlier_counters = CounterReading{read_at - between, sweeps->earlier, tick};
+      port.extras.edit().earlier_counters = CounterReading{read_at - between, sweeps->earlier, tick};
   }
   if (!has_counters) return;
 

@@ -107,13 +107,13 @@ void DeviceSections::attach_partitions(Fabric& fabric) {
     const std::span<const Port> ports = fabric.nodes[*index].ports;
     const Port* numbered = fabric.nodes[*index].find_port(slot.port.port);
     const auto owner =
-        std::ranges::find_if(ports, [&](const Port& port) { return port.address.port_guid == slot.port_guid; });
+        std::ranges::find_if(ports, [&](const Port& port) { return port.address->port_guid == slot.port_guid; });
     const bool is_other = slot.port_guid && owner != ports.end() &&
-                          (numbered == nullptr || numbered->address.port_guid != slot.port_guid);
+                          (numbered == nullptr || numbered->address->port_guid != slot.port_guid);
     if (is_other || numbered != nullptr)
       by_port[{*index, is_other ? owner->number : numbered->number}].push_back(slot.key);
   }
-  for (auto& [at, keys] : by_port) fabric.port(at).partitions = std::move(keys);
+  for (auto& [at, keys] : by_port) fabric.port(at).extras.edit().partitions = std::move(keys);
 }
 
 }  // namespace fabric_inspect::saved

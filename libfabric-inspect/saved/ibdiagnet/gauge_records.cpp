@@ -61,7 +61,7 @@ std::size_t attach_gauges(Fabric& fabric, const PortFinder& finder, ReadingKind 
       if (kind == ReadingKind::module) readings.set(kind, with_limits_of(record.gauges, *readings[kind]));
       continue;
     }
-    if (kind == ReadingKind::module && fabric.port(*at).link.width.value_or(Width::x4) < Width::x4) {
+    if (kind == ReadingKind::module && fabric.port(*at).link->width.value_or(Width::x4) < Width::x4) {
       record.gauges = with_lanes_of(fabric.port(*at).link, record.gauges);
     }
     record.gauges.read_at = read_at;

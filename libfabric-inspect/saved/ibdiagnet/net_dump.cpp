@@ -83,6 +83,17 @@ class NetDumpReader {
     return lid.has_value();
   }
 
+  LinkEnd read_link() {
+    LinkEnd link{.state = parse_logical_state(row_.cell("sta")),
+                 .physical_state = parse_physical_state(row_.cell("physsta"))};
+    if (!link.state && !is_no_value(row_.cell("sta"))) row_.mark_damaged();
+    if (link.state == PortState::down) return link;
+    link.width = parse_width(row_.cell("lwa"));
+    link.speed = parse_lane_speed(row_.cell("lsa"));
+    link.mtu = mad::mtu_of_code(row_.number<std::uint16_t>("mtu").value_or(0));
+    return link;
+  }
+
   bool add_port(std::size_t line) {
     const std::optional<PortNumber> number = row_.number<PortNumber>("ib#");
     if (number == 0) return true;
@@ -91,14 +102,9 @@ class NetDumpReader {
     Node& node = builder_.node(here.node);
     node.port_count = std::max(node.port_count, number);
     Port& port = builder_.port(here);
-    port.label = row_.text("#");
-    port.link = {.state = parse_logical_state(row_.cell("sta")),
-                 .physical_state = parse_physical_state(row_.cell("physsta"))};
-    if (!port.link.state && !is_no_value(row_.cell("sta"))) row_.mark_damaged();
-    if (port.link.state == PortState::down) return true;
-    port.link.width = parse_width(row_.cell("lwa"));
-    port.link.speed = parse_lane_speed(row_.cell("lsa"));
-    port.link.mtu = mad::mtu_of_code(row_.number<std::uint16_t>("mtu").value_or(0));
+    port.extras.edit().label = row_.text("#");
+    port.link = read_link();
+    if (port.link->state == PortState::down) return true;
     if (const std::optional<FecMode> fec = fec_of_words(row_.cell("fecmode"), row_.cell("retran"))) {
       Gauges gauges = fec_gauges(*fec);
       gauges.read_at = time_.value_or(WallTime{});
@@ -122,7 +128,8 @@ class NetDumpReader {
     const std::optional<NodeIndex> known = builder_.find(neighbour.guid);
     if (known && builder_.node(*known).is_switch()) {
       const std::span<const Port> ports = builder_.node(*known).ports;
-      const auto port = std::ranges::find(ports, PanelLabel(neighbour.label), &Port::label);
+      const auto port =
+          std::ranges::find_if(ports, [&](const Port& each) { return each.extras->label == neighbour.label; });
       if (port != ports.end() && !neighbour.label.empty())
         builder_.connect(neighbour.seen_from, {*known, port->number}, neighbour.line);
       return;
@@ -134,9 +141,9 @@ class NetDumpReader {
     if (neighbour.description) builder_.node(there.node).description = neighbour.description;
     const LinkEnd link = builder_.port(neighbour.seen_from).link;
     Port& port = builder_.port(there);
-    port.label = neighbour.label;
-    port.address.lid = neighbour.lid;
-    port.link = {.width = link.width, .speed = link.speed};
+    port.extras.edit().label = neighbour.label;
+    port.address.edit().lid = neighbour.lid;
+    port.link = LinkEnd{.width = link.width, .speed = link.speed};
     builder_.connect(neighbour.seen_from, there, neighbour.line);
   }
 

@@ -126,7 +126,7 @@ void TopologySections::add_port(TableRow& row, PortKey key) {
   if (here.port == 0) return;
   Port& port = builder_.port(here);
   port.link = link_end_of(row);
-  if (const auto code = row.number<std::uint16_t>("fecactv"); code && port.link.has_link()) {
+  if (const auto code = row.number<std::uint16_t>("fecactv"); code && port.link->has_link()) {
     port.gauges.set(ReadingKind::fec, fec_gauges(fec_of_code(*code, flag_in(row, "retransactv"))));
   }
 }
@@ -163,7 +163,7 @@ Fabric TopologySections::finish(const SectionsRead& read, WallTime read_at) {
   // Either section leaves out just the ports that are down.
   Fabric fabric = builder_.finish(read.whole.contains("PORTS") || read.whole.contains("LINKS"));
   for (auto& [key, label] : labels_) {
-    if (const auto at = fabric.find_port(key)) fabric.port(*at).label = label;
+    if (const auto at = fabric.find_port(key)) fabric.port(*at).extras.edit().label = label;
   }
   if (const auto lacking = std::ranges::count(fabric.nodes, std::optional<std::string>(), &Node::description);
       lacking > 0) {

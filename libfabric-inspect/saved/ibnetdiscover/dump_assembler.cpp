@@ -128,17 +128,17 @@ bool DumpAssembler::add_port(const DumpLine& line, std::size_t number) {
   ensure_ports(here.node, here.port);
   add_address(here, line.here, true);
   if (!line.peer) {
-    if (!fabric_.port(here).peer) fabric_.port(here).link = {.state = PortState::down};
+    if (!fabric_.port(here).peer) fabric_.port(here).link = LinkEnd{.state = PortState::down};
     return true;
   }
   const std::optional<NodeIndex> peer = mention(*line.peer);
   if (!peer) return false;
   const PortRef there{*peer, line.peer->port};
   ensure_ports(there.node, there.port);
-  fabric_.port(here).link = {.physical_state = PhysicalState::link_up,
-                             .width = line.width,
-                             .speed = line.speed,
-                             .written_rate = line.written_rate};
+  fabric_.port(here).link = LinkEnd{.physical_state = PhysicalState::link_up,
+                                    .width = line.width,
+                                    .speed = line.speed,
+                                    .written_rate = line.written_rate};
   if (fabric_.port(here).peer.value_or(there) != there || fabric_.port(there).peer.value_or(here) != here) {
     fabric_.gaps.push_back({here, Cause::duplicate_guid,
                             fmt::format("line {} cables it to {}, against another line; two nodes may share a GUID",
@@ -156,7 +156,8 @@ void DumpAssembler::add_address(PortRef ref, const DumpEnd& end, bool is_own) {
   const bool is_switch = fabric_.node(ref).is_switch();
   if (is_switch && !end.label.empty()) address.port_guid.reset();
   const bool is_label = is_switch || !end.is_label_or_guid;
-  if (is_label && !end.label.empty() && end.label != "N/A") fabric_.port(ref).label = printable(end.label);
+  if (is_label && !end.label.empty() && end.label != "N/A")
+    fabric_.port(ref).extras.edit().label = printable(end.label);
   is_own ? overrule_address(address_of(ref), address) : fill_address(address_of(ref), address);
 }
 
@@ -203,7 +204,7 @@ void DumpAssembler::ensure_ports(NodeIndex index, PortNumber number) {
 }
 
 Address& DumpAssembler::address_of(PortRef ref) {
-  return fabric_.node(ref).is_switch() ? records_[ref.node].address : fabric_.port(ref).address;
+  return fabric_.node(ref).is_switch() ? records_[ref.node].address : fabric_.port(ref).address.edit();
 }
 
 void DumpAssembler::refuse_second_dump(std::size_t number) const {
@@ -237,7 +238,7 @@ void DumpAssembler::find_origin() {
   const Node& node = fabric_.nodes[found->second];
   if (node.is_switch()) fabric_.origin = PortRef{found->second, 0};
   for (const Port& port : node.ports) {
-    const bool is_it = port.address.port_guid == origin_->address.port_guid || node.ports.size() == 1;
+    const bool is_it = port.address->port_guid == origin_->address.port_guid || node.ports.size() == 1;
     if (is_it && !fabric_.origin) fabric_.origin = PortRef{found->second, port.number};
   }
 }
@@ -261,7 +262,7 @@ void DumpAssembler::report_missing_records() {
     Node& node = fabric_.nodes[index];
     bool reported = false;
     for (Port& port : node.ports) {
-      if (!port.peer || port.link.is_up()) continue;
+      if (!port.peer || port.link->is_up()) continue;
       port.link = fabric_.port(*port.peer).link;
       records_[index].incomplete = true;
       if (std::exchange(reported, true)) continue;
@@ -281,7 +282,8 @@ void DumpAssembler::complete_node(NodeIndex index) {
   if (node.port_count) node.port_count = static_cast<PortNumber>(node.ports.size());
   for (Port& port : node.ports) {
     port.address = record.address;
-    if (!port.link.is_up() && record.present && !record.incomplete) port.link.state = PortState::down;
+    if (!port.link->is_up() && record.present && !record.incomplete)
+      port.link.change([](LinkEnd& link) { link.state = PortState::down; });
   }
 }
 

@@ -28,7 +28,7 @@ std::string dumped_name(const Node& node) {
 }
 
 std::string dumped_port_guid(const Node& node, const Port& port) {
-  return node.is_switch() || !port.address.port_guid ? "" : fmt::format("({:x}) ", raw(*port.address.port_guid));
+  return node.is_switch() || !port.address->port_guid ? "" : fmt::format("({:x}) ", raw(*port.address->port_guid));
 }
 
 unsigned dumped_lid(const Address& address) { return address.lid ? raw(*address.lid) : 0; }
@@ -39,14 +39,14 @@ void write_dumped_port(std::ostream& out, const Fabric& fabric, PortRef here) {
   const Node& far_node = fabric.node(*port.peer);
   const Port& far = fabric.port(*port.peer);
   const std::string own =
-      node.is_switch() ? "" : fmt::format("lid {} lmc {} ", dumped_lid(port.address), port.address.lmc.value_or(0));
+      node.is_switch() ? "" : fmt::format("lid {} lmc {} ", dumped_lid(port.address), port.address->lmc.value_or(0));
   // ibsim takes "w=1" anywhere on a port's line for an option. The node's own line has the name as it is.
   std::string name = dumped_name(far_node);
   std::ranges::replace(name, '=', ':');
   out << fmt::format("[{}]{}\t{}[{}]{}\t\t# {}\"{}\" lid {} {}\n", port.number, dumped_port_guid(node, port),
                      dumped_id(far_node), far.number, dumped_port_guid(far_node, far), own, name,
                      dumped_lid(far.address),
-                     to_string(ReportedRate{port.link.width, port.link.speed, port.link.written_rate}));
+                     to_string(ReportedRate{port.link->width, port.link->speed, port.link->written_rate}));
 }
 
 void write_dumped_node(std::ostream& out, const Fabric& fabric, NodeIndex index) {
@@ -60,7 +60,7 @@ void write_dumped_node(std::ostream& out, const Fabric& fabric, NodeIndex index)
   out << fmt::format("vendid={:#x}\ndevid={:#x}\n", node.vendor_id.value_or(0), device_id);
   if (node.system_guid) out << fmt::format("sysimgguid={:#x}\n", raw(*node.system_guid));
   if (node.is_switch()) {
-    const Address address = node.ports.empty() ? Address{} : node.ports.front().address;
+    const Address address = node.ports.empty() ? Address{} : *node.ports.front().address;
     out << fmt::format("switchguid={:#x}({:x})\nSwitch\t{} {}\t\t# \"{}\" {}port 0 lid {} lmc {}\n", guid,
                        raw(address.port_guid.value_or(node.id.guid)), ports, dumped_id(node), dumped_name(node),
                        !node.managed   ? ""
@@ -89,7 +89,7 @@ void write_dump_header(std::ostream& out, const Fabric& fabric) {
     const Node& node = fabric.node(*fabric.origin);
     const Port* port = node.find_port(fabric.origin->port);
     out << fmt::format("# Initiated from node {:016x} port {:016x}\n", raw(node.id.guid),
-                       raw(port == nullptr ? node.id.guid : port->address.port_guid.value_or(node.id.guid)));
+                       raw(port == nullptr ? node.id.guid : port->address->port_guid.value_or(node.id.guid)));
   }
   if (fabric.source == Provenance::demo) out << "# This is the simulated fabric of --demo.\n";
   for (const Gap& gap : fabric.gaps) {

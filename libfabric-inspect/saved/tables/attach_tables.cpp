@@ -32,7 +32,7 @@ class LidsInUse {
           highest = std::max(highest, raw(lid));
           const auto named = saved.destinations.find(lid);
           if (named != saved.destinations.end())
-            agrees[lid] |= port.address.port_guid.value_or(named->second) == named->second;
+            agrees[lid] |= port.address->port_guid.value_or(named->second) == named->second;
         }
         if (node.is_switch()) break;
       }

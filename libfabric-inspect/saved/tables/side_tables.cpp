@@ -163,7 +163,7 @@ void attach_side_tables(Fabric& fabric, const SideTables& tables) {
     const std::optional<NodeIndex> source = fabric.find({path.source});
     if (!source || fabric.nodes[*source].is_switch()) continue;
     for (const Port& port : fabric.nodes[*source].ports) {
-      if (port.address.lid) fabric.service_levels[{*port.address.lid, path.destination}] = path.level;
+      if (port.address->lid) fabric.service_levels[{*port.address->lid, path.destination}] = path.level;
     }
   }
 }

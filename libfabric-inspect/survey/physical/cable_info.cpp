@@ -71,7 +71,7 @@ class MemoryReading : public std::enable_shared_from_this<MemoryReading> {
 mad::LaneMap lanes_of_qsfp(const Node& node, PortNumber number) {
   const Port* port = node.find_port(number);
   const bool may_be_split = node.is_switch() && port != nullptr &&
-                            (port->link.width == Width::x2 || port->link.widths_supported.best() == Width::x2);
+                            (port->link->width == Width::x2 || port->link->widths_supported.best() == Width::x2);
   return mad::first_lanes(may_be_split ? 0 : 4);
 }
 
@@ -83,7 +83,7 @@ bool may_be_asked_for_cable_info(const Node& node) {
   const std::uint16_t id = node.device_id.value_or(0);
   const bool is_old = (id >= connectx3 && id <= connectx6_lx) || (id >= bluefield && id <= bluefield2) ||
                       (id >= switchx && id <= quantum);
-  return is_old && std::ranges::none_of(node.ports, [](const Port& port) { return port.link.speed >= Speed::ndr; });
+  return is_old && std::ranges::none_of(node.ports, [](const Port& port) { return port.link->speed >= Speed::ndr; });
 }
 
 void read_cable_info(RegisterAccess& access, RegisterAccess::Device& device, const SlowTarget& target,

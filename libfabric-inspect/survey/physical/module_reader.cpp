@@ -68,9 +68,9 @@ class ModuleReader final : public RegisterReader {
     if (const auto* block = answers.find(mad::Register::lane_map)) return mad::decode_lane_map(*block);
     const Node* node = access().node(target.node);
     const Port* port = node != nullptr ? node->find_port(target.port) : nullptr;
-    const bool has_all = port != nullptr && port->link.width == Width::x4 && !outline.has_eight_lanes;
-    const bool has_first = port != nullptr && port->link.width && !node->is_switch() && node->ports.size() == 1;
-    return mad::first_lanes(has_all || has_first ? lanes(*port->link.width) : 0);
+    const bool has_all = port != nullptr && port->link->width == Width::x4 && !outline.has_eight_lanes;
+    const bool has_first = port != nullptr && port->link->width && !node->is_switch() && node->ports.size() == 1;
+    return mad::first_lanes(has_all || has_first ? lanes(*port->link->width) : 0);
   }
 };
 

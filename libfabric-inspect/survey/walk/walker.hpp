@@ -168,9 +168,8 @@ class Walker {
     ++revision_;
   }
 
-  template <class T>
-  void update_port(PortRef ref, T Port::*fact, const std::type_identity_t<T>& value) {
-    if (fabric_.port(ref).*fact != value) update(editable_.port(ref).*fact, value);
+  void update_link(PortRef ref, const LinkEnd& link) {
+    if (fabric_.port(ref).link != link) update(editable_.port(ref).link, link);
   }
 
   mad::Scheduler& scheduler_;

@@ -74,8 +74,9 @@ void Walker::on_address(NodeIndex index, mad::Bytes port_info) {
   const Node& node = fabric_.nodes[index];
   Address address = mad::decode_address(port_info);
   address.port_guid = visits_[index].info.port_guid;
-  // By place, since a change moves shared ports.
-  for (std::size_t i = node.ports.size(); i-- > 0;) update_port({index, node.ports[i].number}, &Port::address, address);
+  if (!node.ports.empty() && node.ports.front().address != address) {
+    for (Port& port : editable_.nodes[index].ports) update(port.address, address);
+  }
   visits_[index].is_protected = mad::get<bool>(port_info, mad::port_info::kMKeyProtection);
 
   const PortNumber own_port = node.is_switch() ? 0 : node.ports.front().number;
@@ -101,10 +102,10 @@ void Walker::ask_manager(NodeIndex index, PortNumber port) {
 
 void Walker::store_link(PortRef ref, mad::Bytes port_info, std::function<void()> then) {
   const Visit& visit = visits_[ref.node];
-  const LinkEnd link = mad::decode_link_end(port_info, fabric_.port(ref).address.capabilities);
+  const LinkEnd link = mad::decode_link_end(port_info, fabric_.port(ref).address->capabilities);
   if (link.speed != Speed::qdr || visit.answers_fdr10 == false ||
       !mad::knows_fdr10(visit.info.vendor_id, visit.info.device_id)) {
-    update_port(ref, &Port::link, link);
+    update_link(ref, link);
     if (then) then();
     return;
   }
@@ -114,7 +115,7 @@ void Walker::store_link(PortRef ref, mad::Bytes port_info, std::function<void()>
         if (answer) mad::add_fdr10(refined, answer.data);
         std::optional<bool>& answers = visits_[ref.node].answers_fdr10;
         answers = answers == true || answer;
-        update_port(ref, &Port::link, refined);
+        update_link(ref, refined);
         if (then) then();
       });
 }

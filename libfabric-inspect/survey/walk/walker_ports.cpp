@@ -21,7 +21,7 @@ const Walker::Exit& Walker::exit(PortRef ref) const {
 Walker::Exit& Walker::exit(PortRef ref) { return const_cast<Exit&>(std::as_const(*this).exit(ref)); }
 
 mad::Request Walker::port_info_request(PortRef ref, const mad::DirectedRoute& route) const {
-  const auto& capabilities = fabric_.port(ref).address.capabilities;
+  const auto& capabilities = fabric_.port(ref).address->capabilities;
   const bool is_extended = capabilities && (capabilities->mask & capability::kExtendedSpeeds) != 0;
   return {mad::kPortInfo, ref.port | (is_extended ? mad::kKnowsExtendedSpeeds : 0), route};
 }
@@ -112,9 +112,9 @@ void Walker::on_probe_failed(PortRef ref, const mad::Answer& answer) {
   ask(ref.node, request, mad::Expect::answer, [this, ref](const mad::Answer& again) {
     note_outcome(ref.node, again);
     if (!again) return postpone(ref, Cause::no_answer);
-    const LinkEnd link = mad::decode_link_end(again.data, fabric_.port(ref).address.capabilities);
+    const LinkEnd link = mad::decode_link_end(again.data, fabric_.port(ref).address->capabilities);
     if (can_carry_smps(link)) return settle(ref, Cause::no_answer);
-    update_port(ref, &Port::link, link);
+    update_link(ref, link);
     disconnect(ref);
     settle(ref, Cause::link_dropped);
   });

@@ -28,8 +28,8 @@ void share_fdr10(Fabric& fabric) {
   for (NodeIndex index = 0; index < known.nodes.size(); ++index) {
     for (std::size_t i = 0; i < known.nodes[index].ports.size(); ++i) {
       const Port& port = known.nodes[index].ports[i];
-      if (port.link.speed == Speed::qdr && port.peer && known.port(*port.peer).link.speed == Speed::fdr10)
-        fabric.nodes[index].ports[i].link.speed = Speed::fdr10;
+      if (port.link->speed == Speed::qdr && port.peer && known.port(*port.peer).link->speed == Speed::fdr10)
+        fabric.nodes[index].ports[i].link.change([](LinkEnd& link) { link.speed = Speed::fdr10; });
     }
   }
 }
@@ -70,7 +70,7 @@ Fabric Walker::result_of(Fabric fabric) const {
 /// silence where the near end has one too, or where no fewer devices are silent than have answered.
 void Walker::blame_keys(Fabric& fabric) const {
   const auto is_suspect = [&](const Gap& gap) {
-    return gap.cause == Cause::no_answer && std::as_const(fabric).port(*gap.at).link.state == PortState::active;
+    return gap.cause == Cause::no_answer && std::as_const(fabric).port(*gap.at).link->state == PortState::active;
   };
   const bool is_widespread = std::ranges::count_if(fabric.gaps, is_suspect) >= std::ssize(visits_);
   for (Gap& gap : fabric.gaps) {
@@ -87,7 +87,7 @@ void Walker::add_gaps(NodeIndex index, Fabric& fabric) const {
   for (std::size_t i = 0; i < visit.exits.size(); ++i) {
     const Port& port = node.ports[i];
     const std::optional<Cause> failure = visit.exits[i].failure;
-    if (!port.link.state && !port.link.physical_state) {
+    if (!port.link->state && !port.link->physical_state) {
       ++unread_ports;
     } else if (failure || port.is_unexplored()) {
       const Cause cause = failure.value_or(Cause::no_answer);

@@ -9,7 +9,7 @@ namespace fabric_inspect::checks {
 
 std::optional<Skipped> unless_link_settings_are_known(const CheckContext& context) {
   const auto has_two_mtus = [&](Link cable) {
-    return cable.a != cable.b && context.fabric.port(cable.a).link.mtu && context.fabric.port(cable.b).link.mtu;
+    return cable.a != cable.b && context.fabric.port(cable.a).link->mtu && context.fabric.port(cable.b).link->mtu;
   };
   if (context.cables.empty() || std::ranges::any_of(context.cables, has_two_mtus)) return std::nullopt;
   return context.skipped(SkipCause::not_read, "no link's MTU is known at both ends");
