@@ -204,8 +204,8 @@ _Silence_
 	minutes.
 
 	A sweep does not wait for an adapter that has lost its link. After 10 ms without
-	any answer, it asks the switches about the adapters that still owe one, with up
-	to one window of SMPs. Its own directed routes avoid a link whose counters
+	any answer, it asks the switches about the adapters that still owe one: one
+	window of SMPs, and more while links prove to be down. Its own directed routes avoid a link whose counters
 	suggest a failure. The rechecks of the topology find that out by time-outs, so
 	where the link is one that most routes take, such as the first uplink of the
 	local switch, the new topology can take a quarter of a minute at 40,000 hosts.
@@ -347,8 +347,9 @@ manager needs too. General management packets (GMPs) read counters and firmware.
 
 A request that has waited a quarter of its time-out stops counting, so that
 silent devices time out side by side. At most four windows' worth are ever
-outstanding, and a window shrinks while devices that had answered time out. A monitor
-keeps two places of the SMP window free for the questions that a sweep waits for.
+outstanding, and a window shrinks while devices that had answered time out. In an
+SMP window of three or more, a monitor keeps two places free for the questions that a
+sweep waits for. Its question to the local port after each sweep never waits for room.
 
 A forwarding table takes one SMP for each 64 LIDs, which makes 2.4 million for the
 switches of 40,000 hosts. *ibdoctor* reads them all, as does *ibwalk* with *--routes*,

@@ -65,10 +65,7 @@ class Scheduler::Engine {
       DeviceQueue& peer = *std::exchange(first_in_line_, nullptr);
       if (!peer.waiting.empty()) send_next(peer);
     }
-    for (; !urgent_.empty() && smp_window_.has_room_for_urgent(); urgent_.pop_front()) {
-      DeviceQueue& peer = *urgent_.front();
-      if (!peer.waiting.empty() && smp_queue_.has_room(peer)) send_next(peer);
-    }
+    send_urgent();
     send_from(smp_queue_, smp_window_);
     send_from(admin_queue_, gmp_window_);
     send_from(vendor_queue_, gmp_window_);
@@ -158,6 +155,15 @@ class Scheduler::Engine {
   Instant timer_of(const PendingMad& pending) const {
     if (pending.expect == Expect::maybe && pending.counts_at_device) return passed_at(pending);
     return pending.is_overdue ? deadline_of(pending) : overdue_at(pending);
+  }
+
+  void send_urgent() {
+    for (std::size_t left = urgent_.size(); left > 0 && smp_window_.has_room_for_urgent(); --left) {
+      DeviceQueue& peer = *urgent_.front();
+      urgent_.pop_front();
+      if (peer.waiting.empty()) continue;
+      smp_queue_.has_room(peer) ? send_next(peer) : urgent_.push_back(&peer);
+    }
   }
 
   void send_from(ClassQueue& queue, Window& window) {

@@ -47,11 +47,11 @@ class Samples {
     edit(sample);
     set(slot, sample);
   }
+  void set_tick(Slot slot, std::optional<std::uint8_t> tick);
 
   // These need no unpacking.
   std::optional<Cause> missing(Slot slot) const { return missing_[slot]; }
   void set_missing(Slot slot, std::optional<Cause> cause) { missing_[slot] = cause; }
-  void set_tick(Slot slot, std::optional<std::uint8_t> tick);
   bool has_values(Slot slot) const;
   WallTime read_at(Slot slot) const;
 

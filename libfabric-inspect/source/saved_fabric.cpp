@@ -179,7 +179,8 @@ std::optional<Fabric> first_sweep_of(const Fabric& fabric) {
     node.gauges = {};
     for (Port& port : node.ports) {
       port.counters = port.extras->earlier_counters;
-      port.extras.edit() = {.label = port.extras->label};
+      if (port.counters.was_asked() || port.extras->partitions.was_asked())
+        port.extras.edit() = {.label = port.extras->label};
       port.gauges = {};
       if (port.counters && earlier.taken_at) earlier.taken_at = std::min(*earlier.taken_at, port.counters->read_at);
     }

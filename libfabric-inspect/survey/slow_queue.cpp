@@ -5,9 +5,7 @@
 namespace fabric_inspect::survey {
 
 SlowQueue::SlowQueue(CounterReader& counters, Handler handler)
-    : registers_(counters.scheduler()),
-      handler_(std::move(handler)),
-      room_for_smps_(2 * counters.scheduler().limits().smp_window) {
+    : registers_(counters.scheduler()), handler_(std::move(handler)) {
   for (const ReadingKind kind : values_of<ReadingKind>())
     readers_[static_cast<std::size_t>(kind)] = make_slow_reader(kind, counters, registers_);
 }
@@ -95,10 +93,6 @@ std::optional<CounterTarget> SlowQueue::target_of_node(const Node& node) const {
 
 void SlowQueue::read_next(NodeId node) {
   const Request& next = waiting_.at(node).front();
-  if (reader(next.kind).starts_with_smp()) {
-    if (room_for_smps_ == 0) return held_.push_back(node);
-    --room_for_smps_;
-  }
   reader(next.kind).read(next.target, [this, node](SlowResult result) { finish(node, std::move(result)); });
 }
 
@@ -119,16 +113,8 @@ void SlowQueue::finish(NodeId node, SlowResult result) {
     });
   }
   answer(done, std::move(result));
-  room_for_smps_ += reader(done.kind).starts_with_smp() ? 1 : 0;
-  if (requests.empty()) {
-    waiting_.erase(node);
-  } else {
-    read_next(node);
-  }
-  if (room_for_smps_ == 0 || held_.empty()) return;
-  const NodeId next = held_.front();
-  held_.pop_front();
-  read_next(next);
+  if (!requests.empty()) return read_next(node);
+  waiting_.erase(node);
 }
 
 }  // namespace fabric_inspect::survey

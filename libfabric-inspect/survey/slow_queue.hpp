@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <functional>
 #include <list>
 #include <map>
@@ -21,9 +20,6 @@
 namespace fabric_inspect::survey {
 
 /// Takes slow readings side by side, and at any one node one after the other.
-///
-/// Most directed routes share their first links. When one of those fails, every SMP times out, so only two windows'
-/// worth of nodes are read by SMP at once. That leaves room for those that find the failure.
 class SlowQueue {
  public:
   struct Answer {
@@ -70,9 +66,7 @@ class SlowQueue {
   const Fabric* fabric_ = nullptr;
   std::optional<SharedLids> shared_lids_;
   std::optional<DirectedRoutes> routes_;
-  std::map<NodeId, std::list<Request>> waiting_;  // the first of each is being read, unless it is held
-  std::deque<NodeId> held_;                       // until there is room for their SMP
-  unsigned room_for_smps_;
+  std::map<NodeId, std::list<Request>> waiting_;  // the first of each is being read
 };
 
 }  // namespace fabric_inspect::survey

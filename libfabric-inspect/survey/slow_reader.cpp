@@ -1,5 +1,7 @@
 #include "survey/slow_reader.hpp"
 
+#include <deque>
+
 #include "mad/general_info.hpp"
 #include "model/devices.hpp"
 #include "model/fec.hpp"
@@ -14,9 +16,13 @@ SlowResult device_failure(const mad::Answer& answer) {
 }
 
 /// The port's FEC mode decides the layout of its counters. Both attributes are optional.
+///
+/// Most directed routes share their first links. When one of those fails, every SMP times out, so only two windows'
+/// worth are with the scheduler at once. That leaves room for those that find the failure.
 class FecReader final : public SlowReader {
  public:
-  explicit FecReader(CounterReader& counters) : counters_(counters) {}
+  explicit FecReader(CounterReader& counters)
+      : counters_(counters), room_(2 * counters.scheduler().limits().smp_window) {}
 
   bool applies(const Fabric& fabric, PortRef place) const override {
     const Port& port = fabric.port(place);
@@ -26,10 +32,24 @@ class FecReader final : public SlowReader {
   }
 
   bool needs_route(const Node& /*node*/) const override { return true; }
-  bool starts_with_smp() const override { return true; }
 
   void read(const SlowTarget& target, Handler handler) override {
-    const auto on_mode = [this, target, handler = std::move(handler)](const mad::Answer& answer) {
+    waiting_.emplace_back(&target, std::move(handler));
+    ask_next();
+  }
+
+ private:
+  void ask_next() {
+    if (room_ == 0 || waiting_.empty()) return;
+    --room_;
+    read_mode(*waiting_.front().first, std::move(waiting_.front().second));
+    waiting_.pop_front();
+  }
+
+  void read_mode(const SlowTarget& target, Handler handler) {
+    const auto on_mode = [this, &target, handler = std::move(handler)](const mad::Answer& answer) {
+      ++room_;
+      ask_next();
       if (!answer) return handler(device_failure(answer));
       const std::optional<std::uint16_t> mode = mad::decode_fec_mode(answer.data);
       if (!mode) return handler({.gauges = Cause::unsupported, .at = answer.at});
@@ -39,7 +59,6 @@ class FecReader final : public SlowReader {
                               mad::Expect::maybe);
   }
 
- private:
   Gauges with_mode(std::uint16_t mode, Instant at) const {
     Gauges gauges;
     gauges.read_at = counters_.scheduler().clock().time_of(at);
@@ -65,6 +84,8 @@ class FecReader final : public SlowReader {
   }
 
   CounterReader& counters_;
+  unsigned room_;
+  std::deque<std::pair<const SlowTarget*, Handler>> waiting_;
 };
 
 class ErrorDetailReader final : public SlowReader {

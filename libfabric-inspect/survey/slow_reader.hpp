@@ -40,9 +40,8 @@ class SlowReader {
   /// Why the node must not be asked.
   virtual std::optional<Unknown> obstacle(const Node& /*node*/) const { return std::nullopt; }
   virtual bool needs_route(const Node& /*node*/) const { return false; }
-  /// Whether every reading begins with an SMP by that route.
-  virtual bool starts_with_smp() const { return false; }
-  /// Calls the handler once. The reader must outlive the scheduler's last step.
+  /// Calls the handler once. The target lasts until then, and may be given a newer route. The reader must outlive the
+  /// scheduler's last step.
   virtual void read(const SlowTarget& target, Handler handler) = 0;
 
   /// The result where there is nothing but the cause.

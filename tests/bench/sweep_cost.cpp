@@ -148,6 +148,10 @@ void with_flapping_links(sim::Subnet& subnet) {
   Sweeps sweeps({.connect = [&] { return std::make_unique<sim::SimTransport>(subnet, delays); }}, subnet.clock());
   const auto sweep = [&](std::string_view what) {
     sweeps.next();
+    std::size_t stale = 0;
+    for (monitor::Slot slot = 0; slot < sweeps.last->samples.size(); ++slot)
+      stale += sweeps.last->is_stale(slot) ? 1 : 0;
+    if (stale > 1) throw std::runtime_error("more ports than the lost host's were not read");
     std::cout << what << ' ' << sweeps.last->seconds << '\n';
   };
   // By then the routine rechecks have got past the hosts, and take directed routes to the switches.

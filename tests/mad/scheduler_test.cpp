@@ -68,7 +68,7 @@ TEST_F(SchedulerTest, SendsUrgentSmpsPastThoseThatTimeOutAndKeepsItsLimits) {
 
   outcomes.clear();
   for (NodeIndex host = 1; host <= 20; ++host)
-    rig.scheduler.ask_urgently(nodes[host].id, {.attribute = kNodeInfo, .route = to_leaf}, note);
+    rig.scheduler.ask_urgently(nodes[1 + host % 3].id, {.attribute = kNodeInfo, .route = to_leaf}, note);
   while (outcomes[Outcome::answered] < 20) rig.scheduler.step();
   EXPECT_LT(rig.seconds(), 1.01);
   EXPECT_EQ(run()[Outcome::silent], 300U);

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "monitor/watch_rig.hpp"
+#include "sim/builder.hpp"
 #include "sim/clusters.hpp"
 
 namespace fabric_inspect::test {
@@ -98,9 +99,69 @@ TEST_F(Flap, IsNotSuspectedOfAHostThatIsOnlySlow) {
   EXPECT_EQ(stale_ports(), 0);
 }
 
-TEST_F(Flap, OfManyHostsKeepsTheLimitAtEachSwitch) {
+TEST_F(Flap, OfAnUplinkIsNotWaitedOutAfterEveryLinkWasInDoubt) {
+  for (const Link link : subnet.truth().links()) set(link.a, Counter::link_downed, 1);
+  run_for(35s);
+  for (const Link link : subnet.truth().links()) subnet.counters(link.a).clear(clock.now());
+  run_for(5s);
+  subnet.take_down(first_uplink());
+  EXPECT_LT(longest_delay(), 0.002);
+}
+
+TEST(FecReadings, AreNotHeldUpByHostsThatIgnoreTheCounters) {
+  WatchRig rig(sim::fat_tree(400));
+  for (NodeIndex host = 1; host <= 100; ++host)
+    rig.subnet.behaviour(host).ignored_attribute = mad::kPortExtendedSpeedsCounters;
+  rig.watch.starts_thoroughly = true;
+  rig.start();
+  for (NodeIndex host = 101; host < 400; ++host)
+    ASSERT_TRUE(rig.sample({host, 1}).values.has(Counter::fec_corrected_blocks)) << host;
+}
+
+TEST(FlapInARing, LeavesNoHostUnconfirmedWhereTheWayRoundIsTooLong) {
+  constexpr NodeIndex switches = 70;
+  sim::Builder builder;
+  for (NodeIndex host = 0; host < switches; ++host)
+    builder.add(sim::kConnectX6, "n" + std::to_string(host) + " mlx5_0");
+  for (NodeIndex host = 0; host < switches; ++host) builder.cable(host, builder.add(sim::kQuantum, "switch"));
+  for (NodeIndex place = 0; place < switches; ++place)
+    builder.cable(switches + place, switches + (place + 1) % switches);
+  builder.add_manager({0, 1}, ManagerState::master, 15);
+  WatchRig rig(builder.finish({0, 1}));
+  rig.run_for(2s);
+  rig.set({switches, 2}, Counter::link_downed, 1);
+  rig.next();
+  rig.set({5, 1}, Counter::symbol_errors, 1);
+  rig.next();
+  EXPECT_EQ(rig.rise({5, 1}, Counter::symbol_errors), 1U);
+}
+
+TEST(FlapInLongSweeps, KeepsNoPortFromItsRecheckWithinAMinute) {
+  WatchRig rig(sim::fat_tree(200));
+  rig.injected.service = 20ms;
+  rig.watch.limits.gmp_window = 1;
+  rig.start();
+  ASSERT_GT(rig.sweep().seconds, 15);
+  const Instant start = rig.clock.now();
+  for (int step = 0; step < 60; ++step) {
+    rig.after(step * 5s, [&, step] { step % 2 == 0 ? rig.subnet.take_down({1, 1}) : rig.subnet.bring_up({1, 1}); });
+  }
+  std::map<PortNumber, Instant> last_asked;
+  Duration longest{};
+  rig.on_request = [&](const mad::Request& request) {
+    // The ports of the local switch have one route, whatever changes.
+    if (request.attribute != mad::kPortInfo || request.route.exits().size() != 1) return;
+    Instant& last = last_asked.try_emplace(static_cast<PortNumber>(request.modifier), start).first->second;
+    longest = std::max(longest, rig.clock.now() - std::exchange(last, rig.clock.now()));
+  };
+  rig.run_for(5min);
+  EXPECT_GT(last_asked.size(), 40U);
+  EXPECT_LT(longest, 1min);
+}
+
+TEST_F(Flap, OfManyHostsIsNotWaitedOutAndKeepsTheLimitAtEachSwitch) {
   for (NodeIndex host = 100; host < 150; ++host) subnet.take_down({host, 1});
-  EXPECT_LT(seconds_until([&] { return knows_the_links(); }), 10);
+  EXPECT_LT(longest_delay(), 0.015);
   EXPECT_LE(transport->smps.peak_at_a_device, watch.limits.smps_per_device);
 }
 

@@ -30,7 +30,7 @@ void CounterSweeper::begin() {
     std::erase_if(devices_, [](const auto& entry) { return entry.second.end == 0 && entry.second.asking == 0; });
   const Instant now = last_progress_ = scheduler_.clock().now();
   news_ = {};
-  routes_.begin_sweep();
+  routes_.begin_sweep(now);
   has_asked_for_lost_links_ = false;
   if (now >= reconsider_at_) reconsider();
   choose_slow_turn();

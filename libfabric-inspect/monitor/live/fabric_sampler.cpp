@@ -32,10 +32,10 @@ struct Connection {
     sweeper.tend();
   }
 
-  /// The rechecks of ports cannot wait for the end of a long sweep, but a new topology can.
+  /// The rechecks of ports cannot wait for the end of a long sweep, but a new topology can wait a little.
   void step_long_sweep(Instant until) {
-    step_sweep(keeper.has_news() ? until : std::min(until, keeper.next_work()));
-    if (!keeper.has_news()) keeper.tend();
+    step_sweep(keeper.has_news_that_can_wait() ? until : std::min(until, keeper.next_work()));
+    if (!keeper.has_news_that_can_wait()) keeper.tend();
   }
 
   /// Between sweeps, with all the upkeep of the topology.

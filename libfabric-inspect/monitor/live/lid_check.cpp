@@ -4,13 +4,17 @@ namespace fabric_inspect::monitor {
 
 namespace {
 
+bool may_have_gone_down(const CounterValues& before, const CounterValues& after) {
+  if (after[Counter::link_downed] > before[Counter::link_downed]) return true;
+  // A saturated LinkDownedCounter cannot show a new link-down, but then no more data arrives.
+  return after.is_saturated(Counter::link_downed) && after[Counter::rx_data] == before[Counter::rx_data] &&
+         !after.is_saturated(Counter::rx_data);
+}
+
 bool suggests_other_link(const CounterValues& before, const CounterValues& after, bool has_link) {
   const auto has_moved = [&](Counter counter) { return after[counter] != before[counter]; };
   if (has_moved(Counter::link_downed) || has_moved(Counter::link_error_recoveries)) return true;
-  if (!has_link) return has_moved(Counter::rx_packets);
-  // A saturated LinkDownedCounter cannot show a new link-down, but then no more data arrives.
-  return after.is_saturated(Counter::link_downed) && !has_moved(Counter::rx_data) &&
-         !after.is_saturated(Counter::rx_data);
+  return has_link ? may_have_gone_down(before, after) : has_moved(Counter::rx_packets);
 }
 
 }  // namespace
@@ -24,7 +28,7 @@ bool LidCheck::examine(SweptDevice& device, Slot slot, const SweptPort& port, co
   device.needs_lid_check |= is_strange || survey::error_sum(before.values) != survey::error_sum(after.values);
   if (is_strange || suggests_other_link(before.values, after.values, port.has_link)) {
     keeper_.suspect_link({device.key.node, port.number});
-    routes_.avoid_link(slot);
+    if (may_have_gone_down(before.values, after.values)) routes_.avoid_link(slot);
   }
   return is_reset;
 }

@@ -5,9 +5,16 @@
 namespace fabric_inspect::monitor {
 
 void LostLinkCheck::ask() {
+  last_seen_.reset();
+  ask_more();
+}
+
+void LostLinkCheck::ask_more() {
   const Topology& topology = routes_.topology();
-  for (const auto& [key, device] : devices_) {
-    if (asking_ == scheduler_.limits().smp_window) return;
+  auto next = last_seen_ ? devices_.upper_bound(*last_seen_) : devices_.begin();
+  for (; next != devices_.end() && asking_ < scheduler_.limits().smp_window; ++next) {
+    const auto& [key, device] = *next;
+    last_seen_ = key;
     if (!device.is_awaited || key.port == 0) continue;
     const std::optional<PortRef> facing = topology.port(device.first).peer;
     if (!facing || !topology.fabric.node(*facing).is_switch()) continue;
@@ -21,7 +28,9 @@ void LostLinkCheck::ask_about(const SweptDevice& adapter, PortRef facing, const 
     const auto device = devices_.find(key);
     if (!answer || device == devices_.end() || !device->second.is_awaited) return;
     const std::optional<PortState> state = mad::decode_link_end(answer.data, std::nullopt).state;
-    if (state && state != PortState::active) on_lost_(device->second);
+    if (!state || state == PortState::active) return;
+    on_lost_(device->second);
+    ask_more();
   };
   ++asking_;
   scheduler_.ask_urgently(routes_.topology().fabric.node(facing).id, {mad::kPortInfo, facing.port, route}, on_answer,

@@ -17,16 +17,18 @@ class LostLinkCheck {
                 std::function<void(SweptDevice&)> on_lost)
       : scheduler_(scheduler), devices_(devices), routes_(routes), on_lost_(std::move(on_lost)) {}
 
-  /// About the adapters that the sweep waits for, with no more than one window of SMPs.
+  /// About as many of the adapters that the sweep waits for as fill a window, and more while they are lost.
   void ask();
 
  private:
+  void ask_more();
   void ask_about(const SweptDevice& adapter, PortRef facing, const mad::DirectedRoute& route);
 
   mad::Scheduler& scheduler_;
   SweptDevices& devices_;
   SweepRoutes& routes_;
   std::function<void(SweptDevice&)> on_lost_;
+  std::optional<PortKey> last_seen_;
   unsigned asking_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -15,7 +16,8 @@ class SweepRoutes {
   void use(std::shared_ptr<const Topology> topology);
   const Topology& topology() const { return *topology_; }
 
-  void begin_sweep() { searches_left_ = 2; }
+  void begin_sweep(Instant now);
+  /// For as long as it may take to find out whether it has.
   void avoid_link(Slot end);
 
   /// As DirectedRoutes::to().
@@ -23,11 +25,14 @@ class SweepRoutes {
 
  private:
   bool crosses_avoided_link(PortRef port) const;
+  void find_detours();
 
   std::shared_ptr<const Topology> topology_;
-  std::optional<survey::DirectedRoutes> routes_;
-  survey::DirectedRoutes::Hints avoided_;
-  bool has_new_hints_ = false;  // that `routes_` does not know
+  std::optional<survey::DirectedRoutes> shortest_;
+  std::optional<survey::DirectedRoutes> detours_;
+  std::map<PortRef, Instant> avoided_since_;
+  Instant sweep_began_;
+  bool are_detours_stale_ = false;
   unsigned searches_left_ = 0;  // in this sweep: each one covers the whole fabric
 };
 

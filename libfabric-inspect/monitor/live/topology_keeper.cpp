@@ -63,6 +63,8 @@ Instant TopologyKeeper::next_work() const {
   return suspects_.empty() ? last_routine_ + options_.recheck_step : last_batch_ + kShortestPause;
 }
 
+bool TopologyKeeper::has_news_that_can_wait() const { return has_news() && clock_.now() - last_routine_ < 4s; }
+
 void TopologyKeeper::tend() {
   if (!walker_.is_done()) return;
   if (has_news()) publish();

@@ -33,8 +33,9 @@ class TopologyKeeper {
   /// Call after each step of the scheduler. Throws AccessError once the local link is down, and on the first walk an
   /// InputError where the selector matches nothing.
   void tend();
-  /// Whether tend() would make a new topology, which takes time in proportion to the fabric.
-  bool has_news() const { return walker_.is_done() && walker_.revision() != published_revision_; }
+  /// Whether tend() would make a new topology, which takes time in proportion to the fabric, and the rechecks that come
+  /// after that can still wait.
+  bool has_news_that_can_wait() const;
   /// When tend() next has work, if no answer comes before.
   Instant next_work() const;
 
@@ -49,6 +50,7 @@ class TopologyKeeper {
   using Rechecks = std::vector<survey::Walker::Recheck>;
 
   const std::vector<PortRef>& routine() const { return all_ports_.empty() ? topology_->ports : all_ports_; }
+  bool has_news() const { return walker_.is_done() && walker_.revision() != published_revision_; }
   void publish();
   void note_managers(const Fabric& now);
   void note_troubles(const Topology& now);
