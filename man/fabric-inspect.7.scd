@@ -205,10 +205,11 @@ _Silence_
 
 	A sweep does not wait for an adapter that has lost its link. After 10 ms without
 	any answer, it asks the switches about the adapters that still owe one: one
-	window of SMPs, and more while links prove to be down. Its own directed routes avoid a link whose counters
-	suggest a failure. The rechecks of the topology find that out by time-outs, so
-	where the link is one that most routes take, such as the first uplink of the
-	local switch, the new topology can take a quarter of a minute at 40,000 hosts.
+	window of SMPs, and more while links prove to be down. For 30 seconds after a
+	link has counted a link-down, the directed routes of sweeps and slow readings go
+	round it. The rechecks of the topology learn of it by time-outs, so the loss of a
+	link that most routes take, such as the first uplink of the local switch, can take
+	several seconds to show in the topology.
 
 _Rates_
 	They come from each answer's own time, on a clock that never steps. A counter

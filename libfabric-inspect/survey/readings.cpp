@@ -15,6 +15,7 @@
 #include "survey/partitions.hpp"
 #include "survey/routes.hpp"
 #include "survey/slow_queue.hpp"
+#include "survey/walk/directed_routes.hpp"
 
 namespace fabric_inspect::survey {
 
@@ -37,7 +38,9 @@ void store(Fabric& fabric, SlowQueue::Answer answer) {
 void survey_slow_readings(CounterReader& reader, Fabric& fabric, ReadingKinds kinds, const Extent& extent,
                           const Progress& progress) {
   std::map<ReadingKind, std::size_t> answers;
-  SlowQueue queue(reader, [&](SlowQueue::Answer answer) {
+  const DirectedRoutes routes(fabric);
+  const auto route_to = [&](PortRef place) { return routes.to(fabric, place); };
+  SlowQueue queue(reader, route_to, [&](SlowQueue::Answer answer) {
     const ReadingKind kind = answer.kind;
     store(fabric, std::move(answer));
     // Of several kinds, one tells how far it is.

@@ -4,8 +4,8 @@
 
 namespace fabric_inspect::survey {
 
-SlowQueue::SlowQueue(CounterReader& counters, Handler handler)
-    : registers_(counters.scheduler()), handler_(std::move(handler)) {
+SlowQueue::SlowQueue(CounterReader& counters, RouteFinder route_to, Handler handler)
+    : registers_(counters.scheduler()), route_to_(std::move(route_to)), handler_(std::move(handler)) {
   for (const ReadingKind kind : values_of<ReadingKind>())
     readers_[static_cast<std::size_t>(kind)] = make_slow_reader(kind, counters, registers_);
 }
@@ -13,19 +13,16 @@ SlowQueue::SlowQueue(CounterReader& counters, Handler handler)
 void SlowQueue::use(const Fabric& fabric) {
   fabric_ = &fabric;
   shared_lids_.emplace(fabric);
-  routes_.reset();
   registers_.use(fabric);
-  for (auto& [node, requests] : waiting_) {
-    for (Request& request : requests) {
-      const auto place = request.target.route ? fabric.find_port({node, request.target.port}) : std::nullopt;
-      if (const auto route = place ? route_to(*place) : std::nullopt) request.target.route = route;
-    }
-  }
 }
 
-std::optional<mad::DirectedRoute> SlowQueue::route_to(PortRef place) {
-  if (!routes_) routes_.emplace(*fabric_);
-  return routes_->to(*fabric_, place);
+void SlowQueue::renew_routes() {
+  for (auto& [node, requests] : waiting_) {
+    for (Request& request : requests) {
+      const auto place = request.target.route ? fabric_->find_port({node, request.target.port}) : std::nullopt;
+      if (const auto route = place ? route_to_(*place) : std::nullopt) request.target.route = route;
+    }
+  }
 }
 
 bool SlowQueue::is_reading_registers() const {
@@ -74,7 +71,7 @@ std::variant<SlowTarget, Unknown> SlowQueue::target_of(const SlowReader& reader,
   }
   SlowTarget target{*address};
   if (!reader.needs_route(node)) return target;
-  target.route = route_to(place);
+  target.route = route_to_(place);
   if (!target.route) return Unknown{Cause::hop_limit};
   return target;
 }

@@ -15,7 +15,6 @@
 #include "survey/counter_reader.hpp"
 #include "survey/physical/register_access.hpp"
 #include "survey/slow_reader.hpp"
-#include "survey/walk/directed_routes.hpp"
 
 namespace fabric_inspect::survey {
 
@@ -29,12 +28,16 @@ class SlowQueue {
     SlowResult result;
   };
   using Handler = std::function<void(Answer)>;
+  /// As DirectedRoutes::to(), in the fabric that is in use.
+  using RouteFinder = std::function<std::optional<mad::DirectedRoute>(PortRef)>;
 
   /// It must outlive the scheduler's last step.
-  SlowQueue(CounterReader& counters, Handler handler);
+  SlowQueue(CounterReader& counters, RouteFinder route_to, Handler handler);
 
-  /// The fabric that ask() speaks of, which must last until the next call. What still waits takes its routes.
+  /// The fabric that ask() speaks of, which must last until the next call.
   void use(const Fabric& fabric);
+  /// Of the requests that still wait.
+  void renew_routes();
   /// For places of one node: its ports, or port 0 for a reading of nodes. Gives how many answers will come, or have.
   std::size_t ask(ReadingKind kind, std::span<const PortRef> places);
 
@@ -56,16 +59,15 @@ class SlowQueue {
   SlowReader& reader(ReadingKind kind) const { return *readers_[static_cast<std::size_t>(kind)]; }
   std::variant<SlowTarget, Unknown> target_of(const SlowReader& reader, PortRef place);
   std::optional<CounterTarget> target_of_node(const Node& node) const;
-  std::optional<mad::DirectedRoute> route_to(PortRef place);
   void read_next(NodeId node);
   void finish(NodeId node, SlowResult result);
 
   RegisterAccess registers_;
   std::array<std::unique_ptr<SlowReader>, kWords<ReadingKind>.size()> readers_;
+  RouteFinder route_to_;
   Handler handler_;
   const Fabric* fabric_ = nullptr;
   std::optional<SharedLids> shared_lids_;
-  std::optional<DirectedRoutes> routes_;
   std::map<NodeId, std::list<Request>> waiting_;  // the first of each is being read
 };
 

@@ -167,7 +167,7 @@ void with_flapping_links(sim::Subnet& subnet) {
     for (const PortRef link : {host, uplink}) is_up ? subnet.bring_up(link) : subnet.take_down(link);
     // The new routes are the subnet manager's work.
     subnet.routing().connects(*truth.origin, leaf);
-    for (int left = 20; sweeps.last->topology->fabric.links().size() != truth.links().size(); --left) {
+    for (int left = 10; sweeps.last->topology->fabric.links().size() != truth.links().size(); --left) {
       if (left == 0) throw std::runtime_error("the change was not noticed");
       sweep("flapping");
     }

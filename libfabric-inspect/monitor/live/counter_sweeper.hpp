@@ -40,6 +40,7 @@ class CounterSweeper {
     std::vector<std::pair<Slot, Counter>> risen;  // error counters
   };
   const News& news() const { return news_; }
+  const SweepRoutes& routes() const { return routes_; }
 
   /// Gives every silent device, and every class that the fabric ignored, another chance at once.
   void reconsider();

@@ -140,7 +140,7 @@ class FabricSampler final : public Sampler {
   void poll_slow_readings(const std::shared_ptr<Sweep>& sweep, const std::stop_token& stop) {
     SlowPoller& poller = connection_->poller;
     poller.book(*sweep, connection_->sweeper.news());
-    poller.follow(sweep, connection_->sweeper.news(), !last_ && options_.starts_thoroughly);
+    poller.follow(sweep, connection_->sweeper, !last_ && options_.starts_thoroughly);
     if (connection_->has_swept) return;
     poller.ask_what_is_due();
     while (poller.is_busy() && !stop.stop_requested()) connection_->step(clock_.now() + kBriefly);

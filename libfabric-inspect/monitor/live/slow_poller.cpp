@@ -46,7 +46,9 @@ SlowPoller::SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, topo
       overdue_after_(counters.scheduler().limits().retry.overdue_after()),
       kinds_(kinds.list()),
       shard_(shard),
-      queue_(counters, [this](survey::SlowQueue::Answer answer) { on_answer(std::move(answer)); }),
+      queue_(
+          counters, [this](PortRef place) { return routes_.to(place); },
+          [this](survey::SlowQueue::Answer answer) { on_answer(std::move(answer)); }),
       samples_(std::move(earlier)) {
   std::erase_if(kinds_, [](ReadingKind kind) { return info(kind).period == Duration{}; });
 }
@@ -102,8 +104,9 @@ Instant SlowPoller::first_turn(Slot slot, ReadingKind kind, bool is_thorough, In
   return is_urgent ? now : next_turn(node, kind, now);
 }
 
-void SlowPoller::follow(std::shared_ptr<const Sweep> sweep, CounterSweeper::News news, bool is_thorough) {
-  followed_ = {std::move(sweep), std::move(news), is_thorough};
+void SlowPoller::follow(std::shared_ptr<const Sweep> sweep, const CounterSweeper& sweeper, bool is_thorough) {
+  followed_ = {std::move(sweep), sweeper.news(), is_thorough};
+  routes_ = sweeper.routes();
 }
 
 void SlowPoller::ask_what_is_due() {
@@ -111,6 +114,7 @@ void SlowPoller::ask_what_is_due() {
   const Followed followed = *std::exchange(followed_, std::nullopt);
   const Sweep& sweep = *followed.sweep;
   const Instant now = last_progress_ = clock_.now();
+  queue_.renew_routes();
   for (Slot first = 0, end = 0; first < topology_->size() && !kinds_.empty(); first = end) {
     while (end < topology_->size() && topology_->ports[end].node == topology_->ports[first].node) ++end;
     const NodeId node = topology_->node(first).id;

@@ -25,7 +25,7 @@ class SlowPoller {
   SlowPoller(survey::CounterReader& counters, ReadingKinds kinds, topology::Shard shard, SlowSamples earlier);
 
   /// After a sweep, which decides what is due. With `is_thorough`, that is everything.
-  void follow(std::shared_ptr<const Sweep> sweep, CounterSweeper::News news, bool is_thorough);
+  void follow(std::shared_ptr<const Sweep> sweep, const CounterSweeper& sweeper, bool is_thorough);
   /// Does something once after each sweep. It is apart from follow(), so that the sweep is published first.
   void ask_what_is_due();
   /// Whether answers are to be expected. Where none has come for a while, the rest ignore the question.
@@ -65,6 +65,7 @@ class SlowPoller {
   Duration overdue_after_;
   std::vector<ReadingKind> kinds_;
   topology::Shard shard_;
+  SweepRoutes routes_;  // of the last sweep
   survey::SlowQueue queue_;
   std::shared_ptr<const Topology> topology_;
   std::optional<Followed> followed_;

@@ -7,7 +7,7 @@ namespace fabric_inspect::monitor {
 
 void SweepRoutes::use(std::shared_ptr<const Topology> topology) {
   topology_ = std::move(topology);
-  shortest_.emplace(topology_->fabric);
+  shortest_ = std::make_shared<survey::DirectedRoutes>(topology_->fabric);
   detours_.reset();
   avoided_since_.clear();
 }
@@ -38,7 +38,7 @@ bool SweepRoutes::crosses_avoided_link(PortRef port) const {
 void SweepRoutes::find_detours() {
   survey::DirectedRoutes::Hints hints;
   for (const auto& [port, since] : avoided_since_) hints.failures.emplace(port, 1);
-  detours_.emplace(topology_->fabric, hints);
+  detours_ = std::make_shared<survey::DirectedRoutes>(topology_->fabric, hints);
   are_detours_stale_ = false;
   --searches_left_;
 }

@@ -9,8 +9,8 @@
 
 namespace fabric_inspect::monitor {
 
-/// Directed routes for the questions that a sweep waits for. They avoid links that may have failed since the topology
-/// was made, where each question would cost a time-out.
+/// Directed routes for the questions of a sweep, and of the slow readings after it. They avoid links that may have
+/// failed since the topology was made, where each question would cost a time-out. Copies share the routes.
 class SweepRoutes {
  public:
   void use(std::shared_ptr<const Topology> topology);
@@ -28,8 +28,8 @@ class SweepRoutes {
   void find_detours();
 
   std::shared_ptr<const Topology> topology_;
-  std::optional<survey::DirectedRoutes> shortest_;
-  std::optional<survey::DirectedRoutes> detours_;
+  std::shared_ptr<const survey::DirectedRoutes> shortest_;
+  std::shared_ptr<const survey::DirectedRoutes> detours_;
   std::map<PortRef, Instant> avoided_since_;
   Instant sweep_began_;
   bool are_detours_stale_ = false;
