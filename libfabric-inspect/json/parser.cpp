@@ -1,5 +1,4 @@
 // RapidJSON parses the text in place, a block at a time, and a TreeBuilder keeps what it finds.
-#include <endian.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <rapidjson/error/en.h>
@@ -7,9 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
-#include <cstring>
 #include <future>
 #include <utility>
 
@@ -212,22 +209,6 @@ void skip_blanks_and_block_ends(BlockStream& stream) {
   }
 }
 
-/// So many bytes at the start, at least, are no quotation mark, backslash or control character.
-inline std::size_t plain_bytes(std::string_view text) {
-  constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
-  const auto below = [](std::uint64_t bytes, std::uint64_t limit) {
-    return (bytes - each_byte * limit) & ~bytes & each_byte * 0x80;
-  };
-  std::size_t count = 0;
-  for (std::uint64_t word = 0; count + sizeof word <= text.size(); count += sizeof word) {
-    std::memcpy(&word, text.data() + count, sizeof word);
-    word = le64toh(word);
-    const std::uint64_t found = below(word, ' ') | below(word ^ each_byte * '"', 1) | below(word ^ each_byte * '\\', 1);
-    if (found != 0) return count + static_cast<std::size_t>(std::countr_zero(found)) / 8;
-  }
-  return count;
-}
-
 /// The library calls this between any two tokens. Since blocks end only there, no other byte pays for a test.
 inline void SkipWhitespace(BlockStream& stream) {
   if (stream.Peek() <= ' ') skip_blanks_and_block_ends(stream);
@@ -238,15 +219,6 @@ inline void SkipWhitespace(BlockStream& stream) {
 
 template <>
 struct rapidjson::StreamTraits<fabric_inspect::json::BlockStream> : StreamTraits<InsituStringStream> {};
-
-/// The library's place for a faster way through a string, which it otherwise copies onto itself byte by byte.
-template <>
-template <>
-inline void rapidjson::Reader::ScanCopyUnescapedString(fabric_inspect::json::BlockStream& stream,
-                                                       fabric_inspect::json::BlockStream& /*the same*/) {
-  if (stream.dst_ != stream.src_) return;  // an escape has shortened it
-  stream.dst_ = stream.src_ += fabric_inspect::json::plain_bytes({stream.src_, stream.text->block_end});
-}
 
 namespace fabric_inspect::json {
 namespace {

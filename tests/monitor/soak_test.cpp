@@ -130,7 +130,7 @@ TEST(SoakOfAWeek, LeavesTheModelTrueAndMemoryFlat) {
   Dice dice(2026);
   Soak soak(dice);
   std::size_t heap_after_a_day = 0;
-  for (auto hour = 2h; hour <= (kIsSanitized ? 6h : 7 * 24h) && !HasFailure(); hour += 2h) {
+  for (auto hour = 2h; hour <= (kIsSanitized ? 12h : 7 * 24h) && !HasFailure(); hour += 2h) {
     SCOPED_TRACE(testing::Message() << "hour " << hour.count());
     soak.storm();
     soak.calm_until(Instant(hour));
@@ -142,7 +142,7 @@ TEST(SoakOfAWeek, LeavesTheModelTrueAndMemoryFlat) {
 }
 
 TEST(SoakOfStorms, HoldsWithOtherSeeds) {
-  for_seeds(kIsSanitized ? 1 : 40, [](Dice& dice) {
+  for_seeds(kIsSanitized ? 2 : 40, [](Dice& dice) {
     Soak soak(dice);
     for (int storm = 0; storm < 3 && !HasFailure(); ++storm) soak.storm();
   });
