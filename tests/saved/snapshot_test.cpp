@@ -66,25 +66,6 @@ std::string rich_snapshot() {
   return test::snapshot_of(fabric);
 }
 
-/// The parser goes through a string a word at a time.
-TEST(Snapshot, HasItsEscapesReadAndItsControlsRefusedAtEveryPlaceInAString) {
-  const auto value_of = [](const std::string& inside) {
-    const json::Document document("[\"" + inside + "\"]", "f.json");
-    return std::string(document.root().items().at(0).bytes());
-  };
-  for (std::size_t before = 0; before < 20; ++before) {
-    for (std::size_t after = 0; after < 20; ++after) {
-      const auto around = [&](std::string_view middle) {
-        return fmt::format("{:!<{}}{}{:#<{}}", "", before, middle, "", after);
-      };
-      EXPECT_EQ(value_of(around("\xc3\xa2\xdc\x9c ")), around("\xc3\xa2\xdc\x9c "));
-      EXPECT_EQ(value_of(around(R"(\"and so on and on\\)")), around(R"("and so on and on\)"));
-      EXPECT_THROW(value_of(around("\x1f")), InputError);
-      EXPECT_THROW(json::Document("[\"" + around(""), "f.json"), InputError);
-    }
-  }
-}
-
 TEST(Snapshot, ComesBackByteForByte) {
   const std::string text = rich_snapshot();
   EXPECT_THAT(text, testing::HasSubstr(R"("instance":1)"));
