@@ -13,7 +13,7 @@
 namespace fabric_inspect::cli {
 
 void write_export(std::ostream& out, Format format, const Inventory& inventory, const source::SourceOptions& source) {
-  const auto& [fabric, tiers, diagnosis, faults, names] = inventory;
+  const auto& [fabric, tiers, diagnosis, faults, names, tally] = inventory;
   std::vector<NodeIndex> misnamed;
   switch (format) {
     case Format::json: return saved::write_snapshot(out, fabric);

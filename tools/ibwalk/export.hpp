@@ -6,6 +6,7 @@
 #include "base/words.hpp"
 #include "checks/fault_map.hpp"
 #include "checks/finding.hpp"
+#include "ibwalk/reports.hpp"
 #include "model/fabric.hpp"
 #include "source/source.hpp"
 #include "topology/tiers.hpp"
@@ -26,6 +27,7 @@ struct Inventory {
   checks::Diagnosis diagnosis;
   checks::FaultMap faults;
   saved::NameMap names;
+  Tally tally;  // only for the summary
 };
 
 /// Says on standard error which adapters it could not name.

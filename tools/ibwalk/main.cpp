@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "base/output_file.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "common/caveats.hpp"
 #include "common/colour.hpp"
@@ -51,11 +52,20 @@ Inventory take_inventory(const WalkOptions& options) {
   if (options.format.value_or(Format::json) != Format::json || lists_physical(options.view)) {
     inventory.tiers = topology::keep_tiers(topology::infer_tiers(fabric), selection.node_list());
   }
-  if (options.format ? shows_findings(*options.format) : options.view == View::summary) {
+  const bool is_summary = !options.format && options.view == View::summary;
+  const auto judge = [&] {
+    if (!is_summary && !(options.format && shows_findings(*options.format))) return;
     inventory.diagnosis = checks::diagnose(fabric, source.earlier(), question);
     inventory.faults = checks::FaultMap(fabric, inventory.diagnosis);
+  };
+  const auto count = [&] { inventory.tally = is_summary ? tally_of(fabric) : Tally{}; };
+  if (is_summary && options.source.selector.selects_all()) {
+    run_side_by_side(judge, count);
+  } else {
+    judge();
+    if (!options.source.selector.selects_all()) topology::narrow(fabric, selection);
+    count();
   }
-  if (!options.source.selector.selects_all()) topology::narrow(fabric, selection);
   return inventory;
 }
 
@@ -102,12 +112,13 @@ void report_table(std::ostream& out, const Fabric& fabric, const WalkOptions& op
 }
 
 Exit report_inventory(std::ostream& out, const WalkOptions& options) {
-  const Inventory inventory = take_inventory(options);
+  // Never freed: that takes a tenth of the time with a large fabric, and the process is about to end.
+  static const Inventory& inventory = *new Inventory(take_inventory(options));
   const Fabric& fabric = inventory.fabric;
   const bool lacks_readings = warn_of_unsaved_readings(fabric, options) || warn_of_unasked_listing(fabric, options);
   if (options.view == View::summary && !options.format) {
-    print_summary(out, fabric, inventory.diagnosis);
-    return fabric.is_complete() && !lacks_readings ? Exit::clean : Exit::partial;
+    print_summary(out, fabric, inventory.tally, inventory.diagnosis);
+    return inventory.tally.unseen.empty() && !lacks_readings ? Exit::clean : Exit::partial;
   }
   if (options.view == View::cables) print_cables(out, inventory, options.format);
   if (options.view == View::sensors) print_sensors(out, inventory, options.format);

@@ -13,8 +13,15 @@
 
 namespace fabric_inspect::cli {
 
+/// The parts of the summary that need no checks.
+struct Tally {
+  std::string counts;
+  std::vector<std::string> unseen;
+};
+Tally tally_of(const Fabric& fabric);
+
 /// Fits a screen.
-void print_summary(std::ostream& out, const Fabric& fabric, const checks::Diagnosis& diagnosis);
+void print_summary(std::ostream& out, const Fabric& fabric, const Tally& tally, const checks::Diagnosis& diagnosis);
 
 /// Some nodes, or one port that each of them has.
 struct Shown {

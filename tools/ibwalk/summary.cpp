@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ostream>
+#include <sstream>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -168,9 +169,16 @@ std::vector<std::string> describe_faults(const checks::Diagnosis& diagnosis) {
 
 }  // namespace
 
-void print_summary(std::ostream& out, const Fabric& fabric, const checks::Diagnosis& diagnosis) {
-  out << paint(headline(fabric), Tone::heading) << "\n\n";
-  print_counts(out, fabric);
+Tally tally_of(const Fabric& fabric) {
+  std::ostringstream counts;
+  print_counts(counts, fabric);
+  Tally tally{counts.str(), describe_missing_readings(Observation(fabric))};
+  for (const Gap& gap : fabric.gaps) tally.unseen.push_back(describe(fabric, gap));
+  return tally;
+}
+
+void print_summary(std::ostream& out, const Fabric& fabric, const Tally& tally, const checks::Diagnosis& diagnosis) {
+  out << paint(headline(fabric), Tone::heading) << "\n\n" << tally.counts;
   print_section(out, "Subnet managers", describe_managers(fabric), "see 'ibwalk --json'");
   if (const std::vector<std::string> faults = describe_faults(diagnosis); faults.empty()) {
     out << "\nNo fault in what was read.\n";
@@ -185,9 +193,8 @@ void print_summary(std::ostream& out, const Fabric& fabric, const checks::Diagno
   if (!skipped.empty()) out << "Not checked: " << join(skipped) << '\n';
   if (!unwatched.empty()) out << "Not watched, so only totals were judged: " << join(unwatched) << '\n';
 
-  std::vector<std::string> unseen = describe_missing_readings(Observation(fabric));
-  for (const Gap& gap : fabric.gaps) unseen.push_back(describe(fabric, gap));
-  if (!unseen.empty()) print_section(out, "Not seen, so this inventory is partial", unseen, "see 'ibwalk gaps'");
+  if (!tally.unseen.empty())
+    print_section(out, "Not seen, so this inventory is partial", tally.unseen, "see 'ibwalk gaps'");
 }
 
 }  // namespace fabric_inspect::cli
