@@ -71,7 +71,9 @@ class BareLoop {
   }
 
   void receive() {
-    for (int size = sizeof(mad::Mad); umad_recv(port_, &buffer_, &size, 0) < 0;) umad_poll(port_, 1000);
+    // A call that fails overwrites the size.
+    for (int size = sizeof(mad::Mad); umad_recv(port_, &buffer_, &size, 0) < 0; size = sizeof(mad::Mad))
+      umad_poll(port_, 1000);
     if (umad_status(&buffer_) != 0 || mad::status_of(mad()) != 0) throw std::runtime_error("a port gave no counters");
     const auto index = mad::get<std::uint16_t>(mad(), mad::header::kTransaction);
     --devices_[index].in_flight;

@@ -33,6 +33,9 @@ def against_peers(fabric: Ibsim, what: str, attributes: list[str], at_least: flo
         result = run(BUILD / "tests" / "bare-loop", SWEEPS, *attributes, env=fabric.env, cwd=fabric.folder, stdin=ports)
         if result.code != 0:
             raise RuntimeError(result.err)
+        load = fabric.report()
+        if load["mads"] != SWEEPS * 12_000 * len(attributes) or load["peak_gmps_per_target"] > 4:
+            raise RuntimeError(f"the bare loop did not do a sweep's work within its windows: {load}")
         return Cost(statistics.median(map(float, result.out.split())), 0)
 
     peer, bare, ours = alternate(
