@@ -16,6 +16,7 @@ add_custom_target(unit-tests)
 set(unit_timeout 120)
 if(CMAKE_CXX_FLAGS_DEBUG MATCHES -fsanitize)
   set(unit_timeout 600)
+  set(sanitized SANITIZED)
 endif()
 foreach(folder IN LISTS folders)
   add_executable(${folder}-tests)
@@ -26,6 +27,7 @@ foreach(folder IN LISTS folders)
   add_dependencies(unit-tests ${folder}-tests)
 endforeach()
 
+target_compile_definitions(monitor-tests PRIVATE ${sanitized})
 target_link_libraries(api-tests PRIVATE fabric-inspect::fabric-inspect)
 
 # The fuzzers share most of their headers, so they are one unit in every build.

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef SANITIZED
 constexpr bool kIsSanitized = true;  // far slower, and with a heap of its own
 #else
 constexpr bool kIsSanitized = false;
@@ -142,7 +142,7 @@ TEST(SoakOfAWeek, LeavesTheModelTrueAndMemoryFlat) {
 }
 
 TEST(SoakOfStorms, HoldsWithOtherSeeds) {
-  for_seeds(kIsSanitized ? 2 : 40, [](Dice& dice) {
+  for_seeds(kIsSanitized ? 4 : 40, [](Dice& dice) {
     Soak soak(dice);
     for (int storm = 0; storm < 3 && !HasFailure(); ++storm) soak.storm();
   });
