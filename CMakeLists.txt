@@ -23,6 +23,10 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing
 # GCC 12 reports these wrongly inside std::string, std::vector and std::optional, depending on what it inlines.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-array-bounds>"
                     "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-stringop-overread>")
+# GCC clears and copies a MAD or a port's counters with `rep`, which takes longer to start than libc does to finish.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
+endif()
 # Each tool loads only the libraries that it calls.
 add_link_options(LINKER:--as-needed)
 

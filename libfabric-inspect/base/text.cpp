@@ -9,8 +9,6 @@
 namespace fabric_inspect {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
-
 struct Character {
   utf8proc_int32_t code;  // negative for a byte that is not UTF-8
   std::size_t size;
@@ -42,7 +40,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Removes a run of digits from the front, and returns it without leading zeros.
 std::string_view take_digits(std::string_view& text) {
-  std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
+  std::string_view digits = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());
   text.remove_prefix(digits.size());
   digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
   return digits;

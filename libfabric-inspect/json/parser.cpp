@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <future>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/input_file.hpp"
 #include "base/text.hpp"
+#include "base/work_queue.hpp"
 #include "json/reader.hpp"
 #include "json/tree.hpp"
 
@@ -29,10 +29,7 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
     return *tree_.blocks.emplace_back(std::make_shared<std::string>(std::move(block)));
   }
 
-  std::shared_ptr<const Tree> finish() {
-    if (taking_.valid()) taking_.get();
-    return std::make_shared<Tree>(std::move(tree_));
-  }
+  std::shared_ptr<const Tree> finish() { return std::make_shared<Tree>(std::move(tree_)); }
 
   bool Null() { return add(Entry::Type::null), end_value(); }
   bool Bool(bool flag) { return add(Entry::Type::flag).whole = flag ? 1 : 0, end_value(); }
@@ -135,16 +132,17 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
     return std::exchange(tree_, std::move(part));
   }
 
-  /// Once the part before it has been taken.
-  Document seal(Tree part) {
+  static Document seal(Tree part) {
     part.entries.front().size = static_cast<std::uint32_t>(part.entries.size() - 1);
-    if (taking_.valid()) taking_.get();
     return Document(std::make_shared<Tree>(std::move(part)));
   }
 
-  void hand_over_full_part() { taking_ = std::async(stream_.take, seal(begin_part())); }
+  void hand_over_full_part() {
+    taking_.add([this, part = seal(begin_part())] { stream_.take(part); });
+  }
 
   void end_stream() {
+    taking_.finish();
     outer_.blocks.push_back(tree_.blocks.back());
     stream_.take(seal(std::exchange(tree_, std::move(outer_))));
     stream_depth_ = kNotStreaming;
@@ -159,7 +157,7 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
   unsigned stream_depth_ = kNotStreaming;
   std::size_t items_ = 0;
   Tree outer_;  // the document around the streamed array
-  std::future<void> taking_;
+  WorkQueue taking_;
 };
 
 namespace {

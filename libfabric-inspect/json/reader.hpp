@@ -107,7 +107,7 @@ class Value {
 /// An array that is too long to hold. Its items are handed over while the text is parsed, and it is left empty.
 struct StreamedArray {
   std::vector<std::string_view> path;  // the members that lead to it from the root
-  /// Gets the items in parts, each as an array that is a document's root. It is called in order, but on other threads,
+  /// Gets the items in parts, each as an array that is a document's root. It is called in order, but on another thread,
   /// and before the rest of the text is known to be JSON.
   std::function<void(const Document& part)> take;
 };

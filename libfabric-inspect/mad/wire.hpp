@@ -31,8 +31,9 @@ constexpr Field bits_at(unsigned offset, unsigned high, unsigned low) {
   return {static_cast<std::uint16_t>(offset * 8 + 7 - high), static_cast<std::uint8_t>(high - low + 1)};
 }
 
+/// Inlined, a field that is a constant takes one or two instructions.
 template <class Number = std::uint64_t>
-inline Number get(Bytes bytes, Field field) {
+[[gnu::always_inline]] inline Number get(Bytes bytes, Field field) {
   const unsigned first = field.first_bit / 8;
   if (field.bits < 8) {
     return static_cast<Number>(bytes[first] >> (8 - field.first_bit % 8 - field.bits) & ((1U << field.bits) - 1));
@@ -42,7 +43,7 @@ inline Number get(Bytes bytes, Field field) {
   return static_cast<Number>(be64toh(value) >> (64 - field.bits));
 }
 
-inline void put(MutableBytes bytes, Field field, auto number) {
+[[gnu::always_inline]] inline void put(MutableBytes bytes, Field field, auto number) {
   auto value = static_cast<std::uint64_t>(number);
   const unsigned first = field.first_bit / 8;
   if (field.bits < 8) {

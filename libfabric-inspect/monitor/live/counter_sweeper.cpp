@@ -26,8 +26,11 @@ CounterSweeper::CounterSweeper(survey::CounterReader& reader, TopologyKeeper& ke
 
 void CounterSweeper::begin() {
   follow_topology();
-  if (carried_)
+  if (carried_) {
     std::erase_if(devices_, [](const auto& entry) { return entry.second.end == 0 && entry.second.asking == 0; });
+    in_order_.clear();
+    for (auto& [key, device] : devices_) in_order_.push_back(&device);
+  }
   const Instant now = last_progress_ = scheduler_.clock().now();
   news_ = {};
   routes_.begin_sweep(now);
@@ -37,7 +40,8 @@ void CounterSweeper::begin() {
   last_begin_ = now;
 
   open_ = std::make_shared<Sweep>(Sweep{.topology = topology_, .samples = earlier_samples()});
-  for (auto& [key, device] : devices_) {
+  for (SweptDevice* const each : in_order_) {
+    SweptDevice& device = *each;
     const Cause so_far = device.obstacle.value_or(device.silence.value_or(Cause::no_answer));
     for (Slot slot = device.first; slot < device.end; ++slot) {
       ports_[slot].is_read = false;
@@ -49,11 +53,11 @@ void CounterSweeper::begin() {
   }
   if (const mad::TrialSample first = scheduler_.trial_sample(mad::Class::performance, awaited_); !first.empty()) {
     std::size_t place = 0;
-    for (auto& [key, device] : devices_) {
-      if (device.is_due && first.has(place++)) advance(device);
+    for (SweptDevice* const device : in_order_) {
+      if (device->is_due && first.has(place++)) advance(*device);
     }
   }
-  next_device_ = devices_.begin();
+  started_ = 0;
   start_more_devices();
 }
 
@@ -69,25 +73,25 @@ Instant CounterSweeper::next_work() const { return std::min(retries_.next_work()
 
 /// At a lull that a sound adapter seldom causes, once every device has been asked.
 Instant CounterSweeper::lost_links_due() const {
-  const bool is_wanted = next_device_ == devices_.end() && awaited_ > 0 && !has_asked_for_lost_links_;
+  const bool is_wanted = started_ == in_order_.size() && awaited_ > 0 && !has_asked_for_lost_links_;
   return is_wanted ? last_progress_ + std::chrono::milliseconds(10) : Instant::max();
 }
 
 void CounterSweeper::start_more_devices() {
-  while (next_device_ != devices_.end() && scheduler_.wants_more(mad::Class::performance))
-    advance((next_device_++)->second);
+  while (started_ < in_order_.size() && scheduler_.wants_more(mad::Class::performance)) advance(*in_order_[started_++]);
 }
 
 void CounterSweeper::check_local_port() {
   if (!local_port_.is_busy()) {
     last_progress_ = scheduler_.clock().now();
-    for (auto& [key, device] : devices_) await(device, false);  // they have had their time
+    for (SweptDevice* const device : in_order_) await(*device, false);  // they have had their time
   }
   local_port_.ask(topology_);
 }
 
 std::shared_ptr<Sweep> CounterSweeper::end() {
-  for (auto& [key, device] : devices_) {
+  for (SweptDevice* const each : in_order_) {
+    SweptDevice& device = *each;
     device.is_due = false;
     device.next = device.end;
     await(device, false);
@@ -100,7 +104,7 @@ std::shared_ptr<Sweep> CounterSweeper::end() {
       open_->samples.set_tick(slot, device.target->wants_tick ? device.counters->tick : std::nullopt);
     }
   }
-  next_device_ = devices_.end();
+  started_ = in_order_.size();
   checks_every_lid_ = false;
   carried_.reset();
   booked_ = open_;

@@ -78,7 +78,8 @@ class CounterSweeper {
   std::shared_ptr<const Sweep> booked_;
   std::optional<Samples> carried_;  // those of `booked_`, at the slots of a newer topology
   std::shared_ptr<Sweep> open_;
-  SweptDevices::iterator next_device_ = devices_.end();  // the first that the open sweep has not started
+  std::vector<SweptDevice*> in_order_;  // those of the last begin(): a tree is slow to step through
+  std::size_t started_ = 0;             // of those
   News news_;
   std::size_t awaited_ = 0;
   Instant last_progress_;
