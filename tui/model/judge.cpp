@@ -10,6 +10,9 @@ namespace fabric_inspect::tui {
 
 namespace {
 
+/// A low guess, until the checks have run once.
+constexpr Duration kTimeForAPort = std::chrono::microseconds(1);
+
 /// A job's hosts show their own faults. A switch that lacks an uplink is only a note to a job.
 bool may_lie_between_hosts(const checks::Fault& fault) {
   if (fault.severity == checks::Severity::note || fault.check == checks::Check::uplinks_uneven) return false;
@@ -67,10 +70,11 @@ BackgroundJudge::BackgroundJudge(checks::FabricQuestion question)
 std::shared_ptr<const Judgement> BackgroundJudge::submit(monitor::SweepWindow window, Duration timeout) {
   const WallTime time = window.sweep->time;
   std::unique_lock lock(mutex_);
+  const Duration expected = newest_ ? took_ : kTimeForAPort * window.sweep->topology->size();
   waiting_ = std::move(window);
   ++submitted_;
   changed_.notify_all();
-  if (took_ < timeout) changed_.wait_for(lock, timeout, [&] { return newest_ && newest_->time == time; });
+  if (expected < timeout) changed_.wait_for(lock, timeout, [&] { return newest_ && newest_->time == time; });
   return newest_;
 }
 

@@ -46,8 +46,8 @@ class BackgroundJudge {
  public:
   explicit BackgroundJudge(checks::FabricQuestion question);
 
-  /// Gives the newest judgement, or null before the first. It waits for this sweep's only if the last took less than
-  /// `timeout`.
+  /// Gives the newest judgement, or null before the first. It waits for this sweep's only if that is likely to come
+  /// within `timeout`.
   std::shared_ptr<const Judgement> submit(monitor::SweepWindow window, Duration timeout);
   /// Throws what has ended the thread.
   std::shared_ptr<const Judgement> newest();
