@@ -52,7 +52,9 @@ void Samples::Block::resize(Slot count) {
 void Samples::Block::widen_for(const Row& fields) {
   Block wider{.epoch = epoch, .masks = masks};
   for (std::uint8_t field = 0; field < kFields; ++field) {
-    const auto width = static_cast<unsigned>(std::bit_width(largest[field] | fields[field]) + 7) / 8;
+    // A time would outgrow less within seconds.
+    const std::uint64_t least = field == kReadAt ? UINT32_MAX : 0;
+    const auto width = static_cast<unsigned>(std::bit_width(largest[field] | fields[field] | least) + 7) / 8;
     if (width == 0) continue;
     wider.largest[field] = UINT64_MAX >> (64 - 8 * width);
     wider.offsets[field] = static_cast<std::uint8_t>(wider.row_size);
